@@ -1,0 +1,89 @@
+# shellcheck shell=bash disable=SC2034
+# What the suites in tools/suites share. tools/test starts each with paths as arguments, and with
+# TEST_SCRATCH (its own folder), TEST_RESULTS, TEST_FILTER and TEST_DB.
+
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+source "$TOOLS/lib/packages.sh"
+
+: "${TEST_SCRATCH:?run suites through tools/test}"
+JOBS=${JOBS:-$(nproc)}
+cd "$REPO" || exit
+
+# record PASSED FAILED SKIPPED [NOTE]
+record() { printf '%s\t%d\t%d\t%d\t%s\n' "$TEST_SUITE" "$1" "$2" "$3" "${4:-}" >>"$TEST_RESULTS"; }
+
+skip() {
+    warn "SKIPPED: $*"
+    record 0 0 1 "SKIPPED: $*"
+}
+
+skip_suite() {
+    skip "$@"
+    exit 0
+}
+
+# check NAME COMMAND...: counts as one test, if the filter lets it run.
+check() {
+    local name=$1
+    shift
+    matches_filter "$name" || return 0
+    say "-- $name"
+    if "$@"; then record 1 0 0; else record 0 1 0 "failed: $name"; fi
+}
+
+matches_filter() { [[ ${1,,} == *"${TEST_FILTER,,}"* ]]; }
+
+# find_tests ARRAY PATTERN DEFAULT_FOLDER [PATH...]
+find_tests() {
+    local array=$1 pattern=$2 default=$3
+    shift 3
+    (($#)) || set -- "$default"
+    mapfile -t "$array" < <(find "$@" -type f -name "$pattern" 2>/dev/null | sort)
+}
+
+start_test_database() {
+    trap '"$TOOLS/db" kill "$TEST_SCRATCH/db" && "$TOOLS/db" down "$TEST_SCRATCH/db"' EXIT
+    "$TOOLS/db" up "$TEST_SCRATCH/db" --fast
+    source "$TEST_SCRATCH/db/env"
+    export DRUCRON_TEST_SOCKET=$DB_SOCKET DRUCRON_TEST_PORT=$DB_PORT DRUCRON_TEST_USER=$DB_USER \
+        DRUCRON_TEST_PASSWORD=$DB_PASSWORD DRUCRON_TEST_DATABASE=$DB_NAME DRUCRON_TEST_DB_DIR=$TEST_SCRATCH/db
+}
+
+# Sets "site", and the variables of its env file.
+start_test_site() {
+    site=${SITE:-$TEST_SCRATCH/site}
+    if [[ -n ${SITE:-} ]]; then
+        "$TOOLS/site" up "$site"
+    else
+        trap '[[ ! -e $site/env ]] || "$TOOLS/site" down "$site"' EXIT
+        "$TOOLS/site" up "$site" --db="$TEST_DB" --fast
+    fi
+    "$TOOLS/site" serve "$site" >/dev/null
+    source "$site/env"
+}
+
+# record_junit NAME EXIT_STATUS REPORT: a bad status with no failed test is a failure too.
+record_junit() {
+    local passed=0 failed=0 skipped=0
+    [[ ! -s $3 ]] || read -r passed failed skipped < <("$PHP" "$TOOLS/lib/php/junit-counts.php" "$3")
+    (($2 == 0 || failed > 0)) || failed=1
+    record "$passed" "$failed" "$skipped" "$( ((failed == 0)) || echo "failed: $1")"
+}
+
+# run_phpunit FILE OPTION...: prints the output in one piece, as files may run side by side.
+run_phpunit() {
+    local file=$1 status=0 output
+    shift
+    output=$TEST_SCRATCH/${file//\//-}
+    [[ -z $TEST_FILTER ]] || set -- "$@" --filter "$TEST_FILTER"
+    SECONDS=0
+    "$site/php" "$site/vendor/bin/phpunit" --colors=never --do-not-cache-result --log-junit "$output.xml" "$@" \
+        "$REPO/$file" >"$output.log" 2>&1 </dev/null || status=$?
+    [[ -z $TEST_FILTER ]] || ! grep -q '^No tests executed' "$output.log" || return 0
+    if ((status == 0)); then
+        echo "$file: $(grep -E '^(OK \(|Tests: )' "$output.log") [$SECONDS s]"
+    else
+        echo "FAILED $file"$'\n'"$(<"$output.log")"
+    fi
+    record_junit "$file" "$status" "$output.xml"
+}
