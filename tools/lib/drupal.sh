@@ -44,6 +44,7 @@ write_drupal_manifest() {
         "drupal/core-composer-scaffold": "$DRUPAL_VERSION"
     },
     "config": {
+        "lock": true,
         "allow-plugins": {
             "composer/installers": true,
             "drupal/core-composer-scaffold": true,
@@ -64,6 +65,8 @@ fill_with_drupal() {
     write_drupal_manifest "$1"
     quietly "$1/composer.log" composer_in "$1" update
     require_if_offered "$1" 'drush/drush:>=12.5'
+    # Drupal uses Twig's internals, and cannot render with a Twig much newer than itself.
+    quietly "$1/composer.log" composer_in "$1" update --prefer-lowest twig/twig
 }
 
 fill_with_verdict() {
