@@ -36,6 +36,7 @@ postgres_server() {
 }
 
 want_group() {
+    [[ $1 != @(mariadb|pgsql|web) ]] || want_command pgrep procps
     case $1 in
     build)
         want_command cc build-essential
