@@ -1,0 +1,69 @@
+PHP_ARG_ENABLE([drucron],
+  [whether to enable drucron],
+  [AS_HELP_STRING([--enable-drucron], [Enable drucron])],
+  [yes])
+
+PHP_ARG_WITH([drucron-mysql-config],
+  [for the mysql_config that drucron should use],
+  [AS_HELP_STRING([--with-drucron-mysql-config=PATH],
+    [The client library's mysql_config or mariadb_config (default: the one on the PATH)])],
+  [no],
+  [no])
+
+PHP_ARG_ENABLE([drucron-werror],
+  [whether warnings in drucron are errors],
+  [AS_HELP_STRING([--enable-drucron-werror], [Treat compiler warnings as errors])],
+  [no],
+  [no])
+
+if test "$PHP_DRUCRON" != "no"; then
+  case "$PHP_DRUCRON_MYSQL_CONFIG" in
+    no|yes) AC_PATH_PROGS([DRUCRON_MYSQL_CONFIG], [mysql_config mariadb_config]) ;;
+    *) DRUCRON_MYSQL_CONFIG=$PHP_DRUCRON_MYSQL_CONFIG ;;
+  esac
+
+  drucron_missing="drucron needs the MySQL client library and its headers. Install default-libmysqlclient-dev (Debian, Ubuntu), mariadb-connector-c-devel (Fedora, RHEL) or mariadb-connector-c-dev (Alpine), or give --with-drucron-mysql-config=PATH."
+  if test ! -x "$DRUCRON_MYSQL_CONFIG"; then
+    AC_MSG_ERROR([$drucron_missing])
+  fi
+  drucron_includes=`"$DRUCRON_MYSQL_CONFIG" --include`
+  drucron_libraries=`"$DRUCRON_MYSQL_CONFIG" --libs`
+
+  AC_MSG_CHECKING([whether a program links with the MySQL client library])
+  drucron_saved_cppflags=$CPPFLAGS
+  drucron_saved_libs=$LIBS
+  CPPFLAGS="$CPPFLAGS $drucron_includes"
+  LIBS="$LIBS $drucron_libraries"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mysql.h>]], [[return mysql_init(0) == 0;]])],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     AC_MSG_ERROR([$drucron_missing])])
+  CPPFLAGS=$drucron_saved_cppflags
+  LIBS=$drucron_saved_libs
+
+  PHP_EVAL_INCLINE([$drucron_includes])
+  PHP_EVAL_LIBLINE([$drucron_libraries], [DRUCRON_SHARED_LIBADD])
+  dnl Older C libraries keep shm_open() apart.
+  AC_CHECK_LIB([rt], [shm_open], [PHP_ADD_LIBRARY([rt], [1], [DRUCRON_SHARED_LIBADD])])
+  DRUCRON_SHARED_LIBADD="$DRUCRON_SHARED_LIBADD -pthread"
+  PHP_SUBST([DRUCRON_SHARED_LIBADD])
+
+  dnl PHP's headers need the GNU flavour of C11, and its macros leave parameters unused.
+  drucron_cflags="-std=gnu11 -pthread -fvisibility=hidden -Wall -Wextra -Wno-unused-parameter -DZEND_ENABLE_STATIC_TSRMLS_CACHE=1"
+  if test "$PHP_DRUCRON_WERROR" != "no"; then
+    drucron_cflags="$drucron_cflags -Werror"
+  fi
+
+  PHP_NEW_EXTENSION([drucron], m4_normalize([
+    drucron.c lock.c queue.c
+    src/base.c src/db.c src/failures.c src/lease.c src/mysql_connect.c src/mysql_db.c src/native_store.c
+    src/os_posix.c src/os_windows.c src/owner.c src/recorder.c src/rescue.c src/run.c src/session.c
+    src/tally.c src/tether.c src/visit.c src/watchdog.c
+    src/php/connection.c src/php/database.c src/php/guard.c src/php/host.c src/php/host_class.c
+    src/php/interrupt.c src/php/job_call.c src/php/jobs.c src/php/lock_class.c src/php/portable_store.c
+    src/php/process.c src/php/reports.c src/php/runner.c src/php/values.c
+  ]), [$ext_shared], [], [$drucron_cflags])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/php])
+  PHP_ADD_EXTENSION_DEP([drucron], [spl])
+fi

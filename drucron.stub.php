@@ -1,0 +1,529 @@
+<?php
+
+/** @generate-class-entries */
+
+// The API of the extension. Times are in seconds. tools/arginfo turns this file into drucron_arginfo.h.
+
+namespace Drucron;
+
+/** A statement failed, after any retries. The message never has the password. */
+final class DatabaseException extends \RuntimeException
+{
+    /**
+     * The code when a unique key refused a write.
+     * @var int
+     */
+    public const DUPLICATE = 1;
+
+    /**
+     * The code when a table does not exist.
+     * @var int
+     */
+    public const MISSING_TABLE = 2;
+}
+
+/** Thrown into a hook or worker that is over its time limit. An Error, to pass `catch (\Exception)`. */
+final class TimeLimitExceeded extends \Error
+{
+}
+
+/**
+ * Where locks, owners and failures are kept.
+ *
+ * In a statement, {name} is a table, {now} the server's clock in Unix milliseconds, and ? the next value.
+ * Failures are thrown as DatabaseException with the right code.
+ */
+interface Database
+{
+    /**
+     * @phpstan-param list<string> $values
+     * @phpstan-return list<list<scalar|null>>
+     */
+    public function select(string $sql, array $values = []): array;
+
+    /**
+     * Returns the number of rows matched, changed or not.
+     * @phpstan-param list<string> $values
+     */
+    public function execute(string $sql, array $values = []): int;
+}
+
+/**
+ * How to encrypt a Connection. A server that will not is refused.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Tls
+{
+    public readonly ?string $ca;
+    public readonly ?string $caPath;
+    public readonly ?string $certificate;
+    public readonly ?string $key;
+    public readonly ?string $cipher;
+    /** Whether to check the server's certificate and name. */
+    public readonly bool $verify;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(
+        ?string $ca = null,
+        ?string $caPath = null,
+        ?string $certificate = null,
+        ?string $key = null,
+        ?string $cipher = null,
+        bool $verify = true,
+    ) {}
+}
+
+/**
+ * The extension's own connection to MySQL or MariaDB, which enables the native store and the heartbeat.
+ *
+ * It opens on first use. Once it has worked, it reconnects and repeats a statement for up to $retryFor.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Connection implements Database
+{
+    /**
+     * @param string|null $socket Wins over host and port.
+     * @param string $prefix Of table names. A dot ends a database name.
+     * @phpstan-param array<string> $initCommands Run on every new connection.
+     */
+    public function __construct(
+        string $database,
+        string $username,
+        #[\SensitiveParameter] string $password = "",
+        string $host = "127.0.0.1",
+        int $port = 3306,
+        ?string $socket = null,
+        string $prefix = "",
+        array $initCommands = [],
+        ?Tls $tls = null,
+        float $retryFor = 30.0,
+    ) {}
+
+    /**
+     * @phpstan-param list<string> $values
+     * @phpstan-return list<list<string|null>>
+     */
+    public function select(string $sql, array $values = []): array {}
+
+    /** @phpstan-param list<string> $values */
+    public function execute(string $sql, array $values = []): int {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class LockHolder
+{
+    public readonly string $id;
+    /** Unix time. */
+    public readonly float $expires;
+
+    private function __construct() {}
+}
+
+/**
+ * Named locks in Drupal's semaphore table. Names are 1 to 255 ASCII characters.
+ *
+ * What it still holds is released when it is destroyed.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Lock
+{
+    /** What LockHolder::$id is for this object's locks. */
+    public readonly string $id;
+
+    public function __construct(Database $database) {}
+
+    /** False when another holds it. */
+    public function acquire(string $name, float $lifetime = 30.0): bool {}
+
+    /** False when it is no longer ours. */
+    public function extend(string $name, float $lifetime = 30.0): bool {}
+
+    public function release(string $name): void {}
+
+    /** True as soon as nobody holds it; false after the timeout. */
+    public function wait(string $name, float $timeout = 30.0): bool {}
+
+    public function holder(string $name): ?LockHolder {}
+}
+
+/** The lock "cron" of a site that keeps its locks somewhere else than the semaphore table. */
+interface LockService
+{
+    /** Takes the lock, or extends it if it is ours. */
+    public function acquire(float $lifetime): bool;
+
+    public function release(): void;
+}
+
+/**
+ * An item of a portable queue.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Item
+{
+    public readonly int|string $id;
+    public readonly mixed $data;
+    /** For the backend's own use. Null for an item that the native store claimed and hands over. */
+    public readonly ?object $original;
+    /** False sets the item aside undelivered. */
+    public readonly bool $readable;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(int|string $id, mixed $data = null, ?object $original = null, bool $readable = true) {}
+}
+
+/** The portable store: any queue, one item at a time. */
+interface QueueBackend
+{
+    public function claim(int $lease): ?Item;
+
+    public function delete(Item $item): void;
+
+    public function release(Item $item): void;
+
+    /** A queue that cannot delay leaves the item leased. */
+    public function delay(Item $item, int $delay): void;
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class Hook
+{
+    /** Up to 300 bytes, and not starting with "queue:". */
+    public readonly string $id;
+    public readonly \Closure $callback;
+    /** 0 for none. */
+    public readonly float $timeLimit;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(string $id, \Closure $callback, float $timeLimit = 0.0) {}
+}
+
+/**
+ * A queue and its worker. Its job id is "queue:" and its name.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Queue
+{
+    public readonly string $name;
+    /** Gets each item's payload. */
+    public readonly \Closure $worker;
+    /** Working time in one run, checked between items. INF for no limit. */
+    public readonly float $budget;
+    public readonly int $lease;
+    /** Used where the native store is not, and while Host::inTransaction(). */
+    public readonly ?QueueBackend $backend;
+    /** Whether the items are in the queue table of the runner's Connection. */
+    public readonly bool $native;
+    /** Stop after so many successes; 0 for no limit. */
+    public readonly int $itemLimit;
+    /** Of one item; 0 for none. */
+    public readonly float $timeLimit;
+    /** How many processes may work the queue at once, over all hosts. */
+    public readonly int $concurrency;
+    /** Set an item aside after so many failures; 0 for never. */
+    public readonly int $maxAttempts;
+    /** Delete every item before the next starts, however fast. */
+    public readonly bool $commitEach;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(
+        string $name,
+        \Closure $worker,
+        float $budget = 15.0,
+        int $lease = 15,
+        ?QueueBackend $backend = null,
+        bool $native = true,
+        int $itemLimit = 0,
+        float $timeLimit = 0.0,
+        int $concurrency = 1,
+        int $maxAttempts = 0,
+        bool $commitEach = false,
+    ) {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class Settings
+{
+    /** The lifetime of the lock "cron", and how long one hook or item may keep the next run out. */
+    public readonly float $lockTimeout;
+    /** The silence after which a process is taken for dead. */
+    public readonly float $deadAfter;
+    /** When a hook or item has its stack recorded. */
+    public readonly float $slowAfter;
+    /** An item that has ended the process so often is set aside. */
+    public readonly int $maxDeaths;
+    /** So many failures only cost an item its lease. Later ones delay it, for twice as long each time. */
+    public readonly int $promptAttempts;
+    public readonly float $backoffStart;
+    public readonly float $backoffMax;
+    /** How often in one run an item that keeps asking to be requeued is delivered. */
+    public readonly int $requeueTries;
+    /** How long a suspended queue is waited for without progress. */
+    public readonly float $suspendMaxWait;
+    /** The age of a run from which no suspended queue is waited for. */
+    public readonly float $suspendDeadline;
+    /** The class that a worker throws to have its item again at once. */
+    public readonly ?string $requeueException;
+    /** The class that delays the item by its getDelay(). */
+    public readonly ?string $delayException;
+    /** The class that suspends the queue for its getDelay(), or for this run if that is null. */
+    public readonly ?string $suspendException;
+    /** Whether, on the command line, SIGTERM and SIGINT stop the run after the current hook or item. */
+    public readonly bool $catchSignals;
+
+    public function __construct(
+        float $lockTimeout = 900.0,
+        float $deadAfter = 15.0,
+        float $slowAfter = 30.0,
+        int $maxDeaths = 3,
+        int $promptAttempts = 3,
+        float $backoffStart = 60.0,
+        float $backoffMax = 3600.0,
+        int $requeueTries = 5,
+        float $suspendMaxWait = 30.0,
+        float $suspendDeadline = 240.0,
+        ?string $requeueException = null,
+        ?string $delayException = null,
+        ?string $suspendException = null,
+        bool $catchSignals = true,
+    ) {}
+}
+
+enum LockMode
+{
+    /** A whole cron run: keeps out stock cron and other whole runs. */
+    case Exclusive;
+    /** Keeps out stock cron; with other drucron processes it goes by each job's lock. */
+    case Shared;
+    /** Only each job's lock. */
+    case None;
+}
+
+enum RunStatus: string
+{
+    case Completed = "completed";
+    /** Cron is running elsewhere, or in this process already. */
+    case Locked = "locked";
+    /** By a signal or Host::progress(). */
+    case Interrupted = "interrupted";
+    /** Another process took this one for dead or stuck. */
+    case LockLost = "lock_lost";
+    case TimeLimit = "time_limit";
+}
+
+enum Outcome: string
+{
+    case NotReached = "not_reached";
+    case Succeeded = "succeeded";
+    case Failed = "failed";
+    case Died = "died";
+    case Locked = "locked";
+    case NotDue = "not_due";
+}
+
+enum StopReason: string
+{
+    /** Also in a progress report. */
+    case None = "none";
+    case Drained = "drained";
+    case Budget = "budget";
+    case ItemLimit = "item_limit";
+    case Suspended = "suspended";
+    case Locked = "locked";
+    case NotDue = "not_due";
+    case Interrupted = "interrupted";
+    case Error = "error";
+    case Died = "died";
+}
+
+enum Store: string
+{
+    case Native = "native";
+    case Portable = "portable";
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class HookReport
+{
+    public readonly string $id;
+    public readonly Outcome $outcome;
+    public readonly float $seconds;
+    public readonly ?string $error;
+    /** Where it was when last found slow. */
+    public readonly ?string $stack;
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class QueueReport
+{
+    public readonly string $id;
+    public readonly string $name;
+    /** Portable if any item went through the backend. */
+    public readonly Store $store;
+    public readonly StopReason $stopReason;
+    public readonly float $seconds;
+    public readonly int $succeeded;
+    public readonly int $failed;
+    public readonly int $requeued;
+    public readonly int $delayed;
+    /** Of the requeued, those that were left for the next run. */
+    public readonly int $passedOver;
+    /** Of the failed. */
+    public readonly int $setAside;
+    /** The last one. */
+    public readonly ?string $error;
+    public readonly ?string $stack;
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class RunReport
+{
+    public readonly RunStatus $status;
+    public readonly float $seconds;
+    /** @phpstan-var array<string, HookReport> By id. */
+    public readonly array $hooks;
+    /** @phpstan-var array<string, QueueReport> By name. */
+    public readonly array $queues;
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}
+
+/** The application around a run. Override what you need. An exception from here ends the run in good order. */
+class Host
+{
+    /** Unix time, for leases and delays. */
+    public function now(): int {}
+
+    /** Whether the workers' own connection is inside a transaction. Asked after every native item. */
+    public function inTransaction(): bool {}
+
+    /** Asked with the job's lock held; false skips the job as not due. Not asked for an empty native queue. */
+    public function starting(string $job): bool {}
+
+    /** A hook, worker or backend threw. True says that the cause is mended, so the item is tried again at once. */
+    public function failed(string $job, \Throwable $error): bool {}
+
+    public function suspended(string $job): void {}
+
+    /** Between items, at most ten times a second. False interrupts the run. */
+    public function progress(QueueReport $report): bool {}
+
+    /** Once for each job that started. */
+    public function finished(HookReport|QueueReport $report): void {}
+
+    /** A job is ending this process, or ended one that has now been cleaned up after. */
+    public function died(string $job, ?string $item, string $error): void {}
+
+    public function setAside(string $job, string $item, string $error): void {}
+
+    /** After a fatal error, before the clean-up: end any transaction, which can never commit now. */
+    public function rollBack(): void {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class Runner
+{
+    /**
+     * Changes when this API or the tables change in a way that callers must follow.
+     * @var int
+     */
+    public const API_VERSION = 1;
+
+    public readonly Database $database;
+    public readonly ?Settings $settings;
+    public readonly ?Host $host;
+    public readonly ?LockService $lockService;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(
+        Database $database,
+        ?Settings $settings = null,
+        ?Host $host = null,
+        ?LockService $lockService = null,
+    ) {}
+
+    /**
+     * Runs the hooks, then the queues, then $finish, and last whatever has ended a process before.
+     *
+     * @phpstan-param array<Hook> $hooks
+     * @phpstan-param array<Queue>|\Closure $queues A closure returns them, and is called after the hooks.
+     * @param float $timeLimit Of the whole run, checked between hooks and items; queues then take turns. 0 for none.
+     * @throws DatabaseException
+     */
+    public function run(
+        array $hooks = [],
+        array|\Closure $queues = [],
+        ?\Closure $finish = null,
+        float $timeLimit = 0.0,
+        LockMode $lock = LockMode::Exclusive,
+    ): RunReport {}
+
+    /**
+     * Works one queue without the lock "cron", and does not wait out a suspension.
+     * @throws DatabaseException
+     */
+    public function drain(Queue $queue): QueueReport {}
+
+    /**
+     * Frees the locks and items of dead processes, as every run does first. Returns how many there were.
+     * @param string|null $force The id of an owner to treat as dead although it is not.
+     * @throws DatabaseException
+     */
+    public function rescue(?string $force = null): int {}
+
+    /**
+     * For a worker that is about to use its own queue: commits finished items and gives back unstarted ones.
+     * @phpstan-return list<int> The ids of the batch's deleted items, which an older snapshot still shows.
+     * @throws DatabaseException
+     */
+    public static function settle(string $queue): array {}
+}
+
+/**
+ * @strict-properties
+ * @not-serializable
+ */
+final class Process
+{
+    /** Whether the process of a drucron_owner row exists; null when that cannot be seen from this host. */
+    public static function isAlive(string $owner): ?bool {}
+
+    /** Once $pid is no longer this process's parent: interrupts runs, and ends the process after $grace. */
+    public static function followParent(int $pid, float $grace): void {}
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}

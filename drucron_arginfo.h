@@ -1,0 +1,1205 @@
+/* This is a generated file, edit the .stub.php file instead.
+ * Stub hash: 801db4acb41804a2ce8458c1e34089561b5fec6f */
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, values, IS_ARRAY, 0, "[]")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_execute, 0, 1, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, values, IS_ARRAY, 0, "[]")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Tls___construct, 0, 0, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ca, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, caPath, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, certificate, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, key, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, cipher, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, verify, _IS_BOOL, 0, "true")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Connection___construct, 0, 0, 2)
+	ZEND_ARG_TYPE_INFO(0, database, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, username, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, password, IS_STRING, 0, "\"\"")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, host, IS_STRING, 0, "\"127.0.0.1\"")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, port, IS_LONG, 0, "3306")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, socket, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, prefix, IS_STRING, 0, "\"\"")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, initCommands, IS_ARRAY, 0, "[]")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, tls, Drucron\\Tls, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, retryFor, IS_DOUBLE, 0, "30.0")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Connection_select arginfo_class_Drucron_Database_select
+
+#define arginfo_class_Drucron_Connection_execute arginfo_class_Drucron_Database_execute
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_LockHolder___construct, 0, 0, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Lock___construct, 0, 0, 1)
+	ZEND_ARG_OBJ_INFO(0, database, Drucron\\Database, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Lock_acquire, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, lifetime, IS_DOUBLE, 0, "30.0")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Lock_extend arginfo_class_Drucron_Lock_acquire
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Lock_release, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Lock_wait, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeout, IS_DOUBLE, 0, "30.0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Lock_holder, 0, 1, Drucron\\LockHolder, 1)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_LockService_acquire, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, lifetime, IS_DOUBLE, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_LockService_release, 0, 0, IS_VOID, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Item___construct, 0, 0, 1)
+	ZEND_ARG_TYPE_MASK(0, id, MAY_BE_LONG|MAY_BE_STRING, NULL)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, data, IS_MIXED, 0, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, original, IS_OBJECT, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, readable, _IS_BOOL, 0, "true")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_QueueBackend_claim, 0, 1, Drucron\\Item, 1)
+	ZEND_ARG_TYPE_INFO(0, lease, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_QueueBackend_delete, 0, 1, IS_VOID, 0)
+	ZEND_ARG_OBJ_INFO(0, item, Drucron\\Item, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_QueueBackend_release arginfo_class_Drucron_QueueBackend_delete
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_QueueBackend_delay, 0, 2, IS_VOID, 0)
+	ZEND_ARG_OBJ_INFO(0, item, Drucron\\Item, 0)
+	ZEND_ARG_TYPE_INFO(0, delay, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Hook___construct, 0, 0, 2)
+	ZEND_ARG_TYPE_INFO(0, id, IS_STRING, 0)
+	ZEND_ARG_OBJ_INFO(0, callback, Closure, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+	ZEND_ARG_OBJ_INFO(0, worker, Closure, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, budget, IS_DOUBLE, 0, "15.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, lease, IS_LONG, 0, "15")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, backend, Drucron\\QueueBackend, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, native, _IS_BOOL, 0, "true")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, itemLimit, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, maxAttempts, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, commitEach, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, lockTimeout, IS_DOUBLE, 0, "900.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, deadAfter, IS_DOUBLE, 0, "15.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, slowAfter, IS_DOUBLE, 0, "30.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, maxDeaths, IS_LONG, 0, "3")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, promptAttempts, IS_LONG, 0, "3")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoffStart, IS_DOUBLE, 0, "60.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoffMax, IS_DOUBLE, 0, "3600.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, requeueTries, IS_LONG, 0, "5")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, suspendMaxWait, IS_DOUBLE, 0, "30.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, suspendDeadline, IS_DOUBLE, 0, "240.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, requeueException, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, delayException, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, suspendException, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, catchSignals, _IS_BOOL, 0, "true")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
+
+#define arginfo_class_Drucron_QueueReport___construct arginfo_class_Drucron_LockHolder___construct
+
+#define arginfo_class_Drucron_RunReport___construct arginfo_class_Drucron_LockHolder___construct
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_now, 0, 0, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_inTransaction, 0, 0, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_starting, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_failed, 0, 2, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_OBJ_INFO(0, error, Throwable, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_suspended, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_progress, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_OBJ_INFO(0, report, Drucron\\QueueReport, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_finished, 0, 1, IS_VOID, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, report, Drucron\\HookReport|Drucron\\QueueReport, 0, NULL)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_died, 0, 3, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 1)
+	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_setAside, 0, 3, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Runner___construct, 0, 0, 1)
+	ZEND_ARG_OBJ_INFO(0, database, Drucron\\Database, 0)
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, settings, Drucron\\Settings, 1, "null")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, host, Drucron\\Host, 1, "null")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lockService, Drucron\\LockService, 1, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_run, 0, 0, Drucron\\RunReport, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, hooks, IS_ARRAY, 0, "[]")
+	ZEND_ARG_OBJ_TYPE_MASK(0, queues, Closure, MAY_BE_ARRAY, "[]")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, finish, Closure, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_drain, 0, 1, Drucron\\QueueReport, 0)
+	ZEND_ARG_OBJ_INFO(0, queue, Drucron\\Queue, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Runner_rescue, 0, 0, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, force, IS_STRING, 1, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Runner_settle, 0, 1, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO(0, queue, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_isAlive, 0, 1, _IS_BOOL, 1)
+	ZEND_ARG_TYPE_INFO(0, owner, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_followParent, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, pid, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, grace, IS_DOUBLE, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Process___construct arginfo_class_Drucron_LockHolder___construct
+
+
+ZEND_METHOD(Drucron_Settings, __construct);
+ZEND_METHOD(Drucron_Connection, __construct);
+ZEND_METHOD(Drucron_Connection, select);
+ZEND_METHOD(Drucron_Connection, execute);
+ZEND_METHOD(Drucron_LockHolder, __construct);
+ZEND_METHOD(Drucron_Lock, __construct);
+ZEND_METHOD(Drucron_Lock, acquire);
+ZEND_METHOD(Drucron_Lock, extend);
+ZEND_METHOD(Drucron_Lock, release);
+ZEND_METHOD(Drucron_Lock, wait);
+ZEND_METHOD(Drucron_Lock, holder);
+ZEND_METHOD(Drucron_Host, now);
+ZEND_METHOD(Drucron_Host, inTransaction);
+ZEND_METHOD(Drucron_Host, starting);
+ZEND_METHOD(Drucron_Host, failed);
+ZEND_METHOD(Drucron_Host, suspended);
+ZEND_METHOD(Drucron_Host, progress);
+ZEND_METHOD(Drucron_Host, finished);
+ZEND_METHOD(Drucron_Host, died);
+ZEND_METHOD(Drucron_Host, setAside);
+ZEND_METHOD(Drucron_Host, rollBack);
+ZEND_METHOD(Drucron_Runner, run);
+ZEND_METHOD(Drucron_Runner, drain);
+ZEND_METHOD(Drucron_Runner, rescue);
+ZEND_METHOD(Drucron_Runner, settle);
+ZEND_METHOD(Drucron_Process, isAlive);
+ZEND_METHOD(Drucron_Process, followParent);
+
+
+static const zend_function_entry class_Drucron_DatabaseException_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_TimeLimitExceeded_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Database_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Database, select, arginfo_class_Drucron_Database_select, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Database, execute, arginfo_class_Drucron_Database_execute, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Tls_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Tls___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Connection_methods[] = {
+	ZEND_ME(Drucron_Connection, __construct, arginfo_class_Drucron_Connection___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Connection, select, arginfo_class_Drucron_Connection_select, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Connection, execute, arginfo_class_Drucron_Connection_execute, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_LockHolder_methods[] = {
+	ZEND_ME(Drucron_LockHolder, __construct, arginfo_class_Drucron_LockHolder___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Lock_methods[] = {
+	ZEND_ME(Drucron_Lock, __construct, arginfo_class_Drucron_Lock___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Lock, acquire, arginfo_class_Drucron_Lock_acquire, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Lock, extend, arginfo_class_Drucron_Lock_extend, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Lock, release, arginfo_class_Drucron_Lock_release, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Lock, wait, arginfo_class_Drucron_Lock_wait, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Lock, holder, arginfo_class_Drucron_Lock_holder, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_LockService_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_LockService, acquire, arginfo_class_Drucron_LockService_acquire, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_LockService, release, arginfo_class_Drucron_LockService_release, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Item_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Item___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_QueueBackend_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, claim, arginfo_class_Drucron_QueueBackend_claim, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, delete, arginfo_class_Drucron_QueueBackend_delete, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, release, arginfo_class_Drucron_QueueBackend_release, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, delay, arginfo_class_Drucron_QueueBackend_delay, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Hook_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Hook___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Queue_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Queue___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Settings_methods[] = {
+	ZEND_ME(Drucron_Settings, __construct, arginfo_class_Drucron_Settings___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_LockMode_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_RunStatus_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Outcome_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_StopReason_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Store_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_HookReport_methods[] = {
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_HookReport___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_QueueReport_methods[] = {
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_QueueReport___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_RunReport_methods[] = {
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_RunReport___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Host_methods[] = {
+	ZEND_ME(Drucron_Host, now, arginfo_class_Drucron_Host_now, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, inTransaction, arginfo_class_Drucron_Host_inTransaction, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, starting, arginfo_class_Drucron_Host_starting, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, failed, arginfo_class_Drucron_Host_failed, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, suspended, arginfo_class_Drucron_Host_suspended, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, progress, arginfo_class_Drucron_Host_progress, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, died, arginfo_class_Drucron_Host_died, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, setAside, arginfo_class_Drucron_Host_setAside, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Runner_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Runner___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Runner, run, arginfo_class_Drucron_Runner_run, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Runner, drain, arginfo_class_Drucron_Runner_drain, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Runner, rescue, arginfo_class_Drucron_Runner_rescue, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Runner, settle, arginfo_class_Drucron_Runner_settle, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Process_methods[] = {
+	ZEND_ME(Drucron_Process, isAlive, arginfo_class_Drucron_Process_isAlive, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, followParent, arginfo_class_Drucron_Process_followParent, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Process___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+static zend_class_entry *register_class_Drucron_DatabaseException(zend_class_entry *class_entry_RuntimeException)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "DatabaseException", class_Drucron_DatabaseException_methods);
+	class_entry = zend_register_internal_class_ex(&ce, class_entry_RuntimeException);
+	class_entry->ce_flags |= ZEND_ACC_FINAL;
+
+	zval const_DUPLICATE_value;
+	ZVAL_LONG(&const_DUPLICATE_value, 1);
+	zend_string *const_DUPLICATE_name = zend_string_init_interned("DUPLICATE", sizeof("DUPLICATE") - 1, 1);
+	zend_declare_class_constant_ex(class_entry, const_DUPLICATE_name, &const_DUPLICATE_value, ZEND_ACC_PUBLIC, NULL);
+	zend_string_release(const_DUPLICATE_name);
+
+	zval const_MISSING_TABLE_value;
+	ZVAL_LONG(&const_MISSING_TABLE_value, 2);
+	zend_string *const_MISSING_TABLE_name = zend_string_init_interned("MISSING_TABLE", sizeof("MISSING_TABLE") - 1, 1);
+	zend_declare_class_constant_ex(class_entry, const_MISSING_TABLE_name, &const_MISSING_TABLE_value, ZEND_ACC_PUBLIC, NULL);
+	zend_string_release(const_MISSING_TABLE_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_TimeLimitExceeded(zend_class_entry *class_entry_Error)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "TimeLimitExceeded", class_Drucron_TimeLimitExceeded_methods);
+	class_entry = zend_register_internal_class_ex(&ce, class_entry_Error);
+	class_entry->ce_flags |= ZEND_ACC_FINAL;
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Database(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Database", class_Drucron_Database_methods);
+	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Tls(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Tls", class_Drucron_Tls_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_ca_default_value;
+	ZVAL_UNDEF(&property_ca_default_value);
+	zend_string *property_ca_name = zend_string_init("ca", sizeof("ca") - 1, 1);
+	zend_declare_typed_property(class_entry, property_ca_name, &property_ca_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_ca_name);
+
+	zval property_caPath_default_value;
+	ZVAL_UNDEF(&property_caPath_default_value);
+	zend_string *property_caPath_name = zend_string_init("caPath", sizeof("caPath") - 1, 1);
+	zend_declare_typed_property(class_entry, property_caPath_name, &property_caPath_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_caPath_name);
+
+	zval property_certificate_default_value;
+	ZVAL_UNDEF(&property_certificate_default_value);
+	zend_string *property_certificate_name = zend_string_init("certificate", sizeof("certificate") - 1, 1);
+	zend_declare_typed_property(class_entry, property_certificate_name, &property_certificate_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_certificate_name);
+
+	zval property_key_default_value;
+	ZVAL_UNDEF(&property_key_default_value);
+	zend_string *property_key_name = zend_string_init("key", sizeof("key") - 1, 1);
+	zend_declare_typed_property(class_entry, property_key_name, &property_key_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_key_name);
+
+	zval property_cipher_default_value;
+	ZVAL_UNDEF(&property_cipher_default_value);
+	zend_string *property_cipher_name = zend_string_init("cipher", sizeof("cipher") - 1, 1);
+	zend_declare_typed_property(class_entry, property_cipher_name, &property_cipher_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_cipher_name);
+
+	zval property_verify_default_value;
+	ZVAL_UNDEF(&property_verify_default_value);
+	zend_string *property_verify_name = zend_string_init("verify", sizeof("verify") - 1, 1);
+	zend_declare_typed_property(class_entry, property_verify_name, &property_verify_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_verify_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Connection(zend_class_entry *class_entry_Drucron_Database)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Connection", class_Drucron_Connection_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+	zend_class_implements(class_entry, 1, class_entry_Drucron_Database);
+
+
+	zend_add_parameter_attribute(zend_hash_str_find_ptr(&class_entry->function_table, "__construct", sizeof("__construct") - 1), 2, ZSTR_KNOWN(ZEND_STR_SENSITIVEPARAMETER), 0);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_LockHolder(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "LockHolder", class_Drucron_LockHolder_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	zval property_expires_default_value;
+	ZVAL_UNDEF(&property_expires_default_value);
+	zend_string *property_expires_name = zend_string_init("expires", sizeof("expires") - 1, 1);
+	zend_declare_typed_property(class_entry, property_expires_name, &property_expires_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_expires_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Lock(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Lock", class_Drucron_Lock_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_LockService(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "LockService", class_Drucron_LockService_methods);
+	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Item(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Item", class_Drucron_Item_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG|MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	zval property_data_default_value;
+	ZVAL_UNDEF(&property_data_default_value);
+	zend_string *property_data_name = zend_string_init("data", sizeof("data") - 1, 1);
+	zend_declare_typed_property(class_entry, property_data_name, &property_data_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ANY));
+	zend_string_release(property_data_name);
+
+	zval property_original_default_value;
+	ZVAL_UNDEF(&property_original_default_value);
+	zend_string *property_original_name = zend_string_init("original", sizeof("original") - 1, 1);
+	zend_declare_typed_property(class_entry, property_original_name, &property_original_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_OBJECT|MAY_BE_NULL));
+	zend_string_release(property_original_name);
+
+	zval property_readable_default_value;
+	ZVAL_UNDEF(&property_readable_default_value);
+	zend_string *property_readable_name = zend_string_init("readable", sizeof("readable") - 1, 1);
+	zend_declare_typed_property(class_entry, property_readable_name, &property_readable_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_readable_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_QueueBackend(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "QueueBackend", class_Drucron_QueueBackend_methods);
+	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Hook(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Hook", class_Drucron_Hook_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	zend_string *property_callback_class_Closure = zend_string_init("Closure", sizeof("Closure")-1, 1);
+	zval property_callback_default_value;
+	ZVAL_UNDEF(&property_callback_default_value);
+	zend_string *property_callback_name = zend_string_init("callback", sizeof("callback") - 1, 1);
+	zend_declare_typed_property(class_entry, property_callback_name, &property_callback_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_callback_class_Closure, 0, 0));
+	zend_string_release(property_callback_name);
+
+	zval property_timeLimit_default_value;
+	ZVAL_UNDEF(&property_timeLimit_default_value);
+	zend_string *property_timeLimit_name = zend_string_init("timeLimit", sizeof("timeLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_timeLimit_name, &property_timeLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_timeLimit_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Queue(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Queue", class_Drucron_Queue_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_name_default_value;
+	ZVAL_UNDEF(&property_name_default_value);
+	zend_string *property_name_name = zend_string_init("name", sizeof("name") - 1, 1);
+	zend_declare_typed_property(class_entry, property_name_name, &property_name_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_name_name);
+
+	zend_string *property_worker_class_Closure = zend_string_init("Closure", sizeof("Closure")-1, 1);
+	zval property_worker_default_value;
+	ZVAL_UNDEF(&property_worker_default_value);
+	zend_string *property_worker_name = zend_string_init("worker", sizeof("worker") - 1, 1);
+	zend_declare_typed_property(class_entry, property_worker_name, &property_worker_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_worker_class_Closure, 0, 0));
+	zend_string_release(property_worker_name);
+
+	zval property_budget_default_value;
+	ZVAL_UNDEF(&property_budget_default_value);
+	zend_string *property_budget_name = zend_string_init("budget", sizeof("budget") - 1, 1);
+	zend_declare_typed_property(class_entry, property_budget_name, &property_budget_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_budget_name);
+
+	zval property_lease_default_value;
+	ZVAL_UNDEF(&property_lease_default_value);
+	zend_string *property_lease_name = zend_string_init("lease", sizeof("lease") - 1, 1);
+	zend_declare_typed_property(class_entry, property_lease_name, &property_lease_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_lease_name);
+
+	zend_string *property_backend_class_Drucron_QueueBackend = zend_string_init("Drucron\\QueueBackend", sizeof("Drucron\\QueueBackend")-1, 1);
+	zval property_backend_default_value;
+	ZVAL_UNDEF(&property_backend_default_value);
+	zend_string *property_backend_name = zend_string_init("backend", sizeof("backend") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backend_name, &property_backend_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_backend_class_Drucron_QueueBackend, 0, MAY_BE_NULL));
+	zend_string_release(property_backend_name);
+
+	zval property_native_default_value;
+	ZVAL_UNDEF(&property_native_default_value);
+	zend_string *property_native_name = zend_string_init("native", sizeof("native") - 1, 1);
+	zend_declare_typed_property(class_entry, property_native_name, &property_native_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_native_name);
+
+	zval property_itemLimit_default_value;
+	ZVAL_UNDEF(&property_itemLimit_default_value);
+	zend_string *property_itemLimit_name = zend_string_init("itemLimit", sizeof("itemLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_itemLimit_name, &property_itemLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_itemLimit_name);
+
+	zval property_timeLimit_default_value;
+	ZVAL_UNDEF(&property_timeLimit_default_value);
+	zend_string *property_timeLimit_name = zend_string_init("timeLimit", sizeof("timeLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_timeLimit_name, &property_timeLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_timeLimit_name);
+
+	zval property_concurrency_default_value;
+	ZVAL_UNDEF(&property_concurrency_default_value);
+	zend_string *property_concurrency_name = zend_string_init("concurrency", sizeof("concurrency") - 1, 1);
+	zend_declare_typed_property(class_entry, property_concurrency_name, &property_concurrency_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_concurrency_name);
+
+	zval property_maxAttempts_default_value;
+	ZVAL_UNDEF(&property_maxAttempts_default_value);
+	zend_string *property_maxAttempts_name = zend_string_init("maxAttempts", sizeof("maxAttempts") - 1, 1);
+	zend_declare_typed_property(class_entry, property_maxAttempts_name, &property_maxAttempts_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_maxAttempts_name);
+
+	zval property_commitEach_default_value;
+	ZVAL_UNDEF(&property_commitEach_default_value);
+	zend_string *property_commitEach_name = zend_string_init("commitEach", sizeof("commitEach") - 1, 1);
+	zend_declare_typed_property(class_entry, property_commitEach_name, &property_commitEach_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_commitEach_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Settings(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Settings", class_Drucron_Settings_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_lockTimeout_default_value;
+	ZVAL_UNDEF(&property_lockTimeout_default_value);
+	zend_string *property_lockTimeout_name = zend_string_init("lockTimeout", sizeof("lockTimeout") - 1, 1);
+	zend_declare_typed_property(class_entry, property_lockTimeout_name, &property_lockTimeout_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_lockTimeout_name);
+
+	zval property_deadAfter_default_value;
+	ZVAL_UNDEF(&property_deadAfter_default_value);
+	zend_string *property_deadAfter_name = zend_string_init("deadAfter", sizeof("deadAfter") - 1, 1);
+	zend_declare_typed_property(class_entry, property_deadAfter_name, &property_deadAfter_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_deadAfter_name);
+
+	zval property_slowAfter_default_value;
+	ZVAL_UNDEF(&property_slowAfter_default_value);
+	zend_string *property_slowAfter_name = zend_string_init("slowAfter", sizeof("slowAfter") - 1, 1);
+	zend_declare_typed_property(class_entry, property_slowAfter_name, &property_slowAfter_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_slowAfter_name);
+
+	zval property_maxDeaths_default_value;
+	ZVAL_UNDEF(&property_maxDeaths_default_value);
+	zend_string *property_maxDeaths_name = zend_string_init("maxDeaths", sizeof("maxDeaths") - 1, 1);
+	zend_declare_typed_property(class_entry, property_maxDeaths_name, &property_maxDeaths_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_maxDeaths_name);
+
+	zval property_promptAttempts_default_value;
+	ZVAL_UNDEF(&property_promptAttempts_default_value);
+	zend_string *property_promptAttempts_name = zend_string_init("promptAttempts", sizeof("promptAttempts") - 1, 1);
+	zend_declare_typed_property(class_entry, property_promptAttempts_name, &property_promptAttempts_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_promptAttempts_name);
+
+	zval property_backoffStart_default_value;
+	ZVAL_UNDEF(&property_backoffStart_default_value);
+	zend_string *property_backoffStart_name = zend_string_init("backoffStart", sizeof("backoffStart") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backoffStart_name, &property_backoffStart_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_backoffStart_name);
+
+	zval property_backoffMax_default_value;
+	ZVAL_UNDEF(&property_backoffMax_default_value);
+	zend_string *property_backoffMax_name = zend_string_init("backoffMax", sizeof("backoffMax") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backoffMax_name, &property_backoffMax_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_backoffMax_name);
+
+	zval property_requeueTries_default_value;
+	ZVAL_UNDEF(&property_requeueTries_default_value);
+	zend_string *property_requeueTries_name = zend_string_init("requeueTries", sizeof("requeueTries") - 1, 1);
+	zend_declare_typed_property(class_entry, property_requeueTries_name, &property_requeueTries_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_requeueTries_name);
+
+	zval property_suspendMaxWait_default_value;
+	ZVAL_UNDEF(&property_suspendMaxWait_default_value);
+	zend_string *property_suspendMaxWait_name = zend_string_init("suspendMaxWait", sizeof("suspendMaxWait") - 1, 1);
+	zend_declare_typed_property(class_entry, property_suspendMaxWait_name, &property_suspendMaxWait_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_suspendMaxWait_name);
+
+	zval property_suspendDeadline_default_value;
+	ZVAL_UNDEF(&property_suspendDeadline_default_value);
+	zend_string *property_suspendDeadline_name = zend_string_init("suspendDeadline", sizeof("suspendDeadline") - 1, 1);
+	zend_declare_typed_property(class_entry, property_suspendDeadline_name, &property_suspendDeadline_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_suspendDeadline_name);
+
+	zval property_requeueException_default_value;
+	ZVAL_UNDEF(&property_requeueException_default_value);
+	zend_string *property_requeueException_name = zend_string_init("requeueException", sizeof("requeueException") - 1, 1);
+	zend_declare_typed_property(class_entry, property_requeueException_name, &property_requeueException_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_requeueException_name);
+
+	zval property_delayException_default_value;
+	ZVAL_UNDEF(&property_delayException_default_value);
+	zend_string *property_delayException_name = zend_string_init("delayException", sizeof("delayException") - 1, 1);
+	zend_declare_typed_property(class_entry, property_delayException_name, &property_delayException_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_delayException_name);
+
+	zval property_suspendException_default_value;
+	ZVAL_UNDEF(&property_suspendException_default_value);
+	zend_string *property_suspendException_name = zend_string_init("suspendException", sizeof("suspendException") - 1, 1);
+	zend_declare_typed_property(class_entry, property_suspendException_name, &property_suspendException_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_suspendException_name);
+
+	zval property_catchSignals_default_value;
+	ZVAL_UNDEF(&property_catchSignals_default_value);
+	zend_string *property_catchSignals_name = zend_string_init("catchSignals", sizeof("catchSignals") - 1, 1);
+	zend_declare_typed_property(class_entry, property_catchSignals_name, &property_catchSignals_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_catchSignals_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_LockMode(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\LockMode", IS_UNDEF, class_Drucron_LockMode_methods);
+
+	zend_enum_add_case_cstr(class_entry, "Exclusive", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "Shared", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "None", NULL);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_RunStatus(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\RunStatus", IS_STRING, class_Drucron_RunStatus_methods);
+
+	zval enum_case_Completed_value;
+	zend_string *enum_case_Completed_value_str = zend_string_init("completed", strlen("completed"), 1);
+	ZVAL_STR(&enum_case_Completed_value, enum_case_Completed_value_str);
+	zend_enum_add_case_cstr(class_entry, "Completed", &enum_case_Completed_value);
+
+	zval enum_case_Locked_value;
+	zend_string *enum_case_Locked_value_str = zend_string_init("locked", strlen("locked"), 1);
+	ZVAL_STR(&enum_case_Locked_value, enum_case_Locked_value_str);
+	zend_enum_add_case_cstr(class_entry, "Locked", &enum_case_Locked_value);
+
+	zval enum_case_Interrupted_value;
+	zend_string *enum_case_Interrupted_value_str = zend_string_init("interrupted", strlen("interrupted"), 1);
+	ZVAL_STR(&enum_case_Interrupted_value, enum_case_Interrupted_value_str);
+	zend_enum_add_case_cstr(class_entry, "Interrupted", &enum_case_Interrupted_value);
+
+	zval enum_case_LockLost_value;
+	zend_string *enum_case_LockLost_value_str = zend_string_init("lock_lost", strlen("lock_lost"), 1);
+	ZVAL_STR(&enum_case_LockLost_value, enum_case_LockLost_value_str);
+	zend_enum_add_case_cstr(class_entry, "LockLost", &enum_case_LockLost_value);
+
+	zval enum_case_TimeLimit_value;
+	zend_string *enum_case_TimeLimit_value_str = zend_string_init("time_limit", strlen("time_limit"), 1);
+	ZVAL_STR(&enum_case_TimeLimit_value, enum_case_TimeLimit_value_str);
+	zend_enum_add_case_cstr(class_entry, "TimeLimit", &enum_case_TimeLimit_value);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Outcome(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\Outcome", IS_STRING, class_Drucron_Outcome_methods);
+
+	zval enum_case_NotReached_value;
+	zend_string *enum_case_NotReached_value_str = zend_string_init("not_reached", strlen("not_reached"), 1);
+	ZVAL_STR(&enum_case_NotReached_value, enum_case_NotReached_value_str);
+	zend_enum_add_case_cstr(class_entry, "NotReached", &enum_case_NotReached_value);
+
+	zval enum_case_Succeeded_value;
+	zend_string *enum_case_Succeeded_value_str = zend_string_init("succeeded", strlen("succeeded"), 1);
+	ZVAL_STR(&enum_case_Succeeded_value, enum_case_Succeeded_value_str);
+	zend_enum_add_case_cstr(class_entry, "Succeeded", &enum_case_Succeeded_value);
+
+	zval enum_case_Failed_value;
+	zend_string *enum_case_Failed_value_str = zend_string_init("failed", strlen("failed"), 1);
+	ZVAL_STR(&enum_case_Failed_value, enum_case_Failed_value_str);
+	zend_enum_add_case_cstr(class_entry, "Failed", &enum_case_Failed_value);
+
+	zval enum_case_Died_value;
+	zend_string *enum_case_Died_value_str = zend_string_init("died", strlen("died"), 1);
+	ZVAL_STR(&enum_case_Died_value, enum_case_Died_value_str);
+	zend_enum_add_case_cstr(class_entry, "Died", &enum_case_Died_value);
+
+	zval enum_case_Locked_value;
+	zend_string *enum_case_Locked_value_str = zend_string_init("locked", strlen("locked"), 1);
+	ZVAL_STR(&enum_case_Locked_value, enum_case_Locked_value_str);
+	zend_enum_add_case_cstr(class_entry, "Locked", &enum_case_Locked_value);
+
+	zval enum_case_NotDue_value;
+	zend_string *enum_case_NotDue_value_str = zend_string_init("not_due", strlen("not_due"), 1);
+	ZVAL_STR(&enum_case_NotDue_value, enum_case_NotDue_value_str);
+	zend_enum_add_case_cstr(class_entry, "NotDue", &enum_case_NotDue_value);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_StopReason(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\StopReason", IS_STRING, class_Drucron_StopReason_methods);
+
+	zval enum_case_None_value;
+	zend_string *enum_case_None_value_str = zend_string_init("none", strlen("none"), 1);
+	ZVAL_STR(&enum_case_None_value, enum_case_None_value_str);
+	zend_enum_add_case_cstr(class_entry, "None", &enum_case_None_value);
+
+	zval enum_case_Drained_value;
+	zend_string *enum_case_Drained_value_str = zend_string_init("drained", strlen("drained"), 1);
+	ZVAL_STR(&enum_case_Drained_value, enum_case_Drained_value_str);
+	zend_enum_add_case_cstr(class_entry, "Drained", &enum_case_Drained_value);
+
+	zval enum_case_Budget_value;
+	zend_string *enum_case_Budget_value_str = zend_string_init("budget", strlen("budget"), 1);
+	ZVAL_STR(&enum_case_Budget_value, enum_case_Budget_value_str);
+	zend_enum_add_case_cstr(class_entry, "Budget", &enum_case_Budget_value);
+
+	zval enum_case_ItemLimit_value;
+	zend_string *enum_case_ItemLimit_value_str = zend_string_init("item_limit", strlen("item_limit"), 1);
+	ZVAL_STR(&enum_case_ItemLimit_value, enum_case_ItemLimit_value_str);
+	zend_enum_add_case_cstr(class_entry, "ItemLimit", &enum_case_ItemLimit_value);
+
+	zval enum_case_Suspended_value;
+	zend_string *enum_case_Suspended_value_str = zend_string_init("suspended", strlen("suspended"), 1);
+	ZVAL_STR(&enum_case_Suspended_value, enum_case_Suspended_value_str);
+	zend_enum_add_case_cstr(class_entry, "Suspended", &enum_case_Suspended_value);
+
+	zval enum_case_Locked_value;
+	zend_string *enum_case_Locked_value_str = zend_string_init("locked", strlen("locked"), 1);
+	ZVAL_STR(&enum_case_Locked_value, enum_case_Locked_value_str);
+	zend_enum_add_case_cstr(class_entry, "Locked", &enum_case_Locked_value);
+
+	zval enum_case_NotDue_value;
+	zend_string *enum_case_NotDue_value_str = zend_string_init("not_due", strlen("not_due"), 1);
+	ZVAL_STR(&enum_case_NotDue_value, enum_case_NotDue_value_str);
+	zend_enum_add_case_cstr(class_entry, "NotDue", &enum_case_NotDue_value);
+
+	zval enum_case_Interrupted_value;
+	zend_string *enum_case_Interrupted_value_str = zend_string_init("interrupted", strlen("interrupted"), 1);
+	ZVAL_STR(&enum_case_Interrupted_value, enum_case_Interrupted_value_str);
+	zend_enum_add_case_cstr(class_entry, "Interrupted", &enum_case_Interrupted_value);
+
+	zval enum_case_Error_value;
+	zend_string *enum_case_Error_value_str = zend_string_init("error", strlen("error"), 1);
+	ZVAL_STR(&enum_case_Error_value, enum_case_Error_value_str);
+	zend_enum_add_case_cstr(class_entry, "Error", &enum_case_Error_value);
+
+	zval enum_case_Died_value;
+	zend_string *enum_case_Died_value_str = zend_string_init("died", strlen("died"), 1);
+	ZVAL_STR(&enum_case_Died_value, enum_case_Died_value_str);
+	zend_enum_add_case_cstr(class_entry, "Died", &enum_case_Died_value);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Store(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\Store", IS_STRING, class_Drucron_Store_methods);
+
+	zval enum_case_Native_value;
+	zend_string *enum_case_Native_value_str = zend_string_init("native", strlen("native"), 1);
+	ZVAL_STR(&enum_case_Native_value, enum_case_Native_value_str);
+	zend_enum_add_case_cstr(class_entry, "Native", &enum_case_Native_value);
+
+	zval enum_case_Portable_value;
+	zend_string *enum_case_Portable_value_str = zend_string_init("portable", strlen("portable"), 1);
+	ZVAL_STR(&enum_case_Portable_value, enum_case_Portable_value_str);
+	zend_enum_add_case_cstr(class_entry, "Portable", &enum_case_Portable_value);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_HookReport(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "HookReport", class_Drucron_HookReport_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	zend_string *property_outcome_class_Drucron_Outcome = zend_string_init("Drucron\\Outcome", sizeof("Drucron\\Outcome")-1, 1);
+	zval property_outcome_default_value;
+	ZVAL_UNDEF(&property_outcome_default_value);
+	zend_string *property_outcome_name = zend_string_init("outcome", sizeof("outcome") - 1, 1);
+	zend_declare_typed_property(class_entry, property_outcome_name, &property_outcome_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_outcome_class_Drucron_Outcome, 0, 0));
+	zend_string_release(property_outcome_name);
+
+	zval property_seconds_default_value;
+	ZVAL_UNDEF(&property_seconds_default_value);
+	zend_string *property_seconds_name = zend_string_init("seconds", sizeof("seconds") - 1, 1);
+	zend_declare_typed_property(class_entry, property_seconds_name, &property_seconds_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_seconds_name);
+
+	zval property_error_default_value;
+	ZVAL_UNDEF(&property_error_default_value);
+	zend_string *property_error_name = zend_string_init("error", sizeof("error") - 1, 1);
+	zend_declare_typed_property(class_entry, property_error_name, &property_error_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_error_name);
+
+	zval property_stack_default_value;
+	ZVAL_UNDEF(&property_stack_default_value);
+	zend_string *property_stack_name = zend_string_init("stack", sizeof("stack") - 1, 1);
+	zend_declare_typed_property(class_entry, property_stack_name, &property_stack_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_stack_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_QueueReport(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "QueueReport", class_Drucron_QueueReport_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_id_default_value;
+	ZVAL_UNDEF(&property_id_default_value);
+	zend_string *property_id_name = zend_string_init("id", sizeof("id") - 1, 1);
+	zend_declare_typed_property(class_entry, property_id_name, &property_id_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_id_name);
+
+	zval property_name_default_value;
+	ZVAL_UNDEF(&property_name_default_value);
+	zend_string *property_name_name = zend_string_init("name", sizeof("name") - 1, 1);
+	zend_declare_typed_property(class_entry, property_name_name, &property_name_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_name_name);
+
+	zend_string *property_store_class_Drucron_Store = zend_string_init("Drucron\\Store", sizeof("Drucron\\Store")-1, 1);
+	zval property_store_default_value;
+	ZVAL_UNDEF(&property_store_default_value);
+	zend_string *property_store_name = zend_string_init("store", sizeof("store") - 1, 1);
+	zend_declare_typed_property(class_entry, property_store_name, &property_store_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_store_class_Drucron_Store, 0, 0));
+	zend_string_release(property_store_name);
+
+	zend_string *property_stopReason_class_Drucron_StopReason = zend_string_init("Drucron\\StopReason", sizeof("Drucron\\StopReason")-1, 1);
+	zval property_stopReason_default_value;
+	ZVAL_UNDEF(&property_stopReason_default_value);
+	zend_string *property_stopReason_name = zend_string_init("stopReason", sizeof("stopReason") - 1, 1);
+	zend_declare_typed_property(class_entry, property_stopReason_name, &property_stopReason_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_stopReason_class_Drucron_StopReason, 0, 0));
+	zend_string_release(property_stopReason_name);
+
+	zval property_seconds_default_value;
+	ZVAL_UNDEF(&property_seconds_default_value);
+	zend_string *property_seconds_name = zend_string_init("seconds", sizeof("seconds") - 1, 1);
+	zend_declare_typed_property(class_entry, property_seconds_name, &property_seconds_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_seconds_name);
+
+	zval property_succeeded_default_value;
+	ZVAL_UNDEF(&property_succeeded_default_value);
+	zend_string *property_succeeded_name = zend_string_init("succeeded", sizeof("succeeded") - 1, 1);
+	zend_declare_typed_property(class_entry, property_succeeded_name, &property_succeeded_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_succeeded_name);
+
+	zval property_failed_default_value;
+	ZVAL_UNDEF(&property_failed_default_value);
+	zend_string *property_failed_name = zend_string_init("failed", sizeof("failed") - 1, 1);
+	zend_declare_typed_property(class_entry, property_failed_name, &property_failed_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_failed_name);
+
+	zval property_requeued_default_value;
+	ZVAL_UNDEF(&property_requeued_default_value);
+	zend_string *property_requeued_name = zend_string_init("requeued", sizeof("requeued") - 1, 1);
+	zend_declare_typed_property(class_entry, property_requeued_name, &property_requeued_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_requeued_name);
+
+	zval property_delayed_default_value;
+	ZVAL_UNDEF(&property_delayed_default_value);
+	zend_string *property_delayed_name = zend_string_init("delayed", sizeof("delayed") - 1, 1);
+	zend_declare_typed_property(class_entry, property_delayed_name, &property_delayed_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_delayed_name);
+
+	zval property_passedOver_default_value;
+	ZVAL_UNDEF(&property_passedOver_default_value);
+	zend_string *property_passedOver_name = zend_string_init("passedOver", sizeof("passedOver") - 1, 1);
+	zend_declare_typed_property(class_entry, property_passedOver_name, &property_passedOver_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_passedOver_name);
+
+	zval property_setAside_default_value;
+	ZVAL_UNDEF(&property_setAside_default_value);
+	zend_string *property_setAside_name = zend_string_init("setAside", sizeof("setAside") - 1, 1);
+	zend_declare_typed_property(class_entry, property_setAside_name, &property_setAside_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_setAside_name);
+
+	zval property_error_default_value;
+	ZVAL_UNDEF(&property_error_default_value);
+	zend_string *property_error_name = zend_string_init("error", sizeof("error") - 1, 1);
+	zend_declare_typed_property(class_entry, property_error_name, &property_error_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_error_name);
+
+	zval property_stack_default_value;
+	ZVAL_UNDEF(&property_stack_default_value);
+	zend_string *property_stack_name = zend_string_init("stack", sizeof("stack") - 1, 1);
+	zend_declare_typed_property(class_entry, property_stack_name, &property_stack_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_stack_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_RunReport(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "RunReport", class_Drucron_RunReport_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zend_string *property_status_class_Drucron_RunStatus = zend_string_init("Drucron\\RunStatus", sizeof("Drucron\\RunStatus")-1, 1);
+	zval property_status_default_value;
+	ZVAL_UNDEF(&property_status_default_value);
+	zend_string *property_status_name = zend_string_init("status", sizeof("status") - 1, 1);
+	zend_declare_typed_property(class_entry, property_status_name, &property_status_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_status_class_Drucron_RunStatus, 0, 0));
+	zend_string_release(property_status_name);
+
+	zval property_seconds_default_value;
+	ZVAL_UNDEF(&property_seconds_default_value);
+	zend_string *property_seconds_name = zend_string_init("seconds", sizeof("seconds") - 1, 1);
+	zend_declare_typed_property(class_entry, property_seconds_name, &property_seconds_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_seconds_name);
+
+	zval property_hooks_default_value;
+	ZVAL_UNDEF(&property_hooks_default_value);
+	zend_string *property_hooks_name = zend_string_init("hooks", sizeof("hooks") - 1, 1);
+	zend_declare_typed_property(class_entry, property_hooks_name, &property_hooks_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_hooks_name);
+
+	zval property_queues_default_value;
+	ZVAL_UNDEF(&property_queues_default_value);
+	zend_string *property_queues_name = zend_string_init("queues", sizeof("queues") - 1, 1);
+	zend_declare_typed_property(class_entry, property_queues_name, &property_queues_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_queues_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Host(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Host", class_Drucron_Host_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Runner(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Runner", class_Drucron_Runner_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval const_API_VERSION_value;
+	ZVAL_LONG(&const_API_VERSION_value, 1);
+	zend_string *const_API_VERSION_name = zend_string_init_interned("API_VERSION", sizeof("API_VERSION") - 1, 1);
+	zend_declare_class_constant_ex(class_entry, const_API_VERSION_name, &const_API_VERSION_value, ZEND_ACC_PUBLIC, NULL);
+	zend_string_release(const_API_VERSION_name);
+
+	zend_string *property_database_class_Drucron_Database = zend_string_init("Drucron\\Database", sizeof("Drucron\\Database")-1, 1);
+	zval property_database_default_value;
+	ZVAL_UNDEF(&property_database_default_value);
+	zend_string *property_database_name = zend_string_init("database", sizeof("database") - 1, 1);
+	zend_declare_typed_property(class_entry, property_database_name, &property_database_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_database_class_Drucron_Database, 0, 0));
+	zend_string_release(property_database_name);
+
+	zend_string *property_settings_class_Drucron_Settings = zend_string_init("Drucron\\Settings", sizeof("Drucron\\Settings")-1, 1);
+	zval property_settings_default_value;
+	ZVAL_UNDEF(&property_settings_default_value);
+	zend_string *property_settings_name = zend_string_init("settings", sizeof("settings") - 1, 1);
+	zend_declare_typed_property(class_entry, property_settings_name, &property_settings_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_settings_class_Drucron_Settings, 0, MAY_BE_NULL));
+	zend_string_release(property_settings_name);
+
+	zend_string *property_host_class_Drucron_Host = zend_string_init("Drucron\\Host", sizeof("Drucron\\Host")-1, 1);
+	zval property_host_default_value;
+	ZVAL_UNDEF(&property_host_default_value);
+	zend_string *property_host_name = zend_string_init("host", sizeof("host") - 1, 1);
+	zend_declare_typed_property(class_entry, property_host_name, &property_host_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_host_class_Drucron_Host, 0, MAY_BE_NULL));
+	zend_string_release(property_host_name);
+
+	zend_string *property_lockService_class_Drucron_LockService = zend_string_init("Drucron\\LockService", sizeof("Drucron\\LockService")-1, 1);
+	zval property_lockService_default_value;
+	ZVAL_UNDEF(&property_lockService_default_value);
+	zend_string *property_lockService_name = zend_string_init("lockService", sizeof("lockService") - 1, 1);
+	zend_declare_typed_property(class_entry, property_lockService_name, &property_lockService_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_lockService_class_Drucron_LockService, 0, MAY_BE_NULL));
+	zend_string_release(property_lockService_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Process(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Process", class_Drucron_Process_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	return class_entry;
+}

@@ -1,0 +1,59 @@
+-- The tables that the extension needs on MySQL or MariaDB when it is used without Drupal.
+-- On a Drupal site, core makes the first two and the module the rest.
+
+CREATE TABLE IF NOT EXISTS queue (
+  item_id INT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  name VARCHAR(255) CHARACTER SET ascii NOT NULL DEFAULT '',
+  data LONGBLOB,
+  expire BIGINT NOT NULL DEFAULT 0,
+  created BIGINT NOT NULL DEFAULT 0,
+  KEY name_created (name, created),
+  KEY expire (expire)
+) ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS semaphore (
+  name VARCHAR(255) CHARACTER SET ascii NOT NULL PRIMARY KEY,
+  value VARCHAR(255) CHARACTER SET ascii NOT NULL DEFAULT '',
+  expire DOUBLE NOT NULL,
+  KEY value (value),
+  KEY expire (expire)
+) ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS drucron_owner (
+  id VARCHAR(32) NOT NULL PRIMARY KEY,
+  host VARCHAR(255) NOT NULL,
+  pid BIGINT NOT NULL,
+  started BIGINT NOT NULL,
+  beat BIGINT NOT NULL,
+  patience BIGINT NOT NULL,
+  heartbeat SMALLINT NOT NULL DEFAULT 0,
+  stopping SMALLINT NOT NULL DEFAULT 0,
+  rescuer VARCHAR(32),
+  run_lock SMALLINT,
+  gate SMALLINT NOT NULL DEFAULT 0,
+  job VARCHAR(300),
+  slot INT,
+  item VARCHAR(64),
+  announced VARCHAR(64),
+  since BIGINT NOT NULL,
+  stack TEXT,
+  memory BIGINT,
+  turn BIGINT NOT NULL DEFAULT 0,
+  lease BIGINT NOT NULL DEFAULT 0,
+  batch TEXT,
+  UNIQUE KEY run_lock (run_lock),
+  UNIQUE KEY job_slot (job, slot)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS drucron_failure (
+  job VARCHAR(300) NOT NULL,
+  item VARCHAR(64) NOT NULL,
+  state VARCHAR(16) NOT NULL,
+  attempts INT NOT NULL DEFAULT 0,
+  deaths INT NOT NULL DEFAULT 0,
+  error TEXT,
+  failed BIGINT NOT NULL,
+  witness VARCHAR(32),
+  PRIMARY KEY (job, item),
+  KEY item (item)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

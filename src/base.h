@@ -1,0 +1,67 @@
+/* What every part shares: status codes, time units, memory and bounded text. */
+#ifndef DRUCRON_BASE_H
+#define DRUCRON_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__MINGW32__)
+#define DC_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define DC_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define DC_PRINTF(text, first)
+#endif
+
+typedef enum {
+    DC_OK,
+    DC_DUPLICATE,     /* a unique key refused the write */
+    DC_NO_TABLE,      /* the statement names a table that does not exist */
+    DC_NO_INDEX,      /* or an index */
+    DC_DB_ERROR,      /* any other database failure, after retries */
+    DC_BACKEND_ERROR, /* a portable queue threw; the host has been told */
+    DC_BUSY,          /* another process holds the lock */
+    DC_LOST,          /* this process was taken for dead, or its lock was taken over */
+    DC_INTERRUPTED,   /* a signal or the host asked for a stop */
+    DC_TIME_UP,       /* the run reached its time limit */
+    DC_ENDING,        /* the host is going down: exit(), a fatal error or a callback that threw */
+} dc_status;
+
+static inline bool dc_is_database_error(dc_status status)
+{
+    return status == DC_DB_ERROR || status == DC_NO_TABLE || status == DC_NO_INDEX || status == DC_DUPLICATE;
+}
+
+/* Microseconds, as a span or as a reading of a clock. */
+typedef long long dc_time;
+
+#define DC_MS 1000LL
+#define DC_SECOND 1000000LL
+/* Far enough to mean "no limit", near enough that adding a clock reading cannot overflow. */
+#define DC_FOREVER (1LL << 60)
+
+/* Sizes include the terminator. */
+#define DC_ID_SIZE 21
+#define DC_KEY_SIZE 65
+#define DC_JOB_SIZE 301
+#define DC_ERROR_SIZE 1024
+
+#define DC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define DC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* These abort when malloc fails: to every other process that is a kill, which loses nothing. */
+void *dc_alloc(size_t count, size_t size);
+void *dc_resize(void *block, size_t count, size_t size);
+char *dc_copy(const char *bytes, size_t size);
+/* NULL stays NULL. */
+char *dc_copy_text(const char *text);
+void dc_replace_text(char **slot, const char *text);
+
+/* Formats into a fixed buffer. The result is valid UTF-8 even when it was cut or the input was
+ * binary, because strict servers refuse anything else. */
+void dc_format(char *buffer, size_t size, const char *format, ...) DC_PRINTF(3, 4);
+
+/* Fills id with random hexadecimal digits. */
+void dc_new_id(char id[DC_ID_SIZE]);
+
+#endif

@@ -1,0 +1,241 @@
+#include "lease.h"
+
+#include "owner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Any other way into the table would lock rows that are not ours. */
+#define BY_ID "{queue} FORCE INDEX (PRIMARY)"
+#define DELETE_BY_ID "DELETE q FROM {queue} q FORCE INDEX (PRIMARY)"
+
+bool dc_lease_is_id_list(const char *text)
+{
+    return text != NULL && text[0] != '\0' && text[strspn(text, "0123456789,")] == '\0';
+}
+
+static void add_id(dc_sql *list, const dc_item *item)
+{
+    if (list->length > 0) {
+        dc_sql_append(list, ",", 1);
+    }
+    dc_sql_append(list, item->key, strlen(item->key));
+}
+
+/* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the fence is shut. */
+static void begin_fenced(dc_sql *sql, const char *owner, const char *comparison, long long turn)
+{
+    dc_sql_add(sql,
+               "START TRANSACTION; SELECT MAX(lease) INTO @lease FROM {drucron_owner} "
+               "WHERE " DC_OWN_ROW " AND turn %s %lld FOR UPDATE; ",
+               comparison, turn);
+    dc_sql_bind(sql, owner);
+}
+
+/* Ends the loop's script. The result is the lease and the batch, the same if it is sent again. */
+static dc_status commit_turn(dc_db *db, dc_lease *lease, dc_sql *sql, dc_result *row)
+{
+    dc_sql_add(sql,
+               "turn = %lld WHERE id = ? AND @lease IS NOT NULL; "
+               "SELECT lease, batch FROM {drucron_owner} WHERE " DC_OWN_ROW "; COMMIT",
+               lease->turn);
+    dc_sql_bind(sql, lease->owner);
+    dc_sql_bind(sql, lease->owner);
+    dc_status status = dc_db_run(db, sql, row);
+    lease->expire = dc_result_number(row, 0, 0);
+    return status == DC_OK && dc_result_rows(row) == 0 ? DC_LOST : status;
+}
+
+static void keep_listed(dc_batch *batch, const char *ids)
+{
+    dc_tally listed = {0};
+    for (char *end = NULL; ids != NULL && *ids != '\0'; ids = end + (*end != '\0')) {
+        dc_tally_set(&listed, strtoll(ids, &end, 10), 1);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (dc_tally_get(&listed, batch->items[i].id) != 0) {
+            batch->items[kept++] = batch->items[i];
+        }
+    }
+    batch->count = kept;
+    dc_tally_free(&listed);
+}
+
+dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire)
+{
+    dc_sql ids = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        add_id(&ids, &batch->items[i]);
+    }
+    /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
+    dc_sql sql = {0};
+    begin_fenced(&sql, lease->owner, "<", ++lease->turn);
+    dc_sql_add(&sql,
+               "SELECT GROUP_CONCAT(IF(expire = 0, item_id, NULL)) INTO @batch FROM " BY_ID
+               " WHERE item_id IN (%s) FOR UPDATE; "
+               "UPDATE " BY_ID
+               " SET expire = %lld WHERE item_id IN (%s) AND expire = 0 AND @lease IS NOT NULL; "
+               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ",
+               dc_sql_text(&ids), expire, dc_sql_text(&ids), expire);
+    dc_sql_free(&ids);
+
+    dc_result row;
+    dc_status status = commit_turn(db, lease, &sql, &row);
+    keep_listed(batch, dc_result_text(&row, 0, 1));
+    dc_result_free(&row);
+    return status;
+}
+
+static long long expiry_for(const dc_item *item, long long now)
+{
+    return item->fate == DC_FATE_DELAY       ? now + item->delay
+           : item->fate == DC_FATE_SET_ASIDE ? DC_ASIDE_EXPIRE
+                                             : 0;
+}
+
+static bool changes_expiry(const dc_item *item)
+{
+    return dc_item_is_due(item) && item->fate != DC_FATE_DONE && item->fate != DC_FATE_KEEP;
+}
+
+/* One statement for each stretch of items that get the same expiry. */
+static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now)
+{
+    for (size_t i = 0; i < batch->count;) {
+        dc_sql ids = {0};
+        long long expire = 0;
+        for (; i < batch->count; i++) {
+            const dc_item *item = &batch->items[i];
+            if (!changes_expiry(item)) {
+                continue;
+            }
+            if (ids.length > 0 && expiry_for(item, now) != expire) {
+                break;
+            }
+            expire = expiry_for(item, now);
+            add_id(&ids, item);
+        }
+        if (ids.length > 0) {
+            dc_sql_add(sql, "UPDATE " BY_ID " SET expire = %lld WHERE item_id IN (%s) AND expire = @lease; ",
+                       expire, ids.text);
+        }
+        dc_sql_free(&ids);
+    }
+}
+
+static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, const dc_sql *done,
+                               long long now)
+{
+    dc_sql sql = {0};
+    begin_fenced(&sql, lease->owner, "<", ++lease->turn);
+    if (done->length > 0) {
+        /* A finished item that someone has released is still finished. One that another has leased is theirs.
+         */
+        dc_sql_add(&sql, DELETE_BY_ID " WHERE item_id IN (%s) AND expire IN (0, @lease); ", done->text);
+    }
+    add_expiry_changes(&sql, batch, now);
+
+    dc_sql held = {0};
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->items[i].fate == DC_FATE_PENDING || batch->items[i].fate == DC_FATE_RUNNING) {
+            add_id(&held, &batch->items[i]);
+        }
+    }
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('%s', ''), ", dc_sql_text(&held));
+    dc_sql_free(&held);
+
+    dc_result row;
+    dc_status status = commit_turn(db, lease, &sql, &row);
+    dc_result_free(&row);
+    return status;
+}
+
+dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
+{
+    dc_sql done = {0};
+    long long due_count = 0;
+    long long done_count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        due_count += dc_item_is_due(item);
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            add_id(&done, item);
+            done_count++;
+        }
+    }
+
+    dc_status status = DC_OK;
+    dc_result deleted = {0};
+    /* The usual case is one plain statement: deleted ids can stay on the owner's list. */
+    if (done_count > 0 && done_count == due_count) {
+        status = dc_db_select(db, &deleted, NULL, DELETE_BY_ID " WHERE item_id IN (%s) AND expire = %lld",
+                              done.text, lease->expire);
+    }
+    if (status == DC_OK && deleted.matched < due_count) {
+        status = settle_fenced(db, lease, batch, &done, now);
+    }
+    dc_result_free(&deleted);
+    dc_sql_free(&done);
+    return status;
+}
+
+dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
+{
+    dc_result row;
+    dc_status status =
+        dc_db_select(db, &row, DC_BIND(owner), "SELECT turn, batch FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    const char *ids = dc_result_text(&row, 0, 1);
+    if (dc_lease_is_id_list(ids)) {
+        /* Also takes back what was reset while the database was out of reach. */
+        dc_sql sql = {0};
+        begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
+        dc_sql_add(&sql,
+                   "UPDATE " BY_ID " SET expire = %lld "
+                   "WHERE item_id IN (%s) AND expire IN (0, @lease) AND @lease IS NOT NULL; "
+                   "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
+                   expire, ids, expire);
+        dc_sql_bind(&sql, owner);
+        dc_result changed;
+        status = dc_db_run(db, &sql, &changed);
+        /* The locking read counts as one. With no more than that, the loop has had a turn meanwhile. */
+        status = status == DC_OK && changed.matched < 2 ? DC_BUSY : status;
+        dc_result_free(&changed);
+    }
+    dc_result_free(&row);
+    return status;
+}
+
+dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds)
+{
+    return dc_db_execute(db, holds, DC_BIND(owner),
+                         "SELECT item_id FROM {queue}, {drucron_owner} "
+                         "WHERE item_id = %lld AND expire = lease AND " DC_OWN_ROW,
+                         item);
+}
+
+dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now)
+{
+    dc_status status = DC_OK;
+    for (size_t found = DC_BATCH_MAX; status == DC_OK && found == DC_BATCH_MAX;) {
+        dc_result rows;
+        status = dc_db_select(
+            db, &rows, DC_BIND(queue, job),
+            "SELECT item_id FROM {queue} WHERE expire BETWEEN 1 AND %lld AND name = ? AND expire "
+            "NOT IN (SELECT lease FROM {drucron_owner} WHERE job = ? AND batch IS NOT NULL) LIMIT %d",
+            now - 1, DC_BATCH_MAX);
+        found = dc_result_rows(&rows);
+        dc_sql ids = {0};
+        for (size_t row = 0; row < found; row++) {
+            dc_sql_add(&ids, "%s%lld", row == 0 ? "" : ",", dc_result_number(&rows, row, 0));
+        }
+        if (found > 0) {
+            status = dc_db_execute(db, NULL, NULL,
+                                   "UPDATE " BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld",
+                                   ids.text, now);
+        }
+        dc_sql_free(&ids);
+        dc_result_free(&rows);
+    }
+    return status;
+}

@@ -1,0 +1,186 @@
+#include "native_store.h"
+
+#include "os.h"
+
+#include <string.h>
+
+/* The payloads of a batch. A larger payload goes alone. */
+#define BATCH_BYTES ((size_t)4 << 20)
+
+enum { COLUMN_ID, COLUMN_CREATED, COLUMN_SIZE, COLUMN_DATA };
+
+static long long host_now(const dc_native_store *self)
+{
+    return dc_wall_clock() / DC_SECOND + self->clock_offset;
+}
+
+/* The thread cannot ask the host for the time, so it is kept as a difference from the system's. */
+static long long read_host_clock(dc_native_store *self)
+{
+    long long now = self->host->now(self->host);
+    long long offset = now - dc_wall_clock() / DC_SECOND;
+    /* The second may have turned between the two readings. */
+    self->clock_offset = offset == -1 ? 0 : offset;
+    return now;
+}
+
+static void tell_watchdog(const dc_native_store *self, dc_time leased_at)
+{
+    dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
+    vitals->leased_at = leased_at;
+    vitals->lease = self->lease_seconds;
+    vitals->clock_offset = self->clock_offset;
+    dc_watchdog_unlock(self->watchdog);
+}
+
+/* Reads on from the cursor, without locks. A payload over its share of the bytes is left for load(). */
+static dc_status scan(dc_native_store *self, size_t limit)
+{
+    dc_sql sql = {0};
+    dc_sql_add(&sql,
+               "SELECT item_id, created, LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
+               "WHERE name = ? AND expire = 0",
+               BATCH_BYTES / limit, self->lacks_index ? "" : "FORCE INDEX (name_created)");
+    dc_sql_bind(&sql, self->queue);
+    if (self->has_cursor) {
+        dc_sql_add(&sql, " AND (created > %lld OR (created = %lld AND item_id > %lld))", self->cursor_created,
+                   self->cursor_created, self->cursor_id);
+    }
+    dc_sql_add(&sql, " ORDER BY created, item_id LIMIT %zu", limit);
+    dc_result_free(&self->rows);
+    return dc_db_run(self->db, &sql, &self->rows);
+}
+
+/* Turns scanned rows into a batch, and moves the cursor past those it looked at. */
+static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally *marks)
+{
+    const dc_result *rows = &self->rows;
+    size_t bytes = 0;
+    self->largest_payload = 0;
+    for (size_t row = 0; row < dc_result_rows(rows); row++) {
+        long long id = dc_result_number(rows, row, COLUMN_ID);
+        size_t size = (size_t)dc_result_number(rows, row, COLUMN_SIZE);
+        if (batch->count > 0 && bytes + size > BATCH_BYTES) {
+            self->largest_payload = DC_MAX(self->largest_payload, size);
+            return;
+        }
+        self->has_cursor = true;
+        self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
+        self->cursor_id = id;
+        if (dc_tally_get(marks, id) < 0) {
+            continue;
+        }
+        bytes += size;
+        self->largest_payload = DC_MAX(self->largest_payload, size);
+        dc_item *item = &batch->items[batch->count++];
+        *item = (dc_item){
+            .id = id, .data = size == 0 ? "" : dc_result_text(rows, row, COLUMN_DATA), .size = size};
+        dc_cell key = dc_result_cell(rows, row, COLUMN_ID);
+        memcpy(item->key, key.bytes, DC_MIN(key.size, sizeof item->key - 1));
+    }
+}
+
+static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    dc_status status = DC_OK;
+    if (!self->reclaimed) {
+        self->reclaimed = true;
+        status = dc_lease_reclaim_expired(self->db, self->queue, self->job, read_host_clock(self));
+    }
+
+    bool from_head = !self->has_cursor;
+    while (status == DC_OK && batch->count == 0) {
+        status = scan(self, DC_MAX(DC_MIN(limit, BATCH_BYTES / (self->largest_payload + 1)), 1));
+        /* Some sites have replaced core's index with one of their own. */
+        if (status == DC_NO_INDEX && !self->lacks_index) {
+            self->lacks_index = true;
+            status = DC_OK;
+            continue;
+        }
+        if (dc_result_rows(&self->rows) == 0) {
+            if (from_head) {
+                break;
+            }
+            /* Items can be released, or committed late, behind the cursor. */
+            from_head = true;
+            self->has_cursor = false;
+            continue;
+        }
+        select_items(self, batch, marks);
+        if (batch->count > 0) {
+            dc_time sent = dc_monotonic();
+            status = dc_lease_take(self->db, self->lease, batch, read_host_clock(self) + self->lease_seconds);
+            tell_watchdog(self, sent);
+        }
+    }
+    return status == DC_NO_TABLE && dc_result_rows(&self->rows) == 0 ? DC_OK : status;
+}
+
+static dc_status load(dc_store *store, dc_item *item, bool *gone)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    dc_status status = DC_OK;
+
+    /* After a freeze or an outage the lease may have run out and gone to another consumer. */
+    if (dc_monotonic() - dc_watchdog_read(self->watchdog).leased_at > self->lease_seconds * DC_SECOND / 2) {
+        bool holds = false;
+        status = dc_lease_renew(self->db, self->lease->owner, host_now(self) + self->lease_seconds);
+        if (status == DC_OK || status == DC_BUSY) {
+            status = dc_lease_holds(self->db, self->lease->owner, item->id, &holds);
+        }
+        *gone = !holds;
+    }
+    if (status != DC_OK || *gone || item->data != NULL) {
+        return status;
+    }
+
+    dc_result_free(&self->large_payload);
+    status = dc_db_select(self->db, &self->large_payload, NULL,
+                          "SELECT data FROM {queue} WHERE item_id = %lld", item->id);
+    dc_cell payload = dc_result_cell(&self->large_payload, 0, 0);
+    item->data = payload.bytes;
+    item->size = payload.size;
+    *gone = payload.bytes == NULL;
+    return status;
+}
+
+static dc_status settle(dc_store *store, dc_batch *batch)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    bool delays = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;
+        self->has_cursor &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
+    }
+    dc_status status = dc_lease_settle(self->db, self->lease, batch, delays ? read_host_clock(self) : 0);
+    for (size_t i = 0; i < batch->count && (status == DC_OK || status == DC_LOST); i++) {
+        batch->items[i].settled |= dc_item_is_due(&batch->items[i]);
+    }
+    return status;
+}
+
+static dc_status reset(dc_store *store)
+{
+    ((dc_native_store *)store)->has_cursor = false;
+    return DC_OK;
+}
+
+void dc_native_store_init(dc_native_store *self)
+{
+    *self = (dc_native_store){.store = {claim, load, settle, reset}};
+}
+
+void dc_native_store_free(dc_native_store *self)
+{
+    dc_result_free(&self->rows);
+    dc_result_free(&self->large_payload);
+}
+
+dc_status dc_native_store_has_items(dc_native_store *self, bool *has_items)
+{
+    dc_status status = dc_db_execute(self->db, has_items, DC_BIND(self->queue),
+                                     "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
+    return status == DC_NO_TABLE ? DC_OK : status;
+}

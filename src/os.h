@@ -1,0 +1,59 @@
+/* The operating system: os_posix.c and os_windows.c each implement all of it. */
+#ifndef DRUCRON_OS_H
+#define DRUCRON_OS_H
+
+#include "base.h"
+
+#include <stdint.h>
+
+/* Counts time that the machine spent suspended, since other hosts do. Never 0. */
+dc_time dc_monotonic(void);
+dc_time dc_wall_clock(void);
+/* May return early when a signal arrives. */
+void dc_sleep(dc_time span);
+
+long long dc_pid(void);
+void dc_hostname(char *buffer, size_t size);
+bool dc_random(void *bytes, size_t size);
+/* The parent's id, or another value than before once the parent has ended. */
+long long dc_parent_pid(void);
+/* Ends the process without running any clean-up. */
+void dc_exit_now(int code);
+
+/* Keeps a socket from programs that a worker executes. */
+void dc_close_on_exec(intptr_t socket);
+/* Runs the client library's start-up once a process, and undoes its change to a SIGPIPE handler. */
+void dc_start_library_once(void (*start)(void));
+
+/* The thread takes no signals. NULL when the system refuses another thread. */
+typedef struct dc_thread dc_thread;
+dc_thread *dc_thread_start(void (*body)(void *), void *argument);
+void dc_thread_join(dc_thread *thread);
+
+/* A mutex with a condition. */
+typedef struct dc_monitor dc_monitor;
+dc_monitor *dc_monitor_new(void);
+void dc_monitor_free(dc_monitor *monitor);
+void dc_monitor_lock(dc_monitor *monitor);
+void dc_monitor_unlock(dc_monitor *monitor);
+/* The caller holds the lock. May wake early. */
+void dc_monitor_wait(dc_monitor *monitor, dc_time span);
+void dc_monitor_notify(dc_monitor *monitor);
+
+/* Until restored, the first SIGTERM or SIGINT sets *mark and makes dc_stop_signalled() true, and a
+ * second ends the process. Process-wide, so for the command line only. */
+void dc_signals_catch(volatile int *mark);
+void dc_signals_restore(void);
+/* Any thread. */
+bool dc_stop_signalled(void);
+
+/* Named memory that outlives its process, and tells other processes whether that one lives. */
+typedef struct dc_shared dc_shared;
+typedef enum { DC_SHARED_ABSENT, DC_SHARED_HELD, DC_SHARED_ORPHANED } dc_shared_state;
+/* NULL where the system has none. The memory starts zeroed. */
+dc_shared *dc_shared_create(const char *name, size_t size, void **memory);
+void dc_shared_close(dc_shared *shared);
+dc_shared_state dc_shared_read(const char *name, void *copy, size_t size);
+void dc_shared_remove(const char *name);
+
+#endif

@@ -1,0 +1,123 @@
+#include "owner.h"
+
+#include "lock.h"
+#include "os.h"
+
+static dc_status lost_unless(dc_status status, bool found)
+{
+    return status == DC_OK && !found ? DC_LOST : status;
+}
+
+static const char *run_lock_fence(const dc_owner *owner)
+{
+    return owner->mode == DC_LOCK_EXCLUSIVE ? " AND run_lock = 1" : "";
+}
+
+dc_time dc_owner_beat_interval(const dc_owner *owner)
+{
+    return DC_MIN(owner->settings->dead_after, owner->settings->lock_timeout) / 5;
+}
+
+dc_status dc_owner_register(const dc_owner *owner, dc_db *db)
+{
+    char host[256];
+    dc_hostname(host, sizeof host);
+    /* Without a thread, silence may just be a long job. */
+    dc_time patience = owner->heartbeat ? owner->settings->dead_after : owner->settings->lock_timeout;
+    dc_status status = dc_db_execute(db, NULL, DC_BIND(owner->id, host),
+                                     "INSERT INTO {drucron_owner} (id, host, pid, started, beat, since, "
+                                     "patience, heartbeat, run_lock, gate) "
+                                     "VALUES (?, ?, %lld, {now}, {now}, {now}, %lld, %d, %s, %d)",
+                                     dc_pid(), patience / DC_MS, owner->heartbeat,
+                                     owner->mode == DC_LOCK_EXCLUSIVE ? "1" : "NULL", owner->in_gate);
+    if (status != DC_DUPLICATE) {
+        return status;
+    }
+    /* The duplicate is ours if the answer to the first try was lost. */
+    bool ours = false;
+    status = dc_db_execute(db, &ours, DC_BIND(owner->id), "SELECT id FROM {drucron_owner} WHERE id = ?");
+    return status == DC_OK && !ours ? DC_BUSY : status;
+}
+
+dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db)
+{
+    dc_status status =
+        dc_db_execute(db, NULL, DC_BIND(owner->id), "DELETE FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    return status == DC_OK && owner->in_gate ? dc_gate_close_if_empty(db) : status;
+}
+
+static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, long long slot)
+{
+    bool found = false;
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
+                      "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
+                      "since = {now}, item = NULL, announced = NULL, stack = NULL, memory = NULL, "
+                      "batch = NULL WHERE " DC_OWN_ROW "%s",
+                      slot, run_lock_fence(owner));
+    return lost_unless(status, found);
+}
+
+/* The lowest slot of the job that no other owner has. */
+static dc_status find_free_slot(const dc_owner *owner, dc_db *db, const char *job, long long *slot)
+{
+    dc_result taken;
+    dc_status status =
+        dc_db_select(db, &taken, DC_BIND(job, owner->id),
+                     "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? ORDER BY slot");
+    *slot = 0;
+    while ((size_t)*slot < dc_result_rows(&taken) && dc_result_number(&taken, (size_t)*slot, 0) == *slot) {
+        ++*slot;
+    }
+    dc_result_free(&taken);
+    return status;
+}
+
+dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots)
+{
+    dc_status status = take_slot(owner, db, job, 0);
+    /* Each race that is lost has used up a slot. */
+    for (long long races = 1; status == DC_DUPLICATE && races < slots; races++) {
+        long long slot = 0;
+        status = find_free_slot(owner, db, job, &slot);
+        if (status == DC_OK) {
+            status = slot < slots ? take_slot(owner, db, job, slot) : DC_BUSY;
+        }
+    }
+    return status == DC_DUPLICATE ? DC_BUSY : status;
+}
+
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time call_age, bool stopping)
+{
+    bool found = false;
+    dc_status status = dc_db_execute(db, &found, DC_BIND(item, owner->id),
+                                     "UPDATE {drucron_owner} SET beat = {now}, since = {now} - %lld, "
+                                     "item = NULLIF(?, ''), stopping = %d WHERE " DC_OWN_ROW,
+                                     call_age / DC_MS, stopping);
+    status = lost_unless(status, found);
+    if (status != DC_OK || !owner->in_gate) {
+        return status;
+    }
+    /* A job that hangs keeps stock cron out for no longer than it would without drucron. */
+    dc_time lifetime = owner->settings->lock_timeout - call_age;
+    status = lifetime > 0 ? dc_gate_enter(db, owner->id, lifetime) : DC_OK;
+    return status == DC_BUSY ? DC_LOST : status;
+}
+
+dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const char *item)
+{
+    bool found = false;
+    dc_status status = dc_db_execute(db, &found, DC_BIND(item, owner->id),
+                                     "UPDATE {drucron_owner} SET announced = NULLIF(?, ''), stack = NULL, "
+                                     "memory = NULL WHERE " DC_OWN_ROW);
+    return lost_unless(status, found);
+}
+
+dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory)
+{
+    bool found = false;
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(stack, owner->id),
+                      "UPDATE {drucron_owner} SET stack = ?, memory = %lld WHERE " DC_OWN_ROW, memory);
+    return lost_unless(status, found);
+}

@@ -1,0 +1,46 @@
+/* A process's row in drucron_owner: its proof of life, and through two unique keys its locks.
+ *
+ * (run_lock) admits one whole cron run; (job, slot) admits one process to each slot of a job. A rescuer
+ * signs the row before it frees anything, and every write here misses a signed row, so a process that
+ * was taken for dead can change nothing more. */
+#ifndef DRUCRON_OWNER_H
+#define DRUCRON_OWNER_H
+
+#include "db.h"
+#include "settings.h"
+
+/* The condition that finds an owner's own row; binds the id. */
+#define DC_OWN_ROW "id = ? AND rescuer IS NULL"
+
+typedef enum {
+    DC_LOCK_EXCLUSIVE, /* a whole cron run */
+    DC_LOCK_SHARED,    /* keeps out stock cron only */
+    DC_LOCK_NONE,
+} dc_lock_mode;
+
+/* Constant once registered, so both threads read it. */
+typedef struct {
+    char id[DC_ID_SIZE];
+    const dc_settings *settings;
+    dc_lock_mode mode;
+    bool heartbeat; /* a thread beats, so silence means death */
+    bool in_gate;   /* holds "cron" in the semaphore table */
+} dc_owner;
+
+dc_time dc_owner_beat_interval(const dc_owner *owner);
+
+/* DC_BUSY when another whole run is under way. */
+dc_status dc_owner_register(const dc_owner *owner, dc_db *db);
+dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db);
+
+/* The rest answer DC_LOST when the row, or a whole run's lock, is no longer this owner's. */
+
+/* Leaves the current job and takes a slot of the next; NULL takes none. DC_BUSY when all are taken. */
+dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots);
+/* call_age is how long the current hook or item has run. */
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time call_age, bool stopping);
+/* Names the item that is about to run, or with "" none. */
+dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const char *item);
+dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory);
+
+#endif

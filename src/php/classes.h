@@ -1,0 +1,47 @@
+/* What every file that faces PHP includes first. */
+#ifndef DRUCRON_PHP_CLASSES_H
+#define DRUCRON_PHP_CLASSES_H
+
+#ifdef HAVE_CONFIG_H
+#include <config.h>
+#endif
+
+#include <php.h>
+#include <zend_closures.h>
+#include <zend_enum.h>
+#include <zend_exceptions.h>
+
+#include "../../php_drucron.h"
+#include "../base.h"
+
+typedef struct {
+    zend_class_entry *connection;
+    zend_class_entry *database;
+    zend_class_entry *database_exception;
+    zend_class_entry *hook;
+    zend_class_entry *hook_report;
+    zend_class_entry *host;
+    zend_class_entry *item;
+    zend_class_entry *lock;
+    zend_class_entry *lock_holder;
+    zend_class_entry *lock_mode;
+    zend_class_entry *outcome;
+    zend_class_entry *queue;
+    zend_class_entry *queue_report;
+    zend_class_entry *run_report;
+    zend_class_entry *run_status;
+    zend_class_entry *settings;
+    zend_class_entry *stop_reason;
+    zend_class_entry *store;
+    zend_class_entry *time_limit_exceeded;
+    zend_class_entry *tls;
+} dc_php_classes;
+
+extern dc_php_classes dc_ce;
+
+void dc_php_connection_startup(void);
+void dc_php_lock_startup(void);
+void dc_php_interrupt_startup(void);
+void dc_php_interrupt_shutdown(void);
+
+#endif

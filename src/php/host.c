@@ -1,0 +1,195 @@
+/* The dc_host of a run: passes what the C asks on to the Host, the LockService and run()'s closures. */
+#include "runner.h"
+
+#include "../tether.h"
+
+static dc_php_run *run_of(dc_host *host)
+{
+    return (dc_php_run *)host;
+}
+
+void dc_php_notice_ending(dc_php_run *run)
+{
+    run->host.ending |= run->guard.ended || run->guard.thrown != NULL;
+    if (run->guard.fatal && !run->rolled_back) {
+        run->rolled_back = true;
+        (void)dc_php_tell_host(run, "rollback", 0, NULL, false);
+    }
+}
+
+/* An exception ends the run, and is thrown from run() once everything is given back. */
+static void ask(dc_php_run *run, zend_object *object, const char *method, zval *answer, uint32_t count,
+                zval *arguments)
+{
+    zend_object *exception = NULL;
+    if (dc_php_call_method(&run->guard, object, method, answer, count, arguments, &exception) ==
+        DC_PHP_THREW) {
+        dc_php_throw_later(&run->guard, exception);
+    }
+    dc_php_notice_ending(run);
+}
+
+bool dc_php_tell_host(dc_php_run *run, const char *lowercase_name, uint32_t count, zval *arguments,
+                      bool otherwise)
+{
+    zval answer;
+    ask(run, run->host_object, lowercase_name, &answer, count, arguments);
+    return Z_TYPE(answer) == IS_NULL ? otherwise : Z_TYPE(answer) == IS_TRUE;
+}
+
+bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exception)
+{
+    zval arguments[2];
+    ZVAL_STRING(&arguments[0], job->id);
+    ZVAL_OBJ(&arguments[1], exception);
+    return dc_php_tell_host(run, "failed", 2, arguments, false);
+}
+
+static long long now(dc_host *host)
+{
+    zval answer;
+    ask(run_of(host), run_of(host)->host_object, "now", &answer, 0, NULL);
+    return Z_TYPE(answer) == IS_LONG ? Z_LVAL(answer) : dc_wall_clock() / DC_SECOND;
+}
+
+/* Without an answer, the safe guess is the one that deletes nothing natively. */
+static bool in_transaction(dc_host *host)
+{
+    return dc_php_tell_host(run_of(host), "intransaction", 0, NULL, true);
+}
+
+static bool starting(dc_host *host, dc_job *job)
+{
+    zval id;
+    ZVAL_STRING(&id, job->id);
+    return dc_php_tell_host(run_of(host), "starting", 1, &id, false);
+}
+
+static bool wants_stop(dc_host *host)
+{
+    return DRUCRON_G(tether) != NULL && dc_tether_is_cut(DRUCRON_G(tether));
+}
+
+static bool progress(dc_host *host, dc_job *job)
+{
+    zval report;
+    dc_php_job_report(&report, job);
+    return dc_php_tell_host(run_of(host), "progress", 1, &report, false);
+}
+
+static void finished(dc_host *host, dc_job *job)
+{
+    zval report;
+    dc_php_job_report(&report, job);
+    (void)dc_php_tell_host(run_of(host), "finished", 1, &report, false);
+}
+
+static void tell_about_item(dc_host *host, const char *method, const char *job, const char *item,
+                            const char *error)
+{
+    zval arguments[3];
+    ZVAL_STRING(&arguments[0], job);
+    ZVAL_NULL(&arguments[1]);
+    if (item[0] != '\0') {
+        ZVAL_STRING(&arguments[1], item);
+    }
+    ZVAL_STRING(&arguments[2], error);
+    (void)dc_php_tell_host(run_of(host), method, 3, arguments, false);
+}
+
+static void died(dc_host *host, const char *job, const char *item, const char *error)
+{
+    tell_about_item(host, "died", job, item, error);
+}
+
+static void set_aside(dc_host *host, const char *job, const char *item, const char *error)
+{
+    tell_about_item(host, "setaside", job, item, error);
+}
+
+static void call_closure(zend_object *closure, zval *result)
+{
+    zval callable;
+    ZVAL_OBJ(&callable, closure);
+    call_user_function(NULL, NULL, &callable, result, 0, NULL);
+}
+
+static void build_queues(void *argument)
+{
+    dc_php_run *run = argument;
+    zval definitions;
+    call_closure(run->list_queues, &definitions);
+    if (Z_TYPE(definitions) == IS_ARRAY) {
+        run->queue_jobs = dc_php_jobs_new(run, Z_ARRVAL(definitions), dc_ce.queue, &run->queue_count);
+    } else if (EG(exception) == NULL) {
+        zend_type_error("The closure for the queues must return an array");
+    }
+    zval_ptr_dtor(&definitions);
+}
+
+static void call_finish(void *argument)
+{
+    zval result;
+    call_closure(((dc_php_run *)argument)->finish, &result);
+    zval_ptr_dtor(&result);
+}
+
+static void run_step(dc_php_run *run, void (*step)(void *))
+{
+    zend_object *exception = NULL;
+    if (dc_php_guarded(&run->guard, step, run, &exception) == DC_PHP_THREW) {
+        dc_php_throw_later(&run->guard, exception);
+    }
+    dc_php_notice_ending(run);
+}
+
+static void list_queues(dc_host *host, dc_job **queues, size_t *count)
+{
+    if (run_of(host)->list_queues != NULL) {
+        run_step(run_of(host), build_queues);
+    }
+    *queues = run_of(host)->queue_jobs;
+    *count = run_of(host)->queue_count;
+}
+
+static void finish(dc_host *host)
+{
+    if (run_of(host)->finish != NULL) {
+        run_step(run_of(host), call_finish);
+    }
+}
+
+static bool acquire_lock(dc_host *host, dc_time lifetime)
+{
+    zval seconds;
+    zval answer;
+    ZVAL_DOUBLE(&seconds, (double)lifetime / DC_SECOND);
+    ask(run_of(host), run_of(host)->lock_service, "acquire", &answer, 1, &seconds);
+    return Z_TYPE(answer) == IS_TRUE;
+}
+
+static void release_lock(dc_host *host)
+{
+    ask(run_of(host), run_of(host)->lock_service, "release", NULL, 0, NULL);
+}
+
+void dc_php_host_init(dc_php_run *run)
+{
+    run->host = (dc_host){
+        .now = now,
+        .in_transaction = in_transaction,
+        .call = dc_php_call_job,
+        .explain = dc_php_explain,
+        .list_queues = list_queues,
+        .finish = finish,
+        .starting = starting,
+        .wants_stop = wants_stop,
+        .progress = progress,
+        .finished = finished,
+        .died = died,
+        .set_aside = set_aside,
+        .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,
+        .release_lock = release_lock,
+        .poke = dc_php_poke,
+    };
+}

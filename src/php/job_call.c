@@ -1,0 +1,138 @@
+/* Calls a hook or a worker, and says what its way of ending means. */
+#include "runner.h"
+#include "values.h"
+
+#include <ext/standard/php_var.h>
+
+typedef struct {
+    dc_php_job *job;
+    const dc_item *item;
+    bool reached; /* the payload was read, so what happens is the worker's doing */
+} job_call;
+
+static bool read_payload(const dc_item *item, zval *payload)
+{
+    if (item->handle != NULL) {
+        ZVAL_COPY(payload, dc_php_get(item->handle, "data"));
+        return dc_php_get_flag(item->handle, "readable");
+    }
+    php_unserialize_with_options(payload, item->data, item->size, NULL, "unserialize");
+    return EG(exception) == NULL && (Z_TYPE_P(payload) != IS_FALSE || strcmp(item->data, "b:0;") == 0);
+}
+
+static void call(void *argument)
+{
+    job_call *self = argument;
+    zend_fcall_info *info = &self->job->call;
+    zval payload;
+    zval result;
+    ZVAL_NULL(&payload);
+    ZVAL_NULL(&result);
+    self->reached = self->item == NULL || read_payload(self->item, &payload);
+    if (self->reached) {
+        /* Core passes a variable, so a worker may take it by reference. */
+        zend_fcall_info_cache callee = self->job->callee;
+        if (self->item != NULL && ARG_SHOULD_BE_SENT_BY_REF(callee.function_handler, 1)) {
+            ZVAL_NEW_REF(&payload, &payload);
+        }
+        info->params = &payload;
+        info->param_count = self->item != NULL;
+        info->retval = &result;
+        zend_call_function(info, &callee);
+    }
+    zval_ptr_dtor(&result);
+    zval_ptr_dtor(&payload);
+}
+
+void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict *verdict)
+{
+    dc_php_run *run = (dc_php_run *)host;
+    job_call self = {job->handle, item, false};
+    dc_php_result ended = dc_php_guarded(&run->guard, call, &self, &run->exception);
+    if (ended == DC_PHP_ENDED) {
+        verdict->kind = run->guard.blameless ? DC_VERDICT_ABANDONED : DC_VERDICT_DEATH;
+    } else if (!self.reached) {
+        verdict->kind = DC_VERDICT_UNREADABLE;
+    } else {
+        verdict->kind = ended == DC_PHP_THREW ? DC_VERDICT_FAILURE : DC_VERDICT_SUCCESS;
+    }
+}
+
+static bool is_signal(const dc_php_run *run, const zend_object *exception, const char *setting)
+{
+    zval *name = dc_php_get(run->settings, setting);
+    /* A class that is not loaded has no instances. */
+    zend_class_entry *class = Z_TYPE_P(name) == IS_STRING
+                                  ? zend_lookup_class_ex(Z_STR_P(name), NULL, ZEND_FETCH_CLASS_NO_AUTOLOAD)
+                                  : NULL;
+    return class != NULL && instanceof_function(exception->ce, class);
+}
+
+/* Negative when it has none. */
+static dc_time delay_of(dc_php_run *run, zend_object *signal)
+{
+    zval delay;
+    zend_object *exception = NULL;
+    (void)dc_php_call_method(&run->guard, signal, "getdelay", &delay, 0, NULL, &exception);
+    dc_php_release(&run->guard, exception);
+    dc_time time =
+        Z_TYPE(delay) == IS_LONG || Z_TYPE(delay) == IS_DOUBLE ? dc_php_time(zval_get_double(&delay)) : -1;
+    zval_ptr_dtor(&delay);
+    return time;
+}
+
+/* Whether the exception is one of the three that a worker uses to steer its queue. */
+static bool read_signal(dc_php_run *run, const dc_job *job, zend_object *exception, dc_verdict *verdict)
+{
+    if (is_signal(run, exception, "delayException")) {
+        dc_time delay = delay_of(run, exception);
+        verdict->kind = DC_VERDICT_DELAY;
+        verdict->delay = DC_MAX(delay, 0);
+    } else if (is_signal(run, exception, "requeueException")) {
+        verdict->kind = DC_VERDICT_REQUEUE;
+    } else if (is_signal(run, exception, "suspendException")) {
+        zval id;
+        ZVAL_STRING(&id, job->id);
+        verdict->kind = DC_VERDICT_SUSPEND;
+        verdict->delay = delay_of(run, exception);
+        (void)dc_php_tell_host(run, "suspended", 1, &id, false);
+    }
+    return verdict->kind != DC_VERDICT_FAILURE;
+}
+
+static zend_object *new_time_limit_error(const dc_job *job)
+{
+    zval error;
+    char message[DC_ERROR_SIZE];
+    dc_php_describe_time_limit(job, message, sizeof message);
+    object_init_ex(&error, dc_ce.time_limit_exceeded);
+    zend_update_property_string(zend_ce_error, Z_OBJ(error), ZEND_STRL("message"), message);
+    return Z_OBJ(error);
+}
+
+void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
+{
+    dc_php_run *run = (dc_php_run *)host;
+    zend_object *exception = run->exception;
+    bool timed_out = run->run.session.timed_out;
+    run->exception = NULL;
+
+    if (verdict->kind == DC_VERDICT_DEATH || verdict->kind == DC_VERDICT_ABANDONED) {
+        dc_format(verdict->error, sizeof verdict->error, "%s",
+                  verdict->kind == DC_VERDICT_DEATH ? run->guard.cause : "");
+    } else if (verdict->kind == DC_VERDICT_UNREADABLE && exception == NULL) {
+        dc_format(verdict->error, sizeof verdict->error, "The payload cannot be unserialized");
+    } else if (exception != NULL && verdict->kind == DC_VERDICT_FAILURE && job->is_queue && !timed_out &&
+               read_signal(run, job, exception, verdict)) {
+        dc_php_release(&run->guard, exception);
+    } else {
+        /* No exception means that the job caught its time limit and returned. */
+        exception = exception != NULL ? exception : new_time_limit_error(job);
+        verdict->kind = timed_out ? DC_VERDICT_FAILURE : verdict->kind;
+        dc_php_describe(exception, verdict->error, sizeof verdict->error);
+        if (dc_php_report_failure(run, job, exception) && job->is_queue) {
+            verdict->kind = DC_VERDICT_REQUEUE;
+        }
+    }
+    dc_php_notice_ending(run);
+}

@@ -1,0 +1,94 @@
+/* Turns Hook and Queue objects into the C's jobs. */
+#include "runner.h"
+#include "values.h"
+
+static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
+{
+    zend_object *queue = handle->definition;
+    dc_format(job->id, sizeof job->id, DC_QUEUE_PREFIX "%s", dc_php_get_text(queue, "name"));
+    job->is_queue = true;
+    job->native = dc_php_get_flag(queue, "native") && run->database.options != NULL;
+    job->budget = dc_php_get_time(queue, "budget");
+    job->concurrency = dc_php_get_number(queue, "concurrency");
+    job->max_attempts = dc_php_get_number(queue, "maxAttempts");
+    job->drain.lease = dc_php_get_number(queue, "lease");
+    job->drain.item_limit = dc_php_get_number(queue, "itemLimit");
+    job->drain.commit_each = dc_php_get_flag(queue, "commitEach");
+
+    zend_object *backend = dc_php_get_object(queue, "backend");
+    if (backend != NULL) {
+        dc_php_store_init(&handle->store, run, job, backend);
+        job->drain.portable = &handle->store.store;
+    }
+}
+
+static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
+{
+    dc_php_job *handle = dc_alloc(1, sizeof *handle);
+    GC_ADDREF(definition);
+    handle->definition = definition;
+    job->handle = handle;
+    job->time_limit = dc_php_get_time(definition, "timeLimit");
+    job->concurrency = 1;
+    if (definition->ce == dc_ce.queue) {
+        read_queue(run, job, handle);
+    } else {
+        dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(definition, "id"));
+    }
+    zend_fcall_info_init(dc_php_get(definition, job->is_queue ? "worker" : "callback"), 0, &handle->call,
+                         &handle->callee, NULL, NULL);
+}
+
+static bool check_definition(const dc_php_run *run, zval *definition, const zend_class_entry *class)
+{
+    if (Z_TYPE_P(definition) != IS_OBJECT || Z_OBJCE_P(definition) != class) {
+        zend_type_error("Expected only %s objects, but found %s", ZSTR_VAL(class->name),
+                        zend_zval_type_name(definition));
+        return false;
+    }
+    zend_object *object = Z_OBJ_P(definition);
+    if (!dc_php_check_constructed(object)) {
+        return false;
+    }
+    if (class == dc_ce.queue && dc_php_get_object(object, "backend") == NULL &&
+        !(dc_php_get_flag(object, "native") && run->database.options != NULL)) {
+        zend_value_error("The queue \"%s\" needs a backend, as it is not native on a Drucron\\Connection",
+                         dc_php_get_text(object, "name"));
+        return false;
+    }
+    return true;
+}
+
+dc_job *dc_php_jobs_new(dc_php_run *run, HashTable *definitions, zend_class_entry *class, size_t *count)
+{
+    zval *definition = NULL;
+    *count = 0;
+    ZEND_HASH_FOREACH_VAL(definitions, definition)
+    {
+        ZVAL_DEREF(definition);
+        if (!check_definition(run, definition, class)) {
+            return NULL;
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+
+    dc_job *jobs = dc_alloc(zend_hash_num_elements(definitions), sizeof *jobs);
+    ZEND_HASH_FOREACH_VAL(definitions, definition)
+    {
+        ZVAL_DEREF(definition);
+        read_job(run, &jobs[(*count)++], Z_OBJ_P(definition));
+    }
+    ZEND_HASH_FOREACH_END();
+    return jobs;
+}
+
+void dc_php_jobs_free(dc_php_run *run, dc_job *jobs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        dc_php_job *handle = jobs[i].handle;
+        dc_php_store_free(&handle->store);
+        dc_php_release(&run->guard, handle->definition);
+        free(handle);
+    }
+    free(jobs);
+}

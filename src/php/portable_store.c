@@ -1,0 +1,171 @@
+/* A Drucron\QueueBackend as a dc_store. */
+#include "runner.h"
+#include "values.h"
+
+/* Calls the backend, and once more if the host has mended what made it throw. */
+static dc_status ask(dc_php_store *self, const char *method, zval *answer, zend_object *item,
+                     long long number)
+{
+    dc_php_run *run = self->run;
+    for (int tries = 1;; tries++) {
+        zval arguments[2];
+        uint32_t count = 0;
+        if (item != NULL) {
+            ZVAL_OBJ_COPY(&arguments[count], item);
+            count++;
+        }
+        if (number >= 0) {
+            ZVAL_LONG(&arguments[count], (zend_long)number);
+            count++;
+        }
+        zend_object *exception = NULL;
+        dc_php_result ended =
+            dc_php_call_method(&run->guard, self->backend, method, answer, count, arguments, &exception);
+        dc_php_notice_ending(run);
+        if (ended != DC_PHP_THREW) {
+            return ended == DC_PHP_RETURNED ? DC_OK : DC_ENDING;
+        }
+        char error[DC_ERROR_SIZE];
+        dc_php_describe(exception, error, sizeof error);
+        dc_replace_text(&self->job->error, error);
+        if (!dc_php_report_failure(run, self->job, exception) || tries == 2) {
+            return DC_BACKEND_ERROR;
+        }
+    }
+}
+
+static void identify(dc_item *item)
+{
+    zval *id = dc_php_get(item->handle, "id");
+    if (Z_TYPE_P(id) != IS_STRING) {
+        item->id = zval_get_long(id);
+        dc_format(item->key, sizeof item->key, "%lld", item->id);
+        return;
+    }
+    /* The same number as the native store has for the row, so that marks hold across a change of store. */
+    zend_ulong number = 0;
+    bool numeric = ZEND_HANDLE_NUMERIC_STR(Z_STRVAL_P(id), Z_STRLEN_P(id), number);
+    item->id = (long long)(numeric ? number : zend_string_hash_val(Z_STR_P(id)));
+    dc_format(item->key, sizeof item->key, "%s", Z_STRVAL_P(id));
+    if (item->key[0] == '\0' || !zend_string_equals_cstr(Z_STR_P(id), item->key, strlen(item->key))) {
+        dc_format(item->key, sizeof item->key, "#%llx", (unsigned long long)item->id);
+    }
+}
+
+static void hold(dc_php_store *self, const dc_item *item)
+{
+    if ((self->held_count & (self->held_count - 1)) == 0) {
+        self->held = dc_resize((void *)self->held, 2 * self->held_count, sizeof(zend_object *));
+    }
+    self->held[self->held_count++] = item->handle;
+    dc_tally_set(&self->held_ids, item->id, 1);
+}
+
+static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
+{
+    dc_php_store *self = (dc_php_store *)store;
+    for (;;) {
+        zval answer;
+        dc_status status = ask(self, "claim", &answer, NULL, self->job->drain.lease);
+        if (status != DC_OK || Z_TYPE(answer) != IS_OBJECT) {
+            return status;
+        }
+        dc_item item = {.handle = Z_OBJ(answer)};
+        identify(&item);
+        if (dc_tally_get(marks, item.id) >= 0) {
+            batch->items[batch->count++] = item;
+            return DC_OK;
+        }
+        /* An item that comes back although it is claimed would come back for ever. */
+        if (dc_tally_get(&self->held_ids, item.id) != 0) {
+            dc_php_release(&self->run->guard, item.handle);
+            return DC_OK;
+        }
+        hold(self, &item);
+    }
+}
+
+static dc_status load(dc_store *store, dc_item *item, bool *gone)
+{
+    return DC_OK;
+}
+
+/* For an item that the native store claimed. */
+static zend_object *new_item(long long id)
+{
+    zval item;
+    zval nothing;
+    zval readable;
+    ZVAL_NULL(&nothing);
+    ZVAL_TRUE(&readable);
+    object_init_ex(&item, dc_ce.item);
+    dc_php_set_number(Z_OBJ(item), "id", id);
+    dc_php_set(Z_OBJ(item), "data", &nothing);
+    dc_php_set(Z_OBJ(item), "original", &nothing);
+    dc_php_set(Z_OBJ(item), "readable", &readable);
+    return Z_OBJ(item);
+}
+
+static dc_status carry_out(dc_php_store *self, const dc_item *item)
+{
+    /* Backends keep 32-bit times. An item that is back after this is set aside again, by its record. */
+    const long long year = 365LL * 24 * 60 * 60;
+    switch (item->fate) {
+    case DC_FATE_DONE:
+        return ask(self, "delete", NULL, item->handle, -1);
+    case DC_FATE_RELEASE:
+        return ask(self, "release", NULL, item->handle, -1);
+    case DC_FATE_DELAY:
+        return ask(self, "delay", NULL, item->handle, item->delay);
+    case DC_FATE_SET_ASIDE:
+        return ask(self, "delay", NULL, item->handle, year);
+    default:
+        return DC_OK;
+    }
+}
+
+static dc_status settle(dc_store *store, dc_batch *batch)
+{
+    dc_php_store *self = (dc_php_store *)store;
+    dc_item *item = &batch->items[0];
+    if (batch->count == 0 || !dc_item_is_due(item) || self->run->guard.closed) {
+        return DC_OK;
+    }
+    /* Never tried again: after a failed delete, the worker's transaction may be gone too. */
+    item->settled = true;
+    if (item->handle == NULL) {
+        item->handle = new_item(item->id);
+    }
+    if (item->fate == DC_FATE_PASS_OVER) {
+        hold(self, item);
+        return DC_OK;
+    }
+    dc_status status = carry_out(self, item);
+    dc_php_release(&self->run->guard, item->handle);
+    return status;
+}
+
+static dc_status reset(dc_store *store)
+{
+    dc_php_store *self = (dc_php_store *)store;
+    dc_status status = DC_OK;
+    for (size_t i = 0; i < self->held_count && !self->run->guard.closed; i++) {
+        status = status == DC_OK ? ask(self, "release", NULL, self->held[i], -1) : status;
+        dc_php_release(&self->run->guard, self->held[i]);
+    }
+    dc_php_store_free(self);
+    return status;
+}
+
+void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend)
+{
+    *self = (dc_php_store){.store = {claim, load, settle, reset}, .run = run, .job = job, .backend = backend};
+}
+
+void dc_php_store_free(dc_php_store *self)
+{
+    free((void *)self->held);
+    self->held = NULL;
+    self->held_count = 0;
+    dc_tally_free(&self->held_ids);
+}

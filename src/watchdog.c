@@ -1,0 +1,155 @@
+#include "watchdog.h"
+
+#include "lease.h"
+#include "os.h"
+
+#include <stdlib.h>
+
+#define TICK (50 * DC_MS)
+#define RETRY_PAUSE (200 * DC_MS)
+
+struct dc_watchdog {
+    const dc_owner *owner;
+    const dc_mysql_options *options;
+    void (*poke)(void *);
+    void *poke_argument;
+    dc_thread *thread;
+
+    dc_monitor *monitor; /* guards the rest */
+    dc_vitals vitals;
+    bool quit;
+};
+
+dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog)
+{
+    dc_monitor_lock(watchdog->monitor);
+    return &watchdog->vitals;
+}
+
+void dc_watchdog_unlock(dc_watchdog *watchdog)
+{
+    dc_monitor_unlock(watchdog->monitor);
+}
+
+dc_vitals dc_watchdog_read(dc_watchdog *watchdog)
+{
+    dc_vitals vitals = *dc_watchdog_lock(watchdog);
+    dc_watchdog_unlock(watchdog);
+    return vitals;
+}
+
+dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db)
+{
+    dc_vitals seen = dc_watchdog_read(watchdog);
+    dc_time sent = dc_monotonic();
+    bool in_call = seen.call_started != 0;
+    dc_status status = dc_owner_beat(watchdog->owner, db, in_call ? seen.item : "",
+                                     in_call ? sent - seen.call_started : 0, dc_stop_signalled());
+
+    dc_vitals *vitals = dc_watchdog_lock(watchdog);
+    if (status == DC_OK) {
+        vitals->confirmed_at = DC_MAX(vitals->confirmed_at, sent);
+    }
+    vitals->lost |= status == DC_LOST;
+    dc_watchdog_unlock(watchdog);
+    return status;
+}
+
+static dc_status renew_leases(dc_watchdog *watchdog, dc_db *db, const dc_vitals *seen)
+{
+    dc_time sent = dc_monotonic();
+    long long expire = dc_wall_clock() / DC_SECOND + seen->clock_offset + seen->lease;
+    dc_status status = dc_lease_renew(db, watchdog->owner->id, expire);
+
+    dc_vitals *vitals = dc_watchdog_lock(watchdog);
+    if (status == DC_OK && vitals->leased_at == seen->leased_at) {
+        vitals->leased_at = sent;
+    }
+    dc_watchdog_unlock(watchdog);
+    return status;
+}
+
+/* Returns false when the database is out of reach. */
+static bool keep_alive(dc_watchdog *watchdog, dc_db *db, bool *told_of_stop)
+{
+    dc_vitals seen = dc_watchdog_read(watchdog);
+    dc_time now = dc_monotonic();
+    dc_time interval = dc_owner_beat_interval(watchdog->owner);
+    dc_status renewed = DC_OK;
+    dc_status beaten = DC_OK;
+
+    /* Leases first, and even when the run's lock is lost: the item in flight is still running. */
+    if (seen.leased_at != 0 && now - seen.leased_at >= DC_MIN(seen.lease * DC_SECOND / 4, interval)) {
+        renewed = renew_leases(watchdog, db, &seen);
+    }
+    bool stop_is_news = dc_stop_signalled() && !*told_of_stop;
+    if (stop_is_news || now - seen.confirmed_at >= interval) {
+        beaten = dc_watchdog_beat(watchdog, db);
+        *told_of_stop |= stop_is_news && beaten == DC_OK;
+    }
+    return (renewed == DC_OK || renewed == DC_BUSY) && beaten == DC_OK;
+}
+
+/* Returns false when it is time to quit. */
+static bool rest(dc_watchdog *watchdog, dc_time span)
+{
+    dc_vitals *vitals = dc_watchdog_lock(watchdog);
+    if (!watchdog->quit) {
+        dc_monitor_wait(watchdog->monitor, span);
+    }
+    if (vitals->call_started != 0 && dc_monotonic() >= vitals->poke_at) {
+        watchdog->poke(watchdog->poke_argument);
+    }
+    bool quit = watchdog->quit;
+    dc_watchdog_unlock(watchdog);
+    return !quit;
+}
+
+static void watch(void *argument)
+{
+    dc_watchdog *watchdog = argument;
+    dc_db *db = NULL;
+    if (watchdog->options != NULL) {
+        /* A dead socket must be given up in time to beat on a new one. */
+        db = dc_mysql_new(watchdog->options, 0, watchdog->owner->settings->dead_after / 3);
+    }
+    bool healthy = true;
+    bool told_of_stop = false;
+    while (rest(watchdog, healthy ? TICK : RETRY_PAUSE)) {
+        healthy = db == NULL || keep_alive(watchdog, db, &told_of_stop);
+    }
+    if (db != NULL) {
+        dc_mysql_free(db);
+        dc_mysql_thread_end();
+    }
+}
+
+dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *options, void (*poke)(void *),
+                               void *poke_argument)
+{
+    dc_watchdog *watchdog = dc_alloc(1, sizeof *watchdog);
+    *watchdog = (dc_watchdog){.owner = owner,
+                              .options = options,
+                              .poke = poke,
+                              .poke_argument = poke_argument,
+                              .monitor = dc_monitor_new(),
+                              .vitals.confirmed_at = dc_monotonic()};
+    watchdog->thread = dc_thread_start(watch, watchdog);
+    if (watchdog->thread == NULL) {
+        dc_monitor_free(watchdog->monitor);
+        free(watchdog);
+        return NULL;
+    }
+    return watchdog;
+}
+
+void dc_watchdog_stop(dc_watchdog *watchdog)
+{
+    dc_monitor_lock(watchdog->monitor);
+    watchdog->quit = true;
+    dc_monitor_notify(watchdog->monitor);
+    dc_monitor_unlock(watchdog->monitor);
+    dc_thread_join(watchdog->thread);
+    dc_monitor_free(watchdog->monitor);
+    free(watchdog);
+}

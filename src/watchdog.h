@@ -1,0 +1,38 @@
+/* The thread that stays awake while PHP works or is blocked: it beats, renews the leases, and pokes PHP
+ * when a job is slow or over its time limit. It makes no Zend call and has its own connection. */
+#ifndef DRUCRON_WATCHDOG_H
+#define DRUCRON_WATCHDOG_H
+
+#include "mysql_db.h"
+#include "owner.h"
+
+/* All that the two threads share. Times are monotonic, and 0 means none. */
+typedef struct {
+    dc_time call_started;
+    char item[DC_KEY_SIZE];
+    dc_time poke_at;
+
+    dc_time confirmed_at; /* when the last successful beat was sent */
+    bool lost;
+
+    dc_time leased_at;      /* when the last successful claim or renewal was sent */
+    long long lease;        /* seconds */
+    long long clock_offset; /* the host's clock minus the system's, in seconds */
+} dc_vitals;
+
+typedef struct dc_watchdog dc_watchdog;
+
+/* Without options it only pokes. poke runs on the thread. NULL when no thread can be started. */
+dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *options, void (*poke)(void *),
+                               void *poke_argument);
+void dc_watchdog_stop(dc_watchdog *watchdog);
+
+/* Never hold the vitals across a statement or PHP code. */
+dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog);
+void dc_watchdog_unlock(dc_watchdog *watchdog);
+dc_vitals dc_watchdog_read(dc_watchdog *watchdog);
+
+/* Beats now, on the calling thread's connection. */
+dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db);
+
+#endif
