@@ -65,7 +65,7 @@ absolute_dir() {
 # Prints the usual spelling of a kind of database.
 database_kind() {
     local kind=${1,,}
-    case ${kind// /} in
+    case ${kind//[[:space:]]/} in
     mariadb | mysql) echo mariadb ;;
     sqlite | sqlite3) echo sqlite ;;
     pgsql | postgres | postgresql) echo pgsql ;;
