@@ -190,6 +190,9 @@ interface QueueBackend
 
     /** A queue that cannot delay leaves the item leased. */
     public function delay(Item $item, int $delay): void;
+
+    /** Keep it from consumers for as long as it can still be returned. If it comes back, it is set aside again. */
+    public function setAside(Item $item): void;
 }
 
 /**

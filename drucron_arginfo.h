@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 801db4acb41804a2ce8458c1e34089561b5fec6f */
+ * Stub hash: 085ddcf3a8e04c9c3d403b138c7cddf9f5e04c3c */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -92,6 +92,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_QueueBackend_delay
 	ZEND_ARG_OBJ_INFO(0, item, Drucron\\Item, 0)
 	ZEND_ARG_TYPE_INFO(0, delay, IS_LONG, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_QueueBackend_setAside arginfo_class_Drucron_QueueBackend_delete
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Hook___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO(0, id, IS_STRING, 0)
@@ -311,6 +313,7 @@ static const zend_function_entry class_Drucron_QueueBackend_methods[] = {
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, delete, arginfo_class_Drucron_QueueBackend_delete, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, release, arginfo_class_Drucron_QueueBackend_release, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, delay, arginfo_class_Drucron_QueueBackend_delay, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, setAside, arginfo_class_Drucron_QueueBackend_setAside, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_FE_END
 };
 

@@ -108,8 +108,6 @@ static zend_object *new_item(long long id)
 
 static dc_status carry_out(dc_php_store *self, const dc_item *item)
 {
-    /* Backends keep 32-bit times. An item that is back after this is set aside again, by its record. */
-    const long long year = 365LL * 24 * 60 * 60;
     switch (item->fate) {
     case DC_FATE_DONE:
         return ask(self, "delete", NULL, item->handle, -1);
@@ -118,7 +116,7 @@ static dc_status carry_out(dc_php_store *self, const dc_item *item)
     case DC_FATE_DELAY:
         return ask(self, "delay", NULL, item->handle, item->delay);
     case DC_FATE_SET_ASIDE:
-        return ask(self, "delay", NULL, item->handle, year);
+        return ask(self, "setaside", NULL, item->handle, -1);
     default:
         return DC_OK;
     }
