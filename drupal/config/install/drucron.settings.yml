@@ -1,0 +1,15 @@
+native: true
+lock_timeout: 15m
+dead_after: 15s
+slow_after: 30s
+retry_for: 30s
+hook_time_limit: '0'
+item_time_limit: '0'
+max_deaths: 3
+prompt_attempts: 3
+backoff_start: 1m
+backoff_max: 1h
+requeue_tries: 5
+suspend_deadline: 4m
+history_age: 30d
+history_count: 100

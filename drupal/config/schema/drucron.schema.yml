@@ -1,0 +1,103 @@
+# Text, so that "15m" is not cast to 15 seconds when it is saved.
+drucron.duration:
+  type: string
+  label: 'Seconds, or a duration such as 15m or 2 hours'
+
+drucron.settings:
+  type: config_object
+  label: 'drucron thresholds'
+  mapping:
+    native:
+      type: boolean
+      label: 'Use a connection of its own on MySQL and MariaDB'
+    lock_timeout:
+      type: drucron.duration
+      label: 'How long one hook or item may keep the next run out'
+    dead_after:
+      type: drucron.duration
+      label: 'Silence after which a process is taken for dead'
+    slow_after:
+      type: drucron.duration
+      label: 'When a hook or item has its stack recorded'
+    retry_for:
+      type: drucron.duration
+      label: 'How long to retry while the database is out of reach'
+    hook_time_limit:
+      type: drucron.duration
+      label: 'Time limit of a hook that has none of its own'
+    item_time_limit:
+      type: drucron.duration
+      label: 'Time limit of an item whose queue has none of its own'
+    max_deaths:
+      type: integer
+      label: 'Processes that an item may end before it is set aside'
+    prompt_attempts:
+      type: integer
+      label: 'Failures of an item before its delays start to grow'
+    backoff_start:
+      type: drucron.duration
+      label: 'First delay of a failing item'
+    backoff_max:
+      type: drucron.duration
+      label: 'Longest delay of a failing item'
+    requeue_tries:
+      type: integer
+      label: 'Deliveries in one run of an item that keeps asking to be requeued'
+    suspend_deadline:
+      type: drucron.duration
+      label: 'Age of a run from which no suspended queue is waited for'
+    history_age:
+      type: drucron.duration
+      label: 'How long history is kept'
+    history_count:
+      type: integer
+      label: 'History entries kept for each job'
+
+drucron.jobs:
+  type: config_object
+  label: 'drucron jobs'
+  mapping:
+    jobs:
+      type: sequence
+      label: 'Options by job id'
+      orderby: key
+      sequence:
+        type: mapping
+        label: 'Job'
+        mapping:
+          enabled:
+            type: boolean
+            label: 'On'
+            requiredKey: false
+          schedule:
+            type: string
+            label: 'Schedule'
+            requiredKey: false
+          timezone:
+            type: string
+            label: 'Time zone of the schedule'
+            requiredKey: false
+          order:
+            type: integer
+            label: 'Order'
+            requiredKey: false
+          time_limit:
+            type: drucron.duration
+            label: 'Time limit of the hook, or of one item'
+            requiredKey: false
+          budget:
+            type: drucron.duration
+            label: 'Working time of the queue in one run'
+            requiredKey: false
+          concurrency:
+            type: integer
+            label: 'Processes that may work the queue at once'
+            requiredKey: false
+          max_attempts:
+            type: integer
+            label: 'Failures after which an item is set aside'
+            requiredKey: false
+          commit_each:
+            type: boolean
+            label: 'Delete every item before the next starts'
+            requiredKey: false

@@ -1,0 +1,148 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Database;
+
+use Drupal\Core\Database\Connection;
+use Drupal\drucron\Thresholds;
+
+/**
+ * Keeps Drupal's own connection usable through a long run.
+ */
+final class ConnectionKeeper {
+
+  /**
+   * How long to try to reconnect. Read early: reading it may take a query.
+   */
+  private float $retryFor = 0;
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly Thresholds $thresholds,
+  ) {}
+
+  /**
+   * Keeps the server from closing the connection during a slow job.
+   */
+  public function prepare(): void {
+    $this->retryFor = $this->thresholds->seconds('retry_for');
+    $this->persist($this->raiseIdleTimeout(...));
+  }
+
+  /**
+   * Whether a transaction is open, be it through Drupal's API or plain SQL.
+   */
+  public function inTransaction(): bool {
+    $client = $this->database->getClientConnection();
+    return ($client instanceof \PDO && $client->inTransaction()) || $this->database->inTransaction();
+  }
+
+  /**
+   * Reconnects if the connection is lost.
+   *
+   * @return bool
+   *   TRUE if it was lost and no transaction went with it, so that what failed
+   *   can simply be done again.
+   *
+   * @throws \RuntimeException
+   *   If it is lost for good.
+   */
+  public function mend(): bool {
+    $hadTransaction = $this->inTransaction();
+    $error = $this->probe();
+    if ($error === NULL) {
+      return FALSE;
+    }
+    // Its owner would carry on, unaware that its earlier writes are gone.
+    if ($this->database->inTransaction()) {
+      throw new \RuntimeException("Drupal's database connection was lost inside a transaction: $error");
+    }
+    $deadline = hrtime(TRUE) + $this->retryFor * 1e9;
+    while (($error = $this->reconnect()) !== NULL) {
+      if (hrtime(TRUE) >= $deadline) {
+        // What follows is clean-up, which should not wait all over again.
+        $this->retryFor = 0;
+        throw new \RuntimeException("Drupal's database connection was lost and could not be restored: $error");
+      }
+      usleep(200000);
+    }
+    return !$hadTransaction;
+  }
+
+  /**
+   * Runs queries that bear repeating, and again after a lost connection.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $queries
+   *
+   * @phpstan-return T
+   */
+  public function persist(\Closure $queries): mixed {
+    for ($tries = 1;; $tries++) {
+      $inTransaction = $this->inTransaction();
+      try {
+        return $queries();
+      }
+      catch (\Exception $e) {
+        $deadlock = !$inTransaction && preg_match('/SQLSTATE\[(40001|40P01)\]/', $e->getMessage());
+        if ($tries === 5 || !($deadlock || $this->mend())) {
+          throw $e;
+        }
+      }
+    }
+  }
+
+  /**
+   * Ends a transaction that a fatal error has left half done.
+   */
+  public function rollBack(): void {
+    if ($this->inTransaction()) {
+      $this->database->getClientConnection()->rollBack();
+      $this->database->transactionManager()->voidClientTransaction();
+    }
+  }
+
+  /**
+   * Why the connection does not answer, or NULL.
+   */
+  private function probe(): ?string {
+    try {
+      if ($this->database->databaseType() !== 'sqlite') {
+        @$this->database->getClientConnection()->query('SELECT 1');
+      }
+      return NULL;
+    }
+    catch (\Exception $e) {
+      // PostgreSQL's answer inside a failed transaction is still an answer.
+      return $e->getCode() === '25P02' ? NULL : $e->getMessage();
+    }
+  }
+
+  /**
+   * Gives the connection object a new client, or returns why it cannot.
+   */
+  private function reconnect(): ?string {
+    try {
+      $options = $this->database->getConnectionOptions();
+      // Every service holds this very object, and core has no way to reopen it.
+      (new \ReflectionProperty($this->database, 'connection'))->setValue($this->database, @$this->database::open($options));
+      $this->raiseIdleTimeout();
+      return NULL;
+    }
+    catch (\Exception $e) {
+      return $e->getMessage();
+    }
+  }
+
+  /**
+   * Raises the session's idle timeout to at least the server's usual one.
+   */
+  private function raiseIdleTimeout(): void {
+    if ($this->database->databaseType() === 'mysql') {
+      $this->database->query('SET SESSION wait_timeout = CAST(GREATEST(@@SESSION.wait_timeout, 28800) AS UNSIGNED)');
+    }
+  }
+
+}

@@ -1,0 +1,169 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Database;
+
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\DatabaseException;
+use Drupal\Core\Lock\DatabaseLockBackend;
+
+/**
+ * The tables that a run needs. Like core's, a missing one is made on demand.
+ */
+final class Tables {
+
+  public function __construct(private readonly Connection $database) {}
+
+  /**
+   * The module's own tables. The extension writes the first two.
+   *
+   * @return array<string, array<string, mixed>>
+   *   As hook_schema() returns them.
+   */
+  public static function schema(): array {
+    $text = fn (int $length, string $description, bool $required = TRUE): array => [
+      'type' => 'varchar',
+      'length' => $length,
+      'binary' => TRUE,
+      'not null' => $required,
+      'description' => $description,
+    ];
+    $number = fn (string $description, bool $required = TRUE): array => [
+      'type' => 'int',
+      'size' => 'big',
+      'not null' => $required,
+      'description' => $description,
+    ] + ($required ? ['default' => 0] : []);
+    $long = fn (string $description): array => ['type' => 'text', 'size' => 'medium', 'description' => $description];
+
+    return [
+      'drucron_owner' => [
+        'description' => 'Processes that run jobs. Times are Unix milliseconds by the clock of the database.',
+        'fields' => [
+          'id' => $text(32, 'Random.'),
+          'host' => $text(255, 'Where the process runs.'),
+          'pid' => $number('Its id there.'),
+          'started' => $number('When the run started.'),
+          'beat' => $number('Its last sign of life.'),
+          'patience' => $number('The silence after which it is taken for dead.'),
+          'heartbeat' => $number('Whether a thread beats for it.'),
+          'stopping' => $number('Whether a signal has asked it to stop.'),
+          'rescuer' => $text(32, 'The owner that has taken it for dead.', FALSE),
+          'run_lock' => $number('1 for the one whole cron run.', FALSE),
+          'gate' => $number('Whether it holds the lock named cron.'),
+          'job' => $text(300, 'The job whose lock it holds.', FALSE),
+          'slot' => $number('Which of the slots of that job.', FALSE),
+          'item' => $text(64, 'The item in flight at the last beat.', FALSE),
+          'announced' => $text(64, 'The item in flight, when written down beforehand.', FALSE),
+          'since' => $number('When the current hook or item started.'),
+          'stack' => $long('Where a slow hook or item was.'),
+          'memory' => $number('Bytes in use then.', FALSE),
+          'turn' => $number('Counts its transactions on the queue.'),
+          'lease' => $number('The expire value of its batch.'),
+          'batch' => $long('The ids of the items that it holds.'),
+        ],
+        'primary key' => ['id'],
+        'unique keys' => ['run_lock' => ['run_lock'], 'job_slot' => ['job', 'slot']],
+      ],
+      'drucron_failure' => [
+        'description' => 'Items that have failed, and jobs that have ended a process.',
+        'fields' => [
+          'job' => $text(300, 'The job id.'),
+          'item' => $text(64, 'The item id, or empty for the job as a whole.'),
+          'state' => $text(16, 'One of failing, suspect and aside.'),
+          'attempts' => $number('Failures, deaths included.'),
+          'deaths' => $number('Processes that it has ended.'),
+          'error' => $long('The last error.'),
+          'failed' => $number('When that was, in Unix milliseconds.'),
+          'witness' => $text(32, 'The owner whose death was counted last.', FALSE),
+        ],
+        'primary key' => ['job', 'item'],
+        'indexes' => ['item' => ['item']],
+      ],
+      'drucron_schedule' => [
+        'description' => 'Where each scheduled job stands.',
+        'fields' => [
+          'job' => $text(300, 'The job id.'),
+          'signature' => $text(32, 'A hash of the schedule that the mark belongs to.'),
+          'mark' => $number('The Unix time that the last turn counts from.'),
+        ],
+        'primary key' => ['job'],
+      ],
+      'drucron_history' => [
+        'description' => 'Recent runs of each job.',
+        'fields' => [
+          'id' => ['type' => 'serial', 'size' => 'big', 'not null' => TRUE, 'description' => 'Rises with time.'],
+          'job' => $text(300, 'The job id.'),
+          'started' => $number('Unix milliseconds.'),
+          'microseconds' => $number('Working time.'),
+          'outcome' => $text(16, 'One of succeeded, failed, died, suspended and interrupted.'),
+          'error' => $long('The last error.'),
+          'stack' => $long('Where it was when last found slow.'),
+          'memory' => $number('Peak bytes.'),
+          'host' => $text(255, 'Where it ran.'),
+          'store' => $text(16, 'For a queue, native or portable.', FALSE),
+          'succeeded' => $number('Items.'),
+          'failed' => $number('Items.'),
+          'postponed' => $number('Items delayed or passed over.'),
+          'messages' => $long('What it logged, as JSON.'),
+        ],
+        'primary key' => ['id'],
+        // Unique, because Drupal cuts a plain index on long text to a prefix,
+        // which cannot answer a query by itself.
+        'unique keys' => ['job_started' => ['job', 'started', 'id']],
+      ],
+    ];
+  }
+
+  /**
+   * Makes the tables that are missing, and says whether there were any.
+   */
+  public function createMissing(): bool {
+    $schema = $this->database->schema();
+    $tables = self::schema() + ['semaphore' => (new DatabaseLockBackend($this->database))->schemaDefinition()];
+    $missing = array_filter($tables, fn (string $name): bool => !$schema->tableExists($name), ARRAY_FILTER_USE_KEY);
+    foreach ($missing as $name => $definition) {
+      try {
+        $schema->createTable($name, $definition);
+      }
+      catch (DatabaseException $e) {
+        // Another process may have been quicker.
+        if (!$schema->tableExists($name)) {
+          throw $e;
+        }
+      }
+    }
+    return $missing !== [];
+  }
+
+  /**
+   * Runs queries, and again if they failed for want of a table.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $queries
+   *
+   * @phpstan-return T
+   */
+  public function using(\Closure $queries): mixed {
+    try {
+      return $queries();
+    }
+    catch (DatabaseException $e) {
+      return $this->createMissing() ? $queries() : throw $e;
+    }
+  }
+
+  /**
+   * SQL for the server's clock in Unix milliseconds, as the extension has it.
+   */
+  public function clock(): string {
+    return match ($this->database->databaseType()) {
+      'mysql' => "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)",
+      'pgsql' => 'CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)',
+      default => (string) (int) (microtime(TRUE) * 1000),
+    };
+  }
+
+}

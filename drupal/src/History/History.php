@@ -1,0 +1,110 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\History;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Tables;
+use Drupal\drucron\Thresholds;
+
+/**
+ * The recent runs of each job, bounded by age and count.
+ */
+final class History {
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly Tables $tables,
+    private readonly Thresholds $thresholds,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * Adds entries, and keeps their jobs within the bounds.
+   */
+  public function add(Entry $first, Entry ...$more): void {
+    $entries = [$first, ...$more];
+    $this->tables->using(function () use ($entries): void {
+      // Without a transaction around it, which would cost two round trips.
+      $rows = $arguments = [];
+      foreach ($entries as $n => $entry) {
+        $row = [];
+        foreach ($entry->toRow() as $column => $value) {
+          $arguments[$row[] = ":{$column}_{$n}_"] = $value;
+        }
+        $rows[] = '(' . implode(', ', $row) . ')';
+      }
+      $columns = '[' . implode('], [', array_keys($entries[0]->toRow())) . ']';
+      $this->database->query("INSERT INTO {drucron_history} ($columns) VALUES " . implode(', ', $rows), $arguments);
+    });
+    $this->prune(array_values(array_unique(array_column($entries, 'job'))));
+  }
+
+  /**
+   * The newest entries, of one job or of all.
+   *
+   * @return list<\Drupal\drucron\History\Entry>
+   *   Newest first.
+   */
+  public function recent(?string $job, int $limit, int $offset = 0): array {
+    $query = $this->database->select('drucron_history', 'h')->fields('h')->range($offset, $limit);
+    if ($job !== NULL) {
+      $query->condition('job', $job)->orderBy('started', 'DESC');
+    }
+    $query->orderBy('id', 'DESC');
+    return array_values(array_map(Entry::fromRow(...), $this->tables->using(fn () => $query->execute()->fetchAll())));
+  }
+
+  /**
+   * The newest entry of every job that has one.
+   *
+   * @return array<string, \Drupal\drucron\History\Entry>
+   *   By job id.
+   */
+  public function latest(): array {
+    $sql = 'SELECT [h].* FROM {drucron_history} [h] JOIN (SELECT MAX([id]) AS [newest] FROM {drucron_history} GROUP BY [job]) [l] ON [h].[id] = [l].[newest]';
+    return array_map(Entry::fromRow(...), $this->tables->using(fn () => $this->database->query($sql)->fetchAllAssoc('job')));
+  }
+
+  /**
+   * Drops what is over the bounds, but never a job's newest entry.
+   *
+   * @param list<string> $jobs
+   *   The jobs to look at.
+   */
+  public function prune(array $jobs): void {
+    $most = $this->thresholds->count('history_count');
+    $age = $this->thresholds->seconds('history_age');
+    $oldest = (int) (($this->time->getCurrentTime() - $age) * 1e3);
+    $over = $jobs ? $this->database->query(
+      "SELECT [job], COUNT(*) AS [entries], MAX([started]) AS [newest] FROM {drucron_history} WHERE [job] IN (:jobs[]) GROUP BY [job] HAVING COUNT(*) > $most OR (COUNT(*) > 1 AND MIN([started]) < $oldest)",
+      [':jobs[]' => $jobs],
+    )->fetchAll() : [];
+
+    foreach ($over as $job) {
+      // A tenth more than is needed, so that most runs have nothing to drop.
+      $keep = $most - intdiv($most, 10);
+      $from = $this->database->queryRange('SELECT [started] FROM {drucron_history} WHERE [job] = :job ORDER BY [started] DESC', $keep - 1, 1, [':job' => $job->job])->fetchField();
+      $this->database->delete('drucron_history')
+        ->condition('job', $job->job)
+        ->condition('started', min(max((int) $from, $oldest), (int) $job->newest), '<')
+        ->execute();
+    }
+  }
+
+  /**
+   * Drops the old entries of jobs that no longer exist.
+   *
+   * @param list<string> $existing
+   *   The ids of all jobs.
+   */
+  public function pruneRemoved(array $existing): void {
+    $this->database->delete('drucron_history')
+      ->condition('job', $existing ?: [''], 'NOT IN')
+      ->condition('started', (int) (($this->time->getCurrentTime() - $this->thresholds->seconds('history_age')) * 1e3), '<')
+      ->execute();
+  }
+
+}

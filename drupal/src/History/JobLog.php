@@ -1,0 +1,83 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\History;
+
+use Drupal\Core\Logger\LogMessageParserInterface;
+use Drupal\Core\Logger\RfcLoggerTrait;
+use Psr\Log\LoggerInterface;
+
+/**
+ * Collects what each job logs, for its history.
+ */
+final class JobLog implements LoggerInterface {
+
+  use RfcLoggerTrait;
+
+  private const MOST_MESSAGES = 50;
+  private const LONGEST_MESSAGE = 1000;
+
+  /**
+   * The id of the job that is running, or NULL.
+   */
+  public ?string $job = NULL;
+
+  /**
+   * The first messages of each job.
+   *
+   * @var array<string, list<array{level: int, channel: string, text: string}>>
+   */
+  private array $messages = [];
+
+  /**
+   * How many more each job has logged.
+   *
+   * @var array<string, int>
+   */
+  private array $dropped = [];
+
+  public function __construct(private readonly LogMessageParserInterface $parser) {}
+
+  /**
+   * {@inheritdoc}
+   *
+   * @phpstan-param array<mixed> $context
+   */
+  public function log($level, string|\Stringable $message, array $context = []): void {
+    if ($this->job === NULL) {
+      return;
+    }
+    if (count($this->messages[$this->job] ?? []) >= self::MOST_MESSAGES) {
+      $this->dropped[$this->job] = ($this->dropped[$this->job] ?? 0) + 1;
+      return;
+    }
+    $text = (string) $message;
+    $placeholders = array_filter(
+      $this->parser->parseMessagePlaceholders($text, $context),
+      fn (mixed $value): bool => is_scalar($value) || $value === NULL || $value instanceof \Stringable,
+    );
+    $this->messages[$this->job][] = [
+      'level' => (int) $level,
+      'channel' => (string) ($context['channel'] ?? ''),
+      'text' => mb_substr(strtr($text, array_map(strval(...), $placeholders)), 0, self::LONGEST_MESSAGE),
+    ];
+  }
+
+  /**
+   * Hands over a job's messages, as plain text, and stops collecting for it.
+   *
+   * @return list<array{level: int, channel: string, text: string}>
+   *   In order. The level is an RFC 5424 one.
+   */
+  public function take(string $job): array {
+    $messages = $this->messages[$job] ?? [];
+    if (isset($this->dropped[$job])) {
+      $messages[] = ['level' => 6, 'channel' => 'drucron', 'text' => "{$this->dropped[$job]} more messages were not kept."];
+    }
+    unset($this->messages[$job], $this->dropped[$job]);
+    $this->job = $this->job === $job ? NULL : $this->job;
+    return $messages;
+  }
+
+}

@@ -1,0 +1,16 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Job;
+
+/**
+ * What a job runs.
+ */
+enum JobKind: string {
+
+  case Hook = 'hook';
+  case Service = 'service';
+  case Queue = 'queue';
+
+}

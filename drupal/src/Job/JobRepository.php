@@ -1,0 +1,153 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Job;
+
+use Drupal\Core\DependencyInjection\ClassResolverInterface;
+use Drupal\Core\Extension\ModuleHandlerInterface;
+use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\Schedule;
+use Drupal\drucron\Thresholds;
+
+/**
+ * Discovers the site's jobs. Nothing is kept between calls.
+ */
+final class JobRepository {
+
+  /**
+   * The lease that Drush gives the items of a queue without a cron time.
+   */
+  private const DEFAULT_LEASE = 30;
+
+  /**
+   * Constructs the repository.
+   *
+   * @phpstan-param array<string, array{service: string, method: string, provider: string, schedule: string}> $serviceJobs
+   */
+  public function __construct(
+    private readonly ModuleHandlerInterface $modules,
+    private readonly QueueWorkerManagerInterface $workers,
+    private readonly ClassResolverInterface $services,
+    private readonly JobSettings $settings,
+    private readonly Thresholds $thresholds,
+    private readonly array $serviceJobs,
+  ) {}
+
+  /**
+   * Every job, on or off, in the order of a run.
+   *
+   * @return array<string, \Drupal\drucron\Job\Job>
+   *   By id.
+   */
+  public function all(): array {
+    return $this->hooks() + $this->queues();
+  }
+
+  /**
+   * The hooks and service methods, in their order.
+   *
+   * @return array<string, \Drupal\drucron\Job\Job>
+   *   By id.
+   */
+  public function hooks(): array {
+    $hooks = [];
+    $this->modules->invokeAllWith('cron', function (callable $hook, string $module) use (&$hooks): void {
+      $hooks[] = [$module, $hook(...)];
+    });
+    $counts = array_count_values(array_column($hooks, 0));
+    $defaults = ['timeLimit' => $this->thresholds->seconds('hook_time_limit')];
+
+    $jobs = [];
+    foreach ($hooks as [$module, $hook]) {
+      $id = $base = $module . '_cron' . ($counts[$module] > 1 ? self::suffix($hook) : '');
+      for ($twin = 2; isset($jobs[$id]); $twin++) {
+        $id = "$base:$twin";
+      }
+      $jobs[$id] = $this->job($id, JobKind::Hook, $module, $hook, $defaults);
+    }
+    foreach ($this->serviceJobs as $id => $job) {
+      $call = fn (): mixed => $this->services->getInstanceFromDefinition($job['service'])->{$job['method']}();
+      $id = isset($jobs[$id]) ? "$id:service" : (string) $id;
+      $jobs[$id] = $this->job($id, JobKind::Service, $job['provider'], $call, ['schedule' => hex2bin($job['schedule'])] + $defaults);
+    }
+    return self::ordered($jobs);
+  }
+
+  /**
+   * Every queue that has a worker; off by default where it has no cron key.
+   *
+   * @return array<string, \Drupal\drucron\Job\Job>
+   *   By id.
+   */
+  public function queues(): array {
+    $timeLimit = $this->thresholds->seconds('item_time_limit');
+    $jobs = [];
+    foreach ($this->workers->getDefinitions() as $name => $definition) {
+      $id = Job::QUEUE_PREFIX . $name;
+      $time = (float) ($definition['cron']['time'] ?? 0);
+      $jobs[$id] = $this->job($id, JobKind::Queue, (string) ($definition['provider'] ?? ''), NULL, [
+        'enabled' => isset($definition['cron']),
+        'timeLimit' => $timeLimit,
+        'budget' => $time > 0 ? $time : QueueWorkerManagerInterface::DEFAULT_QUEUE_CRON_TIME,
+      ], $time > 0 ? (int) min(ceil($time), 1e9) : self::DEFAULT_LEASE);
+    }
+    return self::ordered($jobs);
+  }
+
+  /**
+   * Builds a job. An option that is wrong affects nothing but that job.
+   *
+   * @phpstan-param array<string, mixed> $options
+   */
+  private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0): Job {
+    $problems = [];
+    foreach ($this->settings->stored($id) as $option => $value) {
+      $property = lcfirst(str_replace('_', '', ucwords((string) $option, '_')));
+      try {
+        if ($value !== NULL) {
+          // A schedule is kept as typed even when wrong, to show it.
+          $options[$property] = $option === 'schedule' ? InvalidValueException::unlessText($value) : $this->settings->parse((string) $option, $value);
+        }
+      }
+      catch (InvalidValueException $e) {
+        $problems[(string) $option] = $e->getMessage();
+      }
+    }
+    $options = new JobOptions(...$options);
+
+    $schedule = NULL;
+    try {
+      if ($options->schedule !== '' && !isset($problems['timezone']) && !isset($problems['schedule'])) {
+        $schedule = Schedule::parse($options->schedule, $this->settings->zone($options->timezone));
+      }
+    }
+    catch (InvalidValueException $e) {
+      $problems['schedule'] = $e->getMessage();
+    }
+    return new Job($id, $kind, $provider, $callback, $options, $schedule, $lease, $problems);
+  }
+
+  /**
+   * Tells apart the hooks of a module that has several.
+   */
+  private static function suffix(\Closure $hook): string {
+    $function = new \ReflectionFunction($hook);
+    $class = $function->getClosureScopeClass();
+    return $class === NULL ? '' : ':' . $class->getShortName() . '::' . $function->getShortName();
+  }
+
+  /**
+   * Sorts jobs by their order option, and otherwise leaves core's order.
+   *
+   * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  private static function ordered(array $jobs): array {
+    uasort($jobs, fn (Job $a, Job $b): int => $a->options->order <=> $b->options->order);
+    return $jobs;
+  }
+
+}

@@ -1,0 +1,118 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Job;
+
+use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Schedule\Schedule;
+use Drupal\drucron\Schedule\Timetable;
+
+/**
+ * Reads, checks and saves the options of jobs in drucron.jobs.
+ */
+final class JobSettings {
+
+  /**
+   * The options of every job.
+   */
+  public const OPTIONS = ['enabled', 'schedule', 'timezone', 'order', 'time_limit'];
+
+  /**
+   * The further options of a queue.
+   */
+  public const QUEUE_OPTIONS = ['budget', 'concurrency', 'max_attempts', 'commit_each'];
+
+  public function __construct(
+    private readonly ConfigFactoryInterface $config,
+    private readonly Timetable $timetable,
+  ) {}
+
+  /**
+   * What is configured for a job, unchecked.
+   *
+   * @return array<string, mixed>
+   *   By option.
+   */
+  public function stored(string $job): array {
+    $stored = $this->config->get('drucron.jobs')->get(self::key($job));
+    return is_array($stored) ? $stored : [];
+  }
+
+  /**
+   * Reads one option as a person typed it.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public function parse(string $option, mixed $value): bool|int|float|string {
+    if ($option === 'schedule') {
+      $text = InvalidValueException::unlessText($value);
+      if ($text !== '') {
+        Schedule::parse($text, new \DateTimeZone('UTC'));
+      }
+      return $text;
+    }
+    return match ($option) {
+      'enabled', 'commit_each' => InvalidValueException::unlessBoolean($value),
+      'timezone' => InvalidValueException::unlessText($value) === '' ? '' : Schedule::zone((string) $value)->getName(),
+      'order' => InvalidValueException::unlessInteger($value, -1000000, 1000000),
+      'concurrency' => InvalidValueException::unlessInteger($value, 1, 1000),
+      'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
+      'time_limit' => Duration::seconds($value),
+      'budget' => Duration::seconds($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
+      default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', [...self::OPTIONS, ...self::QUEUE_OPTIONS]) . '.'),
+    };
+  }
+
+  /**
+   * Changes some of a job's options: all of them, or none if one is wrong.
+   *
+   * @param string $job
+   *   The job id.
+   * @param array<string, mixed> $changes
+   *   By option. NULL goes back to the default.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public function save(string $job, array $changes): void {
+    $config = $this->config->getEditable('drucron.jobs');
+    $before = (array) $config->get(self::key($job));
+    $options = array_filter($changes + $before, fn (mixed $value): bool => $value !== NULL);
+    foreach (array_intersect_key($options, $changes) as $option => $value) {
+      try {
+        if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !str_starts_with($job, Job::QUEUE_PREFIX)) {
+          throw new InvalidValueException('Only queues have this option.');
+        }
+        $parsed = $this->parse((string) $option, $value);
+      }
+      catch (InvalidValueException $e) {
+        throw new InvalidValueException("$option: {$e->getMessage()}", 0, $e);
+      }
+      // Durations stay as they were typed.
+      $options[$option] = is_float($parsed) ? InvalidValueException::unlessText($value) : $parsed;
+    }
+    ($options ? $config->set(self::key($job), $options) : $config->clear(self::key($job)))->save();
+
+    // Turns that were missed while it was off were not meant to be taken.
+    if (($before['enabled'] ?? NULL) === FALSE && ($options['enabled'] ?? NULL) !== FALSE) {
+      $this->timetable->forget($job);
+    }
+  }
+
+  /**
+   * The time zone of a name, or for none the site's.
+   */
+  public function zone(string $name): \DateTimeZone {
+    return new \DateTimeZone($name ?: $this->config->get('system.date')->get('timezone.default') ?: 'UTC');
+  }
+
+  /**
+   * Where a job's options are. A key in configuration cannot have a dot.
+   */
+  private static function key(string $job): string {
+    return 'jobs.' . strtr($job, ['%' => '%25', '.' => '%2E']);
+  }
+
+}

@@ -1,0 +1,111 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drucron\Item;
+use Drucron\QueueBackend;
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\Core\Queue\DelayableQueueInterface;
+use Drupal\Core\Queue\QueueGarbageCollectionInterface;
+use Drupal\Core\Queue\QueueInterface;
+
+/**
+ * Any Drupal queue as the extension's portable store.
+ */
+final class QueueAdapter implements QueueBackend {
+
+  /**
+   * Constructs the adapter.
+   *
+   * @param \Drupal\Core\Queue\QueueInterface $queue
+   *   The queue.
+   * @param \Drupal\Component\Datetime\TimeInterface $time
+   *   The clock that the queue goes by.
+   * @param bool $collectGarbage
+   *   Whether to free expired items before the first claim.
+   */
+  public function __construct(
+    private readonly QueueInterface $queue,
+    private readonly TimeInterface $time,
+    private bool $collectGarbage,
+  ) {}
+
+  /**
+   * {@inheritdoc}
+   */
+  public function claim(int $lease): ?Item {
+    if ($this->collectGarbage && $this->queue instanceof QueueGarbageCollectionInterface) {
+      $this->collectGarbage = FALSE;
+      $this->queue->garbageCollection();
+    }
+    $item = $this->queue->claimItem($lease);
+    if (!is_object($item)) {
+      return NULL;
+    }
+    // Some backends name the id as Drupal 6 did.
+    $id = $item->item_id ?? $item->qid ?? '';
+    $data = $item->data ?? NULL;
+    $readable = $data !== FALSE || !$this->queue instanceof CoreDatabaseQueue || $this->storesFalse($this->queue, $id);
+    return new Item(is_int($id) ? $id : (string) $id, $data, $item, $readable);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delete(Item $item): void {
+    $this->queue->deleteItem(self::original($item));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function release(Item $item): void {
+    $this->queue->releaseItem(self::original($item));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delay(Item $item, int $delay): void {
+    if ($this->queue instanceof DelayableQueueInterface) {
+      $this->queue->delayItem(self::original($item), $delay);
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function setAside(Item $item): void {
+    $this->delay($item, match (TRUE) {
+      $this->queue instanceof DatabaseQueue => DatabaseQueue::ASIDE - $this->time->getCurrentTime(),
+      // A subclass may have a table of its own, with a 32-bit column.
+      $this->queue instanceof CoreDatabaseQueue => max(2147480000 - $this->time->getCurrentTime(), 3600),
+      // Others cannot release by id, so it must come back by itself.
+      default => 3600,
+    });
+  }
+
+  /**
+   * The item as the queue's methods take it.
+   */
+  private static function original(Item $item): object {
+    return $item->original ?? (object) ['item_id' => $item->id];
+  }
+
+  /**
+   * Whether a payload of FALSE is real, and not a failure to unserialize.
+   */
+  private function storesFalse(CoreDatabaseQueue $queue, mixed $id): bool {
+    $stored = (new \ReflectionProperty($queue, 'connection'))->getValue($queue)
+      ->select($queue::TABLE_NAME, 'q')
+      ->fields('q', ['data'])
+      ->condition('item_id', $id)
+      ->execute()
+      ->fetchField();
+    return $stored === serialize(FALSE);
+  }
+
+}

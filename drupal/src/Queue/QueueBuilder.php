@@ -1,0 +1,78 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drucron\Queue;
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\Core\Queue\QueueInterface;
+use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\History\JobLog;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Run\RunRequest;
+
+/**
+ * Turns a queue job into what the extension works.
+ */
+final class QueueBuilder {
+
+  public function __construct(
+    private readonly QueueFactory $queues,
+    private readonly QueueWorkerManagerInterface $workers,
+    private readonly Connection $database,
+    private readonly TimeInterface $time,
+    private readonly JobLog $log,
+  ) {}
+
+  /**
+   * Builds the queue and its worker, either of which may throw.
+   *
+   * @param \Drupal\drucron\Job\Job $job
+   *   A queue job.
+   * @param \Drupal\drucron\Run\RunRequest $request
+   *   The run that it is for.
+   * @param bool $collectGarbage
+   *   Whether the portable store has to free expired items itself.
+   */
+  public function build(Job $job, RunRequest $request, bool $collectGarbage): Queue {
+    $name = (string) $job->queueName();
+    $queue = $this->queues->get($name);
+    $queue->createQueue();
+    $worker = $this->workers->createInstance($name);
+    $log = $this->log;
+    $id = $job->id;
+
+    return new Queue(
+      name: $name,
+      worker: static function (mixed $data) use ($worker, $log, $id): void {
+        // Queues take turns, so this is the only sure sign of whose turn it is.
+        $log->job = $id;
+        $worker->processItem($data);
+      },
+      budget: $request->budget ?? $job->options->budget,
+      lease: $request->lease ?? $job->lease,
+      backend: new QueueAdapter($queue, $this->time, $collectGarbage),
+      native: $this->whyPortable($queue) === NULL,
+      itemLimit: $request->itemLimit,
+      timeLimit: $job->options->timeLimit,
+      concurrency: $job->options->concurrency,
+      maxAttempts: $job->options->maxAttempts,
+      commitEach: $job->options->commitEach,
+    );
+  }
+
+  /**
+   * Why the queue object rules out the native store, or NULL.
+   */
+  public function whyPortable(QueueInterface $queue): ?string {
+    return match (TRUE) {
+      !$queue instanceof DatabaseQueue => 'The queue is a ' . $queue::class . '.',
+      !$queue->isOn($this->database) => "The queue is not on the site's default database connection.",
+      default => NULL,
+    };
+  }
+
+}

@@ -1,0 +1,125 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drucron\RunStatus;
+use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\Utility\Error;
+use Drupal\drucron\Job\Job;
+use Psr\Log\LoggerInterface;
+
+/**
+ * Writes the cron channel. Where core has an entry, this has the same one.
+ */
+final class CronLog {
+
+  /**
+   * The placeholders for the hook that has ended and is yet to be logged.
+   *
+   * @var array<string, string>
+   */
+  private array $previous = [];
+
+  public function __construct(
+    private readonly LoggerInterface $logger,
+    private readonly ConfigFactoryInterface $config,
+  ) {}
+
+  /**
+   * A module's hook starts.
+   */
+  public function hookStarting(string $module): void {
+    $message = $this->previous
+      ? 'Starting execution of @module_cron(), execution of @module_previous_cron() took @time.'
+      : 'Starting execution of @module_cron().';
+    $this->detail($message, ['@module' => $module] + $this->previous);
+  }
+
+  /**
+   * A module's hook has ended, which the next entry mentions.
+   */
+  public function hookEnded(string $module, float $seconds): void {
+    $this->previous = ['@module_previous' => $module, '@time' => round($seconds * 1000, 2) . 'ms'];
+  }
+
+  /**
+   * No hook follows for now.
+   */
+  public function hooksDone(): void {
+    if ($this->previous) {
+      $this->detail('Execution of @module_previous_cron() took @time.', $this->previous);
+    }
+  }
+
+  /**
+   * Something threw.
+   */
+  public function exception(\Throwable $error): void {
+    Error::logException($this->logger, $error);
+  }
+
+  /**
+   * A worker suspended its queue.
+   */
+  public function suspended(string $queue): void {
+    $this->logger->debug('A worker for @queue queue suspended further processing of the queue.', ['@queue' => $queue]);
+  }
+
+  /**
+   * A hook or an item ended a process.
+   */
+  public function died(string $job, ?string $item, string $error): void {
+    $message = $item === NULL
+      ? 'The job @job ended its process, and will run last next time: @error'
+      : 'Item @item of @job ended its process: @error';
+    $this->logger->error($message, ['@job' => $job, '@item' => $item ?? '', '@error' => $error]);
+  }
+
+  /**
+   * An item was set aside.
+   */
+  public function setAside(string $job, string $item, string $error): void {
+    $this->logger->error('Item @item of @job was set aside until it is retried or discarded: @error', [
+      '@job' => $job,
+      '@item' => $item,
+      '@error' => $error,
+    ]);
+  }
+
+  /**
+   * A job does not run because its schedule is wrong.
+   */
+  public function brokenSchedule(Job $job): void {
+    $this->logger->error('The job @job does not run, because its schedule is wrong: @error', [
+      '@job' => $job->id,
+      '@error' => $job->scheduleProblem(),
+    ]);
+  }
+
+  /**
+   * The cron service's run has ended.
+   */
+  public function runEnded(RunStatus $status): void {
+    match ($status) {
+      RunStatus::Completed, RunStatus::TimeLimit => $this->logger->info('Cron run completed.'),
+      RunStatus::Locked => $this->logger->warning('Attempting to re-run cron while it is already running.'),
+      RunStatus::Interrupted => $this->logger->warning('Cron run was interrupted. Unfinished items are back in their queues.'),
+      RunStatus::LockLost => $this->logger->warning('Cron run stopped, because another process took it for dead or stuck and took over.'),
+    };
+  }
+
+  /**
+   * Logs an entry of the kind that core's "detailed cron logging" turns on.
+   *
+   * @phpstan-param array<string, string> $context
+   */
+  private function detail(string $message, array $context): void {
+    $this->previous = [];
+    if ($this->config->get('system.cron')->get('logging')) {
+      $this->logger->info($message, $context);
+    }
+  }
+
+}

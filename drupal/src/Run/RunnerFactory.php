@@ -1,0 +1,68 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drucron\Runner;
+use Drucron\Settings;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Lock\LockBackendInterface;
+use Drupal\Core\Queue\DelayedRequeueException;
+use Drupal\Core\Queue\RequeueException;
+use Drupal\Core\Queue\SuspendQueueException;
+use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\DrupalDatabase;
+use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Database\Tables;
+use Drupal\drucron\Thresholds;
+
+/**
+ * Sets up the extension's runner for this site.
+ */
+final class RunnerFactory {
+
+  /**
+   * Constructs the factory.
+   *
+   * @phpstan-param array<string, mixed> $queueConfig
+   */
+  public function __construct(
+    private readonly Connection $database,
+    private readonly NativeConnection $native,
+    private readonly ConnectionKeeper $keeper,
+    private readonly Tables $tables,
+    private readonly Thresholds $thresholds,
+    private readonly LockBackendInterface $lock,
+    private readonly bool $lockIsSemaphore,
+    private readonly array $queueConfig,
+  ) {}
+
+  /**
+   * A runner with the site's connection, thresholds and lock.
+   */
+  public function create(RunHost $host, bool $waitOutSuspensions): Runner {
+    $settings = new Settings(
+      lockTimeout: $this->thresholds->seconds('lock_timeout'),
+      deadAfter: $this->thresholds->seconds('dead_after'),
+      slowAfter: $this->thresholds->seconds('slow_after'),
+      maxDeaths: $this->thresholds->count('max_deaths'),
+      promptAttempts: $this->thresholds->count('prompt_attempts'),
+      backoffStart: $this->thresholds->seconds('backoff_start'),
+      backoffMax: $this->thresholds->seconds('backoff_max'),
+      requeueTries: $this->thresholds->count('requeue_tries'),
+      suspendMaxWait: $waitOutSuspensions ? max((float) ($this->queueConfig['suspendMaximumWait'] ?? 30), 0) : 0,
+      suspendDeadline: $this->thresholds->seconds('suspend_deadline'),
+      requeueException: RequeueException::class,
+      delayException: DelayedRequeueException::class,
+      suspendException: SuspendQueueException::class,
+    );
+    return new Runner(
+      $this->native->get() ?? new DrupalDatabase($this->database, $this->tables, $this->keeper),
+      $settings,
+      $host,
+      $this->lockIsSemaphore ? NULL : new CronLock($this->lock),
+    );
+  }
+
+}

@@ -1,0 +1,118 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Schedule;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\IntegrityConstraintViolationException;
+use Drupal\drucron\Database\Tables;
+
+/**
+ * Keeps each scheduled job's mark, for all hosts.
+ */
+final class Timetable {
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly Tables $tables,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * When jobs are next due; a time that has passed means now.
+   *
+   * Starts the clock of a job whose schedule is new, so that its first turn
+   * is caught up even if no trigger comes in that minute.
+   *
+   * @param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
+   *   By job id.
+   *
+   * @return array<string, int>
+   *   Unix times, by job id.
+   */
+  public function dueTimes(array $schedules): array {
+    $times = [];
+    foreach ($this->marks($schedules) as $job => $mark) {
+      $times[$job] = $schedules[$job]->next($mark);
+    }
+    return $times;
+  }
+
+  /**
+   * Takes the job's turn if it is due. Of all callers, one gets TRUE.
+   *
+   * @param string $job
+   *   The job id.
+   * @param \Drupal\drucron\Schedule\Schedule $schedule
+   *   Its schedule.
+   * @param bool $force
+   *   Whether the job runs anyway, which uses up a turn only if one is due.
+   */
+  public function takeTurn(string $job, Schedule $schedule, bool $force = FALSE): bool {
+    $now = $this->time->getCurrentTime();
+    $mark = $this->marks([$job => $schedule])[$job];
+    $due = $schedule->next($mark);
+    $taken = $due <= $now && $this->database->update('drucron_schedule')
+      ->fields(['mark' => $schedule->markAfter($due, $now)])
+      ->condition('job', $job)
+      ->condition('mark', $mark)
+      ->execute() > 0;
+    return $taken || $force;
+  }
+
+  /**
+   * Forgets a job's mark, so that it has nothing to catch up.
+   */
+  public function forget(string $job): void {
+    $this->tables->using(fn () => $this->database->delete('drucron_schedule')->condition('job', $job)->execute());
+  }
+
+  /**
+   * The marks of jobs.
+   *
+   * @param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
+   *   By job id.
+   *
+   * @return array<string, int>
+   *   By job id.
+   */
+  private function marks(array $schedules): array {
+    if (!$schedules) {
+      return [];
+    }
+    $rows = $this->tables->using(fn () => $this->database
+      ->query('SELECT [job], [signature], [mark] FROM {drucron_schedule} WHERE [job] IN (:jobs[])', [':jobs[]' => array_map(strval(...), array_keys($schedules))])
+      ->fetchAllAssoc('job'));
+    $marks = [];
+    foreach ($schedules as $job => $schedule) {
+      $row = $rows[$job] ?? NULL;
+      $marks[$job] = $row?->signature === md5($schedule->signature())
+        ? (int) $row->mark
+        : $this->start((string) $job, $schedule, $row?->signature);
+    }
+    return $marks;
+  }
+
+  /**
+   * Gives a job its first mark, unless another process has just done so.
+   */
+  private function start(string $job, Schedule $schedule, ?string $oldSignature): int {
+    $fields = [
+      'signature' => md5($schedule->signature()),
+      'mark' => $schedule->firstMark($this->time->getCurrentTime()),
+    ];
+    try {
+      $query = $oldSignature === NULL
+        ? $this->database->insert('drucron_schedule')->fields(['job' => $job] + $fields)
+        : $this->database->update('drucron_schedule')->fields($fields)->condition('job', $job)->condition('signature', $oldSignature);
+      $query->execute();
+    }
+    catch (IntegrityConstraintViolationException) {
+      // The other process's mark is as good.
+    }
+    return (int) $this->database->query('SELECT [mark] FROM {drucron_schedule} WHERE [job] = :job', [':job' => $job])->fetchField();
+  }
+
+}
