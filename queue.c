@@ -172,8 +172,8 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
     case DC_VERDICT_UNREADABLE:
         return blame(drain, item, verdict);
     }
-    /* A suspect that came back at all is cleared. */
-    if (item->record == DC_RECORD_SUSPECT) {
+    /* A suspect that came back at all is cleared, and so is an item that someone took back in. */
+    if (item->record == DC_RECORD_SUSPECT || item->record == DC_RECORD_ASIDE) {
         item->record = DC_RECORD_NONE;
         return drain->env->forgive(drain->context, item);
     }

@@ -83,6 +83,14 @@ void dc_format(char *buffer, size_t size, const char *format, ...)
     }
 }
 
+bool dc_is_ascii(const char *text)
+{
+    while (*text != '\0' && (unsigned char)*text < 0x80) {
+        text++;
+    }
+    return *text == '\0';
+}
+
 void dc_new_id(char id[DC_ID_SIZE])
 {
     unsigned char bytes[DC_ID_SIZE / 2];

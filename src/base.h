@@ -61,6 +61,8 @@ void dc_replace_text(char **slot, const char *text);
  * binary, because strict servers refuse anything else. */
 void dc_format(char *buffer, size_t size, const char *format, ...) DC_PRINTF(3, 4);
 
+bool dc_is_ascii(const char *text);
+
 /* Fills id with random hexadecimal digits. */
 void dc_new_id(char id[DC_ID_SIZE]);
 

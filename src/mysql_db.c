@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Losing to another transaction is routine, and is retried even where an outage is not. */
+#define CONFLICT_PATIENCE DC_SECOND
+
 typedef struct {
     dc_db db;
     const dc_mysql_options *options;
@@ -182,7 +185,8 @@ static bool attempt(mysql_db *self, const dc_sql *sql, dc_result *result, unsign
 static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
 {
     mysql_db *self = (mysql_db *)db;
-    dc_time give_up_at = dc_monotonic() + (self->patient ? self->retry_for : 0);
+    dc_time started = dc_monotonic();
+    dc_time patience = self->patient ? self->retry_for : 0;
     /* An idle connection may have timed out, so a used one is always worth a second try. */
     bool try_again = self->handle != NULL;
     unsigned error = 0;
@@ -192,7 +196,8 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
         if (kind_of(error) == PERMANENT) {
             return status_of(error);
         }
-        if (!try_again && dc_monotonic() >= give_up_at) {
+        dc_time allowed = kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience;
+        if (!try_again && dc_monotonic() - started >= allowed) {
             self->patient = false;
             return DC_DB_ERROR;
         }

@@ -87,19 +87,28 @@ dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, l
     return status == DC_DUPLICATE ? DC_BUSY : status;
 }
 
-dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time call_age, bool stopping)
+dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db)
+{
+    bool found = false;
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(owner->id), "SELECT id FROM {drucron_owner} WHERE " DC_OWN_ROW "%s",
+                      run_lock_fence(owner));
+    return lost_unless(status, found);
+}
+
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping)
 {
     bool found = false;
     dc_status status = dc_db_execute(db, &found, DC_BIND(item, owner->id),
                                      "UPDATE {drucron_owner} SET beat = {now}, since = {now} - %lld, "
                                      "item = NULLIF(?, ''), stopping = %d WHERE " DC_OWN_ROW,
-                                     call_age / DC_MS, stopping);
+                                     step_age / DC_MS, stopping);
     status = lost_unless(status, found);
     if (status != DC_OK || !owner->in_gate) {
         return status;
     }
     /* A job that hangs keeps stock cron out for no longer than it would without drucron. */
-    dc_time lifetime = owner->settings->lock_timeout - call_age;
+    dc_time lifetime = owner->settings->lock_timeout - step_age;
     status = lifetime > 0 ? dc_gate_enter(db, owner->id, lifetime) : DC_OK;
     return status == DC_BUSY ? DC_LOST : status;
 }

@@ -37,8 +37,9 @@ dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db);
 
 /* Leaves the current job and takes a slot of the next; NULL takes none. DC_BUSY when all are taken. */
 dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots);
-/* call_age is how long the current hook or item has run. */
-dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time call_age, bool stopping);
+dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db);
+/* step_age is how long the run has been at its current hook, item or other step. */
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping);
 /* Names the item that is about to run, or with "" none. */
 dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const char *item);
 dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory);

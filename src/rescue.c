@@ -23,7 +23,7 @@ static dc_status survey(const rescue *self, dc_result *owners)
     return dc_db_select(
         self->db, owners, NULL,
         "SELECT id, beat, CASE WHEN {now} - beat > patience THEN 1 ELSE 0 END, heartbeat, rescuer, "
-        "CASE WHEN run_lock = 1 AND job IS NOT NULL AND {now} - since > %lld THEN 1 ELSE 0 END "
+        "CASE WHEN run_lock = 1 AND {now} - since > %lld THEN 1 ELSE 0 END "
         "FROM {drucron_owner}",
         self->rescuer->settings->lock_timeout / DC_MS);
 }

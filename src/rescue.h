@@ -6,7 +6,7 @@
 #include "owner.h"
 
 /* Rescues every dead owner, and the one named by forced, if any, dead or not. For a rescuer that wants
- * the whole run, also takes that lock from an owner whose current job has outlasted the lock timeout. */
+ * the whole run, also takes that lock from an owner that has not moved on for the lock timeout. */
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced,
                     long long *rescued);
 

@@ -13,7 +13,8 @@
 
 static dc_time time_left(const dc_run *run)
 {
-    return run->time_limit > 0 ? run->started_at + run->time_limit - dc_monotonic() : DC_FOREVER;
+    dc_time limit = run->time_limit - (run->suspects_wait ? run->reserve : 0);
+    return run->time_limit > 0 ? run->started_at + limit - dc_monotonic() : DC_FOREVER;
 }
 
 dc_status dc_run_check(dc_run *run)
@@ -45,13 +46,14 @@ static void conclude(dc_run *run, dc_job *job)
     }
 }
 
-static void rank_suspects(const dc_run *run, dc_job *jobs, size_t count)
+static void rank_suspects(dc_run *run, dc_job *jobs, size_t count)
 {
     for (size_t row = 0; row < dc_result_rows(&run->suspect_jobs); row++) {
         const char *id = dc_result_text(&run->suspect_jobs, row, 0);
         for (size_t i = 0; id != NULL && i < count; i++) {
             if (strcmp(jobs[i].id, id) == 0) {
                 jobs[i].suspect_rank = row + 1;
+                run->suspects_wait = true;
             }
         }
     }
@@ -237,7 +239,9 @@ static dc_status run_steps(dc_run *run)
     host->list_queues(host, &run->queues, &run->queue_count);
     run->native_stores = dc_alloc(run->queue_count, sizeof *run->native_stores);
     rank_suspects(run, run->queues, run->queue_count);
+    run->reserve = DC_MAX(time_left(run), 0) / 4;
     status = run_queues(run, false);
+    run->reserve = 0;
 
     /* Queues that used up the run's time have had their budget, which completes a run. */
     bool time_up = status == DC_TIME_UP;
@@ -245,7 +249,8 @@ static dc_status run_steps(dc_run *run)
         return status;
     }
     host->finish(host);
-    return time_up ? DC_TIME_UP : run_suspects(run);
+    status = run_suspects(run);
+    return status == DC_OK && time_up ? DC_TIME_UP : status;
 }
 
 dc_status dc_run_execute(dc_run *run)

@@ -21,6 +21,8 @@ typedef struct {
     char error[DC_ERROR_SIZE]; /* of a database status */
 
     dc_result suspect_jobs;
+    bool suspects_wait;
+    dc_time reserve; /* of the time limit, kept back while suspects wait, or a backlog would starve them */
     dc_native_store *native_stores; /* one for each queue */
 
     /* The queue that is being visited. */

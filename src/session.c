@@ -120,12 +120,28 @@ static dc_status confirm_ownership(dc_session *session)
                                                         : DC_OK;
 }
 
+/* The heartbeat outlasts a step that hangs, but the gate and the run's lock do not. */
+static dc_status move_on(dc_session *session)
+{
+    dc_time now = dc_monotonic();
+    dc_vitals *vitals = dc_watchdog_lock(session->watchdog);
+    bool hung = now - vitals->moved_at > session->settings.lock_timeout / 2;
+    vitals->moved_at = now;
+    dc_watchdog_unlock(session->watchdog);
+
+    dc_status status = confirm_ownership(session);
+    if (status == DC_OK && hung) {
+        status = dc_watchdog_beat(session->watchdog, session->db);
+    }
+    return status == DC_OK && hung ? dc_owner_confirm(&session->owner, session->db) : status;
+}
+
 dc_status dc_session_check(dc_session *session)
 {
     if (session->host->ending) {
         return DC_ENDING;
     }
-    dc_status status = confirm_ownership(session);
+    dc_status status = move_on(session);
     bool uses_host_lock = session->mode != DC_LOCK_NONE && !session->owner.in_gate;
     if (status == DC_OK && uses_host_lock &&
         dc_monotonic() - session->host_lock_renewed_at > dc_owner_beat_interval(&session->owner)) {

@@ -29,6 +29,7 @@ static dc_status proceed(void *context)
             return DC_INTERRUPTED;
         }
     }
+    run->suspects_wait |= run->visiting->drain.suspects > 0;
     return dc_run_check(run);
 }
 
@@ -128,6 +129,12 @@ dc_status dc_run_visit(dc_run *run, dc_job *queue, dc_time allowance)
         dc_native_store_free(native);
     }
 
+    if (dc_is_database_error(status)) {
+        dc_replace_text(&queue->error, run->session.db->error);
+    } else if (status == DC_BACKEND_ERROR && drain->portable == NULL) {
+        dc_replace_text(&queue->error,
+                        "A transaction is open, and the queue has no backend to work inside it");
+    }
     if (status != DC_OK && drain->stop != DC_STOP_DIED) {
         bool stopped = status == DC_INTERRUPTED || status == DC_LOST || status == DC_ENDING;
         drain->stop = status == DC_TIME_UP ? DC_STOP_BUDGET : stopped ? DC_STOP_INTERRUPTED : DC_STOP_ERROR;

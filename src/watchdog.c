@@ -42,9 +42,9 @@ dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db)
 {
     dc_vitals seen = dc_watchdog_read(watchdog);
     dc_time sent = dc_monotonic();
-    bool in_call = seen.call_started != 0;
-    dc_status status = dc_owner_beat(watchdog->owner, db, in_call ? seen.item : "",
-                                     in_call ? sent - seen.call_started : 0, dc_stop_signalled());
+    /* Not the age of the call: the host's code between two calls can hang just as well. */
+    dc_status status = dc_owner_beat(watchdog->owner, db, seen.call_started != 0 ? seen.item : "",
+                                     sent - seen.moved_at, dc_stop_signalled());
 
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
     if (status == DC_OK) {
@@ -133,7 +133,7 @@ dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *op
                               .poke = poke,
                               .poke_argument = poke_argument,
                               .monitor = dc_monitor_new(),
-                              .vitals.confirmed_at = dc_monotonic()};
+                              .vitals = {.moved_at = dc_monotonic(), .confirmed_at = dc_monotonic()}};
     watchdog->thread = dc_thread_start(watch, watchdog);
     if (watchdog->thread == NULL) {
         dc_monitor_free(watchdog->monitor);

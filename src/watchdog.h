@@ -11,6 +11,7 @@ typedef struct {
     dc_time call_started;
     char item[DC_KEY_SIZE];
     dc_time poke_at;
+    dc_time moved_at; /* when the run last came by between two hooks or items */
 
     dc_time confirmed_at; /* when the last successful beat was sent */
     bool lost;

@@ -2,12 +2,19 @@
 #include "runner.h"
 #include "values.h"
 
+/* The name column is ASCII, and comparing it with anything else is an error that would end the whole run. */
+static bool is_native(const dc_php_run *run, zend_object *queue)
+{
+    return dc_php_get_flag(queue, "native") && run->database.options != NULL &&
+           dc_is_ascii(dc_php_get_text(queue, "name"));
+}
+
 static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
 {
     zend_object *queue = handle->definition;
     dc_format(job->id, sizeof job->id, DC_QUEUE_PREFIX "%s", dc_php_get_text(queue, "name"));
     job->is_queue = true;
-    job->native = dc_php_get_flag(queue, "native") && run->database.options != NULL;
+    job->native = is_native(run, queue);
     job->budget = dc_php_get_time(queue, "budget");
     job->concurrency = dc_php_get_number(queue, "concurrency");
     job->max_attempts = dc_php_get_number(queue, "maxAttempts");
@@ -50,9 +57,9 @@ static bool check_definition(const dc_php_run *run, zval *definition, const zend
     if (!dc_php_check_constructed(object)) {
         return false;
     }
-    if (class == dc_ce.queue && dc_php_get_object(object, "backend") == NULL &&
-        !(dc_php_get_flag(object, "native") && run->database.options != NULL)) {
-        zend_value_error("The queue \"%s\" needs a backend, as it is not native on a Drucron\\Connection",
+    if (class == dc_ce.queue && dc_php_get_object(object, "backend") == NULL && !is_native(run, object)) {
+        zend_value_error("The queue \"%s\" needs a backend: only a native queue with an ASCII name, on a "
+                         "Drucron\\Connection, does without",
                          dc_php_get_text(object, "name"));
         return false;
     }

@@ -109,11 +109,7 @@ static bool begin(lock_call *call, zend_execute_data *execute_data, const char *
         !dc_php_check_seconds(2, seconds)) {
         return false;
     }
-    bool fits = length >= 1 && length <= 255;
-    for (size_t i = 0; i < length; i++) {
-        fits = fits && (unsigned char)call->name[i] < 0x80;
-    }
-    if (!fits) {
+    if (length < 1 || length > 255 || !dc_is_ascii(call->name)) {
         zend_argument_value_error(1, "must be 1 to 255 ASCII characters");
         return false;
     }
