@@ -1,0 +1,61 @@
+--TEST--
+After a host is lost, a run takes over once it has been silent, and finds the item to blame
+--EXTENSIONS--
+drucron
+pdo_mysql
+pcntl
+posix
+--SKIPIF--
+<?php
+require __DIR__ . '/include/skip.inc';
+?>
+--FILE--
+<?php
+use Drucron\{Process, RunStatus};
+
+require __DIR__ . '/include/setup.inc';
+
+enqueue(range(1, 700));
+$run = fn () => runner(deadAfter: 1)->run([], [queue([600 => kill_self(...)])], finish(...));
+same('signal 9', in_child(fn () => runner(deadAfter: 600)->run([], [queue([600 => kill_self(...)])])));
+lose_host();
+same(null, Process::isAlive(value('SELECT id FROM drucron_owner')));
+has($run(), status: RunStatus::Locked);
+
+for ($deaths = 1; $deaths < 10; $deaths++) {
+    lose_host();
+    age_owners();
+    if (in_child($run) === 'exit 0') {
+        break;
+    }
+}
+// The first death may not say which item of the batch it was.
+between(3, 4, $deaths);
+same([], array_diff(range(1, 700), notes()));
+same([600], queued());
+same([600], queued('expire = ' . ASIDE));
+same([['queue:q', id_of(600), 'aside', 3, 3]], failures());
+nothing_is_locked();
+
+start_case('a hook, and real silence');
+same('signal 9', in_child(fn () => runner(deadAfter: 1)->run([hook('bad', kill_self(...))])));
+lose_host();
+await(fn () => runner(deadAfter: 1)->run([hook('bad'), hook('good')], [], finish(...))->status === RunStatus::Completed);
+same(['bad', 'bad died', 'good', 'finish', 'bad'], take_notes());
+
+start_case('the portable store');
+enqueue([1, 2, 3]);
+$run = fn () => runner(new PdoDatabase(), deadAfter: 1, maxDeaths: 1)->drain(queue([2 => kill_self(...)], backend: new TableBackend()));
+foreach (['signal 9', 'signal 9', 'exit 0'] as $ending) {
+    same($ending, in_child($run));
+    lose_host();
+    age_owners();
+    end_leases();
+}
+same([2], queued());
+same([['queue:q', id_of(2), 'aside', 1, 1]], failures());
+
+echo "done\n";
+?>
+--EXPECT--
+done

@@ -1,0 +1,64 @@
+--TEST--
+What ends the process again and again runs last: an item until it is set aside, a hook for ever
+--EXTENSIONS--
+drucron
+pdo_mysql
+pcntl
+posix
+--SKIPIF--
+<?php
+require __DIR__ . '/include/skip.inc';
+?>
+--FILE--
+<?php
+use Drucron\{Host, RunStatus};
+
+require __DIR__ . '/include/setup.inc';
+
+$die = fn () => exit(1);
+foreach (stores() as $store => $options) {
+    start_case($store);
+    enqueue(['poison', 1]);
+    $run = fn () => runner()->run([hook('hook')], [queue(['poison' => $die], ...$options)], finish(...));
+    $expected = [
+        ['hook', 'poison', 'queue:q died'],
+        ['hook', 1, 'finish', 'poison', 'queue:q died'],
+        ['hook', 'finish', 'poison', 'queue:q died', 'queue:q set aside'],
+        ['hook', 'finish'],
+    ];
+    foreach ($expected as $notes) {
+        in_child($run);
+        same($notes, take_notes());
+        end_leases();
+    }
+    same(['poison'], queued());
+    same([['queue:q', id_of('poison'), 'aside', 3, 3]], failures());
+}
+
+start_case('two hooks take turns');
+$run = fn () => runner(host: new Host())->run([hook('a', $die), hook('b', $die), hook('good')], [], finish(...));
+foreach ([['a'], ['b'], ['good', 'finish', 'a'], ['good', 'finish', 'b'], ['good', 'finish', 'a']] as $notes) {
+    in_child($run);
+    same($notes, take_notes());
+}
+
+start_case('a backlog does not keep a suspect out');
+enqueue(['once', ...range(1, 20)]);
+in_child(fn () => runner()->drain(queue(['once' => $die])));
+runner()->drain(queue([1 => fn () => usleep(510_000)], budget: 0.5));
+same(range(2, 20), queued());
+
+start_case('nor does a backlog under a time limit');
+enqueue(['once', ...range(1, 500)]);
+in_child(fn () => runner()->run([hook('hook', $die)]));
+in_child(fn () => runner()->drain(queue(['once' => $die])));
+take_notes();
+$slow = queue(array_fill(1, 500, fn () => usleep(10_000)));
+has(runner()->run([hook('hook')], [$slow], finish(...), timeLimit: 1.0), status: RunStatus::TimeLimit);
+same(['finish', 'once', 'hook'], array_slice(take_notes(), -3));
+same([], failures());
+
+echo "done\n";
+?>
+--EXPECT--
+done
