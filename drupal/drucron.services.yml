@@ -27,6 +27,7 @@ services:
     arguments:
       $workers: '@plugin.manager.queue_worker'
       $serviceJobs: '%drucron.service_jobs%'
+  Drupal\drucron\Job\JobFinder: ~
   Drupal\drucron\Job\JobSettings: ~
   Drupal\drucron\Schedule\Timetable: ~
 
@@ -48,3 +49,6 @@ services:
       $workspaces: '@?workspaces.manager'
 
   Drupal\drucron\Hook\RequirementsHooks: ~
+
+  Drupal\drucron\Command\SetCommand:
+    tags: [{ name: console.command }]

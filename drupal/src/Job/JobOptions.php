@@ -43,4 +43,11 @@ final class JobOptions {
     public readonly bool $commitEach = FALSE,
   ) {}
 
+  /**
+   * The property that holds an option, as configuration names it.
+   */
+  public static function property(string $option): string {
+    return lcfirst(str_replace('_', '', ucwords($option, '_')));
+  }
+
 }

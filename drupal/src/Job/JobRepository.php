@@ -104,7 +104,7 @@ final class JobRepository {
   private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0): Job {
     $problems = [];
     foreach ($this->settings->stored($id) as $option => $value) {
-      $property = lcfirst(str_replace('_', '', ucwords((string) $option, '_')));
+      $property = JobOptions::property((string) $option);
       try {
         if ($value !== NULL) {
           // A schedule is kept as typed even when wrong, to show it.

@@ -102,6 +102,19 @@ final class JobSettings {
   }
 
   /**
+   * Those of a job's options whose saved value is not the one in force.
+   *
+   * @phpstan-param list<string> $options
+   *
+   * @phpstan-return list<string>
+   */
+  public function overridden(string $job, array $options): array {
+    $saved = (array) $this->config->getEditable('drucron.jobs')->get(self::key($job));
+    $inForce = $this->stored($job);
+    return array_values(array_filter($options, fn (string $option): bool => ($saved[$option] ?? NULL) !== ($inForce[$option] ?? NULL)));
+  }
+
+  /**
    * The time zone of a name, or for none the site's.
    */
   public function zone(string $name): \DateTimeZone {

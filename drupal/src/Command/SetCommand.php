@@ -1,0 +1,124 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Console\DrucronCommand;
+use Drupal\drucron\Console\Input;
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobOptions;
+use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Schedule\Timetable;
+use Symfony\Component\Console\Attribute\AsCommand;
+use Symfony\Component\Console\Input\InputArgument;
+use Symfony\Component\Console\Input\InputOption;
+
+/**
+ * Shows and changes a job's options.
+ */
+#[AsCommand(name: 'drucron:set', description: "Show or change a job's schedule and other options.")]
+final class SetCommand extends DrucronCommand {
+
+  private const HELP = [
+    'enabled' => 'yes or no',
+    'schedule' => 'A crontab expression, an alias such as @daily, or an interval such as 15m; empty for whenever cron runs',
+    'timezone' => "Of the schedule, if not the site's",
+    'order' => 'Lower goes first',
+    'time_limit' => 'Of the hook, or of one item; 0 for none',
+    'budget' => "A queue's working time in one run",
+    'concurrency' => 'How many processes may work a queue at once',
+    'max_attempts' => 'Failures after which an item is set aside; 0 for never',
+    'commit_each' => 'yes to delete every item before the next starts',
+  ];
+
+  public function __construct(
+    private readonly JobFinder $finder,
+    private readonly JobSettings $settings,
+    private readonly Timetable $timetable,
+    private readonly TimeInterface $time,
+  ) {
+    parent::__construct();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    $this->addArgument('job', InputArgument::REQUIRED, 'A job id, a module or a queue')->addFormatOption();
+    foreach (self::HELP as $option => $help) {
+      $this->addOption(strtr($option, '_', '-'), NULL, InputOption::VALUE_REQUIRED, $help);
+    }
+    $this->setHelp('The value "default" takes an option back to its default. If one value is wrong, nothing is changed.');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function perform(Input $input, Output $output): int {
+    $id = $this->finder->job((string) $input->argument('job'))->id;
+    $changes = [];
+    foreach (array_keys(self::HELP) as $option) {
+      $value = $input->text(strtr($option, '_', '-'));
+      if ($value !== NULL) {
+        $changes[$option] = strtolower(trim($value)) === 'default' ? NULL : $value;
+      }
+    }
+    if ($changes) {
+      try {
+        $this->settings->save($id, $changes);
+      }
+      catch (InvalidValueException $e) {
+        throw new InvalidValueException("{$e->getMessage()} Nothing was changed.", 0, $e);
+      }
+    }
+    foreach ($this->settings->overridden($id, array_keys($changes)) as $option) {
+      $output->warning("$option was saved, but an override in settings.php wins over it.");
+    }
+    $this->show($this->finder->job($id), $output);
+    return self::SUCCESS;
+  }
+
+  /**
+   * Prints the options in force and the next turns.
+   */
+  private function show(Job $job, Output $output): void {
+    $options = [];
+    foreach ([...JobSettings::OPTIONS, ...($job->kind === JobKind::Queue ? JobSettings::QUEUE_OPTIONS : [])] as $option) {
+      $options[$option] = $job->options->{JobOptions::property($option)};
+    }
+    $next = [];
+    if ($job->schedule !== NULL && $job->isActive()) {
+      $first = max($this->timetable->dueTimes([$job->id => $job->schedule])[$job->id], $this->time->getCurrentTime());
+      $zone = $this->settings->zone($job->options->timezone);
+      $next = array_map(
+        fn (int $time): string => (new \DateTimeImmutable("@$time"))->setTimezone($zone)->format(DATE_ATOM),
+        [$first, ...$job->schedule->upcoming($first, 2)],
+      );
+    }
+    foreach ($job->problems as $option => $problem) {
+      $output->warning("$option: $problem");
+    }
+    if ($output->isJson()) {
+      $output->json(['job' => $job->id, 'options' => $options, 'next' => $next]);
+      return;
+    }
+    $rows = array_map(fn (string $option, mixed $value): array => [
+      $option,
+      match (TRUE) {
+        is_bool($value) => $value ? 'yes' : 'no',
+        is_float($value) => $value > 0 ? Duration::format($value) : 'none',
+        $value === '' => $option === 'schedule' ? 'whenever cron runs' : "the site's",
+        default => $value,
+      },
+    ], array_keys($options), $options);
+    $output->table([$job->id, ''], $next ? [...$rows, ['next runs', implode(', ', $next)]] : $rows);
+  }
+
+}

@@ -1,0 +1,165 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Console;
+
+use Drupal\drucron\InvalidValueException;
+use Symfony\Component\Console\Formatter\OutputFormatter;
+use Symfony\Component\Console\Formatter\OutputFormatterStyle;
+use Symfony\Component\Console\Helper\Helper;
+use Symfony\Component\Console\Input\InputInterface;
+use Symfony\Component\Console\Output\ConsoleOutputInterface;
+use Symfony\Component\Console\Output\OutputInterface;
+use Symfony\Component\Console\Style\SymfonyStyle;
+
+/**
+ * Prints plain text: neither terminal escapes nor console markup take effect.
+ *
+ * Results go to standard output, and all else to standard error.
+ */
+final class Output {
+
+  /**
+   * Standard error.
+   */
+  public readonly OutputInterface $errors;
+
+  public function __construct(
+    private readonly InputInterface $input,
+    public readonly OutputInterface $raw,
+  ) {
+    $this->errors = $raw instanceof ConsoleOutputInterface ? $raw->getErrorOutput() : $raw;
+  }
+
+  /**
+   * Makes text one line in which every control character can be seen.
+   */
+  public static function visible(string $text): string {
+    return (string) preg_replace_callback(
+      '/[\p{Cc}\x{2028}-\x{202E}\x{2066}-\x{2069}]/u',
+      fn (array $match): string => ["\n" => '\n', "\r" => '\r', "\t" => '\t'][$match[0]] ?? sprintf(mb_ord($match[0]) < 256 ? '\x%02X' : '\u%04X', mb_ord($match[0])),
+      mb_scrub($text, 'UTF-8'),
+    );
+  }
+
+  /**
+   * Refuses a format that there is not.
+   */
+  public function checkFormat(): void {
+    if (!in_array($this->format(), ['table', 'json'], TRUE)) {
+      throw new InvalidValueException("--format: \"{$this->format()}\" is not a format. There are table and json.");
+    }
+  }
+
+  /**
+   * Whether --format=json was given.
+   */
+  public function isJson(): bool {
+    return $this->format() === 'json';
+  }
+
+  /**
+   * Prints data as JSON.
+   */
+  public function json(mixed $data): void {
+    $json = json_encode($data, JSON_PRETTY_PRINT | JSON_UNESCAPED_SLASHES | JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR);
+    $this->raw->writeln(str_replace("\x7F", '\u007f', $json), OutputInterface::OUTPUT_RAW);
+  }
+
+  /**
+   * Prints one line, in a colour such as red, yellow or green if one is given.
+   */
+  public function line(string $text = '', ?string $color = NULL): void {
+    self::write($this->raw, $text, $color);
+  }
+
+  /**
+   * Prints text that has line breaks of its own, such as a stack.
+   */
+  public function block(string $text, string $indent = '  '): void {
+    foreach (explode("\n", rtrim($text)) as $line) {
+      $this->line($indent . $line);
+    }
+  }
+
+  /**
+   * Prints aligned columns. Those that hold only numbers align to the right.
+   *
+   * @param list<string> $headers
+   *   The names of the columns.
+   * @param array<array<scalar|null>> $rows
+   *   The cells, in the order of the headers.
+   * @param array<string, string> $colors
+   *   The colours of cells, by their text.
+   */
+  public function table(array $headers, array $rows, array $colors = []): void {
+    $cells = array_map(
+      fn (array $row): array => array_map(fn (mixed $cell): string => self::visible((string) $cell), array_values($row)),
+      [$headers, ...array_values($rows)],
+    );
+    $lines = array_fill(0, count($cells), '');
+    foreach (array_keys($headers) as $index) {
+      $column = array_map(fn (array $row): string => $row[$index] ?? '', $cells);
+      $width = max(array_map(Helper::width(...), $column));
+      $numeric = !preg_grep('/^[\d,.]*$/D', array_slice($column, 1), PREG_GREP_INVERT) && implode('', array_slice($column, 1)) !== '';
+      foreach ($column as $row => $cell) {
+        $padding = str_repeat(' ', $width - Helper::width($cell));
+        $cell = self::paint($this->raw, $cell, $row === 0 ? 'cyan' : $colors[$cell] ?? NULL);
+        $lines[$row] .= ($numeric ? $padding . $cell : $cell . $padding) . '  ';
+      }
+    }
+    $this->raw->writeln(array_map(rtrim(...), $lines), OutputInterface::OUTPUT_RAW);
+  }
+
+  /**
+   * Says something on standard error.
+   */
+  public function note(string $text): void {
+    self::write($this->errors, $text, NULL);
+  }
+
+  /**
+   * Warns, on standard error.
+   */
+  public function warning(string $text): void {
+    self::write($this->errors, "Warning: $text", 'yellow');
+  }
+
+  /**
+   * Reports an error on standard error, even with --quiet.
+   */
+  public function error(string $text): void {
+    self::write($this->errors, $text, 'red', OutputInterface::VERBOSITY_QUIET);
+  }
+
+  /**
+   * Asks, unless --yes was given. With nobody to ask, the answer is no.
+   */
+  public function confirm(string $question): bool {
+    return ($this->input->hasOption('yes') && $this->input->getOption('yes'))
+      || (new SymfonyStyle($this->input, $this->errors))->confirm(OutputFormatter::escape(self::visible($question)), FALSE);
+  }
+
+  /**
+   * The format that was asked for.
+   */
+  private function format(): string {
+    return $this->input->hasOption('format') ? strtolower(trim((string) $this->input->getOption('format'))) : 'table';
+  }
+
+  /**
+   * Writes one line past the console's formatter.
+   */
+  private static function write(OutputInterface $to, string $text, ?string $color, int $verbosity = 0): void {
+    $to->writeln(self::paint($to, self::visible($text), $color), OutputInterface::OUTPUT_RAW | $verbosity);
+  }
+
+  /**
+   * Colours text, where the output has colours.
+   */
+  private static function paint(OutputInterface $to, string $text, ?string $color): string {
+    return $color !== NULL && $text !== '' && $to->isDecorated() ? (new OutputFormatterStyle($color))->apply($text) : $text;
+  }
+
+}
