@@ -1,0 +1,71 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System\Support;
+
+use Drupal\drucron_test\Stage;
+use PHPUnit\Framework\TestCase;
+
+/**
+ * A test that starts from a freshly reset site.
+ */
+abstract class SystemTestCase extends TestCase {
+
+  /**
+   * The site.
+   */
+  protected Site $site;
+
+  /**
+   * Directs the scripted hooks and workers, and tells what they did.
+   */
+  protected Stage $stage;
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function setUp(): void {
+    $this->site = new Site(getenv('DRUCRON_SITE'));
+    $this->stage = $this->site->stage;
+    $this->site->reset();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function tearDown(): void {
+    $this->site->stopProcesses();
+    $this->stage->clear();
+  }
+
+  /**
+   * Waits until an item or a hook has been delivered so many times.
+   */
+  protected function awaitStart(string $id, int $times = 1): void {
+    Wait::until(fn () => count(array_keys($this->stage->started(), $id, TRUE)) >= $times, "delivery $times of $id");
+  }
+
+  /**
+   * Whether the site's queues go through the native store.
+   */
+  protected function isNative(): bool {
+    return $this->site->env['DB_KIND'] === 'mariadb';
+  }
+
+  /**
+   * Skips the test on SQLite and PostgreSQL.
+   */
+  protected function requireMysql(string $why = 'it is about the native store'): void {
+    $this->isNative() || $this->markTestSkipped("Needs MySQL or MariaDB: $why.");
+  }
+
+  /**
+   * Skips the test on a code base that lacks "drush" or "dr".
+   */
+  protected function requireCommand(string $command): void {
+    $path = $command === 'drush' ? 'vendor/drush/drush' : $command;
+    file_exists("{$this->site->directory}/$path") || $this->markTestSkipped("This code base has no $command.");
+  }
+
+}

@@ -1,0 +1,32 @@
+<?php
+
+/**
+ * @file
+ * Resets the booted site between tests, and installs the modules it is given.
+ */
+
+declare(strict_types=1);
+
+use Drupal\Core\Config\FileStorage;
+use Drupal\Core\Queue\DatabaseQueue;
+use Drupal\drucron\Database\Tables;
+use Drupal\drucron\History\Housekeeping;
+
+$missing = array_diff(['drucron', ...array_slice($argv, 1)], array_keys(\Drupal::moduleHandler()->getModuleList()));
+$missing && \Drupal::service('module_installer')->install($missing);
+
+$defaults = new FileStorage(dirname(__DIR__, 3) . '/drupal/config/install');
+foreach ($defaults->listAll() as $name) {
+  $config = \Drupal::configFactory()->getEditable($name);
+  $data = $defaults->read($name) + array_intersect_key($config->getRawData(), ['_core' => TRUE]);
+  $data == $config->getRawData() || $config->setData($data)->save();
+}
+\Drupal::service('plugin.manager.queue_worker')->clearCachedDefinitions();
+\Drupal::state()->deleteMultiple(['system.cron_last', Housekeeping::STATE_KEY]);
+
+// Core makes the table of the queues with the first item.
+(new DatabaseQueue('reset', \Drupal::database()))->createItem(NULL);
+\Drupal::service(Tables::class)->createMissing();
+foreach (['queue', 'semaphore', 'watchdog', ...array_keys(Tables::schema())] as $table) {
+  \Drupal::database()->delete($table)->execute();
+}
