@@ -68,6 +68,14 @@ want_group() {
         want_command nginx nginx
         want_command "$(php_fpm)" "php$(php_version)-fpm"
         ;;
+    redis)
+        want_command redis-server redis-server
+        want_php_extensions redis:redis
+        ;;
+    galera) [[ -e /usr/lib/galera/libgalera_smm.so ]] || missing_packages+=(galera-4) ;;
+    mingw) want_command x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 ;;
+    wine) want_command wine wine && want_command /usr/lib/wine/wine64 wine64 ;;
+    xz) want_command xz xz-utils ;;
     *) want_command "$1" "$1" ;;
     esac
 }
@@ -75,6 +83,8 @@ want_group() {
 # require GROUP...: a group is one named in want_group, or a command whose package has its name.
 require() {
     local group
+    # A program that another suite is just installing is there before it works.
+    [[ ! -d /var/lib/dpkg ]] || flock --shared /var/lib/dpkg true
     command -v "$PHP" >/dev/null || install_packages php-cli
     missing_packages=()
     for group; do want_group "$group"; done

@@ -6,10 +6,10 @@
 $5 != "" { notes = notes "*** " $1 ": " $5 "\n" }
 
 END {
-    printf "%-10s %7s %7s %7s %7s\n", "suite", "passed", "failed", "skipped", "seconds"
+    printf "%-12s %7s %7s %7s %7s\n", "suite", "passed", "failed", "skipped", "seconds"
     for (i = 1; i <= suites; i++) {
         name = order[i]
-        printf "%-10s %7d %7d %7d %7d\n", name, passed[name], failed[name], skipped[name], seconds[name]
+        printf "%-12s %7d %7d %7d %7d\n", name, passed[name], failed[name], skipped[name], seconds[name]
     }
     printf "%s", notes
     if (all_passed + all_failed == 0)
