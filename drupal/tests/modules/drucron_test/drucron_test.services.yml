@@ -1,0 +1,6 @@
+services:
+  queue.drucron_test:
+    class: Drupal\drucron_test\OtherQueueFactory
+    arguments: ['@database']
+    tags:
+      - { name: queue_factory }
