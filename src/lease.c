@@ -1,5 +1,6 @@
 #include "lease.h"
 
+#include "id_set.h"
 #include "owner.h"
 
 #include <stdlib.h>
@@ -7,19 +8,13 @@
 
 /* Any other way into the table would lock rows that are not ours. */
 #define BY_ID "{queue} FORCE INDEX (PRIMARY)"
-#define DELETE_BY_ID "DELETE q FROM {queue} q FORCE INDEX (PRIMARY)"
+#define DELETE_BY_ID "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
+/* Room for a piece of a statement with a number or two in it. */
+#define PIECE 128
 
 bool dc_lease_is_id_list(const char *text)
 {
     return text != NULL && text[0] != '\0' && text[strspn(text, "0123456789,")] == '\0';
-}
-
-static void add_id(dc_sql *list, const dc_item *item)
-{
-    if (list->length > 0) {
-        dc_sql_append(list, ",", 1);
-    }
-    dc_sql_append(list, item->key, strlen(item->key));
 }
 
 /* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the fence is shut. */
@@ -64,21 +59,24 @@ static void keep_listed(dc_batch *batch, const char *ids)
 
 dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire)
 {
-    dc_sql ids = {0};
+    dc_id_set ids = {0};
     for (size_t i = 0; i < batch->count; i++) {
-        add_id(&ids, &batch->items[i]);
+        dc_id_set_add(&ids, batch->items[i].id);
     }
-    /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
+    char update[PIECE];
+    dc_format(update, sizeof update, "UPDATE " BY_ID " SET expire = %lld WHERE", expire);
+
     dc_sql sql = {0};
     begin_fenced(&sql, lease->owner, "<", ++lease->turn);
-    dc_sql_add(&sql,
-               "SELECT GROUP_CONCAT(IF(expire = 0, item_id, NULL)) INTO @batch FROM " BY_ID
-               " WHERE item_id IN (%s) FOR UPDATE; "
-               "UPDATE " BY_ID
-               " SET expire = %lld WHERE item_id IN (%s) AND expire = 0 AND @lease IS NOT NULL; "
-               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ",
-               dc_sql_text(&ids), expire, dc_sql_text(&ids), expire);
-    dc_sql_free(&ids);
+    /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
+    dc_sql_add(&sql, "SET @batch = NULL; ");
+    dc_id_set_write(&ids, &sql,
+                    "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
+                    "FROM " BY_ID " WHERE",
+                    "FOR UPDATE; SET @batch = NULLIF(@part, '')");
+    dc_id_set_write(&ids, &sql, update, "AND expire = 0 AND @lease IS NOT NULL");
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ", expire);
+    dc_id_set_free(&ids);
 
     dc_result row;
     dc_status status = commit_turn(db, lease, &sql, &row);
@@ -99,51 +97,51 @@ static bool changes_expiry(const dc_item *item)
     return dc_item_is_due(item) && item->fate != DC_FATE_DONE && item->fate != DC_FATE_KEEP;
 }
 
-/* One statement for each stretch of items that get the same expiry. */
-static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now)
+static void add_expiry_change(dc_sql *sql, dc_id_set *ids, long long expire)
 {
-    for (size_t i = 0; i < batch->count;) {
-        dc_sql ids = {0};
-        long long expire = 0;
-        for (; i < batch->count; i++) {
-            const dc_item *item = &batch->items[i];
-            if (!changes_expiry(item)) {
-                continue;
-            }
-            if (ids.length > 0 && expiry_for(item, now) != expire) {
-                break;
-            }
-            expire = expiry_for(item, now);
-            add_id(&ids, item);
-        }
-        if (ids.length > 0) {
-            dc_sql_add(sql, "UPDATE " BY_ID " SET expire = %lld WHERE item_id IN (%s) AND expire = @lease; ",
-                       expire, ids.text);
-        }
-        dc_sql_free(&ids);
-    }
+    char update[PIECE];
+    dc_format(update, sizeof update, "UPDATE " BY_ID " SET expire = %lld WHERE", expire);
+    dc_id_set_write(ids, sql, update, "AND expire = @lease");
+    dc_id_set_free(ids);
 }
 
-static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, const dc_sql *done,
+/* Items in a row that get the same expiry go together. */
+static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now)
+{
+    dc_id_set ids = {0};
+    long long expire = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        if (!changes_expiry(item)) {
+            continue;
+        }
+        if (expiry_for(item, now) != expire) {
+            add_expiry_change(sql, &ids, expire);
+            expire = expiry_for(item, now);
+        }
+        dc_id_set_add(&ids, item->id);
+    }
+    add_expiry_change(sql, &ids, expire);
+}
+
+static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, dc_id_set *done,
                                long long now)
 {
     dc_sql sql = {0};
     begin_fenced(&sql, lease->owner, "<", ++lease->turn);
-    if (done->length > 0) {
-        /* A finished item that someone has released is still finished. One that another has leased is theirs.
-         */
-        dc_sql_add(&sql, DELETE_BY_ID " WHERE item_id IN (%s) AND expire IN (0, @lease); ", done->text);
-    }
+    /* A finished item that someone has released is still finished. One that another has leased is theirs. */
+    dc_id_set_write(done, &sql, DELETE_BY_ID, "AND expire IN (0, @lease)");
     add_expiry_changes(&sql, batch, now);
 
-    dc_sql held = {0};
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('");
+    const char *separator = "";
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->items[i].fate == DC_FATE_PENDING || batch->items[i].fate == DC_FATE_RUNNING) {
-            add_id(&held, &batch->items[i]);
+            dc_sql_add(&sql, "%s%lld", separator, batch->items[i].id);
+            separator = ",";
         }
     }
-    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('%s', ''), ", dc_sql_text(&held));
-    dc_sql_free(&held);
+    dc_sql_add(&sql, "', ''), ");
 
     dc_result row;
     dc_status status = commit_turn(db, lease, &sql, &row);
@@ -151,32 +149,40 @@ static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch
     return status;
 }
 
+/* The usual case needs no lock on the owner row, as deleted ids can stay on its list. */
+static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *done, long long *deleted)
+{
+    char fence[PIECE];
+    dc_format(fence, sizeof fence, "AND expire = %lld", lease->expire);
+    dc_sql sql = {0};
+    dc_sql_add(&sql, "%s", done->count > 1 ? "START TRANSACTION; " : "");
+    dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
+    dc_sql_add(&sql, "%s", done->count > 1 ? "COMMIT" : "");
+
+    dc_result result;
+    dc_status status = dc_db_run(db, &sql, &result);
+    *deleted = result.matched;
+    dc_result_free(&result);
+    return status;
+}
+
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
 {
-    dc_sql done = {0};
-    long long due_count = 0;
-    long long done_count = 0;
+    dc_id_set done = {0};
+    long long due = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const dc_item *item = &batch->items[i];
-        due_count += dc_item_is_due(item);
+        due += dc_item_is_due(item);
         if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
-            add_id(&done, item);
-            done_count++;
+            dc_id_set_add(&done, item->id);
         }
     }
-
-    dc_status status = DC_OK;
-    dc_result deleted = {0};
-    /* The usual case is one plain statement: deleted ids can stay on the owner's list. */
-    if (done_count > 0 && done_count == due_count) {
-        status = dc_db_select(db, &deleted, NULL, DELETE_BY_ID " WHERE item_id IN (%s) AND expire = %lld",
-                              done.text, lease->expire);
-    }
-    if (status == DC_OK && deleted.matched < due_count) {
+    long long deleted = 0;
+    dc_status status = due > 0 && done.count == due ? delete_finished(db, lease, &done, &deleted) : DC_OK;
+    if (status == DC_OK && deleted < due) {
         status = settle_fenced(db, lease, batch, &done, now);
     }
-    dc_result_free(&deleted);
-    dc_sql_free(&done);
+    dc_id_set_free(&done);
     return status;
 }
 
