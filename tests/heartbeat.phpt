@@ -17,7 +17,7 @@ use Drucron\{Lock, RunStatus};
 require __DIR__ . '/include/setup.inc';
 
 $blocked = function () {
-    touch(SCRATCH . '/paused-pause');
+    file_put_contents(SCRATCH . '/paused-pause', '');
     // One call into C, which returns when the test opens the pipe.
     file_get_contents(SCRATCH . '/pipe');
 };

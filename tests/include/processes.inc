@@ -42,7 +42,7 @@ function await_note($value)
 /** Stays in PHP code until another process calls proceed(). */
 function pause(string $name = 'pause')
 {
-    touch(SCRATCH . "/paused-$name");
+    file_put_contents(SCRATCH . "/paused-$name", '');
     await(fn () => @unlink(SCRATCH . "/proceed-$name"));
 }
 
@@ -53,7 +53,7 @@ function await_pause(string $name = 'pause')
 
 function proceed(string $name = 'pause')
 {
-    touch(SCRATCH . "/proceed-$name");
+    file_put_contents(SCRATCH . "/proceed-$name", '');
 }
 
 function kill_self()
