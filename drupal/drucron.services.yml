@@ -52,3 +52,7 @@ services:
 
   Drupal\drucron\Command\SetCommand:
     tags: [{ name: console.command }]
+
+  Drupal\drucron\Import\UltimateCronImporter: ~
+  Drupal\drucron\Command\ImportUltimateCronCommand:
+    tags: [{ name: console.command }]

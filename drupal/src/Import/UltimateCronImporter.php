@@ -1,0 +1,168 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Import;
+
+use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\Config\StorageInterface;
+use Drupal\Core\Config\UnsupportedDataTypeConfigException;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\JobSettings;
+
+/**
+ * Turns Ultimate Cron's configuration into options of jobs, without its code.
+ */
+final class UltimateCronImporter {
+
+  public const PREFIX = 'ultimate_cron.job.';
+
+  private const QUEUE_PREFIX = 'ultimate_cron_queue_';
+
+  private const QUEUE_WEIGHT = 10;
+
+  /**
+   * What each scheduler does for a job without rules.
+   */
+  private const DEFAULT_RULES = ['simple' => '*/15+@ * * * *', 'crontab' => '0+@ */3 * * *'];
+
+  public function __construct(
+    private readonly JobRepository $jobs,
+    private readonly JobSettings $settings,
+    private readonly ConfigFactoryInterface $config,
+  ) {}
+
+  /**
+   * Works out what becomes of each job, and changes nothing.
+   *
+   * @return list<\Drupal\drucron\Import\ImportedJob>
+   *   One for each job in the storage.
+   */
+  public function plan(StorageInterface $storage): array {
+    $jobs = $this->jobs->all();
+    // Otherwise it works every queue on every run, whatever the jobs say.
+    $schedulesQueues = self::read($storage, 'ultimate_cron.settings')['queue']['enabled'] ?? TRUE;
+    $plan = [];
+    foreach ($storage->listAll(self::PREFIX) as $name) {
+      $id = substr($name, strlen(self::PREFIX));
+      try {
+        $needless = $id === 'ultimate_cron_cron' || (!$schedulesQueues && str_starts_with($id, self::QUEUE_PREFIX));
+        $plan[] = $needless ? new ImportedJob($id) : $this->planJob($id, self::read($storage, $name), $jobs);
+      }
+      catch (InvalidValueException $e) {
+        $plan[] = new ImportedJob($id, problems: [$e->getMessage()]);
+      }
+    }
+    return $plan;
+  }
+
+  /**
+   * Saves what a plan has for one job.
+   */
+  public function save(ImportedJob $job): void {
+    foreach (array_filter($job->options) as $id => $options) {
+      $this->settings->save((string) $id, $options);
+    }
+  }
+
+  /**
+   * One piece of configuration, which may have been edited by hand.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private static function read(StorageInterface $storage, string $name): array {
+    try {
+      return $storage->read($name) ?: [];
+    }
+    catch (UnsupportedDataTypeConfigException | \TypeError) {
+      throw new InvalidValueException("$name.yml is not valid configuration.");
+    }
+  }
+
+  /**
+   * What becomes of one job.
+   *
+   * @phpstan-param array<string, mixed> $source
+   * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
+   */
+  private function planJob(string $id, array $source, array $jobs): ImportedJob {
+    $enabled = InvalidValueException::unlessBoolean($source['status'] ?? TRUE);
+    $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $source));
+    if (!$targets) {
+      $callback = InvalidValueException::unlessText($source['callback'] ?? '');
+      return new ImportedJob($id, problems: $enabled ? ["Its callback \"$callback\" is no cron hook or queue of this site, so it will not run. If it is still needed, make it a service job."] : []);
+    }
+
+    $problems = $this->leftBehind($id, $source);
+    $wanted = $enabled ? [] : ['enabled' => FALSE];
+    try {
+      $wanted += array_filter(['schedule' => $this->schedule($id, (array) ($source['scheduler'] ?? []))]);
+    }
+    catch (InvalidValueException $e) {
+      // Unscheduled, a monthly job would run every minute.
+      if (array_filter($targets, fn (Job $job): bool => $job->options->schedule === '')) {
+        $problems[] = "{$e->getMessage()} The job is off until you give it a schedule and turn it on.";
+        $wanted['enabled'] = FALSE;
+      }
+    }
+    $usualWeight = str_starts_with($id, self::QUEUE_PREFIX) ? self::QUEUE_WEIGHT : 0;
+    $wanted += array_filter(['order' => InvalidValueException::unlessInteger($source['weight'] ?? $usualWeight, -99999, 99999) - $usualWeight]);
+
+    $options = [];
+    foreach ($targets as $job) {
+      $kept = array_udiff_assoc(array_intersect_key($this->settings->stored($job->id), $wanted), $wanted, fn (mixed $a, mixed $b): int => (int) ($a !== $b));
+      foreach (array_keys($kept) as $option) {
+        $problems[] = "$job->id keeps the option \"$option\" that it has in drucron, in place of " . json_encode($wanted[$option], JSON_UNESCAPED_SLASHES) . '.';
+      }
+      $options[$job->id] = array_diff_key($wanted, $kept);
+    }
+    return new ImportedJob($id, $options, $problems);
+  }
+
+  /**
+   * Whether one of drucron's jobs does what Ultimate Cron's did.
+   *
+   * @phpstan-param array<string, mixed> $source
+   */
+  private static function isSameJob(Job $job, string $id, array $source): bool {
+    return match ($job->kind) {
+      JobKind::Queue => $id === self::QUEUE_PREFIX . str_replace(':', '__', (string) $job->queueName()),
+      // Newer releases write the callback the second way.
+      JobKind::Hook => $id === "{$job->provider}_cron" && in_array($source['callback'] ?? '', [$id, "$job->provider#cron"], TRUE),
+      JobKind::Service => FALSE,
+    };
+  }
+
+  /**
+   * The schedule, which is empty for whenever cron runs.
+   *
+   * @phpstan-param array<string, mixed> $scheduler
+   */
+  private function schedule(string $id, array $scheduler): string {
+    $plugin = InvalidValueException::unlessText($scheduler['id'] ?? 'simple');
+    $default = self::DEFAULT_RULES[$plugin] ?? throw new InvalidValueException("The scheduler \"$plugin\" is not one of Ultimate Cron's own.");
+    $rules = array_filter(array_map(InvalidValueException::unlessText(...), (array) ($scheduler['configuration']['rules'] ?? [])));
+    $expression = UltimateCronRules::toCrontab(array_values($rules) ?: [$default], $id);
+    return $expression === '* * * * *' ? '' : (string) $this->settings->parse('schedule', $expression);
+  }
+
+  /**
+   * The settings of a job that drucron has nothing for.
+   *
+   * @phpstan-param array<string, mixed> $source
+   *
+   * @phpstan-return list<string>
+   */
+  private function leftBehind(string $id, array $source): array {
+    $launcher = InvalidValueException::unlessText($source['launcher']['id'] ?? 'serial');
+    return array_keys(array_filter([
+      "The launcher \"$launcher\" is not carried." => $launcher !== 'serial',
+      'The catch-up limit is not carried: a job that misses its time runs once, however late.' => !empty($source['scheduler']['configuration']['catch_up']),
+      'The override in settings.php is not carried. Override drucron.jobs there instead.' => $this->config->get(self::PREFIX . $id)->hasOverrides(),
+    ]));
+  }
+
+}
