@@ -1,0 +1,213 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tools;
+
+/**
+ * The workloads of one cron run. Each returns a line of results.
+ */
+final class CronWorkloads {
+
+  public function __construct(private readonly Site $site, private readonly int $rounds) {
+    $site->query('CREATE TABLE IF NOT EXISTS load_sink (id SERIAL, value INT)');
+  }
+
+  /**
+   * The middle value.
+   */
+  public static function median(array $values): float {
+    sort($values);
+    return ($values[intdiv(count($values) - 1, 2)] + $values[intdiv(count($values), 2)]) / 2;
+  }
+
+  /**
+   * A worker that does nothing.
+   */
+  public function empty(): string {
+    return self::rates($this->race(NULL, 5000, 100000));
+  }
+
+  /**
+   * The same with gaps between the ids, as where queues are filled in turn.
+   */
+  public function sparse(): string {
+    $this->site->query('SET SESSION auto_increment_increment = 2');
+    $rates = $this->race(NULL, 5000, 100000);
+    $this->site->query('SET SESSION auto_increment_increment = 1');
+    return self::rates($rates);
+  }
+
+  /**
+   * A worker that does one INSERT.
+   */
+  public function insert(): string {
+    return self::rates($this->race('insert', 5000, 20000));
+  }
+
+  /**
+   * A worker that sleeps for 1 ms.
+   */
+  public function sleep1(): string {
+    return self::rates($this->race(1000, 1500, 1500));
+  }
+
+  /**
+   * A worker that sleeps for 10 ms.
+   */
+  public function sleep10(): string {
+    return self::rates($this->race(10000, 250, 250));
+  }
+
+  /**
+   * Items behind 50,000 delayed ones.
+   */
+  public function delayed(): string {
+    $rates = $this->race(NULL, 50, 20000, 50000);
+    $free = self::median(array_map(fn () => 20000 / $this->once('drucron', NULL, 20000)['seconds'], range(1, $this->rounds)));
+    return self::rates($rates) . sprintf('; %.0f%% of its %s/s without them', 100 * $rates['drucron'] / $free, number_format($free));
+  }
+
+  /**
+   * The first two workloads, about a millisecond away from the database.
+   */
+  public function remote(): string {
+    $probe = stream_socket_server('tcp://127.0.0.1:0');
+    $port = (int) explode(':', stream_socket_get_name($probe, FALSE))[1];
+    fclose($probe);
+    $proxy = $this->site->start([PHP_BINARY, __DIR__ . '/delay.php', (string) $port, $this->site->env['DB_PORT']]);
+    sleep(1);
+    $connection = $this->site->connect($port);
+    $started = hrtime(TRUE);
+    array_map(fn () => $connection->query('SELECT 1'), range(1, 500));
+    $roundTrip = (hrtime(TRUE) - $started) / 500 / 1e6;
+
+    putenv("DRUCRON_LOAD_PORT=$port");
+    $result = sprintf(
+      "round trip %.2f ms\n  empty    %s\n  insert   %s",
+      $roundTrip,
+      self::rates($this->race(NULL, 500, 50000)),
+      self::rates($this->race('insert', 500, 1500)),
+    );
+    putenv('DRUCRON_LOAD_PORT');
+    $proxy->stop();
+    return $result;
+  }
+
+  /**
+   * A run with nothing queued, in a new process.
+   */
+  public function idle(): string {
+    $times = [];
+    for ($round = 0; $round < 10 * $this->rounds; $round++) {
+      foreach (['core', 'drucron'] as $contender) {
+        $times[$contender][] = 1000 * $this->time($contender)['seconds'];
+      }
+    }
+    ['core' => $core, 'drucron' => $drucron] = array_map(self::median(...), $times);
+    return sprintf('core %.1f ms, drucron %.1f ms: %+.1f ms', $core, $drucron, $drucron - $core);
+  }
+
+  /**
+   * Ten times the items.
+   */
+  public function million(): string {
+    $rates = $memory = [];
+    for ($round = 0; $round < $this->rounds; $round++) {
+      foreach ([100000, 1000000] as $count) {
+        ['seconds' => $seconds, 'memory' => $memory[$count][]] = $this->once('drucron', NULL, $count);
+        $rates[$count][] = $count / $seconds;
+      }
+    }
+    [$few, $many, $fewMemory, $manyMemory] = array_map(self::median(...), [...$rates, ...$memory]);
+    return sprintf(
+      '100,000 items %s/s in %.1f MB; 1,000,000 items %s/s (%.0f%%) in %.1f MB',
+      number_format($few), $fewMemory / 2 ** 20, number_format($many), 100 * $many / $few, $manyMemory / 2 ** 20,
+    );
+  }
+
+  /**
+   * Large payloads that meet a batch which small ones have grown.
+   */
+  public function large(): string {
+    $memory = [];
+    foreach (['core', 'drucron'] as $contender) {
+      $this->fill(NULL, 5000, 0);
+      for ($n = 0; $n < 300; $n++) {
+        $this->site->enqueue([str_repeat('x', 2 << 20)]);
+      }
+      $memory[] = $this->drain($contender, 0)['memory'] / 2 ** 20;
+    }
+    return sprintf('core %.1f MB, drucron %.1f MB: %+.1f MB', $memory[0], $memory[1], $memory[1] - $memory[0]);
+  }
+
+  /**
+   * Fills the queue, and has one contender empty it.
+   */
+  public function once(string $contender, mixed $payload, int $count, int $delayed = 0): array {
+    if ($contender === 'messenger') {
+      return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', json_encode([$count, $payload, $delayed])]), TRUE);
+    }
+    $this->fill($payload, $count, $delayed);
+    return $this->drain($contender, $delayed);
+  }
+
+  /**
+   * Makes a new table with the items.
+   */
+  public function fill(mixed $payload, int $count, int $delayed = 0): void {
+    $this->site->query('TRUNCATE queue');
+    $this->site->query('TRUNCATE load_sink');
+    $this->site->enqueue(array_fill(0, $delayed, NULL), time() + 86400);
+    $this->site->enqueue(array_fill(0, $count, $payload));
+    $this->site->query('ANALYZE TABLE queue')->fetchAll();
+  }
+
+  /**
+   * The median items a second of every contender.
+   *
+   * Those that take one item at a time get the smaller count, to save time.
+   */
+  private function race(mixed $payload, int $single, int $batched, int $delayed = 0): array {
+    $counts = ['core' => $single, 'drucron' => $batched, 'control' => $batched];
+    $counts += getenv('DRUCRON_BENCH_MESSENGER') ? ['messenger' => $single] : [];
+    $rates = [];
+    for ($round = 0; $round < $this->rounds; $round++) {
+      foreach ($counts as $contender => $count) {
+        $rates[$contender][] = $count / $this->once($contender, $payload, $count, $delayed)['seconds'];
+      }
+    }
+    return array_map(self::median(...), $rates);
+  }
+
+  /**
+   * Times a contender, and checks that it did the work, on the right store.
+   */
+  private function drain(string $contender, int $delayed): array {
+    $result = $this->time($contender);
+    $store = $this->site->query("SELECT store FROM drucron_history WHERE job = 'queue:load:q0' ORDER BY id DESC LIMIT 1")->fetchColumn();
+    if ($this->site->backlog() !== $delayed || ($contender === 'drucron' && $store !== 'native')) {
+      throw new \RuntimeException("$contender left {$this->site->backlog()} items, or did not use the native store.");
+    }
+    return $result;
+  }
+
+  /**
+   * Runs a contender in a new process.
+   */
+  private function time(string $contender): array {
+    return json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/contender.php', $contender]), TRUE);
+  }
+
+  /**
+   * Rates as text, each with its ratio to core's.
+   */
+  private static function rates(array $rates): string {
+    $parts = [];
+    foreach ($rates as $contender => $rate) {
+      $parts[] = "$contender " . number_format($rate) . '/s' . ($contender === 'core' ? '' : sprintf(' (%.2fx)', $rate / $rates['core']));
+    }
+    return implode(', ', $parts);
+  }
+
+}

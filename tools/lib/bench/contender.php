@@ -1,0 +1,20 @@
+<?php
+
+/**
+ * @file
+ * Times one contender on the booted site, and prints its seconds and memory.
+ */
+
+declare(strict_types=1);
+
+$started = hrtime(TRUE);
+match ($argv[1]) {
+  'core' => (require __DIR__ . '/../load/core-cron.php')->run(),
+  'drucron' => \Drupal::service('cron')->run(),
+  'control' => require __DIR__ . '/control.php',
+};
+$seconds = (hrtime(TRUE) - $started) / 1e9;
+
+// The whole process, so that what C allocates counts too.
+preg_match('/^VmHWM:\s*(\d+)/m', file_get_contents('/proc/self/status'), $peak);
+echo json_encode(['seconds' => $seconds, 'memory' => $peak[1] * 1024]);

@@ -1,0 +1,57 @@
+<?php
+
+/**
+ * @file
+ * Times Symfony Messenger's Doctrine transport on "COUNT PAYLOAD DELAYED".
+ *
+ * Only the transport's get() and ack(), without a bus, middleware or events.
+ */
+
+declare(strict_types=1);
+
+use Doctrine\DBAL\DriverManager;
+use Symfony\Component\Messenger\Bridge\Doctrine\Transport\Connection;
+use Symfony\Component\Messenger\Bridge\Doctrine\Transport\DoctrineTransport;
+use Symfony\Component\Messenger\Envelope;
+use Symfony\Component\Messenger\Stamp\DelayStamp;
+use Symfony\Component\Messenger\Transport\Serialization\PhpSerializer;
+
+require getenv('DRUCRON_BENCH_MESSENGER') . '/vendor/autoload.php';
+
+[$count, $payload, $delayed] = json_decode($argv[1]);
+$env = parse_ini_file(getenv('DRUCRON_SITE') . '/env');
+$open = function (int $port) use ($env): array {
+  $database = DriverManager::getConnection([
+    'driver' => 'pdo_mysql',
+    'host' => '127.0.0.1',
+    'port' => $port,
+    'dbname' => $env['DB_NAME'],
+    'user' => $env['DB_USER'],
+    'password' => $env['DB_PASSWORD'],
+  ]);
+  return [$database, new DoctrineTransport(new Connection(['auto_setup' => FALSE], $database), new PhpSerializer())];
+};
+
+[$database, $transport] = $open((int) $env['DB_PORT']);
+$database->executeStatement('DROP TABLE IF EXISTS messenger_messages');
+$transport->setup();
+$database->beginTransaction();
+for ($n = 0; $n < $delayed + $count; $n++) {
+  $transport->send(new Envelope((object) ['payload' => $payload], $n < $delayed ? [new DelayStamp(86400000)] : []));
+}
+$database->commit();
+
+[$database, $transport] = $open((int) (getenv('DRUCRON_LOAD_PORT') ?: $env['DB_PORT']));
+$started = hrtime(TRUE);
+for ($handled = 0; $envelopes = [...$transport->get()]; $handled++) {
+  $data = $envelopes[0]->getMessage()->payload;
+  if (is_int($data)) {
+    usleep($data);
+  }
+  elseif ($data === 'insert') {
+    $database->executeStatement('INSERT INTO load_sink (value) VALUES (1)');
+  }
+  $transport->ack($envelopes[0]);
+}
+echo json_encode(['seconds' => (hrtime(TRUE) - $started) / 1e9]);
+exit($handled === $count ? 0 : 1);

@@ -1,0 +1,69 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tools;
+
+/**
+ * A background process in a session of its own, so that its tree is known.
+ */
+final class Process {
+
+  /**
+   * Its id, which is also its session's.
+   */
+  public readonly int $pid;
+
+  /**
+   * The handle.
+   *
+   * @var resource
+   */
+  private $handle;
+
+  public function __construct(array $command, string $log) {
+    $this->handle = proc_open(['setsid', ...$command], [['file', '/dev/null', 'r'], ['file', $log, 'a'], ['file', $log, 'a']], $pipes);
+    $this->pid = proc_get_status($this->handle)['pid'];
+  }
+
+  /**
+   * Whether it has not ended.
+   */
+  public function isRunning(): bool {
+    return proc_get_status($this->handle)['running'];
+  }
+
+  /**
+   * The living processes that it started, and itself.
+   *
+   * @return array<int, array{ticks: int, rss: int}>
+   *   The processor time in hundredths of a second and the bytes, by id.
+   */
+  public function tree(): array {
+    $tree = [];
+    foreach (glob('/proc/[0-9]*/stat') as $file) {
+      // After the name, which may have spaces, the fields count from "state".
+      $fields = explode(' ', substr((string) strrchr((string) @file_get_contents($file), ')'), 2));
+      if ((int) ($fields[3] ?? 0) === $this->pid && $fields[0] !== 'Z') {
+        $tree[(int) substr($file, 6)] = ['ticks' => $fields[11] + $fields[12], 'rss' => $fields[21] * 4096];
+      }
+    }
+    return $tree;
+  }
+
+  /**
+   * Asks it to stop, and after a while ends its whole tree.
+   */
+  public function stop(float $patience = 15): void {
+    if ($this->isRunning()) {
+      posix_kill($this->pid, SIGTERM);
+    }
+    for ($until = microtime(TRUE) + $patience; $this->isRunning() && microtime(TRUE) < $until;) {
+      usleep(20000);
+    }
+    foreach (array_keys($this->tree()) as $pid) {
+      posix_kill($pid, SIGKILL);
+    }
+  }
+
+}

@@ -1,0 +1,195 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tools;
+
+/**
+ * Judges the workers' journal against the faults. Times are nanoseconds.
+ */
+final class Audit {
+
+  /**
+   * The finished work that one fault may repeat, besides the item in flight.
+   */
+  private const REPEAT_BOUND = 1000000;
+
+  /**
+   * The runs of each item and of the hook, in order, by name.
+   *
+   * A run has its pid, its start, its end or NULL, and "after": the time of
+   * that process's line before, so the latest that it was checked at.
+   */
+  private array $runs = [];
+
+  /**
+   * The faults done to each process, in order, by pid.
+   */
+  private array $faultsOf = [];
+
+  /**
+   * Reads the journal.
+   *
+   * @param string $journal
+   *   Its file.
+   * @param array $faults
+   *   As Soak::$faults has them.
+   * @param array $stockPids
+   *   The processes that a database's fault ends, as keys.
+   */
+  public function __construct(string $journal, private readonly array $faults = [], private readonly array $stockPids = []) {
+    $open = $lastLine = [];
+    foreach (is_file($journal) ? file($journal, FILE_IGNORE_NEW_LINES) : [] as $line) {
+      [$mark, $name, $pid, $time] = sscanf($line, '%s %s %d %d');
+      if ($mark === 'S') {
+        $this->runs[$name][] = $open[$pid] = (object) ['pid' => $pid, 'after' => $lastLine[$pid] ?? 0, 'start' => $time, 'end' => NULL];
+      }
+      else {
+        $open[$pid]->end = $time;
+      }
+      $lastLine[$pid] = $time;
+    }
+    foreach ($faults as $fault) {
+      $this->faultsOf[$fault['pid'] ?? 0][] = $fault;
+    }
+  }
+
+  /**
+   * When each run of something started.
+   */
+  public function starts(string|int $name): array {
+    return array_column($this->runs[$name] ?? [], 'start');
+  }
+
+  /**
+   * How often something was started.
+   */
+  public function runsOf(string|int $name): int {
+    return count($this->starts($name));
+  }
+
+  /**
+   * The items that are gone from the queue although no worker finished them.
+   */
+  public function lost(int $created, array $stillQueued = []): array {
+    $unfinished = fn (int $item): bool => !array_filter(array_column($this->runs[$item] ?? [], 'end'));
+    return array_values(array_diff(array_filter(range(0, $created - 1), $unfinished), $stillQueued));
+  }
+
+  /**
+   * What started while a process that was never frozen in it was running it.
+   */
+  public function overlaps(): array {
+    $overlaps = [];
+    foreach ($this->runs as $name => $runs) {
+      $current = NULL;
+      foreach (array_filter($runs, fn (object $run): bool => !$this->wasFrozen($run)) as $run) {
+        if ($current !== NULL && $run->start < $this->endOf($current)) {
+          $overlaps[] = "$name in $current->pid and $run->pid";
+        }
+        $current = $current === NULL || $this->endOf($run) > $this->endOf($current) ? $run : $current;
+      }
+    }
+    return $overlaps;
+  }
+
+  /**
+   * How many deliveries of items were not the first.
+   */
+  public function repeats(): int {
+    $items = array_diff_key($this->runs, ['hook' => 0]);
+    return array_sum(array_map(count(...), $items)) - count($items);
+  }
+
+  /**
+   * Repeats that no fault explains, or that are too many for the one that does.
+   */
+  public function excessRepeats(): array {
+    $excess = $byFault = [];
+    foreach (array_diff_key($this->runs, ['hook' => 0]) as $name => $runs) {
+      $explained = 0;
+      // Which of two runs is the spare one shows only in which had a fault.
+      foreach ($runs as $n => $run) {
+        $fault = $n < count($runs) - 1 || $this->wasFrozen($run) ? $this->faultAfter($run) : NULL;
+        if ($fault !== NULL && $explained < count($runs) - 1) {
+          $explained++;
+          $byFault["$run->pid at its {$fault['kind']} ({$fault['from']})"][$run->start] = ($run->end ?? $run->start) - $run->start;
+        }
+      }
+      if ($explained < count($runs) - 1) {
+        $excess[] = "item $name in " . implode(', ', array_column($runs, 'pid'));
+      }
+    }
+    foreach ($byFault as $fault => $durations) {
+      ksort($durations);
+      // The last is the one in flight.
+      $finished = array_sum(array_slice($durations, 0, -1));
+      if ($finished >= self::REPEAT_BOUND) {
+        $excess[] = sprintf('%.1f ms in process %s', $finished / 1e6, $fault);
+      }
+    }
+    return $excess;
+  }
+
+  /**
+   * The seconds from a drucron process's death to its item's next start.
+   *
+   * @return array<string, list<float>>
+   *   Sorted, by the kind of fault.
+   */
+  public function recoveryTimes(): array {
+    $times = [];
+    foreach (array_diff_key($this->runs, ['hook' => 0]) as $runs) {
+      foreach (array_slice($runs, 0, -1) as $n => $run) {
+        $death = $run->end === NULL && !isset($this->stockPids[$run->pid]) ? $this->deathOf($run->pid) : NULL;
+        if ($death !== NULL && $runs[$n + 1]->start > $death['from']) {
+          $times[$death['kind']][] = ($runs[$n + 1]->start - $death['from']) / 1e9;
+        }
+      }
+    }
+    ksort($times);
+    return array_map(fn (array $seconds): array => sort($seconds) ? $seconds : [], $times);
+  }
+
+  /**
+   * The fault that ended a process, if one did.
+   */
+  private function deathOf(int $pid): ?array {
+    return current(array_filter($this->faultsOf[$pid] ?? [], fn (array $fault): bool => $fault['kind'] !== 'freeze')) ?: NULL;
+  }
+
+  /**
+   * When a run ended, by itself or with its process.
+   */
+  private function endOf(object $run): int {
+    return $run->end ?? $this->deathOf($run->pid)['from'] ?? $run->start;
+  }
+
+  /**
+   * Whether the process was frozen between its last check and the run's end.
+   */
+  private function wasFrozen(object $run): bool {
+    foreach ($this->faultsOf[$run->pid] ?? [] as $fault) {
+      if ($fault['kind'] === 'freeze' && $fault['until'] > $run->after && $fault['from'] < $this->endOf($run)) {
+        return TRUE;
+      }
+    }
+    return FALSE;
+  }
+
+  /**
+   * The first fault that can have kept the run from being committed.
+   */
+  private function faultAfter(object $run): ?array {
+    foreach ($this->faults as $fault) {
+      $hits = $fault['pid'] === NULL ? isset($this->stockPids[$run->pid]) : $fault['pid'] === $run->pid;
+      // A run that was frozen just before it started is the one in flight.
+      $since = $fault['kind'] === 'freeze' && $fault['from'] < $run->start ? $run->after : $run->start;
+      if ($hits && $fault['until'] + 50000000 * (int) ($fault['kind'] !== 'freeze') > $since) {
+        return $fault;
+      }
+    }
+    return NULL;
+  }
+
+}

@@ -1,0 +1,262 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tools;
+
+use Random\Engine\Mt19937;
+use Random\Randomizer;
+
+/**
+ * Keeps consumers running on a queue while it does them harm.
+ */
+final class Soak {
+
+  /**
+   * The queue's cron time, which the slowest items outlast.
+   */
+  private const LEASE = 2;
+
+  /**
+   * The setting dead_after, shortened to fit more faults into an hour.
+   */
+  private const DEAD_AFTER = 4;
+
+  /**
+   * Faults between two bursts of items.
+   */
+  private const BURST = 10;
+
+  /**
+   * The kinds of fault, by their share in twentieths.
+   */
+  private const FAULTS = ['kill' => 6, 'lost host' => 3, 'freeze' => 4, 'dropped connection' => 5, 'restart' => 1, 'server crash' => 1];
+
+  /**
+   * What was done: the kind, the pid if it was to one, from and until when.
+   *
+   * @var list<array{kind: string, pid: ?int, from: int, until: int}>
+   */
+  public array $faults = [];
+
+  /**
+   * The processes that were stock consumers, as keys.
+   */
+  public array $stockPids = [];
+
+  /**
+   * How many items there have been. They are named by their number.
+   */
+  public int $created = 0;
+
+  /**
+   * How many were set aside.
+   */
+  public int $setAside = 0;
+
+  /**
+   * The source of all choices but which of the running processes is hit.
+   */
+  private readonly Randomizer $random;
+
+  /**
+   * The current process of each consumer.
+   *
+   * @var array<string, \Drucron\Tools\Process>
+   */
+  private array $consumers = [];
+
+  /**
+   * When each consumer was last started.
+   */
+  private array $startedAt = [];
+
+  /**
+   * The index in $faults of each frozen process's freeze.
+   */
+  private array $frozen = [];
+
+  public function __construct(private readonly Site $site, int $seed, private readonly bool $onCore) {
+    $this->random = new Randomizer(new Mt19937($seed));
+  }
+
+  /**
+   * Runs half of the items and faults under each isolation level.
+   */
+  public function run(int $items, int $faults): void {
+    $this->site->configure(
+      [self::LEASE],
+      ['queue:load:q0' => ['concurrency' => 4], 'drucron_load_cron' => ['schedule' => '1s']],
+      ['dead_after' => self::DEAD_AFTER . 's'],
+    );
+    foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {
+      putenv("DRUCRON_LOAD_ISOLATION=$isolation");
+      $this->torment(intdiv($items + $half, 2), intdiv($faults + $half, 2));
+      $this->finish();
+      fwrite(STDERR, "$isolation: done after " . count($this->faults) . " faults.\n");
+    }
+  }
+
+  /**
+   * The names of the items that are still queued.
+   */
+  public function unfinished(): array {
+    $payloads = $this->site->query('SELECT data FROM queue')->fetchAll(\PDO::FETCH_COLUMN);
+    return array_map(fn (string $data): int => unserialize($data, ['allowed_classes' => FALSE])[0], $payloads);
+  }
+
+  /**
+   * Adds items in bursts, with faults between.
+   */
+  private function torment(int $items, int $faults): void {
+    $kinds = array_merge(...array_map(fn ($kind, $share) => array_fill(0, $share, $kind), array_keys(self::FAULTS), self::FAULTS));
+    $deck = [];
+    $bursts = max((int) ceil($faults / self::BURST), 1);
+    for ($burst = 0; $burst < $bursts; $burst++) {
+      $this->produce(intdiv($items * ($burst + 1), $bursts) - intdiv($items * $burst, $bursts));
+      for ($n = $burst * self::BURST; $n < min($faults, ($burst + 1) * self::BURST); $n++) {
+        $deck = $deck ?: $this->random->shuffleArray($kinds);
+        $this->pass($this->random->getInt(100, 900) / 1000);
+        $this->inflict(array_pop($deck), $this->random->getInt(300, 2000 * self::DEAD_AFTER) / 1000);
+      }
+    }
+  }
+
+  /**
+   * Adds a stretch of instant items, which grows batches, then mixed ones.
+   */
+  private function produce(int $count): void {
+    $payloads = [];
+    for ($n = 0; $n < $count; $n++) {
+      $draw = $n < $count / 2 ? PHP_INT_MAX : $this->random->getInt(0, 499);
+      $payloads[] = [$this->created++, match (TRUE) {
+        $n === $count - 1 => 1000000 * self::LEASE + 1500000,
+        $draw < 8 => $this->random->getInt(100000, 900000),
+        $draw < 100 => $this->random->getInt(200, 20000),
+        default => 0,
+      }];
+    }
+    $this->site->enqueue($payloads);
+  }
+
+  /**
+   * Lets the consumers empty the queue in peace, then stops them.
+   */
+  private function finish(): void {
+    $backlog = NULL;
+    $stalledSince = microtime(TRUE);
+    while (($backlog !== 0 || $this->frozen) && microtime(TRUE) - $stalledSince < 60) {
+      $this->pass(0.3);
+      $this->setAside += $this->site->query('UPDATE queue SET expire = 0 WHERE expire > 2e11')->rowCount();
+      $stalledSince = $backlog === ($backlog = $this->site->backlog()) ? $stalledSince : microtime(TRUE);
+    }
+    foreach ($this->consumers as $process) {
+      // An idle stock consumer may never look at a signal.
+      $process->stop($this->onCore ? 0 : 10);
+    }
+    $this->consumers = $this->startedAt = [];
+  }
+
+  /**
+   * Lets time pass, replacing consumers that end and thawing those due.
+   */
+  private function pass(float $seconds): void {
+    for ($until = microtime(TRUE) + $seconds; microtime(TRUE) < $until; usleep(20000)) {
+      foreach ($this->frozen as $pid => $fault) {
+        if (hrtime(TRUE) >= $this->faults[$fault]['until']) {
+          $this->faults[$fault]['until'] = hrtime(TRUE);
+          posix_kill($pid, SIGCONT);
+          unset($this->frozen[$pid]);
+        }
+      }
+      foreach ($this->onCore ? ['core', 'stock', 'stock 2'] : ['cron', 'cron 2', 'drain', 'supervisor', 'stock'] as $role) {
+        if (!($this->consumers[$role] ?? NULL)?->isRunning() && microtime(TRUE) - ($this->startedAt[$role] ?? 0) > 1.5) {
+          $this->consumers[$role] = $this->start(strtok($role, ' '));
+          $this->startedAt[$role] = microtime(TRUE);
+        }
+      }
+    }
+  }
+
+  /**
+   * Starts a consumer.
+   */
+  private function start(string $kind): Process {
+    if ($kind === 'supervisor') {
+      return $this->site->startCommand('drucron:work', '--workers=2');
+    }
+    // A stock consumer cannot renew a lease, so beside drucron it is given one
+    // that outlasts every item. On core it has its default, as cron does.
+    $lease = $this->onCore ? self::LEASE : 20;
+    $process = $this->site->start($kind === 'stock' && is_dir("{$this->site->dir}/vendor/drush/drush")
+      ? ["{$this->site->dir}/drush", 'queue:run', 'load:q0', '--time-limit=3', "--lease-time=$lease"]
+      : ["{$this->site->dir}/script", __DIR__ . '/consumer.php', $kind, (string) $lease]);
+    if ($kind === 'stock' || $kind === 'core') {
+      $this->stockPids[$process->pid] = TRUE;
+    }
+    return $process;
+  }
+
+  /**
+   * Does one piece of harm.
+   */
+  private function inflict(string $kind, float $freezeSeconds): void {
+    $pid = in_array($kind, ['kill', 'lost host', 'freeze'], TRUE) ? $this->victim($kind === 'kill') : NULL;
+    $from = hrtime(TRUE);
+    match ($kind) {
+      'kill' => posix_kill($pid, SIGKILL),
+      'freeze' => posix_kill($pid, SIGSTOP),
+      'lost host' => $this->loseHost($pid),
+      'dropped connection' => $this->dropConnections(),
+      'restart' => $this->site->server('restart'),
+      'server crash' => array_map($this->site->server(...), ['kill', 'up']),
+    };
+    if ($kind === 'freeze') {
+      $this->frozen[$pid] = count($this->faults);
+    }
+    $until = hrtime(TRUE) + ($kind === 'freeze' ? (int) ($freezeSeconds * 1e9) : 0);
+    $this->faults[] = ['kind' => $kind, 'pid' => $pid, 'from' => $from, 'until' => $until];
+  }
+
+  /**
+   * One of our unfrozen processes; where possible, one that is in a job.
+   */
+  private function victim(bool $mayBeAny): int {
+    while (!$pids = array_diff(array_merge(...array_map(fn (Process $process) => array_keys($process->tree()), array_values($this->consumers))), array_keys($this->frozen))) {
+      $this->pass(0.1);
+    }
+    $busy = array_intersect($pids, $this->site->query('SELECT pid FROM drucron_owner WHERE job IS NOT NULL')->fetchAll(\PDO::FETCH_COLUMN));
+    $pids = !$busy || ($mayBeAny && random_int(0, 3) === 0) ? $pids : $busy;
+    return $pids[array_rand($pids)];
+  }
+
+  /**
+   * Kills a process so that only its silence tells, as from another host.
+   */
+  private function loseHost(int $pid): void {
+    posix_kill($pid, SIGSTOP);
+    foreach (glob("/proc/$pid/fd/*") as $descriptor) {
+      if (str_starts_with($file = (string) @readlink($descriptor), '/dev/shm/drucron-')) {
+        @unlink($file);
+      }
+    }
+    posix_kill($pid, SIGKILL);
+  }
+
+  /**
+   * Has the server drop about half of its connections.
+   */
+  private function dropConnections(): void {
+    $ids = $this->site->query('SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND db = DATABASE()')->fetchAll(\PDO::FETCH_COLUMN);
+    shuffle($ids);
+    foreach (array_slice($ids, 0, intdiv(count($ids) + 1, 2)) as $id) {
+      try {
+        $this->site->query("KILL CONNECTION $id");
+      }
+      catch (\PDOException) {
+        // It has ended by itself.
+      }
+    }
+  }
+
+}

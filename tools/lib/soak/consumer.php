@@ -1,0 +1,34 @@
+<?php
+
+/**
+ * @file
+ * One of the soak's consumers, on the booted site. Each ends after a while.
+ */
+
+declare(strict_types=1);
+
+use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\RunRequest;
+
+$queue_run = function (int $lease): void {
+  $queue = \Drupal::queue('load:q0');
+  $worker = \Drupal::service('plugin.manager.queue_worker')->createInstance('load:q0');
+  $queue->garbageCollection();
+  for ($end = time() + 3; time() < $end && $item = $queue->claimItem($lease);) {
+    $worker->processItem($item->data);
+    $queue->deleteItem($item);
+  }
+};
+
+if ($argv[1] === 'stock') {
+  $queue_run((int) $argv[2]);
+  return;
+}
+for ($round = 0; $round < 10; $round++) {
+  match ($argv[1]) {
+    'core' => (require __DIR__ . '/../load/core-cron.php')->run(),
+    'cron' => \Drupal::service('cron')->run(),
+    'drain' => \Drupal::service(JobRunner::class)->run(new RunRequest(['queue:load:q0'], drain: TRUE, budget: 5)),
+  };
+  usleep(400000);
+}

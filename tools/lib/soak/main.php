@@ -1,0 +1,57 @@
+<?php
+
+/**
+ * @file
+ * Runs tools/soak, or with --check only reads its arguments.
+ */
+
+declare(strict_types=1);
+
+use Drucron\Tools\Audit;
+use Drucron\Tools\Site;
+use Drucron\Tools\Soak;
+
+require __DIR__ . '/../load/Process.php';
+require __DIR__ . '/../load/Site.php';
+require __DIR__ . '/Audit.php';
+require __DIR__ . '/Soak.php';
+
+$options = ['items' => 100000, 'faults' => 100, 'seed' => 1];
+foreach (array_diff(array_slice($argv, 1), ['--check', '--core']) as $argument) {
+  if (!preg_match('/^--(items|faults|seed)=([1-9]\d{0,5})$/', strtolower(str_replace([',', '_', ' '], '', $argument)), $match)) {
+    fwrite(STDERR, "soak: '$argument' is not --core, nor --items, --faults or --seed with a number from 1 to 999,999\n");
+    exit(2);
+  }
+  $options[$match[1]] = (int) $match[2];
+}
+if (in_array('--check', $argv, TRUE)) {
+  exit(0);
+}
+
+ini_set('memory_limit', '2G');
+$site = new Site();
+$journal = "$site->dir/journal";
+putenv("DRUCRON_LOAD_JOURNAL=$journal");
+$soak = new Soak($site, $options['seed'], in_array('--core', $argv, TRUE));
+$soak->run($options['items'], $options['faults']);
+
+$audit = new Audit($journal, $soak->faults, $soak->stockPids);
+$kinds = array_count_values(array_column($soak->faults, 'kind'));
+ksort($kinds);
+printf("Seed %d, %d items, faults: %s\n", $options['seed'], $soak->created, urldecode(http_build_query($kinds, '', ', ')));
+$findings = [
+  'items lost' => $audit->lost($soak->created, $soak->unfinished()),
+  'items left unfinished' => $soak->unfinished(),
+  'items or hooks run by two live, unfrozen processes at once' => $audit->overlaps(),
+  'faults with more repeats than the bound, or repeats without a fault' => $audit->excessRepeats(),
+];
+foreach ($findings as $what => $cases) {
+  printf("%6d %s%s\n", count($cases), $what, $cases ? ': ' . implode('; ', array_slice($cases, 0, 5)) : '');
+}
+printf("%6d hook runs\n%6d repeats in all\n%6d items set aside after being hit again and again, and retried\n", $audit->runsOf('hook'), $audit->repeats(), $soak->setAside);
+foreach ($audit->recoveryTimes() as $kind => $times) {
+  printf("%6d items in flight at a %s started again after %.1f s (median), %.1f s at most\n", count($times), $kind, $times[intdiv(count($times), 2)], end($times));
+}
+$failed = (bool) array_filter($findings);
+echo $failed ? "The audit FAILED.\n" : "The audit passed.\n";
+exit($failed ? 3 : 0);
