@@ -40,6 +40,7 @@ struct dc_host {
 
     /* Set by the host when it is going down. */
     bool ending;
+    const char *cause_of_death; /* NULL unless the process is ending through the fault of the code that ran */
 };
 
 #endif

@@ -262,6 +262,34 @@ static shared_path path_of(const char *name)
     return path;
 }
 
+/* A forked child shares its parent's locks, and would make a dead parent look alive. */
+static _Thread_local dc_shared *created_last;
+
+static void drop_inherited_lock(void)
+{
+    if (created_last != NULL) {
+        close(created_last->descriptor);
+        created_last->descriptor = -1;
+    }
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, drop_inherited_lock);
+}
+
+/* Through a descriptor of its own, since a mapping keeps its descriptor's lock. */
+static void *map_shared(const char *name, size_t size)
+{
+    int descriptor = shm_open(path_of(name).text, O_RDWR, 0);
+    if (descriptor < 0) {
+        return MAP_FAILED;
+    }
+    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    return mapped;
+}
+
 dc_shared *dc_shared_create(const char *name, size_t size, void **memory)
 {
     /* Readable by all, since the web server and the command line are often different users. */
@@ -273,7 +301,7 @@ dc_shared *dc_shared_create(const char *name, size_t size, void **memory)
     void *zeros = dc_alloc(1, size);
     bool ready = flock(descriptor, LOCK_EX | LOCK_NB) == 0 && write(descriptor, zeros, size) == (ssize_t)size;
     free(zeros);
-    void *mapped = ready ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
+    void *mapped = ready ? map_shared(name, size) : MAP_FAILED;
     if (mapped == MAP_FAILED) {
         close(descriptor);
         dc_shared_remove(name);
@@ -282,11 +310,15 @@ dc_shared *dc_shared_create(const char *name, size_t size, void **memory)
     dc_shared *shared = dc_alloc(1, sizeof *shared);
     *shared = (dc_shared){descriptor, mapped, size};
     *memory = mapped;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    created_last = shared;
     return shared;
 }
 
 void dc_shared_close(dc_shared *shared)
 {
+    created_last = NULL;
     munmap(shared->memory, shared->size);
     close(shared->descriptor);
     free(shared);

@@ -189,10 +189,10 @@ dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const cha
         }
         condition found = condition_of(&owners, row);
         bool by_force = found == ALIVE && forced != NULL && strcmp(id, forced) == 0;
-        /* The database may just have come back, and a live owner be about to beat. */
-        if (found == SILENT && !paused) {
+        /* The database may just have come back, and a live owner's thread be about to beat. */
+        if (found == SILENT && dc_result_number(&owners, row, SURVEY_HEARTBEAT) != 0 && !paused) {
             paused = true;
-            dc_time until = dc_monotonic() + rescuer->settings->dead_after / 8;
+            dc_time until = dc_monotonic() + DC_MAX(rescuer->settings->dead_after / 8, DC_SECOND);
             while (dc_monotonic() < until) {
                 dc_sleep(until - dc_monotonic());
             }

@@ -31,9 +31,11 @@ dc_status dc_run_admit(dc_run *run, dc_job *job, dc_outcome *refusal)
         *refusal = DC_OUTCOME_LOCKED;
         return DC_OK;
     }
-    if (status == DC_OK && !job->started) {
+    if (status == DC_OK && !job->started && !host->ending) {
+        dc_session_enter_job_code(&run->session);
         job->started = host->starting(host, job);
-        *refusal = job->started ? *refusal : DC_OUTCOME_NOT_DUE;
+        dc_session_leave_job_code(&run->session, job);
+        *refusal = job->started || host->ending ? *refusal : DC_OUTCOME_NOT_DUE;
     }
     return host->ending ? DC_ENDING : status;
 }
@@ -160,12 +162,13 @@ static dc_status visit_and_reschedule(dc_run *run, dc_job *queue, size_t waiting
     return status;
 }
 
-/* Works either the queues that are suspects as a whole, or all the others. */
-static dc_status run_queues(dc_run *run, bool suspects)
+/* Works the queue that has this rank as a suspect, or with 0 all those that are none. */
+static dc_status run_queues(dc_run *run, size_t rank)
 {
+    bool suspects = rank > 0;
     for (size_t i = 0; i < run->queue_count; i++) {
         dc_job *queue = &run->queues[i];
-        queue->waiting = (queue->suspect_rank > 0) == suspects;
+        queue->waiting = queue->suspect_rank == rank;
         if (queue->waiting && suspects) {
             /* Whatever ended the process was in one batch. */
             queue->drain.careful_items = DC_BATCH_MAX;
@@ -201,16 +204,19 @@ static dc_status run_suspect_items(dc_run *run, dc_job *queue)
     return status;
 }
 
-/* Hooks come last because they are never set aside, and take turns for the same reason. */
+/* Items come first, since they end by being set aside. Whole jobs never are, and so take turns. */
 static dc_status run_suspects(dc_run *run)
 {
-    dc_status status = run_queues(run, true);
-    for (size_t i = 0; i < run->queue_count && status == DC_OK; i++) {
-        status = run_suspect_items(run, &run->queues[i]);
-        conclude(run, &run->queues[i]);
-    }
-    for (size_t rank = 1; rank <= dc_result_rows(&run->suspect_jobs); rank++) {
-        for (size_t i = 0; i < run->hook_count && status == DC_OK; i++) {
+    dc_status status = DC_OK;
+    for (size_t rank = 0; rank <= dc_result_rows(&run->suspect_jobs) && status == DC_OK; rank++) {
+        status = rank > 0 ? run_queues(run, rank) : DC_OK;
+        for (size_t i = 0; i < run->queue_count && status == DC_OK; i++) {
+            if (run->queues[i].suspect_rank == rank) {
+                status = run_suspect_items(run, &run->queues[i]);
+                conclude(run, &run->queues[i]);
+            }
+        }
+        for (size_t i = 0; rank > 0 && i < run->hook_count && status == DC_OK; i++) {
             status = run->hooks[i].suspect_rank == rank ? run_hook(run, &run->hooks[i]) : DC_OK;
         }
     }
@@ -240,7 +246,7 @@ static dc_status run_steps(dc_run *run)
     run->native_stores = dc_alloc(run->queue_count, sizeof *run->native_stores);
     rank_suspects(run, run->queues, run->queue_count);
     run->reserve = DC_MAX(time_left(run), 0) / 4;
-    status = run_queues(run, false);
+    status = run_queues(run, 0);
     run->reserve = 0;
 
     /* Queues that used up the run's time have had their budget, which completes a run. */
@@ -282,6 +288,7 @@ dc_status dc_run_execute(dc_run *run)
 
 void dc_run_abandon(dc_run *run)
 {
+    dc_recorder_leave(&run->session.recorder);
     if (run->visiting != NULL) {
         (void)dc_drain_wind_up(&run->visiting->drain);
     }

@@ -94,11 +94,13 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
     dc_status status = DC_OK;
     if (session->registered && cleanly) {
         status = dc_owner_unregister(&session->owner, session->db);
+        /* On the host's connection, that and all else since a worker began a transaction can still roll back.
+         */
+        cleanly = session->options != NULL || !session->host->in_transaction(session->host);
     }
     if (session->catch_signals) {
         dc_signals_restore();
     }
-    dc_recorder_leave(&session->recorder);
     dc_recorder_close(&session->recorder);
     /* A recorder that is left behind lets the next run on this host take over without waiting. */
     if (!session->registered || (cleanly && status == DC_OK)) {
@@ -239,6 +241,26 @@ dc_status dc_session_blame(dc_session *session, dc_job *job, const dc_item *item
         session->host->set_aside(session->host, job->id, charge.item, verdict->error);
     }
     return status;
+}
+
+void dc_session_enter_job_code(dc_session *session)
+{
+    dc_recorder_enter(&session->recorder, "");
+}
+
+void dc_session_leave_job_code(dc_session *session, dc_job *job)
+{
+    if (session->host->cause_of_death == NULL) {
+        dc_recorder_leave(&session->recorder);
+        return;
+    }
+    dc_verdict verdict = {.kind = DC_VERDICT_DEATH};
+    dc_format(verdict.error, sizeof verdict.error, "%s", session->host->cause_of_death);
+    dc_replace_text(&job->error, verdict.error);
+    job->outcome = DC_OUTCOME_DIED;
+    job->drain.stop = DC_STOP_DIED;
+    dc_record record;
+    (void)dc_session_blame(session, job, NULL, &verdict, &record);
 }
 
 static bool is_due(dc_session *session, dc_time *due_at, dc_time again_after)

@@ -50,6 +50,10 @@ dc_status dc_session_call(dc_session *session, dc_job *job, const dc_item *item,
 dc_status dc_session_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict,
                            dc_record *record);
 
+/* Around host code that works for a job outside its calls, so that a death there makes the job a suspect. */
+void dc_session_enter_job_code(dc_session *session);
+void dc_session_leave_job_code(dc_session *session, dc_job *job);
+
 /* For the host, after a poke: what the running call needs now. Each is true once for each occasion. */
 bool dc_session_wants_stack(dc_session *session);
 bool dc_session_is_over_limit(dc_session *session);

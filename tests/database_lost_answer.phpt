@@ -41,7 +41,7 @@ for ($lost = 1, $reached = true; $reached; $lost++) {
     } catch (DatabaseException) {
         between(1, 2, $lost);
     }
-    $report = runner($connection, new Host(), deadAfter: 1, requeueTries: 2)->run([hook('hook')], [queue($actions)], finish(...));
+    $report = runner($connection, new Host(), requeueTries: 2)->run([hook('hook')], [queue($actions)], finish(...));
     $server->kill();
     $reached = @unlink(SCRATCH . '/lost');
 
@@ -53,7 +53,7 @@ for ($lost = 1, $reached = true; $reached; $lost++) {
     same([['gone', '', 'suspect', 1, 1], ['queue:q', id_of(2), 'failing', 1, 0]], failures());
     nothing_is_locked();
 }
-between(30, 100, $lost);
+between(25, 100, $lost);
 
 echo "done\n";
 ?>

@@ -33,12 +33,15 @@ foreach ($endings as $name => $ending) {
         has($report, status: RunStatus::LockLost);
     });
     await_note(40);
-    await(fn () => runner(deadAfter: 1)->rescue() === 1);
+    usleep(500_000);
+    lose_host();
+    age_owners();
+    same(1, runner()->rescue());
     same(range(40, 60), queued('expire = 0'));
 
     // The new owner has got as far as the same item.
     sql('DELETE FROM drucron_failure');
-    $successor = new Child(fn () => runner(deadAfter: 600)->run([], [queue([40 => pause(...)])]));
+    $successor = new Child(fn () => runner(deadAfter: 600)->run([], [queue([40 => pause(...)], lease: 700)]));
     await_pause();
     take_notes();
     $before = $state();
@@ -52,7 +55,7 @@ foreach ($endings as $name => $ending) {
     nothing_is_locked();
 }
 
-start_case('in a hook');
+start_case('in a hook, with the whole silence');
 $frozen = new Child(fn () => has(runner(deadAfter: 1)->run([hook('a', $freeze), hook('b')], [], finish(...)), status: RunStatus::LockLost));
 await_note('a');
 await(fn () => runner(deadAfter: 1)->rescue() === 1);

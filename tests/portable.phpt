@@ -85,6 +85,16 @@ $child->kill();
 has(runner(new PdoDatabase())->run(), status: RunStatus::Completed);
 same(['long', 'long died'], take_notes());
 
+start_case("nor does a hook's child pass for its dead parent");
+same('signal 9', in_child(fn () => runner(new PdoDatabase())->run([hook('forks', function () {
+    new Child(pause(...));
+    await_pause();
+    kill_self();
+})])));
+has(runner(new PdoDatabase())->run(), status: RunStatus::Completed);
+proceed();
+await(fn () => !file_exists(SCRATCH . '/proceed-pause'));
+
 echo "done\n";
 ?>
 --EXPECT--

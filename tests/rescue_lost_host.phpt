@@ -8,6 +8,7 @@ posix
 --SKIPIF--
 <?php
 require __DIR__ . '/include/skip.inc';
+skip_under_valgrind('it has a deadline of a second');
 ?>
 --FILE--
 <?php
@@ -42,6 +43,16 @@ same('signal 9', in_child(fn () => runner(deadAfter: 1)->run([hook('bad', kill_s
 lose_host();
 await(fn () => runner(deadAfter: 1)->run([hook('bad'), hook('good')], [], finish(...))->status === RunStatus::Completed);
 same(['bad', 'bad died', 'good', 'finish', 'bad'], take_notes());
+
+start_case('an owner that only looks silent, as after an outage, gets time to beat');
+$child = new Child(fn () => has(runner(deadAfter: 1)->run([hook('long', pause(...))]), status: RunStatus::Completed));
+await_pause();
+$child->signal(SIGSTOP);
+sql('UPDATE drucron_owner SET beat = 0');
+$waker = new Child(fn () => [usleep(250_000), posix_kill($child->pid, SIGCONT)]);
+same(0, runner(deadAfter: 1)->rescue());
+proceed();
+same(['exit 0', 'exit 0'], [$child->wait(), $waker->wait()]);
 
 start_case('the portable store');
 enqueue([1, 2, 3]);

@@ -11,7 +11,7 @@ require __DIR__ . '/include/skip.inc';
 ?>
 --FILE--
 <?php
-use Drucron\{Host, RunStatus};
+use Drucron\{Host, Item, RunStatus};
 
 require __DIR__ . '/include/setup.inc';
 
@@ -40,6 +40,28 @@ $run = fn () => runner(host: new Host())->run([hook('a', $die), hook('b', $die),
 foreach ([['a'], ['b'], ['good', 'finish', 'a'], ['good', 'finish', 'b'], ['good', 'finish', 'a']] as $notes) {
     in_child($run);
     same($notes, take_notes());
+}
+
+foreach (['exit()' => $die, 'kill -9' => kill_self(...)] as $name => $ending) {
+    start_case("$name in a backend's claim, or as a job starts");
+    enqueue([1]);
+    $backend = new class ($ending) extends TableBackend {
+        public function __construct(private Closure $ending)
+        {
+        }
+
+        public function claim(int $lease): ?Item
+        {
+            note('claim');
+            ($this->ending)();
+        }
+    };
+    $host = new TestHost(starting: fn ($job) => $job !== 'bad' || [note('start'), $ending()], died: fn () => null);
+    $run = fn () => runner(host: $host)->run([hook('bad')], [queue([], 'bad', native: false, backend: $backend), queue()], finish(...));
+    foreach ([['start'], ['claim'], [1, 'finish', 'start'], ['finish', 'claim'], ['finish', 'start']] as $notes) {
+        in_child($run);
+        same($notes, take_notes());
+    }
 }
 
 start_case('a backlog does not keep a suspect out');

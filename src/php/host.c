@@ -11,6 +11,7 @@ static dc_php_run *run_of(dc_host *host)
 void dc_php_notice_ending(dc_php_run *run)
 {
     run->host.ending |= run->guard.ended || run->guard.thrown != NULL;
+    run->host.cause_of_death = run->guard.ended && !run->guard.blameless ? run->guard.cause : NULL;
     if (run->guard.fatal && !run->rolled_back) {
         run->rolled_back = true;
         (void)dc_php_tell_host(run, "rollback", 0, NULL, false);

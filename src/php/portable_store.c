@@ -66,7 +66,11 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
     dc_php_store *self = (dc_php_store *)store;
     for (;;) {
         zval answer;
+        /* The backend reads the payload, and a large or odd one can end the process before its id is known.
+         */
+        dc_session_enter_job_code(&self->run->run.session);
         dc_status status = ask(self, "claim", &answer, NULL, self->job->drain.lease);
+        dc_session_leave_job_code(&self->run->run.session, self->job);
         if (status != DC_OK || Z_TYPE(answer) != IS_OBJECT) {
             return status;
         }

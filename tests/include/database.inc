@@ -118,10 +118,10 @@ function lose_host()
     }
 }
 
-/** Stands for the time after which owners that are dead anyway count as silent. */
+/** Stands for the silence of owners that will not beat again, and spares a rescuer its wait for one. */
 function age_owners()
 {
-    sql('UPDATE drucron_owner SET beat = beat - patience - 1');
+    sql('UPDATE drucron_owner SET beat = beat - patience - 1, heartbeat = 0');
 }
 
 /** The ids of the test's connections, but for pdo()'s. */
