@@ -40,6 +40,13 @@ final class Thresholds {
     'history_count' => [100, 1, 100000],
   ];
 
+  /**
+   * The same for each switch.
+   */
+  private const SWITCHES = ['native' => [1, 0, 1]];
+
+  private const ALL = self::DURATIONS + self::COUNTS + self::SWITCHES;
+
   public function __construct(private readonly ConfigFactoryInterface $config) {}
 
   /**
@@ -60,7 +67,7 @@ final class Thresholds {
    * Whether the extension may open a connection of its own.
    */
   public function allowsNative(): bool {
-    return (bool) ($this->config->get('drucron.settings')->get('native') ?? TRUE);
+    return (bool) $this->valueOrDefault('native');
   }
 
   /**
@@ -71,7 +78,7 @@ final class Thresholds {
    */
   public function problems(): array {
     $problems = [];
-    foreach (array_keys(self::DURATIONS + self::COUNTS) as $name) {
+    foreach (array_keys(self::ALL) as $name) {
       try {
         $this->value($name);
       }
@@ -90,7 +97,7 @@ final class Thresholds {
       return $this->value($name);
     }
     catch (InvalidValueException) {
-      return (self::DURATIONS + self::COUNTS)[$name][0];
+      return self::ALL[$name][0];
     }
   }
 
@@ -100,8 +107,11 @@ final class Thresholds {
    * @throws \Drupal\drucron\InvalidValueException
    */
   private function value(string $name): float {
-    [$default, $least, $most] = self::DURATIONS[$name] ?? self::COUNTS[$name];
+    [$default, $least, $most] = self::ALL[$name];
     $stored = $this->config->get('drucron.settings')->get($name) ?? $default;
+    if (isset(self::SWITCHES[$name])) {
+      return (int) InvalidValueException::unlessBoolean($stored);
+    }
     if (isset(self::COUNTS[$name])) {
       return InvalidValueException::unlessInteger($stored, (int) $least, (int) $most);
     }

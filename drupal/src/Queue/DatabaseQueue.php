@@ -6,6 +6,7 @@ namespace Drupal\drucron\Queue;
 
 use Drucron\Runner;
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 
 /**
@@ -22,6 +23,18 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   public const ASIDE = 253402300799;
 
   /**
+   * The queues that this process may have worked in batches, by name.
+   *
+   * @var array<string, \Drupal\drucron\Queue\StaleSnapshot>
+   */
+  private static array $batched = [];
+
+  /**
+   * When the heartbeats were last found up to date, or waited for.
+   */
+  private static ?float $heartbeatsSeenAt = NULL;
+
+  /**
    * Whether the items are on the given connection.
    */
   public function isOn(Connection $connection): bool {
@@ -29,13 +42,19 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   }
 
   /**
+   * Says that the extension's own connection is going to change these rows.
+   */
+  public function expectBatches(StaleSnapshot $snapshot): void {
+    self::$batched[$this->name] = $snapshot;
+  }
+
+  /**
    * {@inheritdoc}
    */
   public function numberOfItems(): int {
-    $deleted = $this->settle();
+    $deleted = self::settle((string) $this->name);
     $count = parent::numberOfItems();
-    // A transaction's snapshot can be older than the deletes.
-    if ($deleted && $this->connection->inTransaction()) {
+    if ($deleted && $this->snapshot() !== NULL) {
       $count -= (int) $this->connection->query('SELECT COUNT(*) FROM {queue} WHERE [item_id] IN (:ids[])', [':ids[]' => $deleted])->fetchField();
     }
     return $count;
@@ -45,40 +64,91 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * {@inheritdoc}
    */
   public function claimItem($lease_time = 30) {
-    $this->settle();
-    return parent::claimItem($lease_time);
+    return $this->write(fn () => $this->snapshot()?->claim((string) $this->name, (int) $lease_time) ?? parent::claimItem($lease_time));
   }
 
   /**
    * {@inheritdoc}
    */
   public function releaseItem($item): bool {
-    $this->settle();
-    return parent::releaseItem($item);
+    return $this->write(fn () => parent::releaseItem($item));
   }
 
   /**
    * {@inheritdoc}
    */
   public function delayItem($item, int $delay): bool {
-    $this->settle();
-    return parent::delayItem($item, $delay);
+    return $this->write(fn () => parent::delayItem($item, $delay));
   }
 
   /**
    * {@inheritdoc}
    */
   public function deleteItem($item): void {
-    $this->settle();
-    parent::deleteItem($item);
+    $this->write(fn () => parent::deleteItem($item));
   }
 
   /**
    * {@inheritdoc}
    */
   public function deleteQueue(): void {
-    $this->settle();
-    parent::deleteQueue();
+    $this->write(parent::deleteQueue(...));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function garbageCollection(): void {
+    // It goes over the whole table.
+    foreach (array_keys(self::$batched) as $name) {
+      self::settle((string) $name);
+    }
+    $this->awaitHeartbeats();
+    $this->write(parent::garbageCollection(...));
+  }
+
+  /**
+   * Changes rows, once no batch is in the way.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $queries
+   *
+   * @phpstan-return T
+   */
+  private function write(\Closure $queries): mixed {
+    self::settle((string) $this->name);
+    $snapshot = $this->snapshot();
+    return $snapshot === NULL ? $queries() : $snapshot->write($queries);
+  }
+
+  /**
+   * The open transaction's snapshot, if batches may have overtaken it.
+   */
+  private function snapshot(): ?StaleSnapshot {
+    $snapshot = self::$batched[$this->name] ?? NULL;
+    return $snapshot?->affects($this->connection) ? $snapshot : NULL;
+  }
+
+  /**
+   * Gives live processes a moment to renew leases that ran out in an outage.
+   */
+  private function awaitHeartbeats(): void {
+    // System's cron hook collects once for every queue.
+    if ($this->connection->databaseType() !== 'mysql' || hrtime(TRUE) - (self::$heartbeatsSeenAt ?? -INF) < 2e9) {
+      return;
+    }
+    try {
+      $sql = 'SELECT 1 FROM {drucron_owner} WHERE [batch] IS NOT NULL AND [heartbeat] = 1 AND [lease] < :now';
+      // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+      if ($this->connection->query($sql, [':now' => \Drupal::time()->getRequestTime()])->fetchField()) {
+        sleep(1);
+      }
+    }
+    catch (DatabaseException) {
+      // No table, no owners. Any other error, the collection meets too.
+    }
+    self::$heartbeatsSeenAt = hrtime(TRUE);
   }
 
   /**
@@ -87,8 +157,8 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * @return list<int>
    *   The ids of the batch's deleted items.
    */
-  private function settle(): array {
-    return extension_loaded('drucron') ? Runner::settle((string) $this->name) : [];
+  private static function settle(string $name): array {
+    return isset(self::$batched[$name]) ? Runner::settle($name) : [];
   }
 
 }

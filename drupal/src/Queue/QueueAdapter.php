@@ -7,6 +7,8 @@ namespace Drupal\drucron\Queue;
 use Drucron\Item;
 use Drucron\QueueBackend;
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\DatabaseException;
+use Drupal\Core\Database\Query\SelectInterface;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueGarbageCollectionInterface;
@@ -41,7 +43,15 @@ final class QueueAdapter implements QueueBackend {
       $this->collectGarbage = FALSE;
       $this->queue->garbageCollection();
     }
-    $item = $this->queue->claimItem($lease);
+    $earliest = $this->time->getCurrentTime() + $lease;
+    try {
+      $item = $this->queue->claimItem($lease);
+    }
+    catch (\Throwable $e) {
+      // Core unserializes after it has leased the item, and that can throw.
+      $id = $e instanceof DatabaseException ? NULL : $this->findUnreadable($earliest, $this->time->getCurrentTime() + $lease);
+      return $id === NULL ? throw $e : new Item($id, readable: FALSE);
+    }
     if (!is_object($item)) {
       return NULL;
     }
@@ -99,13 +109,36 @@ final class QueueAdapter implements QueueBackend {
    * Whether a payload of FALSE is real, and not a failure to unserialize.
    */
   private function storesFalse(CoreDatabaseQueue $queue, mixed $id): bool {
-    $stored = (new \ReflectionProperty($queue, 'connection'))->getValue($queue)
+    return self::rows($queue)->condition('item_id', $id)->execute()->fetchField(1) === serialize(FALSE);
+  }
+
+  /**
+   * The id of an item, leased until about then, that throws when it is read.
+   */
+  private function findUnreadable(int $earliest, int $latest): ?string {
+    if (!$this->queue instanceof CoreDatabaseQueue) {
+      return NULL;
+    }
+    $name = (new \ReflectionProperty($this->queue, 'name'))->getValue($this->queue);
+    foreach (self::rows($this->queue)->condition('name', $name)->condition('expire', [$earliest, $latest], 'BETWEEN')->execute() as $row) {
+      try {
+        // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+        @unserialize((string) $row->data);
+      }
+      catch (\Throwable) {
+        return (string) $row->item_id;
+      }
+    }
+    return NULL;
+  }
+
+  /**
+   * A query for the ids and stored payloads in the queue's table.
+   */
+  private static function rows(CoreDatabaseQueue $queue): SelectInterface {
+    return (new \ReflectionProperty($queue, 'connection'))->getValue($queue)
       ->select($queue::TABLE_NAME, 'q')
-      ->fields('q', ['data'])
-      ->condition('item_id', $id)
-      ->execute()
-      ->fetchField();
-    return $stored === serialize(FALSE);
+      ->fields('q', ['item_id', 'data']);
   }
 
 }

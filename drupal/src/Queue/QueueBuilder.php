@@ -10,6 +10,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueInterface;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\History\JobLog;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Run\RunRequest;
@@ -19,12 +20,18 @@ use Drupal\drucron\Run\RunRequest;
  */
 final class QueueBuilder {
 
+  /**
+   * What all native queues share.
+   */
+  private ?StaleSnapshot $snapshot = NULL;
+
   public function __construct(
     private readonly QueueFactory $queues,
     private readonly QueueWorkerManagerInterface $workers,
     private readonly Connection $database,
     private readonly TimeInterface $time,
     private readonly JobLog $log,
+    private readonly NativeConnection $native,
   ) {}
 
   /**
@@ -42,6 +49,10 @@ final class QueueBuilder {
     $queue = $this->queues->get($name);
     $queue->createQueue();
     $worker = $this->workers->createInstance($name);
+    $native = $this->whyPortable($queue) === NULL;
+    if ($native && $queue instanceof DatabaseQueue) {
+      $queue->expectBatches($this->snapshot ??= new StaleSnapshot($this->database, $this->native, $this->time));
+    }
     $log = $this->log;
     $id = $job->id;
 
@@ -55,7 +66,7 @@ final class QueueBuilder {
       budget: $request->budget ?? $job->options->budget,
       lease: $request->lease ?? $job->lease,
       backend: new QueueAdapter($queue, $this->time, $collectGarbage),
-      native: $this->whyPortable($queue) === NULL,
+      native: $native,
       itemLimit: $request->itemLimit,
       timeLimit: $job->options->timeLimit,
       concurrency: $job->options->concurrency,

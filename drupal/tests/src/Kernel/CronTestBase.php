@@ -54,6 +54,8 @@ abstract class CronTestBase extends KernelTestBase {
   protected function setUp(): void {
     parent::setUp();
     $this->assertTrue(extension_loaded('drucron'), 'The drucron extension is loaded.');
+    // Or System's hook would ask drupal.org, once its configuration is there.
+    $GLOBALS['config']['system.advisories']['enabled'] = FALSE;
     $this->database = $this->container->get('database');
     $this->stage = Stage::current();
     $this->installSchema('dblog', ['watchdog']);

@@ -1,0 +1,189 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\Tests\drucron\Kernel;
+
+use Drupal\Core\Queue\QueueInterface;
+use PHPUnit\Framework\Attributes\Group;
+use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
+
+/**
+ * Workers cannot tell that they are batched.
+ *
+ * @group drucron
+ */
+#[Group('drucron')]
+#[RunTestsInSeparateProcesses]
+final class BatchingTest extends CronTestBase {
+
+  /**
+   * So many fast items come first, which makes the batches large.
+   */
+  private int $ahead;
+
+  /**
+   * The most rows that a worker has found leased.
+   */
+  private int $largestBatch = 0;
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function setUp(): void {
+    parent::setUp();
+    $this->ahead = $this->isMysql() ? 2000 : 20;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function assertPostConditions(): void {
+    parent::assertPostConditions();
+    $this->assertGreaterThan($this->isMysql() ? 20 : 0, $this->largestBatch);
+  }
+
+  /**
+   * Tests a worker that counts, adds to, claims from and clears its own queue.
+   */
+  public function testOwnQueue(): void {
+    $rest = self::ids('rest', 30);
+    $claimTwo = fn ($queue) => [$queue->claimItem(600)->data ?? NULL, $queue->claimItem(600)->data ?? NULL];
+    $cases = [
+      'count' => [fn ($queue) => [$queue->numberOfItems(), $queue->numberOfItems()], [31, 31], $rest, []],
+      'add' => [fn ($queue) => $queue->createItem('new') ? $queue->numberOfItems() : 0, 32, [...$rest, 'new'], []],
+      'claim' => [$claimTwo, ['rest1', 'rest2'], array_slice($rest, 2), ['rest1', 'rest2']],
+      'clear' => [fn ($queue) => $queue->deleteQueue() ?? $queue->numberOfItems(), 0, [], []],
+      'collect' => [fn ($queue) => $queue->garbageCollection() ?? $queue->numberOfItems(), 31, $rest, []],
+    ];
+    foreach (['no transaction', ...$this->isolationLevels()] as $level) {
+      foreach ($cases as $name => [$action, $sees, $delivered, $left]) {
+        $this->prepare(self::calling(function () use ($level, $action): mixed {
+          $transaction = $level === 'no transaction' ? NULL : $this->begin($level);
+          $seen = $action($this->queue());
+          unset($transaction);
+          return $seen;
+        }), $rest);
+        $this->assertTrue($this->cron());
+
+        $case = "$name, $level\n" . $this->log();
+        $this->assertSame([$sees], $this->stage->notes(), $case);
+        $this->assertSame([...self::ids('fast', $this->ahead), 'it', ...$delivered], $this->stage->ended('queue:'), $case);
+        $this->assertSame($left, array_keys($this->items('a')), $case);
+        $this->assertStore('drucron_test:a');
+      }
+    }
+  }
+
+  /**
+   * Tests that no item is deleted while its writes can still roll back.
+   */
+  public function testOpenTransactions(): void {
+    $rest = self::ids('rest', 30);
+    foreach ($this->isolationLevels() as $level) {
+      foreach (['commit' => [], 'roll back' => ['it', ...$rest]] as $end => $left) {
+        $this->prepare(self::calling(function () use ($level, &$transaction): void {
+          $transaction = $this->begin($level);
+        }), $rest);
+        $this->assertTrue($this->cron());
+        $this->assertSame([...self::ids('fast', $this->ahead), 'it', ...$rest], $this->stage->ended('queue:'));
+        $end === 'commit' || $transaction->rollBack();
+        $transaction = NULL;
+        $this->assertSame($left, array_keys($this->items('a')), "Left by a worker, $level, $end.");
+        $this->assertNothingIsHeld();
+      }
+
+      $this->reset();
+      $this->enqueue('a', ...$rest);
+      $transaction = $this->begin($level);
+      $this->enqueue('a', 'uncommitted');
+      $this->assertTrue($this->cron());
+      $this->assertSame([...$rest, 'uncommitted'], $this->stage->ended('queue:'));
+      $this->assertStore('drucron_test:a', 'portable');
+      $transaction->rollBack();
+      $transaction = NULL;
+      $this->assertSame(array_fill_keys($rest, 0), $this->items('a'), "Open before the run, $level.");
+      $this->assertNothingIsHeld();
+    }
+  }
+
+  /**
+   * Tests a slow worker, whose lease is renewed after its snapshot was taken.
+   */
+  public function testRenewalDuringTransaction(): void {
+    $this->requireMysql('it is about the heartbeat');
+    $this->config('drucron.settings')->set('dead_after', '1s')->save();
+    $begin = self::calling(function () use (&$transaction): void {
+      $transaction = $this->begin('REPEATABLE READ');
+    });
+    $this->prepare([$begin, 'sleep 1.5'], self::ids('rest', 30));
+    $this->setQueues(['a' => 2]);
+    $this->assertTrue($this->cron());
+    $transaction = NULL;
+    $this->assertArrayNotHasKey('it', $this->items('a'), $this->log());
+  }
+
+  /**
+   * Tests that unstarted items are claimable at once, in their order.
+   */
+  public function testUnstartedItems(): void {
+    $rest = self::ids('rest', 300);
+    $this->prepare('suspend', $rest);
+    $this->cron();
+    $this->assertSame(array_fill_keys(['it', ...$rest], 0), $this->items('a'));
+    $this->assertSame('it', $this->queue()->claimItem()->data['id']);
+    $this->assertSame('rest1', $this->queue()->claimItem()->data);
+    $this->assertStore('drucron_test:a');
+
+    $this->prepare('sleep 2', $rest);
+    $this->setQueues(['a' => 2]);
+    $this->cron();
+    $this->assertSame(array_fill_keys($rest, 0), $this->items('a'));
+    $this->assertSame('rest1', $this->queue()->claimItem()->data);
+    $this->assertStore('drucron_test:a');
+  }
+
+  /**
+   * Queues the fast items, the item "it" with these steps, and the rest.
+   */
+  private function prepare(string|array $steps, array $rest): void {
+    $this->reset();
+    $measure = self::calling(function (): void {
+      $this->largestBatch = max($this->largestBatch, (int) $this->database->query('SELECT COUNT(*) FROM {queue} WHERE [expire] <> 0')->fetchField());
+    });
+    $this->enqueue('a', ...self::ids('fast', $this->ahead), ...[['id' => 'it', 'do' => [$measure, ...(array) $steps]]], ...$rest);
+  }
+
+  /**
+   * The levels to try. Drupal offers a choice on MySQL alone.
+   */
+  private function isolationLevels(): array {
+    return $this->isMysql() ? ['READ COMMITTED', 'REPEATABLE READ'] : ['default'];
+  }
+
+  /**
+   * Starts a transaction and reads, which fixes its snapshot.
+   */
+  private function begin(string $level): object {
+    $this->isMysql() && $this->database->query("SET SESSION TRANSACTION ISOLATION LEVEL $level");
+    $transaction = $this->database->startTransaction();
+    $this->database->query('SELECT COUNT(*) FROM {watchdog}')->fetchField();
+    return $transaction;
+  }
+
+  /**
+   * Asserts that the next run is not kept out.
+   */
+  private function assertNothingIsHeld(): void {
+    $this->database->delete('queue')->execute();
+    $this->assertTrue($this->cron(), $this->log());
+  }
+
+  /**
+   * The queue, as a worker gets it.
+   */
+  private function queue(): QueueInterface {
+    return \Drupal::queue('drucron_test:a');
+  }
+
+}
