@@ -47,6 +47,21 @@ services:
   Drupal\drucron\Run\JobRunner:
     arguments:
       $workspaces: '@?workspaces.manager'
+  Drupal\drucron\Run\Readiness:
+    arguments:
+      $updates: '@update.update_hook_registry'
+      $postUpdates: '@update.post_update_registry'
+      $root: '%app.root%'
+  Drupal\drucron\Run\Rotation: ~
+
+  Drupal\drucron\Supervisor\Backlog: ~
+  Drupal\drucron\Supervisor\Launcher:
+    arguments:
+      $kernel: '@kernel'
+  Drupal\drucron\Supervisor\Refresher:
+    arguments: ['@service_container']
+  Drupal\drucron\Supervisor\Survey: ~
+  Drupal\drucron\Supervisor\Worker: ~
 
   Drupal\drucron\Hook\RequirementsHooks: ~
 
@@ -55,4 +70,10 @@ services:
 
   Drupal\drucron\Import\UltimateCronImporter: ~
   Drupal\drucron\Command\ImportUltimateCronCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\RunCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\DrainCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\WorkCommand:
     tags: [{ name: console.command }]

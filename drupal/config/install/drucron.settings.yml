@@ -1,4 +1,5 @@
 native: true
+hook_schedule: 15m
 lock_timeout: 15m
 dead_after: 15s
 slow_after: 30s

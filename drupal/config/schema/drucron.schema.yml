@@ -10,6 +10,9 @@ drucron.settings:
     native:
       type: boolean
       label: 'Use a connection of its own on MySQL and MariaDB'
+    hook_schedule:
+      type: string
+      label: 'When drucron:work runs the hooks that have no schedule of their own'
     lock_timeout:
       type: drucron.duration
       label: 'How long one hook or item may keep the next run out'

@@ -35,6 +35,27 @@ final class JobFinder {
   }
 
   /**
+   * The ids of several jobs, of which one word may have many between commas.
+   *
+   * @phpstan-param array<string> $typed
+   *
+   * @phpstan-return list<string>
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public function ids(array $typed, bool $queuesOnly = FALSE): array {
+    $ids = $typed ? array_keys($queuesOnly ? $this->jobs->queues() : $this->jobs->all()) : [];
+    $found = [];
+    foreach ($typed as $word) {
+      $isId = array_intersect([$word, Job::QUEUE_PREFIX . $word], $ids);
+      foreach ($isId ? [$word] : (preg_grep('/\S/', explode(',', $word)) ?: ['']) as $name) {
+        $found[] = self::match($name, $ids, $queuesOnly ? 'queue' : 'job');
+      }
+    }
+    return array_values(array_unique($found));
+  }
+
+  /**
    * The one of some job ids that was meant.
    *
    * @param string $typed

@@ -66,7 +66,7 @@ final class JobRunner {
     $this->running = TRUE;
     $this->accountSwitcher->switchTo(new AnonymousUserSession());
     try {
-      $run = fn (): RunResult => $this->ended($request, $this->execute($request));
+      $run = fn (): RunResult => $this->ended($request, $request->delegate ? $this->delegate($request) : $this->execute($request));
       return $this->workspaces?->hasActiveWorkspace() ? $this->workspaces->executeOutsideWorkspace($run) : $run();
     }
     catch (DatabaseException $e) {
@@ -92,6 +92,45 @@ final class JobRunner {
   }
 
   /**
+   * The jobs that a request would run now, in order.
+   *
+   * @return array<string, \Drupal\drucron\Job\Job>
+   *   By id.
+   */
+  public function due(RunRequest $request): array {
+    return $this->select($request->with(whole: FALSE), $this->host($request), $this->jobs->all());
+  }
+
+  /**
+   * Holds the run's lock while its jobs are run elsewhere.
+   */
+  private function delegate(RunRequest $request): RunResult {
+    $this->keeper->prepare();
+    $host = $this->host($request);
+    $this->select($request, $host, $this->jobs->all());
+    $status = RunStatus::Completed;
+    $report = $this->withTables($host, function () use ($request, $host, &$status): RunReport {
+      // Here, between the steps, this process holds no job to be blamed for.
+      $between = function () use ($request, &$status): array {
+        $status = ($request->delegate)();
+        if ($request->setCronLast && $status === RunStatus::Completed) {
+          $this->finish();
+        }
+        return [];
+      };
+      return $this->runners->create($host, FALSE)->run([], $between, lock: self::lockMode($request));
+    });
+    return new RunResult($report->status === RunStatus::Completed ? $status : $report->status, $report->seconds);
+  }
+
+  /**
+   * Whom a request keeps out.
+   */
+  private static function lockMode(RunRequest $request): LockMode {
+    return $request->whole ? LockMode::Exclusive : ($request->drain ? LockMode::None : LockMode::Shared);
+  }
+
+  /**
    * Hands the jobs to the extension.
    */
   private function execute(RunRequest $request): RunResult {
@@ -109,12 +148,12 @@ final class JobRunner {
     $queues = function () use ($request, $host, &$broken): array {
       return $this->buildQueues($request, $host, $broken);
     };
-    $report = $this->withTables($host, fn (): RunReport => $this->runners->create($host, !$request->drain)->run(
+    $report = $this->withTables($host, fn (): RunReport => $this->runners->create($host, $request->waitOutSuspensions && !$request->drain)->run(
       $hooks,
       $queues,
       $request->setCronLast ? $this->finish(...) : NULL,
       $request->timeLimit,
-      $request->whole ? LockMode::Exclusive : ($request->drain ? LockMode::None : LockMode::Shared),
+      self::lockMode($request),
     ));
 
     $this->jobLog->job = NULL;
@@ -124,7 +163,7 @@ final class JobRunner {
       $this->passEmptyTurns($request, $host, $report);
     });
     $reports = array_column([...array_values($report->hooks), ...array_values($report->queues)], NULL, 'id');
-    return new RunResult($report->status, $report->seconds, $reports, $broken);
+    return new RunResult($report->status, $report->seconds, $reports, $broken, $host->jobs, $host->suspensions);
   }
 
   /**
@@ -150,9 +189,8 @@ final class JobRunner {
     $jobs = array_filter($jobs, $request->covers(...));
     $dueTimes = $request->force ? [] : $this->timetable->dueTimes(array_filter(array_map($request->scheduleOf(...), $jobs)));
     $now = $this->time->getCurrentTime();
-    $jobs = array_filter($jobs, fn (Job $job): bool => ($dueTimes[$job->id] ?? $now) <= $now);
     $host->jobs += $jobs;
-    return $jobs;
+    return array_filter($jobs, fn (Job $job): bool => ($dueTimes[$job->id] ?? $now) <= $now);
   }
 
   /**
@@ -169,7 +207,8 @@ final class JobRunner {
     foreach ($this->keeper->persist(fn (): array => $this->select($request, $host, $this->jobs->queues())) as $job) {
       try {
         // System's hook frees expired items, but may be off or run rarely.
-        $queues[] = $this->queues->build($job, $request, !isset($host->started['system_cron']));
+        $queue = $this->queues->build($job, $request, !isset($host->started['system_cron']));
+        $queues[] = $request->beforeBatch ? $host->follow($queue, $request->beforeBatch, $queue->native && $this->runners->isNative()) : $queue;
       }
       catch (\Throwable $e) {
         $broken[$job->id] = $e::class . ': ' . $e->getMessage();

@@ -7,9 +7,11 @@ namespace Drupal\drucron\Run;
 use Drucron\HookReport;
 use Drucron\Host;
 use Drucron\Outcome;
+use Drucron\Queue;
 use Drucron\QueueReport;
 use Drucron\StopReason;
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\History\Recorder;
 use Drupal\drucron\Job\Job;
@@ -35,6 +37,18 @@ final class RunHost extends Host {
    */
   public array $started = [];
 
+  /**
+   * The seconds that each suspended queue last asked for, where followed.
+   *
+   * @var array<string, float|null>
+   */
+  public array $suspensions = [];
+
+  /**
+   * Whether items may have been claimed since a worker was last called.
+   */
+  private bool $claimed = TRUE;
+
   public function __construct(
     private readonly RunRequest $request,
     private readonly TimeInterface $time,
@@ -45,9 +59,31 @@ final class RunHost extends Host {
   ) {}
 
   /**
+   * The queue, with a worker that does RunRequest::$beforeBatch first.
+   */
+  public function follow(Queue $queue, \Closure $beforeBatch, bool $batched): Queue {
+    $worker = function (mixed $data) use ($queue, $beforeBatch, $batched): void {
+      if ($this->claimed || !$batched) {
+        $this->claimed = FALSE;
+        $beforeBatch();
+      }
+      try {
+        ($queue->worker)($data);
+      }
+      catch (SuspendQueueException $e) {
+        $this->suspensions[Job::QUEUE_PREFIX . $queue->name] = $e->getDelay();
+        throw $e;
+      }
+    };
+    return new Queue(...['worker' => $worker] + get_object_vars($queue));
+  }
+
+  /**
    * {@inheritdoc}
    */
   public function now(): int {
+    // The native store needs the time for the lease of every batch.
+    $this->claimed = TRUE;
     return (int) $this->time->getCurrentTime();
   }
 

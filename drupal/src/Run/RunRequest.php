@@ -42,6 +42,15 @@ final class RunRequest {
    *   Successes after which a queue stops; 0 for no limit.
    * @param \Drupal\drucron\Run\RunObserver|null $observer
    *   Follows the run, and can stop it.
+   * @param bool $evenIfOff
+   *   Whether jobs that are off run when they are due.
+   * @param bool $waitOutSuspensions
+   *   Whether to wait for a queue that is suspended for a short while.
+   * @param \Closure|null $beforeBatch
+   *   Called between claiming items and giving the first to its worker.
+   * @param \Closure|null $delegate
+   *   Has the jobs run elsewhere while this run holds the lock, and returns a
+   *   \Drucron\RunStatus.
    */
   public function __construct(
     public readonly ?array $jobs = NULL,
@@ -56,14 +65,25 @@ final class RunRequest {
     public readonly ?int $lease = NULL,
     public readonly int $itemLimit = 0,
     public readonly ?RunObserver $observer = NULL,
+    public readonly bool $evenIfOff = FALSE,
+    public readonly bool $waitOutSuspensions = TRUE,
+    public readonly ?\Closure $beforeBatch = NULL,
+    public readonly ?\Closure $delegate = NULL,
   ) {}
+
+  /**
+   * A copy in which the named arguments of the constructor differ.
+   */
+  public function with(mixed ...$changes): self {
+    return new self(...$changes + get_object_vars($this));
+  }
 
   /**
    * Whether the job is asked for, be it due or not.
    */
   public function covers(Job $job): bool {
     return ($this->jobs === NULL || in_array($job->id, $this->jobs, TRUE))
-      && ($this->force || $job->isActive())
+      && ($this->force || $job->isActive() || ($this->evenIfOff && $job->scheduleProblem() === NULL))
       && (!$this->scheduledOnly || $job->schedule !== NULL);
   }
 

@@ -39,6 +39,13 @@ final class RunnerFactory {
   ) {}
 
   /**
+   * Whether runners have the native store.
+   */
+  public function isNative(): bool {
+    return $this->native->get() !== NULL;
+  }
+
+  /**
    * A runner with the site's connection, thresholds and lock.
    */
   public function create(RunHost $host, bool $waitOutSuspensions): Runner {

@@ -1,0 +1,81 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Console\Input;
+use Drupal\drucron\Console\JobCommand;
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Console\Progress;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\Readiness;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\RunSummary;
+use Symfony\Component\Console\Attribute\AsCommand;
+use Symfony\Component\Console\Input\InputArgument;
+use Symfony\Component\Console\Input\InputOption;
+use Symfony\Component\HttpFoundation\RequestStack;
+
+/**
+ * Works one queue until it is empty.
+ */
+#[AsCommand(name: 'drucron:drain', description: 'Work one queue until it is empty, as queue:run does.')]
+final class DrainCommand extends JobCommand {
+
+  public function __construct(
+    Readiness $readiness,
+    RequestStack $requests,
+    private readonly JobFinder $finder,
+    private readonly JobRunner $runner,
+    private readonly QueueFactory $queues,
+  ) {
+    parent::__construct($readiness, $requests);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    $this->addArgument('queue', InputArgument::REQUIRED, 'The queue, which need not be one that cron works')
+      ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no item after this long, such as 50s or 5m')
+      ->addOption('items-limit', NULL, InputOption::VALUE_REQUIRED, 'Stop after so many items have succeeded')
+      ->addOption('lease-time', NULL, InputOption::VALUE_REQUIRED, "How long a claim lasts, if not the worker's cron time or else 30s")
+      ->addFormatOption()
+      ->setHelp('Exit codes: 0 success, 1 an item failed or the queue was suspended, 2 wrong input, 3 another process has the queue, 4 refused, 5 interrupted.');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function perform(Input $input, Output $output): int {
+    $job = $this->finder->queue((string) $input->argument('queue'));
+    $lease = $input->seconds('lease-time');
+    if ($lease !== NULL && $lease < 1) {
+      throw new InvalidValueException('--lease-time: It must be at least one second.');
+    }
+    $request = new RunRequest(
+      jobs: [$job->id],
+      force: TRUE,
+      drain: TRUE,
+      budget: $input->seconds('time-limit') ?: INF,
+      lease: $lease === NULL ? NULL : (int) ceil($lease),
+      itemLimit: $input->integer('items-limit', 0, PHP_INT_MAX) ?? 0,
+    );
+    if (!$this->admit($input, $output)) {
+      return self::REFUSED;
+    }
+    // Counting a long queue takes a while, so only for a bar that is seen.
+    $total = $output->errors->isDecorated() ? (int) $this->queues->get((string) $job->queueName())->numberOfItems() : 0;
+    $progress = new Progress($output, min($total, $request->itemLimit ?: $total), TRUE);
+    $summary = NULL;
+    $code = $this->runAndReport($output, $progress, function () use ($request, $progress, &$summary): RunSummary {
+      return $summary = RunSummary::of($this->runner->run($request->with(observer: $progress)));
+    }, TRUE);
+    return $code === self::SUCCESS && ($summary->results[$job->id]->outcome ?? '') === 'suspended' ? self::FAILURE : $code;
+  }
+
+}

@@ -1,0 +1,167 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Console;
+
+use Drucron\RunStatus;
+use Drupal\drucron\Run\JobResult;
+use Drupal\drucron\Run\Readiness;
+use Drupal\drucron\Run\RunSummary;
+use Drupal\drucron\Schedule\Duration;
+use Symfony\Component\Console\Input\InputOption;
+use Symfony\Component\HttpFoundation\RequestStack;
+
+/**
+ * The base of the commands that run jobs.
+ */
+abstract class JobCommand extends DrucronCommand {
+
+  /**
+   * The exit codes beside SUCCESS, FAILURE and INVALID.
+   */
+  public const LOCKED = 3;
+  public const REFUSED = 4;
+  public const INTERRUPTED = 5;
+
+  private const COLORS = [
+    'succeeded' => 'green',
+    'failed' => 'red',
+    'died' => 'red',
+    'suspended' => 'yellow',
+    'interrupted' => 'yellow',
+    'locked' => 'yellow',
+    'not reached' => 'yellow',
+  ];
+
+  public function __construct(
+    private readonly Readiness $readiness,
+    private readonly RequestStack $requests,
+  ) {
+    parent::__construct();
+    $this->addOption('force', NULL, InputOption::VALUE_NONE, 'Even in maintenance mode, or with database updates pending');
+  }
+
+  /**
+   * Whether jobs may run. Says why not, and warns of links that would be wrong.
+   *
+   * @param \Drupal\drucron\Console\Input $input
+   *   The input.
+   * @param \Drupal\drucron\Console\Output $output
+   *   The output.
+   * @param bool $canWait
+   *   Whether the command pauses by itself while the site is being worked on.
+   */
+  protected function admit(Input $input, Output $output, bool $canWait = FALSE): bool {
+    $reason = $this->readiness->obstacle() ?? match (TRUE) {
+      $canWait || $input->flag('force') => NULL,
+      $this->readiness->inMaintenance() => Readiness::MAINTENANCE . ' --force runs jobs anyway.',
+      $this->readiness->hasPendingUpdates() => Readiness::UPDATES . ' Apply them first; --force runs jobs anyway.',
+      default => NULL,
+    };
+    if ($reason !== NULL) {
+      $output->error("Nothing was run. $reason");
+      $output->isJson() && $output->json(['status' => 'refused', 'reason' => $reason, 'jobs' => []]);
+      return FALSE;
+    }
+    $address = $this->requests->getCurrentRequest()?->getSchemeAndHttpHost();
+    $isDr = $input->raw->hasOption('url');
+    if ($isDr ? $address === 'http://localhost' && !$input->text('url') && !getenv('DRUPAL_URI') : preg_match('~^https?://default$~D', (string) $address)) {
+      $output->warning("Links that jobs make will point at $address. Give the site's address with " . ($isDr ? '--url.' : '--uri.'));
+    }
+    return TRUE;
+  }
+
+  /**
+   * Runs jobs, reports what came of them, and returns the exit code.
+   *
+   * @param \Drupal\drucron\Console\Output $output
+   *   The output.
+   * @param \Drupal\drucron\Console\Progress $progress
+   *   What the run shows its progress on.
+   * @param \Closure(): \Drupal\drucron\Run\RunSummary $run
+   *   Runs the jobs.
+   * @param bool $named
+   *   Whether the jobs were asked for by name, so that each of them matters.
+   */
+  protected function runAndReport(Output $output, Progress $progress, \Closure $run, bool $named): int {
+    $started = hrtime(TRUE);
+    $pid = getmypid();
+    $returned = FALSE;
+    // A job that calls exit(0) must not make the run look like a success.
+    register_shutdown_function(static function () use (&$returned, $pid, $output, $progress): void {
+      if (!$returned && getmypid() === $pid) {
+        $progress->clear();
+        $output->error($progress->death?->describe() ?? 'A job ended the process. drucron:log tells which.');
+        register_shutdown_function(static fn () => exit(self::FAILURE));
+      }
+    });
+    try {
+      $summary = $run();
+    }
+    finally {
+      $returned = TRUE;
+      $progress->clear();
+    }
+    $seconds = (hrtime(TRUE) - $started) / 1e9;
+    $output->isJson() ? $this->printJson($output, $summary, $seconds) : $this->printTable($output, $summary, $seconds, $named);
+
+    $outcomes = array_column($summary->results, 'outcome');
+    return match (TRUE) {
+      $summary->status === RunStatus::Interrupted, $summary->status === RunStatus::LockLost => self::INTERRUPTED,
+      (bool) array_intersect($outcomes, ['failed', 'died']) => self::FAILURE,
+      $summary->status === RunStatus::Locked, $named && in_array('locked', $outcomes, TRUE) => self::LOCKED,
+      default => self::SUCCESS,
+    };
+  }
+
+  /**
+   * Prints the report for scripts.
+   */
+  private function printJson(Output $output, RunSummary $summary, float $seconds): void {
+    $output->json([
+      'status' => $summary->status->value,
+      'seconds' => round($seconds, 6),
+      'jobs' => array_values(array_map(fn (JobResult $result): array => [
+        'job' => $result->job,
+        'outcome' => $result->outcome,
+        'seconds' => round($result->seconds, 6),
+        'error' => $result->error,
+      ] + ($result->stop === NULL ? [] : [
+        'succeeded' => $result->succeeded,
+        'failed' => $result->failed,
+        'set_aside' => $result->setAside,
+        'delayed' => $result->delayed,
+        'passed_over' => $result->passedOver,
+        'stop_reason' => $result->stop,
+        'store' => $result->store,
+      ]), $summary->results)),
+    ]);
+  }
+
+  /**
+   * Prints the report for people.
+   */
+  private function printTable(Output $output, RunSummary $summary, float $seconds, bool $named): void {
+    $shown = array_filter($summary->results, fn (JobResult $result): bool => $named || !in_array($result->outcome, ['empty', 'not_due'], TRUE));
+    if ($shown) {
+      $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (JobResult $result): array => [
+        $result->job,
+        strtr($result->outcome, '_', ' '),
+        $result->seconds > 0 ? Duration::format($result->seconds) : '',
+        $result->outcome === 'locked' ? 'Another process is running it.' : $result->details(),
+      ], $shown), self::COLORS);
+    }
+    $failures = array_keys(array_filter($shown, fn (JobResult $result): bool => $result->isFailure()));
+    $time = Duration::format($seconds);
+    match ($summary->status) {
+      RunStatus::Completed => $output->line($shown ? "Finished in $time." : 'Nothing was due.'),
+      RunStatus::TimeLimit => $output->line("Stopped at the time limit, after $time."),
+      RunStatus::Locked => $output->error('Cron is running elsewhere. drucron:status tells where.'),
+      RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items are back in their queues."),
+      RunStatus::LockLost => $output->error('Another process took this one for dead or stuck, and took over.'),
+    };
+    $failures && $output->error('Failed: ' . implode(', ', $failures) . '.');
+  }
+
+}

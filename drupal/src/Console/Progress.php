@@ -1,0 +1,115 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Console;
+
+use Drucron\HookReport;
+use Drucron\QueueReport;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Run\JobResult;
+use Drupal\drucron\Run\RunObserver;
+use Symfony\Component\Console\Formatter\OutputFormatter;
+use Symfony\Component\Console\Helper\ProgressBar;
+use Symfony\Component\Console\Output\NullOutput;
+use Symfony\Component\Console\Terminal;
+
+/**
+ * Shows how far a run is, on a terminal only.
+ */
+final class Progress implements RunObserver {
+
+  /**
+   * The bar.
+   */
+  private readonly ProgressBar $bar;
+
+  /**
+   * What each process is doing.
+   *
+   * @var array<int, string>
+   */
+  private array $doing = [];
+
+  /**
+   * The ids of the jobs that have ended, as keys.
+   *
+   * @var array<string, true>
+   */
+  private array $ended = [];
+
+  /**
+   * The result of a job that is ending this process.
+   */
+  public ?JobResult $death = NULL;
+
+  /**
+   * Constructs the display.
+   *
+   * @param \Drupal\drucron\Console\Output $output
+   *   Where to show it.
+   * @param int $total
+   *   How many jobs or items there are.
+   * @param bool $countsItems
+   *   Whether the bar is of one queue's items, and not of jobs.
+   */
+  public function __construct(Output $output, int $total, private readonly bool $countsItems = FALSE) {
+    $this->bar = new ProgressBar($output->errors->isDecorated() ? $output->errors : new NullOutput(), max($total, 1));
+    $this->bar->setBarWidth(20);
+    $this->bar->setFormat('%current%/%max% ' . ($countsItems ? 'items' : 'jobs') . ' [%bar%] %message%');
+    $this->bar->setMessage('');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function started(Job $job): void {
+    $this->show(0, new JobResult($job->id, 'succeeded'), FALSE);
+    $this->bar->display();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function progress(QueueReport $report): bool {
+    $this->show(0, JobResult::fromReport($report), FALSE);
+    return TRUE;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function finished(HookReport|QueueReport $report): void {
+    $result = JobResult::fromReport($report);
+    $this->death = $result->outcome === 'died' ? $result : $this->death;
+    $this->show(0, $result, TRUE);
+  }
+
+  /**
+   * Shows how far one process is with its job.
+   */
+  public function show(int $process, JobResult $soFar, bool $ended): void {
+    $rate = number_format($soFar->moved() / max($soFar->seconds, 0.001));
+    $this->doing[$process] = match (TRUE) {
+      $this->countsItems => "$rate/s" . ($soFar->failed ? ", $soFar->failed failed" : ''),
+      $soFar->moved() > 0 => "$soFar->job (" . number_format($soFar->moved()) . ')',
+      default => $soFar->job,
+    };
+    if ($ended) {
+      unset($this->doing[$process]);
+      $this->ended[$soFar->job] = TRUE;
+    }
+    $text = mb_strimwidth(Output::visible(implode(', ', $this->doing)), 0, max((new Terminal())->getWidth() - 48, 10), '...');
+    $this->bar->setMessage(OutputFormatter::escape($text));
+    $this->bar->setProgress($this->countsItems ? $soFar->moved() : count($this->ended));
+    $this->bar->display();
+  }
+
+  /**
+   * Takes the bar off the screen.
+   */
+  public function clear(): void {
+    $this->bar->clear();
+  }
+
+}

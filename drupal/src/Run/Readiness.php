@@ -1,0 +1,68 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drupal\Core\Extension\ModuleHandlerInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\Core\Update\UpdateHookRegistry;
+use Drupal\Core\Update\UpdateRegistry;
+use Drupal\drucron\Availability;
+
+/**
+ * Says why the commands must not run jobs.
+ */
+final class Readiness {
+
+  public const MAINTENANCE = 'The site is in maintenance mode.';
+  public const UPDATES = 'Database updates are pending.';
+
+  public function __construct(
+    private readonly Availability $availability,
+    private readonly KeyValueFactoryInterface $keyValue,
+    private readonly ModuleHandlerInterface $modules,
+    private readonly UpdateHookRegistry $updates,
+    private readonly UpdateRegistry $postUpdates,
+    private readonly string $root,
+  ) {}
+
+  /**
+   * What no option can override, or NULL.
+   */
+  public function obstacle(): ?string {
+    $problem = $this->availability->extensionProblem();
+    $owner = $this->availability->cronOwner();
+    return match (TRUE) {
+      $problem !== NULL => "$problem \"php --ini\" shows where this PHP's extensions are set.",
+      $owner !== NULL => "Another module owns cron ($owner), and would run the same jobs. Uninstall it first.",
+      default => NULL,
+    };
+  }
+
+  /**
+   * Whether the site is in maintenance mode now, whatever has been cached.
+   */
+  public function inMaintenance(): bool {
+    return (bool) $this->keyValue->get('state')->get('system.maintenance_mode');
+  }
+
+  /**
+   * Whether update.php has anything to do.
+   */
+  public function hasPendingUpdates(): bool {
+    // Install files count on it.
+    require_once "$this->root/core/includes/install.inc";
+    $versions = array_intersect_key($this->updates->getAllInstalledVersions(), $this->modules->getModuleList());
+    foreach (array_keys($versions) as $module) {
+      $this->modules->loadInclude($module, 'install');
+    }
+    foreach ($versions as $module => $version) {
+      if (max([$version, ...$this->updates->getAvailableUpdates($module)]) > $version) {
+        return TRUE;
+      }
+    }
+    return $this->postUpdates->getPendingUpdateFunctions() !== [];
+  }
+
+}
