@@ -8,9 +8,13 @@
 
 /* Any other way into the table would lock rows that are not ours. */
 #define BY_ID "{queue} FORCE INDEX (PRIMARY)"
-#define DELETE_BY_ID "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
+/* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row
+ * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
+#define NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
+#define UPDATE_BY_ID NO_WAIT "UPDATE " BY_ID
+#define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
 /* Room for a piece of a statement with a number or two in it. */
-#define PIECE 128
+#define PIECE 192
 
 bool dc_lease_is_id_list(const char *text)
 {
@@ -64,7 +68,7 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long e
         dc_id_set_add(&ids, batch->items[i].id);
     }
     char update[PIECE];
-    dc_format(update, sizeof update, "UPDATE " BY_ID " SET expire = %lld WHERE", expire);
+    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
 
     dc_sql sql = {0};
     begin_fenced(&sql, lease->owner, "<", ++lease->turn);
@@ -100,7 +104,7 @@ static bool changes_expiry(const dc_item *item)
 static void add_expiry_change(dc_sql *sql, dc_id_set *ids, long long expire)
 {
     char update[PIECE];
-    dc_format(update, sizeof update, "UPDATE " BY_ID " SET expire = %lld WHERE", expire);
+    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
     dc_id_set_write(ids, sql, update, "AND expire = @lease");
     dc_id_set_free(ids);
 }
@@ -197,7 +201,8 @@ dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
         dc_sql sql = {0};
         begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
         dc_sql_add(&sql,
-                   "UPDATE " BY_ID " SET expire = %lld "
+                   UPDATE_BY_ID
+                   " SET expire = %lld "
                    "WHERE item_id IN (%s) AND expire IN (0, @lease) AND @lease IS NOT NULL; "
                    "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
                    expire, ids, expire);
@@ -237,7 +242,7 @@ dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job
         }
         if (found > 0) {
             status = dc_db_execute(db, NULL, NULL,
-                                   "UPDATE " BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld",
+                                   UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld",
                                    ids.text, now);
         }
         dc_sql_free(&ids);
