@@ -57,7 +57,13 @@ final class CronLog {
    * Something threw.
    */
   public function exception(\Throwable $error): void {
-    Error::logException($this->logger, $error);
+    // PHP's own trace would quote arguments, and an item's payload is one.
+    $frames = [];
+    foreach ($error->getTrace() as $depth => $frame) {
+      $place = isset($frame['file'], $frame['line']) ? "{$frame['file']}({$frame['line']})" : '[internal function]';
+      $frames[] = "#$depth $place: " . ($frame['class'] ?? '') . ($frame['type'] ?? '') . "{$frame['function']}()";
+    }
+    $this->logger->error(Error::DEFAULT_ERROR_MESSAGE, ['@backtrace_string' => implode("\n", $frames)] + Error::decodeException($error));
   }
 
   /**

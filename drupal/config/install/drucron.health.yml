@@ -1,0 +1,7 @@
+late_warning: 4h
+late_critical: 1d
+stuck_after: 5m
+stalled_after: 30m
+backlog_after: 15m
+failures_warning: 1
+failures_critical: 3

@@ -1,0 +1,25 @@
+drucron.health:
+  type: config_object
+  label: 'drucron health thresholds'
+  mapping:
+    late_warning:
+      type: drucron.duration
+      label: 'Time since the last cron run that is a warning'
+    late_critical:
+      type: drucron.duration
+      label: 'Time since the last cron run that is critical'
+    stuck_after:
+      type: drucron.duration
+      label: 'Time in one hook or item that is a warning'
+    stalled_after:
+      type: drucron.duration
+      label: 'Time without progress in a queue that is a warning'
+    backlog_after:
+      type: drucron.duration
+      label: 'Age of the oldest item of a growing backlog that is a warning'
+    failures_warning:
+      type: integer
+      label: 'Failures in a row of a job or an item that are a warning'
+    failures_critical:
+      type: integer
+      label: 'Failures in a row of a job that are critical'
