@@ -23,7 +23,7 @@ $actions = [
     6 => fn () => throw new Requeue(),
     9 => fn () => throw new Suspend(),
 ];
-for ($lost = 1, $reached = true; $reached; $lost++) {
+for ($lost = 1, $reached = true; $reached; $lost += UNDER_VALGRIND ? 7 : 1) {
     start_case("answer $lost");
     enqueue(range(1, 10));
     // Each case starts with a death to clean up after.

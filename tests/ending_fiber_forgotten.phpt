@@ -26,7 +26,7 @@ $fatal = function () {
     eval('function finish() {}');
 };
 foreach (['exit 0' => fn () => null, 'exit 255' => $fatal] as $status => $end) {
-    foreach (places() as $job => $options) {
+    foreach (UNDER_VALGRIND ? [] : places() as $job => $options) {
         same($status, in_child(fn () => [$suspend($job, $options), $end()]));
         check_abandoned($job);
         // A backend is PHP code, which can no longer run then.

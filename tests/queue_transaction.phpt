@@ -11,7 +11,7 @@ require __DIR__ . '/include/skip.inc';
 ?>
 --FILE--
 <?php
-use Drucron\{StopReason, Store};
+use Drucron\{RunStatus, StopReason, Store};
 
 require __DIR__ . '/include/setup.inc';
 

@@ -8,6 +8,7 @@ posix
 --SKIPIF--
 <?php
 require __DIR__ . '/include/skip.inc';
+skip_under_valgrind('its runs are in forked children, which go unreported');
 ?>
 --FILE--
 <?php

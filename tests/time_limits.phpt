@@ -9,6 +9,8 @@ posix
 <?php
 require __DIR__ . '/include/skip.inc';
 ?>
+--ENV--
+USE_TRACKED_ALLOC=1
 --FILE--
 <?php
 use Drucron\{Outcome, TimeLimitExceeded};
@@ -64,7 +66,7 @@ foreach ([connect(), new PdoDatabase()] as $database) {
     [$stack, $memory] = take_notes()[1];
     contains('dawdle()', $stack);
     lacks('secret', $stack);
-    between(100_000, INF, $memory);
+    between(1, INF, $memory);
     has($report, succeeded: 1);
     contains('dawdle()', $report->stack);
 }

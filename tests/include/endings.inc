@@ -58,7 +58,7 @@ function check_orderly_death(Closure $ending, int $status, string $error)
         ini_set('display_errors', '0');
         $ending();
     };
-    foreach (places() as $job => $options) {
+    foreach (UNDER_VALGRIND ? [] : places() as $job => $options) {
         same("exit $status", in_child(fn () => run_with($job, $quiet_ending, $options)));
         check_cleaned_up($job, $error);
         check_next_run($job, $options);

@@ -2,6 +2,8 @@
 
 // Child processes, and the notes through which all processes of a test tell what they did.
 
+// Valgrind is slow, and reports nothing of a forked child.
+define('UNDER_VALGRIND', (bool) getenv('DRUCRON_TEST_VALGRIND'));
 define('TEST_PID', getmypid());
 define('SCRATCH', sys_get_temp_dir() . '/drucron-phpt-' . bin2hex(random_bytes(6)));
 mkdir(SCRATCH, 0700);
