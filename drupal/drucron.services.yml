@@ -63,8 +63,49 @@ services:
   Drupal\drucron\Supervisor\Survey: ~
   Drupal\drucron\Supervisor\Worker: ~
 
+  Drupal\drucron\Queue\ItemInspector: ~
+  Drupal\drucron\Queue\QueueFinder: ~
+  Drupal\drucron\Queue\Triage:
+    arguments:
+      $logger: '@logger.channel.cron'
+  Drupal\drucron\Status\Backlogs: ~
+  Drupal\drucron\Status\Check\JobCheck: ~
+  Drupal\drucron\Status\Check\ProcessCheck: ~
+  Drupal\drucron\Status\Check\QueueCheck: ~
+  Drupal\drucron\Status\Check\SetupCheck: ~
+  Drupal\drucron\Status\Check\TriggerCheck: ~
+  Drupal\drucron\Status\Diagnosis: ~
+  Drupal\drucron\Status\HealthThresholds: ~
+  Drupal\drucron\Status\PhpNotes: ~
+  Drupal\drucron\Status\Processes:
+    arguments:
+      $lock: '@lock'
+      $lockIsSemaphore: '%drucron.lock_is_semaphore%'
+  Drupal\drucron\Status\StatusReader: ~
+  Drupal\drucron\Status\Unlocker: ~
+
   Drupal\drucron\Hook\RequirementsHooks: ~
 
+  Drupal\drucron\Command\StatusCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\HealthCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\MetricsCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\LogCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\EnableCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\DisableCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\FailedCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\RetryCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\DiscardCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\UnlockCommand:
+    tags: [{ name: console.command }]
   Drupal\drucron\Command\SetCommand:
     tags: [{ name: console.command }]
 

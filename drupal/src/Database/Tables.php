@@ -90,6 +90,15 @@ final class Tables {
         ],
         'primary key' => ['job'],
       ],
+      'drucron_backlog' => [
+        'description' => 'A week of samples of the queues that were not empty.',
+        'fields' => [
+          'sampled' => $number('Unix time.'),
+          'job' => $text(300, 'The job id, or empty for the sample itself.'),
+          'ready' => $number('Items that waited for a worker.'),
+        ],
+        'primary key' => ['sampled', 'job'],
+      ],
       'drucron_history' => [
         'description' => 'Recent runs of each job.',
         'fields' => [

@@ -10,10 +10,11 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Thresholds;
 
 /**
- * Keeps drucron's own tables small.
+ * Keeps drucron's own tables small, and samples the backlogs.
  *
  * It is no cron hook, so that it neither shows in the log nor can be off.
  */
@@ -32,10 +33,11 @@ final class Housekeeping {
     private readonly JobRepository $jobs,
     private readonly History $history,
     private readonly FailedItems $failedItems,
+    private readonly Backlogs $backlogs,
   ) {}
 
   /**
-   * Prunes, unless that was done in the last few minutes.
+   * Prunes and samples, unless that was done in the last few minutes.
    */
   public function runIfDue(): void {
     $now = $this->time->getCurrentTime();
@@ -44,6 +46,7 @@ final class Housekeeping {
     }
     $this->state->set(self::STATE_KEY, $now);
     $this->tables->using(fn () => $this->prune($now));
+    $this->tables->using(fn () => $this->backlogs->sample($now));
   }
 
   /**

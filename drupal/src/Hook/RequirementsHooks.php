@@ -4,10 +4,16 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Hook;
 
+use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\Extension\Requirement\RequirementSeverity;
 use Drupal\Core\Hook\Attribute\Hook;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\Core\Url;
 use Drupal\drucron\Availability;
+use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\Severity;
+use Drupal\drucron\Status\StatusReader;
 
 /**
  * The module's part of the Status report.
@@ -16,7 +22,17 @@ final class RequirementsHooks {
 
   use StringTranslationTrait;
 
-  public function __construct(private readonly Availability $availability) {}
+  /**
+   * A site with hundreds of failing jobs must not drown the report.
+   */
+  private const MOST_FINDINGS = 20;
+
+  public function __construct(
+    private readonly Availability $availability,
+    private readonly StatusReader $reader,
+    private readonly Diagnosis $diagnosis,
+    private readonly ModuleHandlerInterface $modules,
+  ) {}
 
   /**
    * Implements hook_runtime_requirements().
@@ -25,15 +41,51 @@ final class RequirementsHooks {
    */
   #[Hook('runtime_requirements')]
   public function runtime(): array {
-    $owner = $this->availability->cronOwner();
-    $problem = $owner === NULL ? $this->availability->extensionProblem() : "Another module owns the cron service: $owner.";
-    $entry = ['title' => 'drucron', 'value' => $this->t('Cron runs through drucron @version.', ['@version' => phpversion('drucron')])];
-    if ($problem !== NULL) {
-      $entry['value'] = $this->t('Cron does not run through drucron.');
-      $entry['description'] = ['#plain_text' => $problem];
-      $entry['severity'] = enum_exists(RequirementSeverity::class) ? RequirementSeverity::Warning : 1;
+    $inUse = $this->availability->cronOwner() === NULL && $this->availability->extensionProblem() === NULL;
+    $entries['drucron'] = [
+      'title' => 'drucron',
+      'value' => $inUse
+        ? $this->t('Cron runs through drucron @version.', ['@version' => phpversion('drucron')])
+        : $this->t('Cron does not run through drucron.'),
+    ];
+    $findings = $this->diagnosis->all($this->reader->read());
+    foreach (array_slice($findings, 0, self::MOST_FINDINGS) as $index => $finding) {
+      $entries['drucron_' . strtr($finding->code, '-', '_') . "_$index"] = $this->entry($finding);
     }
-    return ['drucron' => $entry];
+    if (count($findings) > self::MOST_FINDINGS) {
+      $entries['drucron']['description'] = $this->t('Only the @shown worst of its @all findings are listed; drucron:status has them all.', [
+        '@shown' => self::MOST_FINDINGS,
+        '@all' => count($findings),
+      ]);
+    }
+    return $entries;
+  }
+
+  /**
+   * A finding as an entry of the report.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function entry(Finding $finding): array {
+    $severity = $finding->severity === Severity::Notice ? -1 : $finding->severity->code();
+    $hasPages = $this->modules->moduleExists('drucron_ui');
+    return [
+      'title' => 'drucron',
+      'value' => $this->t('@title', ['@title' => $finding->title]),
+      'severity' => enum_exists(RequirementSeverity::class) ? RequirementSeverity::from($severity) : $severity,
+      'description' => [
+        '#type' => 'inline_template',
+        '#template' => '<p>{{ finding.cause }}</p><p>{{ finding.remedy }}{% if finding.command %} <code>{{ finding.command }}</code>{% endif %}</p><p>{{ link }} &middot; {{ finding.manual }}</p>',
+        '#context' => [
+          'finding' => get_object_vars($finding),
+          'link' => [
+            '#type' => 'link',
+            '#title' => $hasPages ? $this->t('Cron jobs and queues') : $this->t('Cron settings'),
+            '#url' => Url::fromRoute($hasPages ? 'drucron_ui.overview' : 'system.cron_settings'),
+          ],
+        ],
+      ],
+    ];
   }
 
 }

@@ -11,16 +11,9 @@ use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 
 /**
- * Items that are failing or set aside.
+ * The records of items that are failing or set aside, and of deadly jobs.
  */
 final class FailedItems {
-
-  /**
-   * Tells set-aside items in core's table from any that a worker delayed.
-   *
-   * The portable store reaches DatabaseQueue::ASIDE by a delay, give or take.
-   */
-  public const ASIDE_FROM = DatabaseQueue::ASIDE - 60;
 
   public function __construct(
     private readonly Connection $database,
@@ -29,11 +22,84 @@ final class FailedItems {
   ) {}
 
   /**
+   * How many items of each job are failing or set aside.
+   *
+   * @return array<string, array{failing: int, aside: int, mostAttempts: int}>
+   *   By job id.
+   */
+  public function tallies(): array {
+    $tallies = [];
+    foreach ($this->rows("SELECT [job], [state], COUNT(*) AS [items], MAX([attempts]) AS [attempts] FROM {drucron_failure} WHERE [item] <> '' GROUP BY [job], [state]") as $row) {
+      $tally = $tallies[$row->job] ?? ['failing' => 0, 'aside' => 0, 'mostAttempts' => 0];
+      $tally[$row->state === 'aside' ? 'aside' : 'failing'] += (int) $row->items;
+      $tally['mostAttempts'] = max($tally['mostAttempts'], $row->state === 'aside' ? 0 : (int) $row->attempts);
+      $tallies[$row->job] = $tally;
+    }
+    return $tallies;
+  }
+
+  /**
+   * The records of jobs that, as a whole, have ended a process.
+   *
+   * @return array<string, \stdClass>
+   *   By job id.
+   */
+  public function jobDeaths(): array {
+    return array_column($this->rows("SELECT * FROM {drucron_failure} WHERE [item] = ''"), NULL, 'job');
+  }
+
+  /**
+   * The record of a job's item that was last set aside, or that last failed.
+   */
+  public function latest(string $job, bool $aside): ?\stdClass {
+    $sql = "SELECT * FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] " . ($aside ? '=' : '<>') . " 'aside' ORDER BY [failed] DESC";
+    return $this->database->queryRange($sql, 0, 1, [':job' => $job])->fetchObject() ?: NULL;
+  }
+
+  /**
+   * The ids of a job's items that have a record.
+   *
+   * @phpstan-return list<string>
+   */
+  public function ids(string $job): array {
+    $sql = "SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [item] <> ''";
+    return array_column($this->rows($sql, [':job' => $job]), 'item');
+  }
+
+  /**
+   * The records of some of a job's items, by item id.
+   *
+   * @phpstan-param non-empty-list<string> $ids
+   *
+   * @phpstan-return array<int|string, \stdClass>
+   */
+  public function records(string $job, array $ids): array {
+    $sql = "SELECT * FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
+    return array_column($this->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]), NULL, 'item');
+  }
+
+  /**
+   * The jobs that have a record of an item with this id.
+   *
+   * @phpstan-return list<string>
+   */
+  public function jobsOf(string $id): array {
+    return array_column($this->rows("SELECT [job] FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]), 'job');
+  }
+
+  /**
+   * Forgets an item's failures.
+   */
+  public function forget(string $job, string $id): void {
+    $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $id)->execute();
+  }
+
+  /**
    * Returns every set-aside item to its queue.
    */
   public function returnAll(): void {
     if ($this->database->schema()->tableExists('queue')) {
-      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', [self::ASIDE_FROM, DatabaseQueue::ASIDE + 60], 'BETWEEN')->execute();
+      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', [QueueTable::ASIDE_FROM, DatabaseQueue::ASIDE + 60], 'BETWEEN')->execute();
     }
     $records = $this->tables->using(fn () => $this->database->query("SELECT [job], [item] FROM {drucron_failure} WHERE [state] = 'aside'"));
     foreach ($records as $record) {
@@ -79,6 +145,17 @@ final class FailedItems {
         $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $missing, 'IN')->execute();
       }
     }
+  }
+
+  /**
+   * Runs a query on the records.
+   *
+   * @phpstan-param array<string, mixed> $arguments
+   *
+   * @phpstan-return list<\stdClass>
+   */
+  private function rows(string $sql, array $arguments = []): array {
+    return array_values($this->tables->using(fn () => $this->database->query($sql, $arguments)->fetchAll()));
   }
 
 }

@@ -1,0 +1,34 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Console\TriageCommand;
+use Drupal\drucron\Queue\TriageResult;
+use Drupal\drucron\Status\Words;
+use Symfony\Component\Console\Attribute\AsCommand;
+
+/**
+ * Deletes items: only those that were counted in its question.
+ */
+#[AsCommand(name: 'drucron:discard', description: 'Delete failing or set-aside items for good.')]
+final class DiscardCommand extends TriageCommand {
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    parent::configure();
+    $this->addYesOption();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function apply(string $queue, array $ids, Output $output): ?TriageResult {
+    return !$ids || $output->confirm('Delete ' . Words::items(count($ids)) . " of $queue for good?") ? $this->triage->discard($queue, $ids) : NULL;
+  }
+
+}

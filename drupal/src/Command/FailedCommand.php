@@ -1,0 +1,88 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Console\DrucronCommand;
+use Drupal\drucron\Console\Input;
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Queue\Item;
+use Drupal\drucron\Queue\ItemInspector;
+use Drupal\drucron\Queue\QueueFinder;
+use Drupal\drucron\Status\Words;
+use Symfony\Component\Console\Attribute\AsCommand;
+use Symfony\Component\Console\Input\InputArgument;
+use Symfony\Component\Console\Input\InputOption;
+
+/**
+ * Lists failing and set-aside items, without their payloads.
+ */
+#[AsCommand(name: 'drucron:failed', description: 'List failing and set-aside items with their errors.')]
+final class FailedCommand extends DrucronCommand {
+
+  public function __construct(
+    private readonly QueueFinder $finder,
+    private readonly ItemInspector $inspector,
+    private readonly TimeInterface $time,
+  ) {
+    parent::__construct();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    $this->addArgument('queue', InputArgument::OPTIONAL, 'Only this queue')
+      ->addOption('limit', NULL, InputOption::VALUE_REQUIRED, 'The most items of each queue', '50')
+      ->addFormatOption();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function perform(Input $input, Output $output): int {
+    $limit = $input->integer('limit', 1, 100000);
+    $typed = $input->argument('queue');
+    $items = [];
+    foreach ($typed === NULL ? $this->finder->troubled() : [$this->finder->queue($typed)] as $queue) {
+      foreach ($this->inspector->inspect($queue, $this->inspector->failedIds($queue)) as $index => $item) {
+        if ($index === $limit) {
+          $output->note("$queue has more than these $limit; raise --limit to see them.");
+          break;
+        }
+        $items[] = $item;
+      }
+    }
+    if ($output->isJson()) {
+      $output->json($items);
+    }
+    elseif ($items) {
+      $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map($this->row(...), $items), ['aside' => 'red']);
+    }
+    else {
+      $output->line('No item is failing or set aside.');
+    }
+    return self::SUCCESS;
+  }
+
+  /**
+   * An item's cells.
+   *
+   * @phpstan-return list<string|int>
+   */
+  private function row(Item $item): array {
+    $now = $this->time->getCurrentTime();
+    return [
+      $item->queue,
+      $item->id,
+      $item->state,
+      $item->attempts,
+      $item->failed === NULL ? '-' : Words::relative($item->failed, $now),
+      Words::nextTry($item, $now),
+      Words::brief($item->error),
+    ];
+  }
+
+}

@@ -1,0 +1,25 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Console\TriageCommand;
+use Drupal\drucron\Queue\TriageResult;
+use Symfony\Component\Console\Attribute\AsCommand;
+
+/**
+ * Makes failing and set-aside items ready.
+ */
+#[AsCommand(name: 'drucron:retry', description: 'Make failing or set-aside items ready again.')]
+final class RetryCommand extends TriageCommand {
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function apply(string $queue, array $ids, Output $output): TriageResult {
+    return $this->triage->retry($queue, $ids);
+  }
+
+}

@@ -1,0 +1,121 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Command;
+
+use Drupal\drucron\Console\DrucronCommand;
+use Drupal\drucron\Console\Input;
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\JobStatus;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\QueueStatus;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\StatusReader;
+use Drupal\drucron\Status\Words;
+use Symfony\Component\Console\Attribute\AsCommand;
+
+/**
+ * Shows what cron is doing, and why it is not.
+ */
+#[AsCommand(name: 'drucron:status', description: 'Show what cron is doing, what is wrong, and what to do about it.')]
+final class StatusCommand extends DrucronCommand {
+
+  /**
+   * The colours of outcomes and severities.
+   */
+  public const COLORS = [
+    'succeeded' => 'green',
+    'failed' => 'red',
+    'died' => 'red',
+    'suspended' => 'yellow',
+    'interrupted' => 'yellow',
+    'critical' => 'red',
+    'warning' => 'yellow',
+    'notice' => 'cyan',
+  ];
+
+  public function __construct(
+    private readonly StatusReader $reader,
+    private readonly Diagnosis $diagnosis,
+  ) {
+    parent::__construct();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    $this->addFormatOption();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function perform(Input $input, Output $output): int {
+    $status = $this->reader->read();
+    $findings = $this->diagnosis->all($status);
+    if ($output->isJson()) {
+      $lists = ['jobs' => array_values($status->jobs), 'queues' => array_values($status->queues)];
+      $output->json(['findings' => $findings] + array_replace(get_object_vars($status), $lists));
+      return self::SUCCESS;
+    }
+    $words = new Words($status);
+    $output->table(
+      ['Job', 'Schedule', 'Last outcome', 'Last run', 'Took', 'Next run'],
+      array_map(fn (JobStatus $job): array => [$job->id, ...array_values($words->job($job))], $status->jobs),
+      self::COLORS,
+    );
+    self::queues($status, $output);
+
+    // What matters most comes last, where a long list cannot scroll it away.
+    $output->line();
+    $output->line("Cron last ran: {$words->cronLast()}");
+    $output->line("Lock: {$words->lock()}");
+    $status->processes || $output->line('Running: nothing');
+    array_map(fn (Process $process) => self::process($process, $output), $status->processes);
+    array_map(fn (Finding $finding) => self::finding($finding, $output), array_reverse($findings));
+    $findings || $output->line('Nothing is wrong.', 'green');
+    return self::SUCCESS;
+  }
+
+  /**
+   * Prints the queues, and why each has its store.
+   */
+  private static function queues(Status $status, Output $output): void {
+    if (!$status->queues) {
+      return;
+    }
+    $output->line();
+    $output->table(
+      ['Queue', 'Ready', 'Leased', 'Delayed', 'Aside', 'Oldest', 'Rate', 'Drained in', 'Store'],
+      array_map(fn (QueueStatus $queue): array => [$queue->name, ...array_values(Words::queue($queue))], $status->queues),
+    );
+    array_map($output->line(...), (new Words($status))->stores());
+  }
+
+  /**
+   * Prints what a process is in.
+   */
+  private static function process(Process $process, Output $output): void {
+    $output->line(sprintf('%s: %s for %s, in %s (%s)', $process->isLive() ? 'Running' : 'Was running', $process->task(), Words::span($process->busyFor), $process->name(), Words::pulse($process)));
+    if ($process->stack !== NULL) {
+      $output->block('Stack, with ' . Words::memory((int) $process->memory) . " in use:\n$process->stack");
+    }
+  }
+
+  /**
+   * Prints a finding.
+   */
+  private static function finding(Finding $finding, Output $output): void {
+    $output->line();
+    $output->line(strtoupper($finding->severity->value) . ": $finding->title", self::COLORS[$finding->severity->value]);
+    $parts = ['Cause' => $finding->cause, 'Remedy' => $finding->remedy, 'Run' => $finding->command, 'Manual' => $finding->manual];
+    foreach (array_filter($parts) as $label => $text) {
+      $output->line(sprintf('  %-7s %s', "$label:", $text));
+    }
+  }
+
+}

@@ -1,0 +1,68 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Console;
+
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Queue\ItemInspector;
+use Drupal\drucron\Queue\QueueFinder;
+use Drupal\drucron\Queue\Triage;
+use Drupal\drucron\Queue\TriageResult;
+use Symfony\Component\Console\Input\InputArgument;
+use Symfony\Component\Console\Input\InputOption;
+
+/**
+ * What retrying and discarding share.
+ */
+abstract class TriageCommand extends DrucronCommand {
+
+  public function __construct(
+    private readonly QueueFinder $finder,
+    private readonly ItemInspector $inspector,
+    protected readonly Triage $triage,
+  ) {
+    parent::__construct();
+  }
+
+  /**
+   * Deals with the items, or returns NULL if the operator would rather not.
+   *
+   * @phpstan-param list<string> $ids
+   */
+  abstract protected function apply(string $queue, array $ids, Output $output): ?TriageResult;
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
+    $this->addArgument('target', InputArgument::REQUIRED | InputArgument::IS_ARRAY, 'A queue, a queue and item ids, or the ids of failed items')
+      ->addOption('aside', NULL, InputOption::VALUE_NONE, 'Of a queue, only the set-aside items')
+      ->addFormatOption()
+      ->setHelp('A queue alone stands for its failing and set-aside items, never its healthy ones. An item that a worker may have in hand is left alone, and the exit code is then 1.');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function perform(Input $input, Output $output): int {
+    [$queue, $named] = $this->finder->target($input->arguments('target'));
+    $ids = [];
+    foreach ($this->inspector->inspect($queue, $named ?: $this->inspector->failedIds($queue)) as $item) {
+      if ($named || $item->state === 'aside' || !$input->flag('aside')) {
+        $ids[] = $item->id;
+      }
+    }
+    if ($missing = array_diff($named, $ids)) {
+      throw new InvalidValueException("$queue has no item " . implode(', ', $missing) . '. Nothing was changed.');
+    }
+    $result = $this->apply($queue, $ids, $output);
+    if ($result === NULL) {
+      $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
+      return self::FAILURE;
+    }
+    $output->isJson() ? $output->json(['queue' => $queue] + get_object_vars($result)) : $output->line($result->summary());
+    return $result->isComplete() ? self::SUCCESS : self::FAILURE;
+  }
+
+}

@@ -1,0 +1,230 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\DatabaseException;
+use Drupal\Core\Database\Query\SelectInterface;
+use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\Core\Queue\QueueInterface;
+
+/**
+ * The table behind core's database queue or a subclass, as an operator sees it.
+ *
+ * Reads take no lock. A write misses an item that has changed since it was
+ * read.
+ */
+final class QueueTable {
+
+  /**
+   * Tells set-aside items in core's table from any that a worker delayed.
+   *
+   * The portable store reaches DatabaseQueue::ASIDE by a delay, give or take.
+   */
+  public const ASIDE_FROM = DatabaseQueue::ASIDE - 60;
+
+  /**
+   * The same for a subclass, whose column may have 32 bits.
+   */
+  private const SUBCLASS_ASIDE_FROM = 2147480000 - 60;
+
+  /**
+   * Constructs a table.
+   *
+   * @param \Drupal\Core\Database\Connection $connection
+   *   Where it is.
+   * @param string $table
+   *   Its name.
+   * @param int $asideFrom
+   *   The least expire value of an item that is set aside.
+   */
+  public function __construct(
+    private readonly Connection $connection,
+    private readonly string $table = 'queue',
+    public readonly int $asideFrom = self::ASIDE_FROM,
+  ) {}
+
+  /**
+   * The table of a queue, or NULL if it is on another kind of backend.
+   */
+  public static function of(QueueInterface $queue): ?self {
+    return $queue instanceof CoreDatabaseQueue ? new self(
+      (new \ReflectionProperty(CoreDatabaseQueue::class, 'connection'))->getValue($queue),
+      $queue::TABLE_NAME,
+      $queue instanceof DatabaseQueue ? self::ASIDE_FROM : self::SUBCLASS_ASIDE_FROM,
+    ) : NULL;
+  }
+
+  /**
+   * Text that is the same for objects that count the same.
+   */
+  public function id(): string {
+    return spl_object_id($this->connection) . " $this->table $this->asideFrom";
+  }
+
+  /**
+   * A queue's name as the table compares it.
+   */
+  public function key(string $name): string {
+    return $this->connection->databaseType() === 'mysql' ? strtolower(rtrim($name, ' ')) : $name;
+  }
+
+  /**
+   * Counts the items of every queue. "Held" items are leased or delayed.
+   *
+   * @return array<string, array{name: string, total: int, held: int, aside: int, oldest: int}>
+   *   By key().
+   */
+  public function census(int $now): array {
+    $queues = [];
+    // Each of the two is answered from one index while most items are ready.
+    foreach ($this->rows($this->select()->fields('q', ['name'])->groupBy('name'), ['total' => 'COUNT(*)', 'oldest' => 'MIN([created])']) as $row) {
+      $queues[$this->key($row->name)] = [
+        'name' => $row->name,
+        'total' => (int) $row->total,
+        'held' => 0,
+        'aside' => 0,
+        'oldest' => (int) $row->oldest,
+      ];
+    }
+    // Not by the bare name, or MySQL reads every row through that index.
+    $taken = $this->select()->condition('expire', $now, '>=')->groupBy('queue_name');
+    $columns = [
+      'queue_name' => "CONCAT([name], '')",
+      'total' => 'COUNT(*)',
+      'aside' => "COUNT(CASE WHEN [expire] >= $this->asideFrom THEN 1 END)",
+    ];
+    foreach ($queues ? $this->rows($taken, $columns) : [] as $row) {
+      $key = $this->key($row->queue_name);
+      if (isset($queues[$key])) {
+        $queues[$key]['held'] = (int) $row->total - (int) $row->aside;
+        $queues[$key]['aside'] = (int) $row->aside;
+      }
+    }
+    return $queues;
+  }
+
+  /**
+   * The oldest item whose expire value is below a bound.
+   */
+  public function oldest(string $name, int $expireBelow): ?\stdClass {
+    return $this->rows($this->items($name)->condition('expire', $expireBelow, '<')->orderBy('created')->range(0, 1))[0] ?? NULL;
+  }
+
+  /**
+   * How many of a queue's items were created after one second, up to another.
+   */
+  public function countCreated(string $name, int $after, int $until): int {
+    $query = $this->select()->condition('name', $name)->condition('created', [$after + 1, $until], 'BETWEEN');
+    return (int) ($this->rows($query, ['total' => 'COUNT(*)'])[0]->total ?? 0);
+  }
+
+  /**
+   * Some of a queue's items, without their payloads.
+   *
+   * @param string $name
+   *   The queue.
+   * @param list<int|string> $ids
+   *   Their ids.
+   *
+   * @return array<int, \stdClass>
+   *   By id, those that exist.
+   */
+  public function find(string $name, array $ids): array {
+    $ids = preg_grep('/^[1-9]\d{0,17}$/D', array_map(strval(...), $ids));
+    return $ids ? array_column($this->rows($this->items($name)->condition('item_id', array_map(intval(...), $ids), 'IN')), NULL, 'item_id') : [];
+  }
+
+  /**
+   * The ids of a page of a queue's items, in the order of delivery.
+   *
+   * @phpstan-return list<string>
+   */
+  public function page(string $name, int $limit, int $offset): array {
+    $query = $this->select()->fields('q', ['item_id'])->condition('name', $name)->orderBy('created')->orderBy('item_id')->range($offset, $limit);
+    return array_map(strval(...), array_column($this->rows($query), 'item_id'));
+  }
+
+  /**
+   * The ids of a queue's set-aside items.
+   *
+   * @phpstan-return list<string>
+   */
+  public function asideIds(string $name): array {
+    $query = $this->select()->fields('q', ['item_id'])->condition('name', $name)->condition('expire', $this->asideFrom, '>=');
+    return array_map(strval(...), array_column($this->rows($query), 'item_id'));
+  }
+
+  /**
+   * The names of the queues that have set-aside items.
+   *
+   * @phpstan-return list<string>
+   */
+  public function namesWithAside(): array {
+    return array_column($this->rows($this->select()->fields('q', ['name'])->condition('expire', $this->asideFrom, '>=')->distinct()), 'name');
+  }
+
+  /**
+   * The first bytes of items' payloads, cut by the database.
+   *
+   * @phpstan-param list<int|string> $ids
+   *
+   * @phpstan-return array<int, string|null>
+   */
+  public function payloadHeads(array $ids, int $bytes): array {
+    // SQLite would take it for text, which ends at the first NUL.
+    $data = $this->connection->databaseType() === 'sqlite' ? 'CAST([data] AS BLOB)' : '[data]';
+    $query = $this->select()->fields('q', ['item_id'])->condition('item_id', array_map(intval(...), $ids ?: [0]), 'IN');
+    return array_column($this->rows($query, ['head' => "SUBSTR($data, 1, $bytes)"]), 'head', 'item_id');
+  }
+
+  /**
+   * Makes an item ready, if it still has the expire value.
+   */
+  public function release(int $id, int $expire): bool {
+    return $this->connection->update($this->table)->fields(['expire' => 0])->condition('item_id', $id)->condition('expire', $expire)->execute() > 0;
+  }
+
+  /**
+   * Deletes an item, if it still has the expire value.
+   */
+  public function delete(int $id, int $expire): bool {
+    return $this->connection->delete($this->table)->condition('item_id', $id)->condition('expire', $expire)->execute() > 0;
+  }
+
+  /**
+   * A query on the table.
+   */
+  private function select(): SelectInterface {
+    return $this->connection->select($this->table, 'q');
+  }
+
+  /**
+   * A query for a queue's items.
+   */
+  private function items(string $name): SelectInterface {
+    return $this->select()->fields('q', ['item_id', 'created', 'expire'])->condition('name', $name);
+  }
+
+  /**
+   * Runs a query. Core makes the table with the first item.
+   *
+   * @phpstan-param array<string, string> $expressions
+   *
+   * @phpstan-return list<\stdClass>
+   */
+  private function rows(SelectInterface $query, array $expressions = []): array {
+    foreach ($expressions as $alias => $expression) {
+      $query->addExpression($expression, $alias);
+    }
+    try {
+      return array_values($query->execute()->fetchAll());
+    }
+    catch (DatabaseException $e) {
+      return $this->connection->schema()->tableExists($this->table) ? throw $e : [];
+    }
+  }
+
+}

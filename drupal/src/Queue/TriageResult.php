@@ -1,0 +1,58 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drupal\drucron\Status\Words;
+
+/**
+ * What came of retrying or discarding.
+ */
+final class TriageResult {
+
+  /**
+   * Constructs a result.
+   *
+   * @param string $verb
+   *   What was done, as the first word of a sentence.
+   * @param int $done
+   *   The items that it was done to.
+   * @param int $held
+   *   Those that were left alone, as a worker may have them.
+   * @param int $missing
+   *   Those that are not in the queue.
+   * @param string|null $note
+   *   What the queue's backend cannot do.
+   * @param bool $refused
+   *   Whether nothing was tried, for that reason.
+   */
+  public function __construct(
+    private readonly string $verb,
+    public readonly int $done,
+    public readonly int $held,
+    public readonly int $missing,
+    public readonly ?string $note = NULL,
+    private readonly bool $refused = FALSE,
+  ) {}
+
+  /**
+   * Whether every item that is still there was dealt with.
+   */
+  public function isComplete(): bool {
+    return $this->held === 0 && !$this->refused;
+  }
+
+  /**
+   * The result in plain text.
+   */
+  public function summary(): string {
+    return implode(' ', array_filter([
+      "$this->verb " . Words::items($this->done) . '.',
+      $this->held > 0 ? 'Left ' . Words::items($this->held) . ' that a worker may have in hand; try again when the lease or delay is over.' : NULL,
+      $this->missing > 0 ? ucfirst(Words::items($this->missing)) . ' had already left the queue.' : NULL,
+      $this->note,
+    ]));
+  }
+
+}

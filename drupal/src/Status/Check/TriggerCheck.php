@@ -1,0 +1,118 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status\Check;
+
+use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\HealthThresholds;
+use Drupal\drucron\Status\JobStatus;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\Severity;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
+
+/**
+ * Whether cron runs, and often enough.
+ */
+final class TriggerCheck {
+
+  /**
+   * How late a scheduled turn may be before it counts as missed.
+   */
+  private const GRACE = 300;
+
+  private const REMEDY = 'Start cron every minute from a crontab or a systemd timer, or keep drucron:work running. If one of those is set up, read its log: it has stopped, or fails before Drupal starts.';
+
+  public function __construct(
+    private readonly HealthThresholds $thresholds,
+    private readonly ConfigFactoryInterface $config,
+    private readonly StateInterface $state,
+  ) {}
+
+  /**
+   * The findings.
+   *
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   */
+  public function findings(Status $status): array {
+    return array_filter([$this->late($status) ?? $this->missedTurns($status) ?? $this->neverSeen($status)]);
+  }
+
+  /**
+   * The last run is too long ago, by the thresholds or by the site's habit.
+   */
+  private function late(Status $status): ?Finding {
+    $silence = $status->now - ($status->cronLast ?? (int) $this->state->get('install_time', $status->now));
+    $usual = self::longestGap($status->recentRuns);
+    $severity = match (TRUE) {
+      $silence > $this->thresholds->get('late_critical') => Severity::Critical,
+      $silence > $this->thresholds->get('late_warning') => Severity::Warning,
+      // A run that is under way shows that the trigger works.
+      $status->processes !== [] || $status->lock !== NULL => NULL,
+      $status->cronLast === NULL, $usual !== NULL && $silence > 3 * max($usual, $this->automatedInterval()) => Severity::Warning,
+      default => NULL,
+    };
+    if ($severity === NULL) {
+      return NULL;
+    }
+    $cause = $status->cronLast === NULL ? 'Cron has never finished a run.' : 'Cron last ran ' . Words::span($silence) . ' ago.';
+    $died = array_filter($status->jobs, fn (JobStatus $job): bool => $job->last?->outcome === 'died' && $status->now - $job->last->started < $silence / 2);
+    if ($died || $status->lock !== NULL || array_filter($status->processes, fn (Process $process): bool => $process->holdsLock && $process->isLive())) {
+      return new Finding('late', $severity, 'Cron starts but does not finish', "$cause A run has started since.", 'See what holds the lock, and which job the runs stop in.', command: Finding::command('status'));
+    }
+    $cause .= $usual === NULL ? '' : ' Before that it came at least every ' . Words::span($usual) . '.';
+    return new Finding('no-trigger', $severity, 'Nothing starts cron', "$cause {$this->triggers()}", self::REMEDY, command: Finding::command('run'));
+  }
+
+  /**
+   * Scheduled jobs have not had one turn by the time of the next.
+   */
+  private function missedTurns(Status $status): ?Finding {
+    $late = array_filter($status->jobs, fn (JobStatus $job): bool => $job->dueAgain !== NULL && $job->dueAgain + self::GRACE < $status->now && !$status->processesOf($job->id));
+    $job = reset($late);
+    if (!$job) {
+      return NULL;
+    }
+    $cause = sprintf('%s (%s) was due %s, and has missed a whole turn since.', $job->id, $job->schedule, Words::relative((int) $job->due, $status->now));
+    $cause .= count($late) > 1 ? ' In all, ' . count($late) . ' jobs have.' : '';
+    return new Finding('missed-turns', Severity::Warning, 'Cron comes too seldom for its schedules', $cause, self::REMEDY, $job->id, Finding::command('run'));
+  }
+
+  /**
+   * On a new site, there is no sign yet of anything that would start cron.
+   */
+  private function neverSeen(Status $status): ?Finding {
+    return $status->recentRuns || $status->processes || $status->lock !== NULL || $this->automatedInterval() > 0
+      ? NULL
+      : new Finding('no-trigger', Severity::Notice, 'Nothing has started cron through drucron yet', $this->triggers(), self::REMEDY, command: Finding::command('run'));
+  }
+
+  /**
+   * What the site itself does to start cron.
+   */
+  private function triggers(): string {
+    $interval = $this->automatedInterval();
+    return ($interval > 0 ? 'Automated Cron starts it every ' . Words::span($interval) . ', but only after a visit.' : 'Automated Cron is off, so the site depends on a trigger from outside.')
+      . ($this->state->get('system.maintenance_mode') ? " The site is in maintenance mode, which stops /cron/KEY and drucron's commands." : '');
+  }
+
+  /**
+   * Automated Cron's interval, or 0 if it is off.
+   */
+  private function automatedInterval(): int {
+    return (int) $this->config->get('automated_cron.settings')->get('interval');
+  }
+
+  /**
+   * The longest time between runs, once there are enough to show a habit.
+   *
+   * @phpstan-param list<int> $runs
+   */
+  private static function longestGap(array $runs): ?int {
+    return count($runs) < 4 ? NULL : max(array_map(fn (int $later, int $earlier): int => $later - $earlier, array_slice($runs, 0, -1), array_slice($runs, 1)));
+  }
+
+}

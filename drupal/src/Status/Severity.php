@@ -1,0 +1,27 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+/**
+ * How much a finding matters.
+ */
+enum Severity: string {
+
+  case Notice = 'notice';
+  case Warning = 'warning';
+  case Critical = 'critical';
+
+  /**
+   * The exit code of a monitoring plugin, which is also the rank.
+   */
+  public function code(): int {
+    return match ($this) {
+      self::Notice => 0,
+      self::Warning => 1,
+      self::Critical => 2,
+    };
+  }
+
+}

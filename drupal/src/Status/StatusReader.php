@@ -1,0 +1,203 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\History\Entry;
+use Drupal\drucron\History\History;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Schedule\Timetable;
+
+/**
+ * Reads the status. It takes no lock, and needs no extension.
+ */
+final class StatusReader {
+
+  /**
+   * How many of a queue's runs, and of cron's, a trend is read from.
+   */
+  private const RECENT = 10;
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly StateInterface $state,
+    private readonly TimeInterface $time,
+    private readonly Availability $availability,
+    private readonly NativeConnection $native,
+    private readonly JobRepository $jobs,
+    private readonly Timetable $timetable,
+    private readonly History $history,
+    private readonly Processes $processes,
+    private readonly Backlogs $backlogs,
+    private readonly FailedItems $failedItems,
+    private readonly HealthThresholds $thresholds,
+    private readonly PhpNotes $notes,
+  ) {}
+
+  /**
+   * The status now.
+   */
+  public function read(): Status {
+    $this->notes->leave();
+    $now = (int) $this->time->getCurrentTime();
+    $processes = $this->processes->all();
+    $lock = $this->processes->lockHolder($processes);
+    $cronLast = $this->state->get('system.cron_last');
+    $jobs = $this->readJobs();
+    return new Status(
+      $now,
+      is_numeric($cronLast) ? (int) $cronLast : NULL,
+      $this->backlogs->sampleTimes(self::RECENT),
+      $lock,
+      $processes,
+      $jobs,
+      $this->readQueues($now, $jobs, $processes),
+    );
+  }
+
+  /**
+   * Every job.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Status\JobStatus>
+   */
+  private function readJobs(): array {
+    $jobs = $this->jobs->all();
+    $latest = $this->history->latest();
+    $deaths = $this->failedItems->jobDeaths();
+    $due = $this->timetable->dueTimes(array_filter(array_map(fn (Job $job) => $job->isActive() ? $job->schedule : NULL, $jobs)));
+    return array_map(fn (Job $job): JobStatus => new JobStatus(
+      id: $job->id,
+      kind: $job->kind->value,
+      enabled: $job->options->enabled,
+      schedule: $job->options->schedule,
+      due: $due[$job->id] ?? NULL,
+      dueAgain: isset($due[$job->id]) ? $job->schedule?->next($due[$job->id]) : NULL,
+      last: $latest[$job->id] ?? NULL,
+      failuresInRow: $this->failuresInRow($latest[$job->id] ?? NULL),
+      // One that is only suspected has no death counted yet.
+      deaths: isset($deaths[$job->id]) ? max((int) $deaths[$job->id]->deaths, 1) : 0,
+      deathError: $deaths[$job->id]->error ?? NULL,
+      problems: $job->problems,
+    ), $jobs);
+  }
+
+  /**
+   * How many runs have failed, going back from a job's latest.
+   */
+  private function failuresInRow(?Entry $last): int {
+    $failed = fn (?Entry $run): bool => $run?->outcome === 'failed' || $run?->outcome === 'died';
+    $most = (int) max($this->thresholds->get('failures_warning'), $this->thresholds->get('failures_critical'));
+    $runs = $failed($last) ? $this->history->recent($last?->job, $most) : [];
+    $count = 0;
+    while ($failed($runs[$count] ?? NULL)) {
+      $count++;
+    }
+    return $count;
+  }
+
+  /**
+   * Every queue.
+   *
+   * @phpstan-param array<string, \Drupal\drucron\Status\JobStatus> $jobs
+   * @phpstan-param list<\Drupal\drucron\Status\Process> $processes
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Status\QueueStatus>
+   */
+  private function readQueues(int $now, array $jobs, array $processes): array {
+    $tallies = $this->failedItems->tallies();
+    $samples = $this->backlogs->samples($now - 86400);
+    $site = $this->siteStore();
+    $queues = [];
+    foreach ($this->backlogs->count($now) as $id => $backlog) {
+      $last = $jobs[$id]->last ?? NULL;
+      $trend = new Trend($last === NULL ? [] : $this->history->recent($id, self::RECENT), $samples[$id] ?? []);
+      $first = $backlog->ready() > 0 ? $backlog->table?->oldest($backlog->name, $now) : NULL;
+      $created = $first === NULL ? NULL : (int) $first->created;
+      $oldest = $this->oldestUnlessAside($backlog);
+      $leased = $this->leased($backlog, array_filter($processes, fn (Process $process): bool => $process->job === $id));
+      $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
+      $growth = $trend->growth($backlog, $created);
+      [$store, $reason] = match (TRUE) {
+        !isset($jobs[$id]) => [NULL, 'The queue has no worker plugin.'],
+        $backlog->error !== NULL => [NULL, 'The queue cannot be read.'],
+        $backlog->whyPortable !== NULL => ['portable', $backlog->whyPortable],
+        default => [$site[0] ?? $last?->store, $site[1]],
+      };
+      $queues[$id] = new QueueStatus(
+        id: $id,
+        name: $backlog->name,
+        ready: $backlog->ready(),
+        leased: $leased,
+        delayed: $leased === NULL ? NULL : $backlog->held - $leased,
+        aside: $backlog->aside ?? $tallies[$id]['aside'] ?? 0,
+        // A record outlives an item that another consumer has finished.
+        failing: min($tallies[$id]['failing'] ?? 0, $backlog->table === NULL ? PHP_INT_MAX : $backlog->total - $backlog->aside),
+        mostAttempts: $tallies[$id]['mostAttempts'] ?? 0,
+        oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
+        readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
+        lastSuccess: $trend->lastSuccess(),
+        rate: $rate,
+        secondsToDrain: $rate > 0 && $backlog->ready() > 0 && $growth === NULL ? $backlog->ready() / $rate : NULL,
+        growth: $growth,
+        store: $store,
+        storeReason: $reason,
+        error: $backlog->error,
+      );
+    }
+    return $queues;
+  }
+
+  /**
+   * When the oldest item that is not set aside was created.
+   */
+  private function oldestUnlessAside(Backlog $backlog): ?int {
+    if (!$backlog->aside) {
+      return $backlog->oldest;
+    }
+    $item = $backlog->total > $backlog->aside ? $backlog->table?->oldest($backlog->name, $backlog->table->asideFrom) : NULL;
+    return $item === NULL ? NULL : (int) $item->created;
+  }
+
+  /**
+   * How many of a queue's held items are in the hands of its processes.
+   *
+   * @phpstan-param array<\Drupal\drucron\Status\Process> $processes
+   */
+  private function leased(Backlog $backlog, array $processes): ?int {
+    if ($backlog->table === NULL) {
+      return NULL;
+    }
+    $count = 0;
+    foreach ($processes as $process) {
+      // A batch still lists the items that are done.
+      $count += $process->batch === NULL ? 1 : count($backlog->table->find($backlog->name, $process->batch));
+    }
+    return min($count, (int) $backlog->held);
+  }
+
+  /**
+   * The store of core's database queue on this site, and why.
+   *
+   * @phpstan-return array{string|null, string}
+   */
+  private function siteStore(): array {
+    if ($this->database->databaseType() !== 'mysql') {
+      return ['portable', "The site's database is not MySQL or MariaDB."];
+    }
+    if ($this->availability->extensionProblem() !== NULL) {
+      return [NULL, 'Without the extension in this PHP, only the store of the last run is known.'];
+    }
+    return $this->native->get() === NULL
+      ? ['portable', (string) $this->native->problem()]
+      : ['native', "It is core's database queue, on MySQL or MariaDB."];
+  }
+
+}

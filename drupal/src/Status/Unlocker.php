@@ -1,0 +1,72 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+use Drupal\Core\Database\Connection;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Run\JobRunner;
+
+/**
+ * Frees the locks and items of processes that will not do so themselves.
+ */
+final class Unlocker {
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly Processes $processes,
+    private readonly Availability $availability,
+    private readonly JobRunner $runner,
+  ) {}
+
+  /**
+   * Frees what dead processes hold, and what some live ones do.
+   *
+   * @param list<\Drupal\drucron\Status\Process> $forced
+   *   Those to take for dead although they are not.
+   * @param \Drupal\drucron\Status\CronLockHolder|null $stock
+   *   A lock of stock cron's to remove.
+   */
+  public function free(array $forced, ?CronLockHolder $stock): void {
+    $processes = $this->processes->all();
+    $forcedIds = array_column($forced, 'id');
+    if ($this->availability->extensionProblem() !== NULL) {
+      foreach ($processes as $process) {
+        if (!$process->isLive() || in_array($process->id, $forcedIds, TRUE)) {
+          $this->freeWithoutExtension($process);
+        }
+      }
+    }
+    elseif ($forced || array_filter($processes, fn (Process $process): bool => !$process->isLive())) {
+      array_map($this->runner->rescue(...), $forcedIds ?: [NULL]);
+    }
+
+    // The lock is read first, as a process writes its own row first.
+    $holder = $this->processes->lockHolder([]);
+    if ($holder?->kind === 'drucron' && !in_array(TRUE, array_column($this->processes->all(), 'holdsLock'), TRUE)) {
+      $this->removeLock($holder);
+    }
+    if ($stock !== NULL) {
+      $this->removeLock($stock);
+    }
+  }
+
+  /**
+   * Removes the lock, unless it has changed hands.
+   */
+  private function removeLock(CronLockHolder $holder): void {
+    $this->database->delete('semaphore')->condition('name', 'cron')->condition('value', (string) $holder->value)->execute();
+  }
+
+  /**
+   * Blames nothing. A process without its row can write nothing more.
+   */
+  private function freeWithoutExtension(Process $process): void {
+    $this->database->delete('drucron_owner')->condition('id', $process->id)->execute();
+    if ($process->batch !== NULL) {
+      $this->database->update('queue')->fields(['expire' => 0])->condition('item_id', $process->batch, 'IN')->condition('expire', $process->lease)->execute();
+    }
+  }
+
+}

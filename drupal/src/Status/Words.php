@@ -1,0 +1,185 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+use Drupal\drucron\History\Entry;
+use Drupal\drucron\Queue\Item;
+use Drupal\drucron\Schedule\Duration;
+
+/**
+ * The status in plain text, the same in a terminal and on a page.
+ */
+final class Words {
+
+  public function __construct(private readonly Status $status) {}
+
+  /**
+   * Such as "1 item" or "2,000 items".
+   */
+  public static function items(int $count): string {
+    return number_format($count) . ($count === 1 ? ' item' : ' items');
+  }
+
+  /**
+   * A span that need not be finer than a second.
+   */
+  public static function span(float $seconds): string {
+    return Duration::format(round($seconds));
+  }
+
+  /**
+   * An error's first line, cut to a length that fits in a sentence.
+   */
+  public static function brief(?string $error, int $width = 300): string {
+    return mb_strimwidth(rtrim(explode("\n", mb_scrub((string) $error))[0], '.'), 0, $width, '...');
+  }
+
+  /**
+   * Such as "5m ago" or "in 2h".
+   */
+  public static function relative(float $time, int $now): string {
+    return $time >= $now + 1 ? 'in ' . self::span($time - $now) : self::span(max($now - $time, 0)) . ' ago';
+  }
+
+  /**
+   * Bytes as megabytes.
+   */
+  public static function memory(int $bytes): string {
+    return $bytes === 0 ? '-' : round($bytes / 1048576, 1) . ' MB';
+  }
+
+  /**
+   * What came of the items in a run.
+   */
+  public static function counts(Entry $run): string {
+    $counts = array_filter(['done' => $run->succeeded, 'failed' => $run->failed, 'postponed' => $run->postponed]);
+    return implode(', ', array_map(fn (string $what, int $count): string => number_format($count) . " $what", array_keys($counts), $counts)) ?: '-';
+  }
+
+  /**
+   * When an item is delivered next.
+   */
+  public static function nextTry(Item $item, int $now): string {
+    return match (TRUE) {
+      $item->state === 'aside' => 'on retry',
+      $item->state === 'leased' => 'running',
+      $item->expire === NULL => '?',
+      default => $item->expire > $now ? self::relative($item->expire, $now) : 'next run',
+    };
+  }
+
+  /**
+   * Why the queues have their stores: a line for each reason.
+   *
+   * @phpstan-return list<string>
+   */
+  public function stores(): array {
+    $names = [];
+    foreach ($this->status->queues as $queue) {
+      $names[$queue->store ?? 'unknown'][$queue->storeReason][] = $queue->name;
+    }
+    $lines = [];
+    foreach ($names as $store => $reasons) {
+      foreach ($reasons as $reason => $queues) {
+        $lines[] = "Store $store" . (count($reasons) > 1 ? ' (' . implode(', ', $queues) . ')' : '') . ": $reason";
+      }
+    }
+    return in_array(NULL, array_column($this->status->queues, 'leased'), TRUE) ? [...$lines, "A question mark is what the queue's backend does not tell."] : $lines;
+  }
+
+  /**
+   * When cron last ran.
+   */
+  public function cronLast(): string {
+    return $this->status->cronLast === NULL ? 'never' : self::relative($this->status->cronLast, $this->status->now);
+  }
+
+  /**
+   * Who has the lock "cron".
+   */
+  public function lock(): string {
+    $lock = $this->status->lock;
+    if ($lock === NULL) {
+      return 'free';
+    }
+    $holders = array_map(
+      fn (Process $process): string => sprintf('%s for %s (%s)', $process->name(), self::span($process->age), self::pulse($process)),
+      array_filter($this->status->processes, fn (Process $process): bool => $process->holdsLock),
+    );
+    $expires = self::relative((float) $lock->expires, $this->status->now);
+    return match (TRUE) {
+      $lock->kind === 'service' => "held outside drucron; the site's lock service does not say by whom",
+      $lock->kind === 'stock' => "held by stock cron, whose host and process are unknown; expires $expires",
+      $holders === [] => "held by no process that is known; the next run through drucron takes it, or it expires $expires",
+      default => 'held by ' . implode(', and ', $holders),
+    };
+  }
+
+  /**
+   * Whether a process lives, and its last heartbeat.
+   */
+  public static function pulse(Process $process): string {
+    return "$process->state, last heartbeat " . self::span($process->silence) . ' ago';
+  }
+
+  /**
+   * A job's schedule, last run and next run.
+   *
+   * @phpstan-return array{schedule: string, outcome: string, last: string, took: string, next: string}
+   */
+  public function job(JobStatus $job): array {
+    $running = array_filter($this->status->processesOf($job->id), fn (Process $process): bool => $process->isLive());
+    return [
+      'schedule' => $job->schedule === '' ? 'every run' : $job->schedule,
+      'outcome' => $job->last->outcome ?? '-',
+      'last' => $job->last === NULL ? '-' : self::relative($job->last->started, $this->status->now),
+      'took' => $job->last === NULL ? '-' : Duration::format($job->last->seconds),
+      'next' => match (TRUE) {
+        $running !== [] => 'running',
+        !$job->enabled => 'off',
+        $job->hasBrokenSchedule() => 'never: wrong schedule',
+        $job->due === NULL => 'with cron',
+        $job->due <= $this->status->now => 'due now',
+        default => self::relative($job->due, $this->status->now),
+      },
+    ];
+  }
+
+  /**
+   * A queue's figures. A question mark is what its backend does not tell.
+   *
+   * @phpstan-return array<'ready'|'leased'|'delayed'|'aside'|'oldest'|'rate'|'drain'|'store', string>
+   */
+  public static function queue(QueueStatus $queue): array {
+    $count = fn (?int $items): string => $items === NULL ? '?' : number_format($items);
+    return [
+      'ready' => $count($queue->ready),
+      'leased' => $count($queue->leased),
+      'delayed' => $count($queue->delayed),
+      'aside' => $count($queue->aside),
+      'oldest' => $queue->oldestAge === NULL ? ($queue->leased === NULL ? '?' : '-') : self::span($queue->oldestAge),
+      'rate' => $queue->rate === NULL ? '-' : self::rate($queue->rate),
+      'drain' => match (TRUE) {
+        $queue->growth !== NULL => 'never',
+        $queue->secondsToDrain !== NULL => self::span(ceil(min($queue->secondsToDrain, 1e9))),
+        default => $queue->ready === 0 ? '-' : '?',
+      },
+      'store' => $queue->store ?? '?',
+    ];
+  }
+
+  /**
+   * Items per second, in the unit that suits.
+   */
+  private static function rate(float $perSecond): string {
+    [$rate, $unit] = match (TRUE) {
+      $perSecond >= 1 => [$perSecond, 's'],
+      $perSecond >= 1 / 60 => [$perSecond * 60, 'min'],
+      default => [$perSecond * 3600, 'h'],
+    };
+    return ($rate < 10 ? round($rate, 1) : number_format($rate)) . "/$unit";
+  }
+
+}
