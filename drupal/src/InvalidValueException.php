@@ -15,7 +15,7 @@ final class InvalidValueException extends \InvalidArgumentException {
    * Returns the value as a whole number in the range, or throws.
    */
   public static function unlessInteger(mixed $value, int $least, int $most): int {
-    $digits = is_string($value) ? preg_replace('/^([-+]?)0+(?=\d)/', '$1', trim($value)) : $value;
+    $digits = is_string($value) ? preg_replace('/^([-+]?)0+(?=\d)/', '$1', self::unlessText($value)) : $value;
     $number = is_bool($value) ? FALSE : filter_var($digits, FILTER_VALIDATE_INT);
     if ($number === FALSE || $number < $least || $number > $most) {
       throw new self("It must be a whole number from $least to $most.");
@@ -27,7 +27,9 @@ final class InvalidValueException extends \InvalidArgumentException {
    * Returns the value as a boolean, or throws.
    */
   public static function unlessBoolean(mixed $value): bool {
-    return filter_var($value, FILTER_VALIDATE_BOOL, FILTER_NULL_ON_FAILURE) ?? throw new self('It must be true or false.');
+    $text = is_bool($value) ? (string) (int) $value : self::unlessText($value);
+    // PHP would read an empty value as "no".
+    return ($text === '' ? NULL : filter_var($text, FILTER_VALIDATE_BOOL, FILTER_NULL_ON_FAILURE)) ?? throw new self('It must be yes or no.');
   }
 
   /**

@@ -60,8 +60,8 @@ final class JobSettings {
       'order' => InvalidValueException::unlessInteger($value, -1000000, 1000000),
       'concurrency' => InvalidValueException::unlessInteger($value, 1, 1000),
       'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
-      'time_limit' => Duration::seconds($value),
-      'budget' => Duration::seconds($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
+      'time_limit' => self::span($value),
+      'budget' => self::span($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
       default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', [...self::OPTIONS, ...self::QUEUE_OPTIONS]) . '.'),
     };
   }
@@ -119,6 +119,17 @@ final class JobSettings {
    */
   public function zone(string $name): \DateTimeZone {
     return new \DateTimeZone($name ?: $this->config->get('system.date')->get('timezone.default') ?: 'UTC');
+  }
+
+  /**
+   * Reads a duration that the extension can keep.
+   */
+  private static function span(mixed $value): float {
+    $seconds = Duration::seconds($value);
+    if (($seconds > 0 && $seconds < 0.001) || $seconds > 365 * 86400) {
+      throw new InvalidValueException('It must be from 1ms to 365d.');
+    }
+    return $seconds;
   }
 
   /**

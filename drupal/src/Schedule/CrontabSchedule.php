@@ -17,8 +17,6 @@ use Drupal\drucron\InvalidValueException;
  */
 final class CrontabSchedule extends Schedule {
 
-  private const FIELDS = ['minute', 'hour', 'day of the month', 'month', 'day of the week'];
-
   /**
    * More than any clock has ever been changed by.
    */
@@ -33,14 +31,17 @@ final class CrontabSchedule extends Schedule {
     if (!class_exists(CronExpression::class)) {
       throw new InvalidValueException('Crontab schedules need a library: run "composer require dragonmantank/cron-expression".');
     }
-    $fields = explode(' ', strtoupper(preg_replace('/ ?, ?/', ',', $text) ?? ''));
+    $fields = explode(' ', preg_replace(['/ ?, ?/', '/\p{Pd}/u'], [',', '-'], $text) ?? '');
     if ($text[0] !== '@' && count($fields) !== 5) {
-      throw new InvalidValueException(sprintf('"%s" has %d fields, but a crontab expression has 5: %s.', $text, count($fields), implode(', ', self::FIELDS)));
+      $labels = array_map(fn (CrontabField $field): string => $field->label(), CrontabField::cases());
+      throw new InvalidValueException(sprintf('"%s" has %d fields, but a crontab expression has 5: %s.', $text, count($fields), implode(', ', $labels)));
     }
     $this->expression = new CronExpression($text[0] === '@' ? $text : '* * * * *');
     foreach ($text[0] === '@' ? [] : $fields as $position => $field) {
-      $this->setField($position, $field);
+      $this->setField(CrontabField::from($position), $field);
     }
+    // Enough for the rarest date, a fifth Monday in February.
+    $this->expression->setMaxIterationCount(2500);
     try {
       $this->nextReading(0);
     }
@@ -53,7 +54,7 @@ final class CrontabSchedule extends Schedule {
    * {@inheritdoc}
    */
   public function next(int $mark): int {
-    $hourly = in_array($this->expression->getExpression(CronExpression::HOUR), ['*', '*/1', '0-23'], TRUE);
+    $hourly = $this->expression->getExpression(CronExpression::HOUR) === '*';
     return $hourly ? $this->nextByElapsedTime($mark) : $this->nextByClock($mark);
   }
 
@@ -82,16 +83,13 @@ final class CrontabSchedule extends Schedule {
   /**
    * Sets one field, or throws with its name.
    */
-  private function setField(int $position, string $field): void {
+  private function setField(CrontabField $field, string $typed): void {
+    $values = $field->spellOut($typed);
     try {
-      // The library takes a step of 0, and divides by it later.
-      if (preg_match('~/0*(,|$)~', $field)) {
-        throw new \InvalidArgumentException();
-      }
-      $this->expression->setPart($position, $field);
+      $this->expression->setPart($field->value, $values);
     }
-    catch (\Exception | \Error) {
-      throw new InvalidValueException(sprintf('"%s" is not a valid %s.', strtolower($field), self::FIELDS[$position]));
+    catch (\InvalidArgumentException) {
+      throw $field->refuse($typed);
     }
   }
 
