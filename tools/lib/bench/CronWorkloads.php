@@ -96,16 +96,17 @@ final class CronWorkloads {
 
   /**
    * A run with nothing queued, in a new process.
+   *
+   * With OPcache is as under PHP-FPM; without, as the command line's default.
    */
   public function idle(): string {
-    $times = [];
-    for ($round = 0; $round < 10 * $this->rounds; $round++) {
-      foreach (['core', 'drucron'] as $contender) {
-        $times[$contender][] = 1000 * $this->time($contender)['seconds'];
-      }
-    }
-    ['core' => $core, 'drucron' => $drucron] = array_map(self::median(...), $times);
-    return sprintf('core %.1f ms, drucron %.1f ms: %+.1f ms', $core, $drucron, $drucron - $core);
+    $cache = "{$this->site->dir}/php.d/opcache.ini";
+    $result = 'without OPcache: ' . $this->idleTimes();
+    @mkdir("{$this->site->dir}/opcache");
+    file_put_contents($cache, "opcache.enable_cli=1\nopcache.file_cache_only=1\nopcache.file_cache={$this->site->dir}/opcache\n");
+    $result .= '; with: ' . $this->idleTimes();
+    unlink($cache);
+    return $result;
   }
 
   /**
@@ -146,7 +147,8 @@ final class CronWorkloads {
    */
   public function once(string $contender, mixed $payload, int $count, int $delayed = 0): array {
     if ($contender === 'messenger') {
-      return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', json_encode([$count, $payload, $delayed])]), TRUE);
+      $workload = json_encode([$count, $payload, $delayed]);
+      return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', $workload]), TRUE);
     }
     $this->fill($payload, $count, $delayed);
     return $this->drain($contender, $delayed);
@@ -178,6 +180,20 @@ final class CronWorkloads {
       }
     }
     return array_map(self::median(...), $rates);
+  }
+
+  /**
+   * The median times of core's and drucron's run, as text.
+   */
+  private function idleTimes(): string {
+    $times = [];
+    for ($round = 0; $round < 10 * $this->rounds; $round++) {
+      foreach (['core', 'drucron'] as $contender) {
+        $times[$contender][] = 1000 * $this->time($contender)['seconds'];
+      }
+    }
+    ['core' => $core, 'drucron' => $drucron] = array_map(self::median(...), $times);
+    return sprintf('core %.1f ms, drucron %.1f ms (%+.1f ms)', $core, $drucron, $drucron - $core);
   }
 
   /**

@@ -81,14 +81,15 @@ final class SupervisorWorkloads {
       $samples[] = array_sum(array_column($tree, 'rss')) / 2 ** 20;
     }
     $supervisor->stop();
-    return vsprintf('%.1f MB after 100,000 items, %.1f MB after 500,000, %.1f MB after 1,000,000, in %d processes', [...$samples, count($pids)]);
+    return vsprintf('%.1f MB after 100,000 items, %.1f MB after 500,000, %.1f MB after 1,000,000', $samples) . ', in ' . count($pids) . ' processes';
   }
 
   /**
    * Three supervisors, of which one is killed with its workers.
    */
   public function failover(): string {
-    $this->site->configure([3600], ['queue:load:q0' => ['concurrency' => 6], 'drucron_load_cron' => ['schedule' => '2s']]);
+    $jobs = ['queue:load:q0' => ['concurrency' => 6], 'drucron_load_cron' => ['schedule' => '2s']];
+    $this->site->configure([3600], $jobs);
     $supervisors = [$this->startWithJournal(3), $this->startWithJournal(3, FALSE), $this->startWithJournal(3, FALSE)];
     $this->site->enqueue(array_map(fn (int $item): array => [$item, 20000], range(0, 5999)));
     $this->awaitBacklog(4000);

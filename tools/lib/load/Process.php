@@ -22,7 +22,8 @@ final class Process {
   private $handle;
 
   public function __construct(array $command, string $log) {
-    $this->handle = proc_open(['setsid', ...$command], [['file', '/dev/null', 'r'], ['file', $log, 'a'], ['file', $log, 'a']], $pipes);
+    $streams = [['file', '/dev/null', 'r'], ['file', $log, 'a'], ['file', $log, 'a']];
+    $this->handle = proc_open(['setsid', ...$command], $streams, $pipes);
     $this->pid = proc_get_status($this->handle)['pid'];
   }
 

@@ -113,7 +113,8 @@ final class Site {
    * Starts one of drucron's commands in the background.
    */
   public function startCommand(string ...$arguments): Process {
-    return $this->start(["$this->dir/php", dirname(__DIR__, 3) . '/drupal/bin/drucron', "--root=$this->dir/web", ...$arguments]);
+    $console = ["$this->dir/php", dirname(__DIR__, 3) . '/drupal/bin/drucron', "--root=$this->dir/web"];
+    return $this->start([...$console, '--uri=http://localhost', ...$arguments]);
   }
 
 }

@@ -42,7 +42,8 @@ final class Audit {
     foreach (is_file($journal) ? file($journal, FILE_IGNORE_NEW_LINES) : [] as $line) {
       [$mark, $name, $pid, $time] = sscanf($line, '%s %s %d %d');
       if ($mark === 'S') {
-        $this->runs[$name][] = $open[$pid] = (object) ['pid' => $pid, 'after' => $lastLine[$pid] ?? 0, 'start' => $time, 'end' => NULL];
+        $open[$pid] = (object) ['pid' => $pid, 'after' => $lastLine[$pid] ?? 0, 'start' => $time, 'end' => NULL];
+        $this->runs[$name][] = $open[$pid];
       }
       else {
         $open[$pid]->end = $time;

@@ -30,7 +30,14 @@ final class Soak {
   /**
    * The kinds of fault, by their share in twentieths.
    */
-  private const FAULTS = ['kill' => 6, 'lost host' => 3, 'freeze' => 4, 'dropped connection' => 5, 'restart' => 1, 'server crash' => 1];
+  private const FAULTS = [
+    'kill' => 6,
+    'lost host' => 3,
+    'freeze' => 4,
+    'dropped connection' => 5,
+    'restart' => 1,
+    'server crash' => 1,
+  ];
 
   /**
    * What was done: the kind, the pid if it was to one, from and until when.
@@ -129,12 +136,13 @@ final class Soak {
     $payloads = [];
     for ($n = 0; $n < $count; $n++) {
       $draw = $n < $count / 2 ? PHP_INT_MAX : $this->random->getInt(0, 499);
-      $payloads[] = [$this->created++, match (TRUE) {
-        $n === $count - 1 => 1000000 * self::LEASE + 1500000,
-        $draw < 8 => $this->random->getInt(100000, 900000),
-        $draw < 100 => $this->random->getInt(200, 20000),
+      $microseconds = match (TRUE) {
+        $n === $count - 1 => 3000000 * self::LEASE,
+        $draw < 25 => $this->random->getInt(100000, 900000),
+        $draw < 125 => $this->random->getInt(200, 20000),
         default => 0,
-      }];
+      };
+      $payloads[] = [$this->created++, $microseconds];
     }
     $this->site->enqueue($payloads);
   }
