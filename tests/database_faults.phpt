@@ -12,7 +12,7 @@ skip_under_valgrind('it has a deadline of a second');
 ?>
 --FILE--
 <?php
-use Drucron\{RunReport, RunStatus};
+use Drucron\{DatabaseException, RunReport, RunStatus};
 
 require __DIR__ . '/include/setup.inc';
 
@@ -51,17 +51,17 @@ $idle = function () use ($connection) {
 };
 $completes(runner($connection)->run([], [queue([1 => $idle])]), [1, 2]);
 
-// The run locks its owner row and then the item. This transaction does the opposite, and is too heavy to be the victim.
+// A claim locks the owner row and then its items. This transaction does the opposite, and is too heavy to be the victim.
 start_case('a deadlock');
 enqueue([1, 2]);
 $child = new Child(function () {
-    $report = runner(deadAfter: 600)->run([], [queue([1 => fn () => [pause(), throw new Delay(5000)]])]);
-    has($report->queues['q'], delayed: 1, succeeded: 1);
+    $report = runner(deadAfter: 600)->run([], [queue([1 => pause(...)])]);
+    has($report->queues['q'], succeeded: 2);
 });
 await_pause();
 pdo()->beginTransaction();
 enqueue(range(1, 500), 'ballast');
-sql('SELECT expire FROM queue WHERE item_id = ? FOR UPDATE', id_of(1));
+sql('SELECT expire FROM queue WHERE item_id = ? FOR UPDATE', id_of(2));
 proceed();
 // The server refreshes this table only after it has gone unread for 0.1 s.
 await(fn () => usleep(110_000) ?? sql(
@@ -73,8 +73,15 @@ sql('SELECT id FROM drucron_owner FOR UPDATE');
 pdo()->rollBack();
 same('exit 0', $child->wait());
 same([1, 2], take_notes());
-same([1], queued('expire > UNIX_TIMESTAMP() + 4000'));
+same([], queued());
 nothing_is_locked();
+
+start_case('a row that stays locked');
+enqueue([1]);
+$lock_row = fn () => [pdo()->beginTransaction(), sql('SELECT 1 FROM queue FOR UPDATE')];
+throws(DatabaseException::class, 'Lock wait', fn () => runner(connect(retryFor: 0))->drain(queue([1 => $lock_row])));
+pdo()->rollBack();
+$completes(runner()->run([], [queue()]), [1, 1]);
 
 echo "done\n";
 ?>
