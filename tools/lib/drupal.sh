@@ -54,7 +54,10 @@ write_drupal_manifest() {
     },
     "extra": {
         "drupal-scaffold": {"locations": {"web-root": "web/"}},
-        "installer-paths": {"web/core": ["type:drupal-core"]}
+        "installer-paths": {
+            "web/core": ["type:drupal-core"],
+            "web/modules/contrib/{\$name}": ["type:drupal-module"]
+        }
     }
 }
 JSON
@@ -77,12 +80,15 @@ fill_with_verdict() {
     ((status != 0)) || touch "$1/resolves"
 }
 
+# Prints a project that Composer has made. It is shared: copy it before changing it.
+composer_drupal() { cached_project drupal "$DRUPAL_VERSION$(declare -f write_drupal_manifest)" fill_with_drupal; }
+
 drupal_source() {
     if [[ -n ${DRUPAL_ROOT:-} ]]; then
         find_docroot "$DRUPAL_ROOT"
     else
         local project
-        project=$(cached_project drupal "$DRUPAL_VERSION" fill_with_drupal)
+        project=$(composer_drupal)
         find_docroot "$project"
     fi
 }

@@ -75,6 +75,7 @@ want_group() {
     galera) [[ -e /usr/lib/galera/libgalera_smm.so ]] || missing_packages+=(galera-4) ;;
     mingw) want_command x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 ;;
     wine) want_command wine wine && want_command /usr/lib/wine/wine64 wine64 ;;
+    dpkg-dev) want_command dpkg-shlibdeps dpkg-dev ;;
     xz) want_command xz xz-utils ;;
     *) want_command "$1" "$1" ;;
     esac
@@ -90,6 +91,22 @@ require() {
     for group; do want_group "$group"; done
     ((${#missing_packages[@]} == 0)) || install_packages "${missing_packages[@]}"
 }
+
+# unpack_debian_source PACKAGE DIR: the upstream files of one of the system's source packages.
+unpack_debian_source() (
+    require xz
+    mkdir -p "$2"/.apt/{lists/partial,none}
+    cd "$2/.apt" || exit
+    # Lists of our own, so that the machine's sources stay as they are.
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Created-By: Packages' 'Origin: Debian' |
+        sort -u >sources.list
+    local apt=(apt-get -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts="$PWD/none"
+        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Debug::NoLocking=1)
+    quietly log "${apt[@]}" update
+    quietly log "${apt[@]}" source --download-only "$1"
+    tar -xf ./*.orig.tar.xz --strip-components=1 -C ..
+)
 
 install_packages() {
     local packages

@@ -42,24 +42,51 @@ find_tests() {
 }
 
 start_test_database() {
-    trap '"$TOOLS/db" kill "$TEST_SCRATCH/db" && "$TOOLS/db" down "$TEST_SCRATCH/db"' EXIT
+    # shellcheck disable=SC2016
+    at_exit '"$TOOLS/db" kill "$TEST_SCRATCH/db" && "$TOOLS/db" down "$TEST_SCRATCH/db"'
     "$TOOLS/db" up "$TEST_SCRATCH/db" --fast
     source "$TEST_SCRATCH/db/env"
     export DRUCRON_TEST_SOCKET=$DB_SOCKET DRUCRON_TEST_PORT=$DB_PORT DRUCRON_TEST_USER=$DB_USER \
         DRUCRON_TEST_PASSWORD=$DB_PASSWORD DRUCRON_TEST_DATABASE=$DB_NAME DRUCRON_TEST_DB_DIR=$TEST_SCRATCH/db
 }
 
+# at_exit CODE: adds to what runs when the suite ends, the newest first.
+at_exit() {
+    exit_code="$1 || true; ${exit_code:-}"
+    # shellcheck disable=SC2064
+    trap "$exit_code" EXIT
+}
+
 # Sets "site", and the variables of its env file.
+start_own_site() {
+    site=$TEST_SCRATCH/site
+    # shellcheck disable=SC2016
+    at_exit '[[ ! -e $site/env ]] || "$TOOLS/site" down "$site"'
+    "$TOOLS/site" up "$site" --db="$TEST_DB" --fast
+    source "$site/env"
+}
+
+# The same, but served, and SITE if that is set.
 start_test_site() {
-    site=${SITE:-$TEST_SCRATCH/site}
     if [[ -n ${SITE:-} ]]; then
+        site=$SITE
         "$TOOLS/site" up "$site"
     else
-        trap '[[ ! -e $site/env ]] || "$TOOLS/site" down "$site"' EXIT
-        "$TOOLS/site" up "$site" --db="$TEST_DB" --fast
+        start_own_site
     fi
     "$TOOLS/site" serve "$site" >/dev/null
     source "$site/env"
+}
+
+# run_cmocka NAME COMMAND...
+run_cmocka() {
+    local log=$TEST_SCRATCH/cmocka.log status=0 passed skipped failed
+    timeout 300 "${@:2}" 2>&1 | tee "$log" || status=$?
+    passed=$(grep -c '^\[ *OK \]' "$log" || true)
+    skipped=$(awk '/^\[ *SKIPPED \]/ && NF == 4 { print $4 }' "$log" | sort -u | wc -l)
+    failed=$(($(grep -c '^\[ RUN' "$log" || true) - passed - skipped))
+    ((status == 0 || failed > 0)) || failed=1
+    record "$passed" "$failed" "$skipped" "$( ((failed == 0)) || echo "failed: $1")"
 }
 
 # record_junit NAME EXIT_STATUS REPORT: a bad status with no failed test is a failure too.
@@ -86,4 +113,12 @@ run_phpunit() {
         echo "FAILED $file"$'\n'"$(<"$output.log")"
     fi
     record_junit "$file" "$status" "$output.xml"
+}
+
+# run_on_site FILE...: runs plain PHPUnit tests, which drive the site from outside, in turn.
+run_on_site() {
+    local file
+    for file; do
+        run_phpunit "$file" --no-configuration --fail-on-warning --fail-on-risky --bootstrap "$REPO/tests/system/bootstrap.php"
+    done
 }
