@@ -40,6 +40,7 @@ final class DrainCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function configure(): void {
+    parent::configure();
     $this->addArgument('queue', InputArgument::REQUIRED, 'The queue, which need not be one that cron works')
       ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no item after this long, such as 50s or 5m')
       ->addOption('items-limit', NULL, InputOption::VALUE_REQUIRED, 'Stop after so many items have succeeded')

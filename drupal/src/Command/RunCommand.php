@@ -45,6 +45,7 @@ final class RunCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function configure(): void {
+    parent::configure();
     $this->addArgument('jobs', InputArgument::IS_ARRAY, 'Job ids, modules or queues, to run even if they are off or not due')
       ->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'Run so many jobs side by side, each in a process of its own')
       ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no hook or item after this long, such as 50s or 5m')

@@ -43,6 +43,7 @@ final class WorkCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function configure(): void {
+    parent::configure();
     $this->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'How many jobs can run at once', '2')
       ->addOption('queues', NULL, InputOption::VALUE_REQUIRED | InputOption::VALUE_IS_ARRAY, 'Work only these queues, separated by commas, even if they are off')
       ->addOption('no-hooks', NULL, InputOption::VALUE_NONE, 'Leave all jobs but the queues, and system.cron_last, to another process')

@@ -5,9 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Psr\Container\ContainerInterface;
-use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Command\Command;
-use Symfony\Component\Console\Command\LazyCommand;
+use Symfony\Component\Console\Input\InputInterface;
+use Symfony\Component\Console\Output\OutputInterface;
 
 /**
  * Lists src/Command for the applications that do not look there as dr does.
@@ -15,7 +15,7 @@ use Symfony\Component\Console\Command\LazyCommand;
 final class Commands {
 
   /**
-   * The commands, each of which is built only when it is used.
+   * The commands, whose services are built only when one of them runs.
    *
    * @return list<\Symfony\Component\Console\Command\Command>
    *   One for each class that is a service.
@@ -25,8 +25,10 @@ final class Commands {
     foreach (scandir(dirname(__DIR__) . '/Command') ?: [] as $file) {
       $class = 'Drupal\drucron\Command\\' . basename($file, '.php');
       if (str_ends_with($file, 'Command.php') && $container->has($class)) {
-        $about = (new \ReflectionClass($class))->getAttributes(AsCommand::class)[0]->newInstance();
-        $commands[] = new LazyCommand($about->name, [], (string) $about->description, FALSE, fn (): Command => $container->get($class));
+        // Drush reads every definition on every call, even of a LazyCommand.
+        $command = (new \ReflectionClass($class))->newInstanceWithoutConstructor();
+        (new \ReflectionMethod(Command::class, '__construct'))->invoke($command);
+        $commands[] = $command->setCode(fn (InputInterface $input, OutputInterface $output): int => $container->get($class)->execute($input, $output));
       }
     }
     return $commands;

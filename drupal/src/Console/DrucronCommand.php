@@ -12,6 +12,8 @@ use Symfony\Component\Console\Output\OutputInterface;
 
 /**
  * The base of every command, the same under Drush, dr and bin/drucron.
+ *
+ * Its configure() must not use what the constructor is given.
  */
 abstract class DrucronCommand extends Command {
 
@@ -40,7 +42,7 @@ abstract class DrucronCommand extends Command {
   /**
    * {@inheritdoc}
    */
-  protected function execute(InputInterface $input, OutputInterface $output): int {
+  public function execute(InputInterface $input, OutputInterface $output): int {
     $printer = new Output($input, $output);
     try {
       $printer->checkFormat();

@@ -39,6 +39,12 @@ abstract class JobCommand extends DrucronCommand {
     private readonly RequestStack $requests,
   ) {
     parent::__construct();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function configure(): void {
     $this->addOption('force', NULL, InputOption::VALUE_NONE, 'Even in maintenance mode, or with database updates pending');
   }
 
