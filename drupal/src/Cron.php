@@ -8,6 +8,7 @@ use Drucron\RunStatus;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\Cron as CoreCron;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Status\PhpNotes;
 
 /**
  * The cron service. Without a fitting extension, it is core's.
@@ -38,6 +39,7 @@ final class Cron extends CoreCron {
    * {@inheritdoc}
    */
   public function run(): bool {
+    (new PhpNotes($this->state, $this->availability))->leave();
     if ($this->availability->extensionProblem() !== NULL) {
       return parent::run();
     }

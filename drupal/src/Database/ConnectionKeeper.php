@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Database;
 
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\Database;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -17,6 +18,11 @@ final class ConnectionKeeper {
    */
   private float $retryFor = 0;
 
+  /**
+   * Whether a transaction may belong to the code that started the run.
+   */
+  private bool $callerHasTransaction = TRUE;
+
   public function __construct(
     private readonly Connection $database,
     private readonly Thresholds $thresholds,
@@ -27,7 +33,8 @@ final class ConnectionKeeper {
    */
   public function prepare(): void {
     $this->retryFor = $this->thresholds->seconds('retry_for');
-    $this->persist($this->raiseIdleTimeout(...));
+    $this->callerHasTransaction = $this->database->inTransaction();
+    $this->persist(fn () => self::raiseIdleTimeout($this->database));
   }
 
   /**
@@ -41,6 +48,9 @@ final class ConnectionKeeper {
   /**
    * Reconnects if the connection is lost.
    *
+   * @param bool $betweenJobs
+   *   FALSE if a hook or worker may be under way, further up the stack.
+   *
    * @return bool
    *   TRUE if it was lost and no transaction went with it, so that what failed
    *   can simply be done again.
@@ -48,26 +58,17 @@ final class ConnectionKeeper {
    * @throws \RuntimeException
    *   If it is lost for good.
    */
-  public function mend(): bool {
+  public function mend(bool $betweenJobs = TRUE): bool {
     $hadTransaction = $this->inTransaction();
-    $error = $this->probe();
-    if ($error === NULL) {
-      return FALSE;
-    }
-    // Its owner would carry on, unaware that its earlier writes are gone.
-    if ($this->database->inTransaction()) {
-      throw new \RuntimeException("Drupal's database connection was lost inside a transaction: $error");
-    }
-    $deadline = hrtime(TRUE) + $this->retryFor * 1e9;
-    while (($error = $this->reconnect()) !== NULL) {
-      if (hrtime(TRUE) >= $deadline) {
-        // What follows is clean-up, which should not wait all over again.
-        $this->retryFor = 0;
-        throw new \RuntimeException("Drupal's database connection was lost and could not be restored: $error");
+    $mended = $this->mendDefault($betweenJobs && !$this->callerHasTransaction);
+    // After one failure the database log writes on a connection of its own.
+    $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
+    foreach ($targets as $other) {
+      if ($other !== $this->database && !$other->inTransaction() && self::probe($other) !== NULL) {
+        $mended = self::reconnect($other) === NULL || $mended;
       }
-      usleep(200000);
     }
-    return !$hadTransaction;
+    return $mended && !$hadTransaction;
   }
 
   /**
@@ -79,7 +80,7 @@ final class ConnectionKeeper {
    *
    * @phpstan-return T
    */
-  public function persist(\Closure $queries): mixed {
+  public function persist(\Closure $queries, bool $betweenJobs = TRUE): mixed {
     for ($tries = 1;; $tries++) {
       $inTransaction = $this->inTransaction();
       try {
@@ -87,7 +88,7 @@ final class ConnectionKeeper {
       }
       catch (\Exception $e) {
         $deadlock = !$inTransaction && preg_match('/SQLSTATE\[(40001|40P01)\]/', $e->getMessage());
-        if ($tries === 5 || !($deadlock || $this->mend())) {
+        if ($tries === 5 || !($deadlock || $this->mend($betweenJobs))) {
           throw $e;
         }
       }
@@ -105,12 +106,40 @@ final class ConnectionKeeper {
   }
 
   /**
+   * Restores the default connection, and says whether it was lost.
+   */
+  private function mendDefault(bool $mayDropTransaction): bool {
+    $error = self::probe($this->database);
+    if ($error === NULL) {
+      return FALSE;
+    }
+    // Its owner would carry on, unaware that its earlier writes are gone.
+    if ($this->database->inTransaction() && !$mayDropTransaction) {
+      throw new \RuntimeException("Drupal's database connection was lost inside a transaction: $error");
+    }
+    $deadline = hrtime(TRUE) + $this->retryFor * 1e9;
+    while (($error = self::reconnect($this->database)) !== NULL) {
+      if (hrtime(TRUE) >= $deadline) {
+        // What follows is clean-up, which should not wait all over again.
+        $this->retryFor = 0;
+        throw new \RuntimeException("Drupal's database connection was lost and could not be restored: $error");
+      }
+      usleep(200000);
+    }
+    // Drupal still counts a transaction that it could not roll back.
+    if ($this->database->inTransaction()) {
+      $this->database->transactionManager()->voidClientTransaction();
+    }
+    return TRUE;
+  }
+
+  /**
    * Why the connection does not answer, or NULL.
    */
-  private function probe(): ?string {
+  private static function probe(Connection $database): ?string {
     try {
-      if ($this->database->databaseType() !== 'sqlite') {
-        @$this->database->getClientConnection()->query('SELECT 1');
+      if ($database->databaseType() !== 'sqlite') {
+        @$database->getClientConnection()->query('SELECT 1');
       }
       return NULL;
     }
@@ -123,12 +152,12 @@ final class ConnectionKeeper {
   /**
    * Gives the connection object a new client, or returns why it cannot.
    */
-  private function reconnect(): ?string {
+  private static function reconnect(Connection $database): ?string {
     try {
-      $options = $this->database->getConnectionOptions();
+      $options = $database->getConnectionOptions();
       // Every service holds this very object, and core has no way to reopen it.
-      (new \ReflectionProperty($this->database, 'connection'))->setValue($this->database, @$this->database::open($options));
-      $this->raiseIdleTimeout();
+      (new \ReflectionProperty($database, 'connection'))->setValue($database, @$database::open($options));
+      self::raiseIdleTimeout($database);
       return NULL;
     }
     catch (\Exception $e) {
@@ -139,9 +168,9 @@ final class ConnectionKeeper {
   /**
    * Raises the session's idle timeout to at least the server's usual one.
    */
-  private function raiseIdleTimeout(): void {
-    if ($this->database->databaseType() === 'mysql') {
-      $this->database->query('SET SESSION wait_timeout = CAST(GREATEST(@@SESSION.wait_timeout, 28800) AS UNSIGNED)');
+  private static function raiseIdleTimeout(Connection $database): void {
+    if ($database->databaseType() === 'mysql') {
+      $database->query('SET SESSION wait_timeout = CAST(GREATEST(@@SESSION.wait_timeout, 28800) AS UNSIGNED)');
     }
   }
 

@@ -53,7 +53,8 @@ final class DrupalDatabase implements Database {
     }, $sql);
 
     try {
-      return $this->keeper->persist(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted));
+      // The stack of a slow job is recorded from inside it.
+      return $this->keeper->persist(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted), betweenJobs: FALSE);
     }
     catch (\Exception $e) {
       $state = $e instanceof \mysqli_sql_exception ? $e->getSqlState() : (string) $e->getCode();

@@ -10,7 +10,6 @@ declare(strict_types=1);
 use Drupal\Core\Config\FileStorage;
 use Drupal\Core\Queue\DatabaseQueue;
 use Drupal\drucron\Database\Tables;
-use Drupal\drucron\History\Housekeeping;
 
 $missing = array_diff(['drucron', ...array_slice($argv, 1)], array_keys(\Drupal::moduleHandler()->getModuleList()));
 $missing && \Drupal::service('module_installer')->install($missing);
@@ -22,7 +21,8 @@ foreach ($defaults->listAll() as $name) {
   $data == $config->getRawData() || $config->setData($data)->save();
 }
 \Drupal::service('plugin.manager.queue_worker')->clearCachedDefinitions();
-\Drupal::state()->deleteMultiple(['system.cron_last', Housekeeping::STATE_KEY]);
+$state = array_keys(\Drupal::keyValue('state')->getAll());
+\Drupal::state()->deleteMultiple(['system.cron_last', ...preg_grep('/^drucron\./', $state)]);
 
 // Core makes the table of the queues with the first item.
 (new DatabaseQueue('reset', \Drupal::database()))->createItem(NULL);

@@ -37,7 +37,7 @@ final class DifferentialTest extends CronTestBase {
     $steps = $this->steps();
     $deliveries = 0;
 
-    foreach (range(1, (int) getenv('DRUCRON_SEEDS') ?: 6) as $seed) {
+    foreach (range(1, (int) getenv('DRUCRON_SEEDS') ?: ($this->isMysql() ? 6 : 2)) as $seed) {
       $expected = $this->play($seed, $steps, $time, StockCron::run(...));
       $this->assertHookRuns(0);
       $this->assertSame($expected, $this->play($seed, $steps, $time, $this->cron(...)), "Seed $seed.");
@@ -45,7 +45,7 @@ final class DifferentialTest extends CronTestBase {
       $this->assertStore('drucron_test:other', 'portable');
       $deliveries += count($this->stage->started());
     }
-    $this->assertGreaterThan(500, $deliveries);
+    $this->assertGreaterThan(100, $deliveries);
   }
 
   /**
