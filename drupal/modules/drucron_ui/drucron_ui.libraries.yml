@@ -1,0 +1,4 @@
+pages:
+  css:
+    theme:
+      css/pages.css: {}

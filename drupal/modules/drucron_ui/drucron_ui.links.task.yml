@@ -1,0 +1,9 @@
+drucron_ui.cron_settings:
+  title: 'Settings'
+  route_name: system.cron_settings
+  base_route: system.cron_settings
+drucron_ui.overview:
+  title: 'Jobs and queues'
+  route_name: drucron_ui.overview
+  base_route: system.cron_settings
+  weight: 1

@@ -1,0 +1,6 @@
+services:
+  _defaults:
+    autowire: true
+
+  Drupal\drucron_ui\Charts: ~
+  Drupal\drucron_ui\Timeline: ~

@@ -1,0 +1,127 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui\Controller;
+
+use Drupal\Core\Controller\ControllerBase;
+use Drupal\Core\Logger\RfcLogLevel;
+use Drupal\Core\Pager\PagerManagerInterface;
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\History\Entry;
+use Drupal\drucron\History\History;
+use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\StatusReader;
+use Drupal\drucron\Status\Words;
+use Drupal\drucron_ui\Cells;
+use Drupal\drucron_ui\Charts;
+use Drupal\drucron_ui\Form\JobForm;
+use Drupal\drucron_ui\Form\RunForm;
+use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
+
+/**
+ * A job's page.
+ */
+final class JobController extends ControllerBase {
+
+  private const RUNS = 200;
+  private const RUNS_PER_PAGE = 10;
+
+  public function __construct(
+    private readonly StatusReader $reader,
+    private readonly Diagnosis $diagnosis,
+    private readonly History $history,
+    private readonly Charts $charts,
+    private readonly PagerManagerInterface $pagers,
+  ) {}
+
+  /**
+   * Builds the page.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function page(string $job): array {
+    $status = $this->reader->read();
+    $current = $status->jobs[Cells::fromPath($job)] ?? throw new NotFoundHttpException();
+    $words = (new Words($status))->job($current);
+    $queue = $status->queues[$current->id] ?? NULL;
+    $runs = $this->history->recent($current->id, self::RUNS);
+    $mayChange = $this->currentUser()->hasPermission('administer drucron');
+
+    return ['#title' => $this->t('Job @id', ['@id' => Output::visible($current->id)])] + Cells::page([
+      'findings' => Cells::findings(array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
+      'facts' => Cells::facts([
+        [$this->t('Schedule'), $words['schedule']],
+        [$this->t('Last outcome'), Cells::badge($words['outcome'])],
+        [$this->t('Last run'), $words['last']],
+        [$this->t('Took'), $words['took']],
+        [$this->t('Next run'), $words['next']],
+        ...($queue === NULL ? [] : [[$this->t('Items'), Cells::queueLink($queue->name)]]),
+      ]),
+      'run' => $mayChange ? $this->formBuilder()->getForm(RunForm::class, $current->id) : [],
+      'history' => [
+        Cells::heading($this->t('History')),
+        $this->charts->durations($runs),
+        $this->runs($runs),
+        ['#type' => 'pager'],
+      ],
+      'settings' => [Cells::heading($this->t('Settings')), $this->formBuilder()->getForm(JobForm::class, $current->id)],
+    ]);
+  }
+
+  /**
+   * A page of the history.
+   *
+   * @phpstan-param list<\Drupal\drucron\History\Entry> $runs
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function runs(array $runs): array {
+    $page = $this->pagers->createPager(count($runs), self::RUNS_PER_PAGE)->getCurrentPage();
+    return [
+      '#type' => 'table',
+      '#attributes' => ['id' => 'drucron-history'],
+      '#header' => [
+        $this->t('Started'),
+        $this->t('Outcome'),
+        $this->t('Took'),
+        $this->t('Items'),
+        $this->t('Memory'),
+        $this->t('Host'),
+        $this->t('Error and messages'),
+      ],
+      '#rows' => array_map(fn (Entry $run): array => [
+        Cells::cell('short', $this->charts->when($run->started)),
+        Cells::cell('short', Cells::badge($run->outcome)),
+        Cells::cell('short', Duration::format($run->seconds)),
+        Cells::cell('short', Words::counts($run)),
+        Cells::cell('short', Words::memory($run->memory)),
+        Cells::cell('short', $run->host),
+        Cells::cell('text', $this->details($run)),
+      ], array_slice($runs, $page * self::RUNS_PER_PAGE, self::RUNS_PER_PAGE)),
+      '#empty' => $this->t('No run is recorded. A queue that is found empty leaves no entry.'),
+    ];
+  }
+
+  /**
+   * A run's error, and folded away its stack and messages.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function details(Entry $run): array {
+    $lines = array_map(fn (array $message): string => sprintf('[%s] %s: %s', RfcLogLevel::getLevels()[$message['level']] ?? $message['level'], $message['channel'], $message['text']), $run->messages);
+    $folded = fn (\Stringable $summary, string $text): array => $text === '' ? [] : [
+      '#type' => 'inline_template',
+      '#template' => '<details><summary class="drucron-quiet">{{ summary }}</summary>{{ text }}</details>',
+      '#context' => ['summary' => $summary, 'text' => Cells::tag('pre', $text)],
+    ];
+    return [
+      'error' => $run->error === NULL ? [] : Cells::tag('pre', $run->error),
+      'stack' => $folded($this->t('Where it was slow'), (string) $run->stack),
+      'messages' => $folded($this->formatPlural(count($lines), '1 message', '@count messages'), implode("\n", $lines)),
+    ];
+  }
+
+}

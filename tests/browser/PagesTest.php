@@ -1,0 +1,309 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Browser;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Site;
+use Drucron\Tests\System\Support\Wait;
+
+require_once __DIR__ . '/Browser.php';
+
+/**
+ * The pages of drucron_ui, in Claro.
+ */
+final class PagesTest extends JobCommandTestCase {
+
+  private const OVERVIEW = '/admin/config/system/cron/drucron';
+  private const JOB = self::OVERVIEW . '/job/' . self::HOOK;
+  private const QUEUE = self::OVERVIEW . '/queue/drucron_test:a';
+
+  /**
+   * The browser, logged in with the permission to administer and no other.
+   */
+  private static Browser $browser;
+
+  /**
+   * The password of the users.
+   */
+  private static string $password;
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function setUpBeforeClass(): void {
+    $site = new Site(getenv('DRUCRON_SITE'));
+    self::$password = md5($site->env['SITE_ADMIN_PASSWORD']);
+    $site->install('drucron_ui', ...Site::MODULES);
+    $site->evaluate('
+      Drupal::service("theme_installer")->install(["claro"]);
+      Drupal::configFactory()->getEditable("system.theme")->set("admin", "claro")->save();
+      foreach (["operator" => ["administer drucron"], "viewer" => ["view drucron"], "stranger" => []] as $name => $permissions) {
+        if (!Drupal\user\Entity\Role::load($name)) {
+          Drupal\user\Entity\Role::create(["id" => $name, "label" => $name, "permissions" => [...$permissions, "view the administration theme"]])->save();
+          Drupal\user\Entity\User::create(["name" => $name, "pass" => $args[0], "status" => 1, "roles" => [$name]])->save();
+        }
+      }', self::$password);
+    self::$browser = new Browser($site->env['SITE_URL']);
+    self::$browser->logIn('operator', self::$password);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function tearDownAfterClass(): void {
+    self::$browser->quit();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function assertPostConditions(): void {
+    $this->assertSame('', $this->site->log('php'));
+  }
+
+  /**
+   * A site with no queue and no run, and then one with 200 jobs.
+   */
+  public function testEmptyAndLargeSite(): void {
+    $browser = self::$browser;
+    $this->site->configure(queues: []);
+    $this->assertSame(200, $browser->visit(self::OVERVIEW));
+    $this->assertShows('No run is recorded yet.', 'No module has a queue.');
+    $browser->screenshot('empty');
+    $browser->leaveBy('#drucron-jobs a');
+    $this->assertShows('No run is recorded.');
+    $this->assertSame([404, 404], [$browser->visit(self::JOB . 'x'), $browser->visit(self::QUEUE)]);
+
+    $names = array_map(fn ($n) => "queue_$n", range(1, 196));
+    $this->site->configure(queues: array_fill_keys($names, 15));
+    foreach ($names as $n => $name) {
+      $this->site->enqueue($name, ['id' => $name, 'do' => $n % 20 ? [] : 'throw']);
+    }
+    $this->site->cron();
+    $this->assertSame(200, $browser->visit(self::OVERVIEW));
+    $this->assertCount(200, $browser->texts('#drucron-jobs tbody tr'));
+    $this->assertCount(10, $browser->texts('[data-finding=poison-item]'));
+    $this->assertShows('194 other jobs', '10 failed');
+    $this->assertFitsTheWindow();
+    $browser->screenshot('large');
+  }
+
+  /**
+   * From the overview to a job, which is run and given a schedule.
+   */
+  public function testJob(): void {
+    $browser = self::$browser;
+    $this->stage->setHook(self::HOOK, ['log Indexed 12 pages.', 'sleep 0.3']);
+    $this->site->cron();
+    $browser->visit(self::OVERVIEW);
+    $this->assertStringStartsWith(self::HOOK, $browser->text('.drucron-legend'));
+    $browser->leaveBy('.drucron-legend a');
+
+    $browser->press('Run now');
+    $this->assertShows('The job ran in', '[Notice] drucron_test: Indexed 12 pages.');
+    $this->assertCount(2, $this->stage->ended(self::HOOK));
+    $this->assertCount(2, $browser->texts('.drucron-durations span'));
+
+    $browser->type('schedule', '0 0 30 2 *');
+    $browser->press('Save settings');
+    $this->assertCount(1, $browser->texts('[name=schedule].error'));
+    $browser->type('schedule', ' 30 2 * * MON');
+    $browser->type('timezone', 'europe/berlin');
+    $browser->press('Preview run times');
+    $times = $browser->texts('#drucron-upcoming li');
+    $this->assertCount(5, preg_grep('~^Mon .*, 02:30:00 Europe/Berlin$~', array_unique($times)));
+    $this->assertSame([], $this->stored());
+
+    $browser->press('Save settings');
+    $this->assertEquals([self::HOOK => ['schedule' => '30 2 * * MON', 'timezone' => 'Europe/Berlin']], $this->stored());
+    $this->assertSame($times, $browser->texts('#drucron-upcoming li'));
+    $browser->click('#drucron-history summary');
+    $browser->screenshot('job');
+  }
+
+  /**
+   * A queue's items are paged, retried and discarded.
+   */
+  public function testQueue(): void {
+    $browser = self::$browser;
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $this->site->enqueue('a', ...self::items('bad', 4, 'throw'));
+    $this->site->cron();
+    $this->site->enqueue('a', str_repeat('x', 3000000), ...self::items('good', 55));
+    $ids = $this->site->column('SELECT item_id FROM queue ORDER BY item_id');
+    $count = fn () => (int) $this->site->value('SELECT COUNT(*) FROM queue');
+
+    $browser->visit(self::OVERVIEW);
+    $browser->leaveBy('[data-finding=poison-item] a');
+    $this->assertCount(50, $browser->texts('#drucron-items tbody tr'));
+    $this->assertShows('Scripted failure of bad1.', '[id: "bad1", do: "throw"]', 'xxx…');
+    $this->assertLessThan(10000, strlen($browser->text()));
+    $this->assertFitsTheWindow();
+    $browser->screenshot('queue');
+    $browser->leaveBy('.pager a[rel=next]');
+    $this->assertCount(10, $browser->texts('#drucron-items tbody tr'));
+
+    $browser->leaveBy('a[href$="show=failed"]');
+    $browser->click("[name='items[$ids[0]]']");
+    $browser->press('Retry selected');
+    $this->assertSame('0', $this->site->value('SELECT expire FROM queue WHERE item_id = ?', $ids[0]));
+    $this->assertCount(3, $browser->texts('#drucron-items tbody tr'));
+
+    foreach (['Cancel' => 60, 'Discard' => 59] as $answer => $left) {
+      $browser->click("[name='items[$ids[1]]']");
+      $browser->press('Discard selected');
+      $this->assertShows('Delete 1 item for good?');
+      $browser->screenshot('discard');
+      $browser->press($answer);
+      $this->assertSame($left, $count());
+    }
+
+    $browser->run('document.querySelector("[name=form_token]").value = "stale"');
+    $browser->press('Retry all failed');
+    $this->assertShows('The form has become outdated');
+    $browser->visit(self::QUEUE);
+    $browser->press('Discard all failed');
+    $browser->press('Discard');
+    $this->assertShows('Discarded 2 items.');
+    $this->assertSame(57, $count());
+  }
+
+  /**
+   * Markup and escapes in a name, an error, a message and a payload stay text.
+   */
+  public function testHostileText(): void {
+    $browser = self::$browser;
+    $hostile = "<img src=x onerror=window.pwned=1>/../%2F?\"'&amp;\e[31m";
+    $shown = str_replace("\e", '\x1B', $hostile);
+    $this->site->configure(queues: [$hostile => 15]);
+    $this->site->enqueue($hostile, ['id' => $hostile, 'do' => ["log $hostile", 'throw']]);
+    $this->site->cron();
+    $this->site->enqueue($hostile, ['id' => $hostile, 'do' => 'throw']);
+
+    $steps = [
+      'overview' => fn () => $browser->visit(self::OVERVIEW),
+      'queue' => fn () => $browser->leaveBy('#drucron-queues a'),
+      'job' => fn () => $browser->leaveBy('.drucron-facts a'),
+      'run' => fn () => $browser->press('Run now'),
+    ];
+    foreach ($steps as $page => $step) {
+      $step();
+      $this->assertShows("drucron_test:$shown", "Scripted failure of $shown");
+      $this->assertSame([NULL, 0], $browser->run('return [window.pwned, document.querySelectorAll("img[src=x]").length]'), $page);
+      $this->assertFitsTheWindow();
+      $page === 'queue' && $this->assertShows("[id: \"$shown\"");
+      $browser->screenshot("hostile-$page");
+    }
+    $this->assertShows("The job did not succeed: RuntimeException: Scripted failure of $shown");
+  }
+
+  /**
+   * Five ways to break a site: the command and the page name cause and remedy.
+   */
+  public function testFiveWays(): void {
+    $this->site->configure(['slow_after' => '100ms', 'max_deaths' => 1], [self::B => ['budget' => '50ms']]);
+    $this->assertDiagnosis('no-trigger', 'Cron has never finished a run. Automated Cron is off', 'Start cron every minute');
+
+    $this->stage->setHook(self::HOOK, 'wait ever');
+    $cron = $this->site->startCron();
+    Wait::until(fn () => $this->site->value('SELECT stack FROM drucron_owner'), 'the stack');
+    $this->assertDiagnosis('hung-job', "Process $cron->pid on " . gethostname() . ' has been in ' . self::HOOK, "kill -9 $cron->pid", 'Script::idle');
+
+    $cron->kill();
+    $this->assertDiagnosis('killed-run', 'was killed or crashed. It was in ' . self::HOOK, 'drush drucron:unlock');
+
+    $this->stage->setHook(self::HOOK, []);
+    $this->site->enqueue('a', ['id' => 'poison', 'do' => 'oom']);
+    $this->site->startCron()->wait();
+    $this->assertDiagnosis('poison-item', 'ended the process once: ', 'drucron:discard', 'Allowed memory size');
+
+    for ($run = 0; $run < 3; $run++) {
+      // Items are stamped in whole seconds.
+      $second = time();
+      Wait::until(fn () => time() > $second);
+      $this->site->enqueue('b', ...self::items("r$run-", 40, 'sleep 0.01'));
+      $this->site->cron();
+    }
+    $this->assertDiagnosis('growing-backlog', '80 items came and only', 'raise its budget');
+  }
+
+  /**
+   * Viewing and administering are separate, and payloads need the second.
+   */
+  public function testAccess(): void {
+    $browser = self::$browser;
+    $this->site->enqueue('a', 'a secret');
+    $forms = [];
+    foreach ([self::JOB, self::QUEUE] as $path) {
+      $browser->visit($path);
+      $forms[$path] = $browser->run('return [...document.querySelectorAll(".drucron form")].map(form => form.outerHTML).join("")');
+    }
+    $this->assertShows('a secret');
+    $statuses = fn () => array_map($browser->visit(...), [self::OVERVIEW, self::JOB, self::QUEUE]);
+    try {
+      $browser->logOut();
+      $this->assertSame([403, 403, 403], $statuses());
+      $browser->logIn('stranger', self::$password);
+      $this->assertSame([403, 403, 403], $statuses());
+      $browser->logIn('viewer', self::$password);
+      $this->assertSame([200, 200, 200], $statuses());
+      $this->assertStringNotContainsString('a secret', $browser->run('return document.documentElement.outerHTML'));
+
+      // As if the permission had been taken away while the page was open.
+      foreach ([[self::JOB, 'Run now'], [self::QUEUE, 'Discard selected']] as [$path, $button]) {
+        $browser->visit($path);
+        $this->assertSame([], $browser->texts('.drucron input:enabled:not([type=hidden])'));
+        $browser->run('document.querySelector(".drucron").innerHTML = arguments[0]', $forms[$path]);
+        $browser->press($button);
+      }
+      $browser->visit(self::JOB);
+      $browser->run('document.querySelector("#drucron-ui-job").submit()');
+      Wait::until(fn () => str_contains($browser->text('h1'), 'Access denied'), 'the refusal');
+      $this->assertSame([[], [], ['a secret' => 0]], [$this->stage->started(), $this->stored(), $this->site->items('a')]);
+    }
+    finally {
+      $browser->logIn('operator', self::$password);
+    }
+  }
+
+  /**
+   * Asserts that drucron:status and the overview each say these things.
+   */
+  private function assertDiagnosis(string $code, string ...$texts): void {
+    $command = $this->command('status');
+    self::$browser->visit(self::OVERVIEW);
+    self::$browser->screenshot($code);
+    foreach ([$command->succeed(), self::$browser->text("[data-finding=$code], #drucron-processes")] as $said) {
+      foreach ([...$texts, "troubleshooting.md#$code"] as $text) {
+        $this->assertStringContainsString($text, $said);
+      }
+    }
+  }
+
+  /**
+   * Asserts that the page has these texts.
+   */
+  private function assertShows(string ...$texts): void {
+    $page = self::$browser->text();
+    foreach ($texts as $text) {
+      $this->assertStringContainsString($text, $page);
+    }
+  }
+
+  /**
+   * Asserts that nothing sticks out to the side.
+   */
+  private function assertFitsTheWindow(): void {
+    $this->assertSame(0, self::$browser->run('return document.documentElement.scrollWidth - document.documentElement.clientWidth'));
+  }
+
+  /**
+   * The saved options of all jobs.
+   */
+  private function stored(): array {
+    return unserialize($this->site->value("SELECT data FROM config WHERE name = 'drucron.jobs'"), ['allowed_classes' => FALSE])['jobs'];
+  }
+
+}
