@@ -79,7 +79,11 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long e
                     "FROM " BY_ID " WHERE",
                     "FOR UPDATE; SET @batch = NULLIF(@part, '')");
     dc_id_set_write(&ids, &sql, update, "AND expire = 0 AND @lease IS NOT NULL");
-    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ", expire);
+    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
+    dc_sql_add(&sql,
+               "SET @lease = IF(@batch IS NULL, NULL, @lease); "
+               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ",
+               expire);
     dc_id_set_free(&ids);
 
     dc_result row;

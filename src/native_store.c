@@ -7,6 +7,10 @@
 /* The payloads of a batch. A larger payload goes alone. */
 #define BATCH_BYTES ((size_t)4 << 20)
 
+/* Bounds on how far past the head of the queue a contested claim looks. */
+#define MOST_RIVALS 64
+#define LONGEST_STRIDE 16
+
 enum { COLUMN_ID, COLUMN_CREATED, COLUMN_SIZE, COLUMN_DATA };
 
 static long long host_now(const dc_native_store *self)
@@ -34,7 +38,7 @@ static void tell_watchdog(const dc_native_store *self, dc_time leased_at)
 }
 
 /* Reads on from the cursor, without locks. A payload over its share of the bytes is left for load(). */
-static dc_status scan(dc_native_store *self, size_t limit)
+static dc_status scan(dc_native_store *self, size_t limit, size_t offset)
 {
     dc_sql sql = {0};
     dc_sql_add(&sql,
@@ -46,13 +50,13 @@ static dc_status scan(dc_native_store *self, size_t limit)
         dc_sql_add(&sql, " AND (created > %lld OR (created = %lld AND item_id > %lld))", self->cursor_created,
                    self->cursor_created, self->cursor_id);
     }
-    dc_sql_add(&sql, " ORDER BY created, item_id LIMIT %zu", limit);
+    dc_sql_add(&sql, " ORDER BY created, item_id LIMIT %zu OFFSET %zu", limit, offset);
     dc_result_free(&self->rows);
     return dc_db_run(self->db, &sql, &self->rows);
 }
 
-/* Turns scanned rows into a batch, and moves the cursor past those it looked at. */
-static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally *marks)
+/* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
+static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally *marks, bool move_cursor)
 {
     const dc_result *rows = &self->rows;
     size_t bytes = 0;
@@ -64,9 +68,11 @@ static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally 
             self->largest_payload = DC_MAX(self->largest_payload, size);
             return;
         }
-        self->has_cursor = true;
-        self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
-        self->cursor_id = id;
+        if (move_cursor) {
+            self->has_cursor = true;
+            self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
+            self->cursor_id = id;
+        }
         if (dc_tally_get(marks, id) < 0) {
             continue;
         }
@@ -80,6 +86,29 @@ static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally 
     }
 }
 
+/* Processes that all go for the head of the queue wait for each other's commits, one by one. After
+ * losing a claim, each looks a random way further on. */
+static size_t pick_offset(const dc_native_store *self, size_t limit)
+{
+    unsigned char chance = 0;
+    if (self->rivals == 0 || !dc_random(&chance, 1)) {
+        return 0;
+    }
+    return chance % (self->rivals + 1) * DC_MIN(limit, LONGEST_STRIDE);
+}
+
+static dc_status lease_batch(dc_native_store *self, dc_batch *batch)
+{
+    size_t wanted = batch->count;
+    dc_time sent = dc_monotonic();
+    dc_status status =
+        dc_lease_take(self->db, self->lease, batch, read_host_clock(self) + self->lease_seconds);
+    tell_watchdog(self, sent);
+    self->rivals =
+        batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
+    return status;
+}
+
 static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
 {
     dc_native_store *self = (dc_native_store *)store;
@@ -91,27 +120,26 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
 
     bool from_head = !self->has_cursor;
     while (status == DC_OK && batch->count == 0) {
-        status = scan(self, DC_MAX(DC_MIN(limit, BATCH_BYTES / (self->largest_payload + 1)), 1));
-        /* Some sites have replaced core's index with one of their own. */
+        size_t rows = DC_MAX(DC_MIN(limit, BATCH_BYTES / (self->largest_payload + 1)), 1);
+        size_t offset = pick_offset(self, rows);
+        status = scan(self, rows, offset);
+        select_items(self, batch, marks, offset == 0);
+        bool dry = dc_result_rows(&self->rows) == 0;
+
         if (status == DC_NO_INDEX && !self->lacks_index) {
+            /* Some sites have replaced core's index with one of their own. */
             self->lacks_index = true;
             status = DC_OK;
-            continue;
-        }
-        if (dc_result_rows(&self->rows) == 0) {
-            if (from_head) {
-                break;
-            }
+        } else if (batch->count > 0) {
+            status = lease_batch(self, batch);
+        } else if (offset > 0) {
+            self->rivals = 0;
+        } else if (dry && from_head) {
+            break;
+        } else if (dry) {
             /* Items can be released, or committed late, behind the cursor. */
             from_head = true;
             self->has_cursor = false;
-            continue;
-        }
-        select_items(self, batch, marks);
-        if (batch->count > 0) {
-            dc_time sent = dc_monotonic();
-            status = dc_lease_take(self->db, self->lease, batch, read_host_clock(self) + self->lease_seconds);
-            tell_watchdog(self, sent);
         }
     }
     return status == DC_NO_TABLE && dc_result_rows(&self->rows) == 0 ? DC_OK : status;

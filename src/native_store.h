@@ -23,6 +23,7 @@ typedef struct {
     long long cursor_created;
     long long cursor_id;
     size_t largest_payload;
+    size_t rivals; /* grows with each claim that is lost, and shrinks with each that is won */
     long long clock_offset;
     dc_result rows;
     dc_result large_payload;
