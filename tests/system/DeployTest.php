@@ -1,0 +1,62 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Process;
+use Symfony\Component\Process\ExecutableFinder;
+use Symfony\Component\Yaml\Yaml;
+
+/**
+ * Tests the files in deploy/.
+ */
+final class DeployTest extends JobCommandTestCase {
+
+  private const DEPLOY = __DIR__ . '/../../deploy';
+  private const DRUSH = '/var/www/site/vendor/bin/drush';
+
+  /**
+   * Systemd finds nothing to say about the units, and would about a typo.
+   */
+  public function testSystemdUnits(): void {
+    (new ExecutableFinder())->find('systemd-analyze') ?? $this->markTestSkipped('Needs systemd-analyze, from the package systemd.');
+    $verify = function (array $replacements): string {
+      $units = [];
+      foreach (glob(self::DEPLOY . '/systemd/*') as $file) {
+        // It insists that the program exists.
+        file_put_contents($units[] = "{$this->stage->directory}/" . basename($file), strtr(file_get_contents($file), $replacements + [self::DRUSH => PHP_BINARY]));
+      }
+      $process = new Process(['systemd-analyze', 'verify', '--man=no', ...$units]);
+      $status = $process->wait();
+      // The machine's own units are not under test.
+      return ($status ? "Status $status. " : '') . implode("\n", preg_grep('/drucron/', explode("\n", $process->output() . $process->errors())));
+    };
+    $this->assertSame('', $verify([]));
+    $this->assertStringContainsString('KillMood', $verify(['KillMode' => 'KillMood']));
+  }
+
+  /**
+   * Every file's command line is one that works.
+   */
+  public function testCommandLines(): void {
+    $texts = array_map(file_get_contents(...), [self::DEPLOY . '/crontab', ...glob(self::DEPLOY . '/systemd/*.service')]);
+    foreach (glob(self::DEPLOY . '/kubernetes/*') as $file) {
+      $spec = Yaml::parseFile($file)['spec'];
+      $container = ($spec['jobTemplate']['spec'] ?? $spec)['template']['spec']['containers'][0];
+      $texts[] = implode(' ', [...$container['command'], ...$container['args']]);
+    }
+    preg_match_all('~' . self::DRUSH . ' (.*)~', implode("\n", $texts), $lines);
+    $this->assertCount(5, $lines[1]);
+
+    foreach (array_unique($lines[1]) as $line) {
+      $this->site->enqueue('a', $line);
+      $process = $this->site->start('php', self::BIN, "--root={$this->site->directory}/web", ...explode(' ', $line));
+      $this->awaitEnd($line);
+      str_contains($line, 'drucron:work') && $process->signal(SIGTERM);
+      $this->assertSame(0, $process->wait(), $process->describe());
+    }
+  }
+
+}

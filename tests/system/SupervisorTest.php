@@ -1,0 +1,220 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Wait;
+
+/**
+ * Tests drucron:work, with real workers, signals and servers.
+ */
+final class SupervisorTest extends JobCommandTestCase {
+
+  /**
+   * Hooks run once a round, items as they arrive, and no slow job is in the way.
+   */
+  public function testWork(): void {
+    $this->site->addSettings('$settings["queue_service_drucron_test:c"] = "queue.drucron_test"');
+    $this->site->configure(jobs: [self::LATE => ['schedule' => '1s'], self::B => ['schedule' => '1h']]);
+    $this->stage->setHook(self::HOOK, 'wait go');
+    $this->site->enqueue('b', ...self::items('b', 30, 'sleep 0.05'));
+    $supervisor = $this->command('work');
+    $this->awaitStart(self::HOOK);
+    foreach (['a', 'c'] as $queue) {
+      $this->site->enqueue($queue, "new $queue", ['id' => "delayed $queue", 'do' => 'delay 1', 'times' => 1]);
+    }
+    $this->awaitEnd('new a', 'new c', 'delayed a', 'delayed c', 'b30');
+    $this->awaitStart(self::LATE, 2);
+    $this->assertNull($this->site->cronLast());
+
+    $this->stage->cue('go');
+    Wait::until($this->site->cronLast(...), 'system.cron_last');
+    $this->site->enqueue('b', 'not due');
+    $this->site->enqueue('a', ['id' => 'in hand', 'do' => 'wait stop']);
+    $this->awaitStart('in hand');
+    $this->awaitStart(self::LATE, count($this->deliveries(self::LATE)) + 1);
+    $workers = self::children($supervisor);
+    $supervisor->signal(SIGTERM);
+    $this->awaitOutput($supervisor, 'Stopping');
+    $this->stage->cue('stop');
+    $this->assertEnds(0, 'Stopped.', $supervisor);
+    $this->assertSame([[], ['not due' => 0]], [$this->site->items('a'), $this->site->items('b')]);
+    $this->assertCount(1, $this->deliveries(self::HOOK));
+    $this->assertCount(2, $workers);
+    $this->assertSame([], array_filter($workers, self::isWorker(...)));
+    $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
+  }
+
+  /**
+   * What cannot go on is left alone, and a buried item is still found.
+   */
+  public function testDoesNotSpin(): void {
+    $this->site->configure(queues: ['a' => 15, 'b' => 15, 'c' => 15, 'short' => 15, 'manual' => NULL, 'broken' => ['cron' => [], 'broken' => TRUE]]);
+    $this->site->enqueue('c', 'buried');
+    $this->site->enqueue('manual', ...self::items('m', 300));
+    $this->site->enqueue('a', ['id' => 'again', 'do' => 'requeue']);
+    $this->site->enqueue('b', ['id' => 'down', 'do' => 'suspend']);
+    $this->site->enqueue('short', ['id' => 'brief', 'do' => 'suspend 2', 'times' => 1]);
+    $this->site->enqueue('broken', 'never');
+    $this->command('work', '--no-hooks');
+    $this->awaitEnd('buried', 'brief');
+
+    [$first, $second] = $this->deliveries('brief');
+    $this->assertGreaterThanOrEqual(2, $second['time'] - $first['time']);
+    $this->assertCount(5, $this->deliveries('again'));
+    $this->assertCount(1, $this->deliveries('down'));
+    $this->assertContains(substr_count($this->site->log('cron'), 'cannot be built'), [1, 2, 3]);
+    $this->site->enqueue('a', 'behind');
+    $this->awaitEnd('behind');
+    $this->assertSame([], $this->stage->started('queue:drucron_test:manual'));
+    $this->assertSame([[], NULL], [$this->deliveries(self::HOOK), $this->site->cronLast()]);
+  }
+
+  /**
+   * A worker that crashes, grows or ignores its time limit is replaced.
+   */
+  public function testReplacesWorkers(): void {
+    $this->site->configure(jobs: [self::B => ['time_limit' => '0.2s']], queues: ['a' => 900, 'b' => 900, 'c' => NULL]);
+    $this->site->enqueue('a', ['id' => 'poison', 'do' => 'kill'], ...self::items('a', 3));
+    $this->site->enqueue('b', ['id' => 'deaf', 'do' => 'block 100', 'times' => 1]);
+    $this->site->enqueue('c', ['id' => 'leak', 'do' => ['php $GLOBALS["leak"] = str_repeat("x", 70 << 20)', 'sleep 0.15']], 'after');
+    $supervisor = $this->command('work', '--no-hooks', '--memory-limit=64 MB', '--queues=drucron_test:a,drucron_test:b', '--queues=drucron_test:c');
+    $this->awaitEnd('a3', 'deaf', 'after');
+    Wait::until(fn () => $this->site->items('a')['poison'] > time() + 86400, 'the poison item to be set aside');
+
+    [, $second, $third] = $this->deliveries('poison');
+    $this->assertGreaterThan(1, $third['time'] - $second['time']);
+    $this->assertNotSame($this->deliveries('leak')[0]['pid'], $this->deliveries('after')[0]['pid']);
+    $this->assertStringContainsString('It ignored its time limit of 200ms.', $supervisor->output());
+    $this->assertStringContainsString('it has grown to', $supervisor->output());
+  }
+
+  /**
+   * One worker sees the present, and makes way after a rebuild or a deployment.
+   */
+  public function testFreshness(): void {
+    $look = 'php return [Drupal::time()->getRequestTime(), Drupal::state()->get("probe"), Drupal::config("system.site")->get("slogan"),
+      Drupal\user\Entity\User::load(1)->getInitialEmail(), Drupal::cache()->get("probe")->data ?? NULL]';
+    $change = fn (string $value) => $this->site->evaluate('
+      Drupal::state()->set("probe", $args[0]);
+      Drupal::configFactory()->getEditable("system.site")->set("slogan", $args[0])->save();
+      Drupal\user\Entity\User::load(1)->set("init", $args[0])->save();
+      Drupal\Core\Cache\Cache::invalidateTags(["probe"]);
+      Drupal::cache()->set("probe", $args[0], tags: ["probe"]);', $value);
+    $pidOf = function (string $id, array $do = []): int {
+      $this->site->enqueue('a', ['id' => $id, 'do' => $do]);
+      $this->awaitStart($id);
+      return $this->deliveries($id)[0]['pid'];
+    };
+    $change('old@example.test');
+    $supervisor = $this->command('work', '--workers=1', '--no-hooks');
+    $first = $pidOf('before', [$look, 'sleep 1', 'wait go', 'php drupal_register_shutdown_function("touch", "' . $this->stage->directory . '/cue-later")']);
+    Wait::until($this->stage->notes(...));
+    $change('new@example.test');
+    $this->site->enqueue('a', ['id' => 'after', 'do' => $look]);
+    $this->stage->cue('go');
+    $this->awaitEnd('after');
+    [$before, $after] = $this->stage->notes();
+    $this->assertGreaterThan(array_shift($before), array_shift($after));
+    $this->assertSame([array_fill(0, 4, 'old@example.test'), array_fill(0, 4, 'new@example.test')], [$before, $after]);
+    Wait::until(fn () => $this->stage->isCued('later'), 'the shutdown function');
+    $this->assertSame([$first], self::children($supervisor));
+
+    $this->site->evaluate('drupal_flush_all_caches()');
+    $this->assertNotSame($first, $second = $pidOf('rebuilt'));
+    $this->awaitEnd('rebuilt');
+    Wait::until(fn () => !$this->site->sql('SELECT id FROM drucron_owner'), 'the end of the visit');
+    touch($settings = "{$this->site->directory}/web/sites/default/settings.php", filemtime($settings) - 1);
+    $this->assertNotSame($second, $pidOf('deployed'));
+  }
+
+  /**
+   * It pauses while the site is being worked on, and system.cron_last shows it.
+   */
+  public function testPauses(): void {
+    $this->site->enqueue('a', 'first');
+    $this->withPendingUpdates(function () use (&$supervisor) {
+      $supervisor = $this->command('work', '--workers=1');
+      $this->awaitOutput($supervisor, 'Paused: Database updates are pending.');
+      $this->assertSame([[], NULL], [$this->stage->started(), $this->site->cronLast()]);
+    });
+    $this->awaitEnd('first', self::HOOK);
+    Wait::until($this->site->cronLast(...), 'system.cron_last');
+    $this->inMaintenance(function () use ($supervisor) {
+      $this->site->enqueue('a', 'second');
+      $this->awaitOutput($supervisor, 'Paused: The site is in maintenance mode.');
+      $this->assertSame(['second' => 0], $this->site->items('a'));
+    });
+    $this->awaitEnd('second');
+  }
+
+  /**
+   * A second signal ends it at once, and blames no item.
+   */
+  public function testSecondSignal(): void {
+    $this->site->enqueue('a', ['id' => 'endless', 'do' => 'wait never']);
+    $supervisor = $this->command('work', '--workers=1', '--no-hooks');
+    $this->awaitStart('endless');
+    $supervisor->signal(SIGINT);
+    Wait::until(function () use ($supervisor) {
+      usleep(400000);
+      $supervisor->signal(SIGINT);
+      return !$supervisor->isRunning();
+    }, 'the end of the supervisor');
+    $this->assertFalse(self::isWorker($this->deliveries('endless')[0]['pid']));
+    $this->assertSame([], $this->site->sql('SELECT job FROM drucron_failure'));
+    $this->assertSame(['endless'], array_keys($this->site->items('a')));
+  }
+
+  /**
+   * Of three on one database, one is killed: no turn doubles, no item is lost.
+   */
+  public function testThreeSupervisors(): void {
+    $this->site->configure(jobs: [self::LATE => ['schedule' => '2s'], self::B => ['concurrency' => 3]]);
+    $this->stage->setHook(self::LATE, 'php return (int) Drupal::database()->query("SELECT [mark] FROM {drucron_schedule} WHERE [job] = \'' . self::LATE . '\'")->fetchField()');
+    $supervisors = array_map(fn () => $this->command('work'), range(1, 3));
+    $this->awaitEnd(self::HOOK);
+    $this->site->enqueue('a', ...$alone = self::items('a', 150, 'sleep 0.01'));
+    $this->site->enqueue('b', ...$shared = self::items('b', 300, 'sleep 0.01'));
+    $this->awaitStart('a20');
+    $pid = $this->deliveries('a20')[0]['pid'];
+    $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, self::children($supervisor), TRUE)));
+    $orphans = self::children($victim);
+    $victim->kill();
+    Wait::until(fn () => !array_filter($orphans, self::isWorker(...)), 'the orphans to end');
+
+    $this->awaitEnd(...array_column([...$alone, ...$shared], 'id'));
+    $this->awaitStart(self::LATE, count($this->deliveries(self::LATE)) + 1);
+    $this->assertSame(array_column($alone, 'id'), $this->stage->started(self::A));
+    $this->assertCount(300, $this->stage->started(self::B));
+    $this->assertCount(1, $this->deliveries(self::HOOK));
+    $marks = $this->stage->notes(self::LATE);
+    $this->assertNotEmpty($marks);
+    foreach (array_slice($marks, 1) as $index => $mark) {
+      $this->assertGreaterThanOrEqual($marks[$index] + 2, $mark);
+    }
+  }
+
+  /**
+   * It outlasts the database.
+   */
+  public function testDatabaseRestart(): void {
+    $this->site->env['DB_KIND'] === 'sqlite' && $this->markTestSkipped('SQLite has no server.');
+    $supervisor = $this->command('work', '--no-hooks');
+    $this->site->enqueue('a', 'before');
+    $this->awaitEnd('before');
+    $this->site->database('down');
+    try {
+      $this->awaitOutput($supervisor, 'The database does not answer');
+    }
+    finally {
+      $this->site->database('up');
+    }
+    $this->site->enqueue('a', 'after');
+    $this->awaitEnd('after');
+    $this->assertSame(['before', 'after'], $this->stage->started());
+  }
+
+}
