@@ -25,7 +25,12 @@ final class OperatorsTest extends JobCommandTestCase {
 
     $status = $this->read($this->command('status', '--format=json'));
     [$process] = $status['processes'];
-    $this->assertSame([$cron->pid, gethostname(), 'alive', self::A], [$process['pid'], $process['host'], $process['state'], $process['job']]);
+    $this->assertSame([$cron->pid, gethostname(), 'alive', self::A], [
+      $process['pid'],
+      $process['host'],
+      $process['state'],
+      $process['job'],
+    ]);
     $this->assertSame(['drucron', 1], [$status['lock']['kind'], $status['queues'][0]['leased']]);
     $this->assertEnds(1, "held by process $cron->pid", $this->command('unlock'));
     $this->assertEnds(1, 'Left 1 item', $this->command('discard', 'drucron_test:a', '--yes'));

@@ -50,9 +50,9 @@ final class HealthCommand extends DrucronCommand {
       $findings = $this->diagnosis->health($status);
       $summary = self::summary($findings) ?? 'cron last ran ' . (new Words($status))->cronLast();
     }
-    catch (\Exception $e) {
+    catch (\Throwable $e) {
       // Left to the console, it would exit with 1, which is only a warning.
-      $findings = [new Finding('unreadable-status', Severity::Critical, 'The status cannot be read', Words::brief($e->getMessage()) . '.', 'Check the database.')];
+      $findings = [Finding::unreadable($e)];
       $summary = self::summary($findings);
     }
     $code = ($findings[0] ?? NULL)?->severity->code() ?? 0;
@@ -65,7 +65,7 @@ final class HealthCommand extends DrucronCommand {
   }
 
   /**
-   * The worst finding with its cause and the next by name, or NULL if all is OK.
+   * The worst finding with its cause and the next by name; NULL if all is OK.
    *
    * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
    */

@@ -31,7 +31,7 @@ final class MetricsCommand extends DrucronCommand {
    */
   protected function perform(Input $input, Output $output): int {
     $status = $this->reader->read();
-    $output->raw->write(Metrics::text($status, $this->diagnosis->health($status)), FALSE, OutputInterface::OUTPUT_RAW);
+    $output->raw->write((new Metrics($status, $this->diagnosis->health($status)))->text(), FALSE, OutputInterface::OUTPUT_RAW);
     return self::SUCCESS;
   }
 

@@ -112,7 +112,12 @@ final class StatusCommand extends DrucronCommand {
   private static function finding(Finding $finding, Output $output): void {
     $output->line();
     $output->line(strtoupper($finding->severity->value) . ": $finding->title", self::COLORS[$finding->severity->value]);
-    $parts = ['Cause' => $finding->cause, 'Remedy' => $finding->remedy, 'Run' => $finding->command, 'Manual' => $finding->manual];
+    $parts = [
+      'Cause' => $finding->cause,
+      'Remedy' => $finding->remedy,
+      'Run' => $finding->command,
+      'Manual' => $finding->manual,
+    ];
     foreach (array_filter($parts) as $label => $text) {
       $output->line(sprintf('  %-7s %s', "$label:", $text));
     }

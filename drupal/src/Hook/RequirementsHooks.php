@@ -48,7 +48,13 @@ final class RequirementsHooks {
         ? $this->t('Cron runs through drucron @version.', ['@version' => phpversion('drucron')])
         : $this->t('Cron does not run through drucron.'),
     ];
-    $findings = $this->diagnosis->all($this->reader->read());
+    try {
+      $findings = $this->diagnosis->all($this->reader->read());
+    }
+    catch (\Throwable $e) {
+      // The rest of the report is needed all the more.
+      $findings = [Finding::unreadable($e)];
+    }
     foreach (array_slice($findings, 0, self::MOST_FINDINGS) as $index => $finding) {
       $entries['drucron_' . strtr($finding->code, '-', '_') . "_$index"] = $this->entry($finding);
     }

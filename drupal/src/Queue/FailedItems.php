@@ -75,7 +75,8 @@ final class FailedItems {
    */
   public function records(string $job, array $ids): array {
     $sql = "SELECT * FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
-    return array_column($this->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]), NULL, 'item');
+    $rows = $this->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
+    return array_column($rows, NULL, 'item');
   }
 
   /**
@@ -137,8 +138,9 @@ final class FailedItems {
    */
   private function pruneMissing(string $job): void {
     $hasTable = $this->database->schema()->tableExists('queue');
+    $sql = 'SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item]';
     $after = '';
-    while ($items = $this->database->queryRange('SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item]', 0, 500, [':job' => $job, ':after' => $after])->fetchCol()) {
+    while ($items = $this->database->queryRange($sql, 0, 500, [':job' => $job, ':after' => $after])->fetchCol()) {
       $after = end($items);
       $present = $hasTable ? $this->database->query('SELECT [item_id] FROM {queue} WHERE [item_id] IN (:ids[])', [':ids[]' => array_map(intval(...), $items)])->fetchCol() : [];
       if ($missing = array_diff($items, $present)) {

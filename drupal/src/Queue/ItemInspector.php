@@ -42,7 +42,10 @@ final class ItemInspector {
    * @phpstan-return list<string>
    */
   public function failedIds(string $queue): array {
-    $ids = array_unique([...$this->failedItems->ids(Job::QUEUE_PREFIX . $queue), ...$this->table($queue)?->asideIds($queue) ?? []]);
+    $ids = array_unique([
+      ...$this->failedItems->ids(Job::QUEUE_PREFIX . $queue),
+      ...$this->table($queue)?->asideIds($queue) ?? [],
+    ]);
     sort($ids, SORT_NATURAL);
     return $ids;
   }

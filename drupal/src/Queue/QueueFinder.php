@@ -74,7 +74,10 @@ final class QueueFinder {
    * @phpstan-return list<string>
    */
   private function names(): array {
-    return array_values(array_unique([...array_map(self::nameOf(...), array_keys($this->jobs->queues())), ...$this->troubled()]));
+    return array_values(array_unique([
+      ...array_map(self::nameOf(...), array_keys($this->jobs->queues())),
+      ...$this->troubled(),
+    ]));
   }
 
   /**

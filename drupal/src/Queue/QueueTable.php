@@ -80,7 +80,8 @@ final class QueueTable {
   public function census(int $now): array {
     $queues = [];
     // Each of the two is answered from one index while most items are ready.
-    foreach ($this->rows($this->select()->fields('q', ['name'])->groupBy('name'), ['total' => 'COUNT(*)', 'oldest' => 'MIN([created])']) as $row) {
+    $all = $this->select()->fields('q', ['name'])->groupBy('name');
+    foreach ($this->rows($all, ['total' => 'COUNT(*)', 'oldest' => 'MIN([created])']) as $row) {
       $queues[$this->key($row->name)] = [
         'name' => $row->name,
         'total' => (int) $row->total,

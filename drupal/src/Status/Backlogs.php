@@ -18,6 +18,7 @@ use Drupal\drucron\Queue\QueueTable;
 final class Backlogs {
 
   private const KEPT = 7 * 86400;
+  private const NO_ITEMS = ['total' => 0, 'held' => 0, 'aside' => 0];
 
   public function __construct(
     private readonly Connection $database,
@@ -46,7 +47,7 @@ final class Backlogs {
         $table = QueueTable::of($queue);
         $counts = $table === NULL
           ? ['total' => (int) $queue->numberOfItems()]
-          : ($censuses[$table->id()] ??= $table->census($now))[$table->key($name)] ?? ['total' => 0, 'held' => 0, 'aside' => 0];
+          : ($censuses[$table->id()] ??= $table->census($now))[$table->key($name)] ?? self::NO_ITEMS;
         $backlogs[$id] = new Backlog(...['name' => $name] + $counts, table: $table, whyPortable: $this->builder->whyPortable($queue));
       }
       catch (\Throwable $e) {

@@ -18,8 +18,8 @@ final class CronLockHolder {
    * Constructs a holder.
    *
    * @param string $kind
-   *   "drucron"; "stock" for anything else in the semaphore table; "service"
-   *   for anything else in a lock service that tells no more.
+   *   Either "drucron"; or "stock" for anything else in the semaphore table; or
+   *   "service" for anything else in a lock service that tells no more.
    * @param string|null $value
    *   Of its row in the semaphore table.
    * @param float|null $expires

@@ -45,6 +45,13 @@ final class Finding {
   }
 
   /**
+   * The one finding of a site whose status cannot even be read.
+   */
+  public static function unreadable(\Throwable $error): self {
+    return new self('unreadable-status', Severity::Critical, 'The status cannot be read', Words::brief($error->getMessage()) . '.', 'Check the database, and the code that the error names.');
+  }
+
+  /**
    * Writes a command line in which a name stays one harmless word.
    */
   public static function command(string $verb, string ...$arguments): string {

@@ -55,7 +55,8 @@ final class HealthThresholds {
     $default = self::DEFAULTS[$name];
     $stored = $this->config->get('drucron.health')->get($name) ?? $default;
     try {
-      return [is_int($default) ? InvalidValueException::unlessInteger($stored, 1, 100) : Duration::seconds($stored), NULL];
+      $value = is_int($default) ? InvalidValueException::unlessInteger($stored, 1, 100) : Duration::seconds($stored);
+      return [$value, NULL];
     }
     catch (InvalidValueException $e) {
       return [$default, $e->getMessage()];

@@ -19,8 +19,8 @@ final class Process {
    * @param int $pid
    *   Its id there.
    * @param string $state
-   *   "alive"; "dead" if it is known to be gone; "frozen" if it exists but has
-   *   stopped beating; "silent" if it has and cannot be seen from here.
+   *   Either "alive"; "dead" if it is known to be gone; "frozen" if it exists
+   *   but has stopped beating; or "silent" if it has and cannot be seen.
    * @param bool $holdsLock
    *   Whether it holds the lock "cron".
    * @param float $age

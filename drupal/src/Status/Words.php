@@ -86,7 +86,10 @@ final class Words {
         $lines[] = "Store $store" . (count($reasons) > 1 ? ' (' . implode(', ', $queues) . ')' : '') . ": $reason";
       }
     }
-    return in_array(NULL, array_column($this->status->queues, 'leased'), TRUE) ? [...$lines, "A question mark is what the queue's backend does not tell."] : $lines;
+    if (in_array(NULL, array_column($this->status->queues, 'leased'), TRUE)) {
+      $lines[] = "A question mark is what the queue's backend does not tell.";
+    }
+    return $lines;
   }
 
   /**

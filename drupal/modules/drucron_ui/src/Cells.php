@@ -85,7 +85,10 @@ final class Cells {
   public static function facts(array $facts): array {
     return [
       '#theme' => 'drucron_facts',
-      '#facts' => array_map(fn (array $fact): array => [$fact[0], is_string($fact[1]) ? Output::visible($fact[1]) : $fact[1]], $facts),
+      '#facts' => array_map(fn (array $fact): array => [
+        $fact[0],
+        is_string($fact[1]) ? Output::visible($fact[1]) : $fact[1],
+      ], $facts),
     ];
   }
 

@@ -18,6 +18,8 @@ use Drupal\drucron\Status\Words;
  */
 final class QueueCheck {
 
+  private const TRIAGE = 'List such items; then mend the cause and use drucron:retry, or drop them with drucron:discard.';
+
   public function __construct(
     private readonly HealthThresholds $thresholds,
     private readonly FailedItems $failedItems,
@@ -60,8 +62,8 @@ final class QueueCheck {
       'poison-item',
       Severity::Warning,
       "$queue->name has " . Words::items($queue->aside) . ' set aside',
-      'They are kept, but no longer delivered.' . $this->example($queue, TRUE),
-      'Mend the cause and use drucron:retry, or drop them with drucron:discard.',
+      $this->example($queue, TRUE) . 'What is set aside is kept, but no longer delivered.',
+      self::TRIAGE,
       $queue->id,
       Finding::command('failed', $queue->id),
     );
@@ -75,8 +77,8 @@ final class QueueCheck {
       'poison-item',
       $queue->mostAttempts >= $this->thresholds->get('failures_warning') ? Severity::Warning : Severity::Notice,
       "$queue->name has " . Words::items($queue->failing) . ' failing',
-      'They will be tried again, and do not hold up the others.' . $this->example($queue, FALSE),
-      'Mend the cause and use drucron:retry, or drop them with drucron:discard.',
+      $this->example($queue, FALSE) . 'What fails is tried again, and does not hold up the rest.',
+      self::TRIAGE,
       $queue->id,
       Finding::command('failed', $queue->id),
     );
@@ -91,7 +93,7 @@ final class QueueCheck {
       return '';
     }
     $times = fn (int $count): string => $count === 1 ? 'once' : "$count times";
-    return sprintf(' Item %s %s: %s.', $record->item, match (TRUE) {
+    return sprintf('Item %s %s: %s. ', $record->item, match (TRUE) {
       $record->deaths > 0 => 'ended the process ' . $times((int) $record->deaths),
       $record->attempts > 0 => 'failed ' . $times((int) $record->attempts),
       default => 'may have ended the process',
@@ -109,7 +111,8 @@ final class QueueCheck {
     }
     $idleSince = max($waitingSince, (int) $queue->lastSuccess);
     $hadTurn = $job->due === NULL ? $status->cronLast > $idleSince + 1 : $job->last?->started > $idleSince;
-    if (!$hadTurn) {
+    // Items that the last run delayed look old once this run has freed them.
+    if (!$hadTurn || ($job->last?->postponed > 0 && $status->lock !== NULL)) {
       return NULL;
     }
     $idle = $status->now - $idleSince;

@@ -20,9 +20,14 @@ use Drupal\drucron\Status\Words;
 final class TriggerCheck {
 
   /**
-   * How late a scheduled turn may be before it counts as missed.
+   * How long work may wait for a trigger without a word.
    */
   private const GRACE = 300;
+
+  /**
+   * How many runs show how often cron usually comes.
+   */
+  private const HABIT = 4;
 
   private const REMEDY = 'Start cron every minute from a crontab or a systemd timer, or keep drucron:work running. If one of those is set up, read its log: it has stopped, or fails before Drupal starts.';
 
@@ -38,7 +43,7 @@ final class TriggerCheck {
    * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
   public function findings(Status $status): array {
-    return array_filter([$this->late($status) ?? $this->missedTurns($status) ?? $this->neverSeen($status)]);
+    return array_filter([$this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
   }
 
   /**
@@ -82,12 +87,20 @@ final class TriggerCheck {
   }
 
   /**
-   * On a new site, there is no sign yet of anything that would start cron.
+   * Cron is not late yet, but there is no sign of anything that starts it.
    */
-  private function neverSeen(Status $status): ?Finding {
-    return $status->recentRuns || $status->processes || $status->lock !== NULL || $this->automatedInterval() > 0
-      ? NULL
-      : new Finding('no-trigger', Severity::Notice, 'Nothing has started cron through drucron yet', $this->triggers(), self::REMEDY, command: Finding::command('run'));
+  private function unproven(Status $status): ?Finding {
+    if (count($status->recentRuns) >= self::HABIT || $status->processes || $status->lock !== NULL || $this->automatedInterval() > 0) {
+      return NULL;
+    }
+    $waitingSince = min([$status->now, ...array_filter(array_column($status->queues, 'readySince'))]);
+    $waited = $status->now - max($waitingSince, (int) $status->cronLast);
+    $title = match (TRUE) {
+      $status->recentRuns === [] => 'Nothing has started cron through drucron yet',
+      $waited > self::GRACE => 'Items have waited ' . Words::span($waited) . ' for cron to start',
+      default => NULL,
+    };
+    return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers(), self::REMEDY, command: Finding::command('run'));
   }
 
   /**
@@ -112,7 +125,7 @@ final class TriggerCheck {
    * @phpstan-param list<int> $runs
    */
   private static function longestGap(array $runs): ?int {
-    return count($runs) < 4 ? NULL : max(array_map(fn (int $later, int $earlier): int => $later - $earlier, array_slice($runs, 0, -1), array_slice($runs, 1)));
+    return count($runs) < self::HABIT ? NULL : max(array_map(fn (int $later, int $earlier): int => $later - $earlier, array_slice($runs, 0, -1), array_slice($runs, 1)));
   }
 
 }

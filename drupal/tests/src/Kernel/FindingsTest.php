@@ -37,7 +37,11 @@ final class FindingsTest extends OperatorTestBase {
     $this->cron();
     $this->assertFindings();
 
-    $time->now += 4 * 3600;
+    $this->enqueue('a', 'x');
+    $time->now += 301;
+    $this->assertStringContainsString('Items have waited 5m 1s', $this->assertFindings('notice no-trigger'));
+    $this->database->delete('queue')->execute();
+    $time->now += 4 * 3600 - 301;
     $this->assertFindings();
     $time->now += 1;
     $this->assertFindings('warning no-trigger');
@@ -186,7 +190,8 @@ final class FindingsTest extends OperatorTestBase {
     $id = (string) $memory->createItem(['id' => 'bad', 'do' => 'throw']);
     $this->cron();
     $this->assertStringContainsString('Scripted failure of bad', $this->command(0, 'failed'));
-    $this->assertStringContainsString('cannot delete an item by its id', $this->command(1, 'discard', ['target' => [$id], '--yes' => TRUE]));
+    $refusal = $this->command(1, 'discard', ['target' => [$id], '--yes' => TRUE]);
+    $this->assertStringContainsString('cannot delete an item by its id', $refusal);
     $this->assertStringContainsString('Retried 1 item.', $this->command(0, 'retry', ['target' => [$id]]));
     $this->assertSame(1, $memory->numberOfItems());
 

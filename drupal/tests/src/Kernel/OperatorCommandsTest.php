@@ -116,7 +116,8 @@ final class OperatorCommandsTest extends OperatorTestBase {
    * Jobs are switched and their log is shown, with hostile text made harmless.
    */
   public function testJobsAndHostileText(): void {
-    $this->assertStringContainsString('Did you mean system_cron?', $this->command(2, 'disable', ['jobs' => ['dblog', 'systm']]));
+    $refusal = $this->command(2, 'disable', ['jobs' => ['dblog', 'systm']]);
+    $this->assertStringContainsString('Did you mean system_cron?', $refusal);
     $this->assertSame([], $this->config('drucron.jobs')->get('jobs'));
     $this->assertSame("drucron_test_cron is off.\n", $this->command(0, 'disable', ['jobs' => ['Drucron_Test']]));
     $this->cron();
@@ -164,7 +165,8 @@ final class OperatorCommandsTest extends OperatorTestBase {
 
     spl_autoload_register(fn ($class) => in_array($class, ['Missing', 'Suit'], TRUE) && $this->fail("$class was loaded."));
     $this->assertSame('Missing {a: 1, b: Suit:X}', PayloadPreview::text($object));
-    $this->assertSame('[a: [0: 1.5, 1: null], b: false, c: "";}"]', PayloadPreview::text(serialize(['a' => [1.5, NULL], 'b' => FALSE, 'c' => '";}'])));
+    $array = serialize(['a' => [1.5, NULL], 'b' => FALSE, 'c' => '";}']);
+    $this->assertSame('[a: [0: 1.5, 1: null], b: false, c: "";}"]', PayloadPreview::text($array));
     $this->assertSame('not serialized', PayloadPreview::text('not serialized'));
     for ($length = 0; $length < strlen($object); $length++) {
       $this->assertLessThanOrEqual($length + 2, strlen(PayloadPreview::text(substr($object, 0, $length))));

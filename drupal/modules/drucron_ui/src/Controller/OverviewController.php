@@ -5,9 +5,11 @@ declare(strict_types=1);
 namespace Drupal\drucron_ui\Controller;
 
 use Drupal\Core\Controller\ControllerBase;
+use Drupal\Core\Url;
 use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -36,11 +38,16 @@ final class OverviewController extends ControllerBase {
   public function page(): array {
     $status = $this->reader->read();
     $words = new Words($status);
+    $toJobs = [
+      '#type' => 'link',
+      '#title' => count(array_filter(array_column($status->jobs, 'enabled'))) . ' / ' . count($status->jobs),
+      '#url' => Url::fromRoute('<none>', [], ['fragment' => 'drucron-jobs']),
+    ];
     return Cells::page([
       'findings' => Cells::findings($this->diagnosis->all($status), $this->t('Nothing is wrong.')),
       'facts' => Cells::facts([
         [$this->t('Cron last ran'), $words->cronLast()],
-        [$this->t('Jobs on'), count(array_filter(array_column($status->jobs, 'enabled'))) . ' / ' . count($status->jobs)],
+        [$this->t('Jobs on'), $toJobs],
         [$this->t('Items ready'), number_format(array_sum(array_column($status->queues, 'ready')))],
         [$this->t('Lock'), $words->lock()],
       ]),
@@ -82,7 +89,10 @@ final class OverviewController extends ControllerBase {
   private function queues(Status $status): array {
     $samples = $this->backlogs->samples($status->now - 86400);
     $rows = [];
-    foreach ($status->queues as $id => $queue) {
+    $queues = $status->queues;
+    // Among hundreds, those that hold something must not be searched for.
+    uasort($queues, fn (QueueStatus $a, QueueStatus $b): int => self::isEmpty($a) <=> self::isEmpty($b));
+    foreach ($queues as $id => $queue) {
       $series = array_replace($samples[$id] ?? $samples[''], [$status->now => (int) $queue->ready]);
       $rows[] = [
         Cells::cell('text', Cells::queueLink($queue->name)),
@@ -101,6 +111,13 @@ final class OverviewController extends ControllerBase {
       '#rows' => $rows,
       '#empty' => $this->t('No module has a queue.'),
     ];
+  }
+
+  /**
+   * Whether a queue is known to hold nothing.
+   */
+  private static function isEmpty(QueueStatus $queue): bool {
+    return $queue->ready === 0 && $queue->leased + $queue->delayed + $queue->aside === 0;
   }
 
   /**

@@ -107,7 +107,11 @@ final class QueueController extends ControllerBase {
       $payload = Cells::cell('text', Cells::tag('pre', PayloadPreview::text($payloads[$item->id] ?? '')));
       $rows[$item->id] = array_intersect_key($this->row($item, $now) + ['payload' => $payload], $header);
     }
-    $list = ['#header' => $header, '#attributes' => ['id' => 'drucron-items'], '#empty' => $this->t('There are no such items.')];
+    $list = [
+      '#header' => $header,
+      '#attributes' => ['id' => 'drucron-items'],
+      '#empty' => $this->t('There are no such items.'),
+    ];
 
     return [
       'heading' => Cells::heading($failed === NULL ? $this->t('Items') : $this->t('Failing and set-aside items')),

@@ -36,7 +36,11 @@ final class ItemsForm extends FormBase {
    */
   public function buildForm(array $form, FormStateInterface $form_state, string $queue = '', array $table = []): array {
     $form_state->set('queue', $queue);
-    $button = fn (string $name, \Stringable $label): array => ['#type' => 'submit', '#name' => $name, '#value' => $label];
+    $button = fn (string $name, \Stringable $label): array => [
+      '#type' => 'submit',
+      '#name' => $name,
+      '#value' => $label,
+    ];
     $doomed = $form_state->get('doomed');
     if ($doomed !== NULL) {
       $form['question'] = Cells::tag('p', $this->formatPlural(count($doomed), 'Delete 1 item for good? This cannot be undone.', 'Delete @count items for good? This cannot be undone.'));
@@ -51,6 +55,7 @@ final class ItemsForm extends FormBase {
     $form['items'] = ['#type' => 'tableselect', '#validated' => TRUE] + $table;
     $form['actions'] = [
       '#type' => 'actions',
+      '#weight' => -1,
       'retry' => $button('retry', $this->t('Retry selected')),
       'discard' => $button('discard', $this->t('Discard selected')),
       'retry_all' => $button('retry_all', $this->t('Retry all failed')),

@@ -71,7 +71,12 @@ final class JobForm extends FormBase {
     $form['actions'] = [
       '#type' => 'actions',
       '#access' => $this->mayChange(),
-      'save' => ['#type' => 'submit', '#name' => 'save', '#button_type' => 'primary', '#value' => $this->t('Save settings')],
+      'save' => [
+        '#type' => 'submit',
+        '#name' => 'save',
+        '#button_type' => 'primary',
+        '#value' => $this->t('Save settings'),
+      ],
       'preview' => ['#type' => 'submit', '#name' => 'preview', '#value' => $this->t('Preview run times')],
     ];
     return $form;
@@ -172,14 +177,20 @@ final class JobForm extends FormBase {
    */
   private function labels(Job $job): array {
     $labels = [
-      'schedule' => [$this->t('Schedule'), $this->t('Such as <code>*/10 * * * *</code>, <code>@daily</code> or <code>15m</code>. Empty for the default.', ['@daily' => '@daily'])],
+      'schedule' => [
+        $this->t('Schedule'),
+        $this->t('Such as <code>*/10 * * * *</code>, <code>@daily</code> or <code>15m</code>. Empty for the default.'),
+      ],
       'timezone' => [$this->t('Time zone'), $this->t("Such as Europe/Berlin. Empty for the site's.")],
       'order' => [$this->t('Order'), $this->t('Lower goes first.')],
       'time_limit' => [$this->t('Time limit'), $this->t('Of the hook, or of one item, such as 5m. 0 for none.')],
       'budget' => [$this->t('Budget'), $this->t('Working time in one run.')],
       'concurrency' => [$this->t('Concurrency'), $this->t('Raise it only if the worker can run beside itself.')],
       'max_attempts' => [$this->t('Maximum attempts'), $this->t('Then an item is set aside. 0 for never.')],
-      'commit_each' => [$this->t('Commit every item'), $this->t('Delete each item before the next starts, however fast.')],
+      'commit_each' => [
+        $this->t('Commit every item'),
+        $this->t('Delete each item before the next starts, however fast.'),
+      ],
       'enabled' => [$this->t('On'), $this->t('A job that is off runs only by hand.')],
     ];
     return $job->kind === JobKind::Queue ? $labels : array_intersect_key($labels, array_flip(JobSettings::OPTIONS));
