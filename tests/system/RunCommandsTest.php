@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drucron\Tests\System;
 
 use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Process;
 
 /**
  * Tests drucron:run, drucron:drain and drucron:set as processes.
@@ -20,7 +21,11 @@ final class RunCommandsTest extends JobCommandTestCase {
     $this->site->enqueue('a', 'a1', 'a2');
     $report = $this->report(0, 'run');
     $this->assertSame([self::HOOK, 'a1', 'a2'], $this->stage->ended());
-    $this->assertSame(['succeeded', 2, 'drained'], [$report[self::A]['outcome'], $report[self::A]['succeeded'], $report[self::A]['stop_reason']]);
+    $this->assertSame(['succeeded', 2, 'drained'], [
+      $report[self::A]['outcome'],
+      $report[self::A]['succeeded'],
+      $report[self::A]['stop_reason'],
+    ]);
     $this->assertNotNull($this->site->cronLast());
 
     $this->stage->setHook(self::LATE, 'php throw new Exception("<info>red\e[2J")');
@@ -63,10 +68,13 @@ final class RunCommandsTest extends JobCommandTestCase {
     });
     $this->withPendingUpdates(fn () => $this->assertEnds(4, 'updates are pending', $this->command('run')));
     $root = "--root={$this->site->directory}/web";
-    $bare = $this->site->start('php', '-r', 'putenv("PHP_INI_SCAN_DIR"); pcntl_exec(PHP_BINARY, array_slice($argv, 1));', '--', self::BIN, $root, 'drucron:work', '--force');
-    $this->assertEnds(4, 'extension is not loaded', $bare);
+    $this->assertEnds(4, 'extension is not loaded', $this->withoutSiteIni([], 'drucron:work', '--force'));
     $this->assertSame([self::LATE], $this->stage->started());
     $this->assertEnds(0, 'will point at http://default', $this->site->start('php', self::BIN, $root, 'drucron:drain', 'drucron_test:a'));
+
+    file_put_contents($services = "{$this->stage->directory}/services.yml", 'services: { cron: { class: Drupal\drucron_test\OtherCron } }');
+    $this->site->addSettings("\$settings['container_yamls'][] = '$services'");
+    $this->assertEnds(4, 'Another module owns cron', $this->command('run', '--force'));
   }
 
   /**
@@ -93,7 +101,10 @@ final class RunCommandsTest extends JobCommandTestCase {
   public function testWorkers(): void {
     $this->site->configure(jobs: [self::A => ['concurrency' => 2]]);
     $this->stage->setHook(self::HOOK, ['wait go', 'php Drupal::queue("drucron_test:c")->createItem("from the hook")']);
-    $this->stage->setHook(self::LATE, ['php print "noise"', 'php return Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()']);
+    $this->stage->setHook(self::LATE, [
+      'php print "noise"',
+      'php return Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()',
+    ]);
     $this->site->enqueue('a', ...self::items('a', 8, 'sleep 0.03'), ...self::items('pair', 2, 'wait go'));
     $this->site->enqueue('b', ['id' => 'crash', 'do' => 'kill']);
     $run = $this->command('run', '--workers=3', '--format=json');
@@ -130,8 +141,8 @@ final class RunCommandsTest extends JobCommandTestCase {
   public function testWorkersGetTheSamePhp(): void {
     preg_match('/^extension = "(.*)"/m', implode('', array_map(file_get_contents(...), glob("{$this->site->directory}/php.d/*"))), $match);
     $this->stage->setHook(self::HOOK, 'php return ini_get("precision")');
-    $php = ['-r', 'putenv("PHP_INI_SCAN_DIR"); pcntl_exec(PHP_BINARY, array_slice($argv, 1));', '--', '-d', "extension=$match[1]", '-dprecision=11'];
-    $this->assertEnds(0, 'succeeded', $this->site->start('php', ...$php, ...[self::BIN, "--root={$this->site->directory}/web", 'drucron:run', self::HOOK, '--workers=1']));
+    $options = ['-d', "extension=$match[1]", '-dprecision=11'];
+    $this->assertEnds(0, 'succeeded', $this->withoutSiteIni($options, 'drucron:run', self::HOOK, '--workers=1'));
     $this->assertSame(['11'], $this->stage->notes());
   }
 
@@ -171,11 +182,23 @@ final class RunCommandsTest extends JobCommandTestCase {
   }
 
   /**
+   * Starts a command on a PHP that has options in place of the site's ini file.
+   */
+  private function withoutSiteIni(array $options, string ...$arguments): Process {
+    $exec = 'putenv("PHP_INI_SCAN_DIR"); pcntl_exec(PHP_BINARY, array_slice($argv, 1));';
+    $script = [self::BIN, "--root={$this->site->directory}/web"];
+    return $this->site->start('php', '-r', $exec, '--', ...$options, ...$script, ...$arguments);
+  }
+
+  /**
    * Asserts that a host passes on the address, exit codes and signals.
    */
   private function assertRunsThrough(string $host, string $option): void {
     $this->requireCommand($host);
-    $this->stage->setHook(self::HOOK, ['php return Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()', 'throw']);
+    $this->stage->setHook(self::HOOK, [
+      'php return Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()',
+      'throw',
+    ]);
     $this->assertEnds(1, "address with $option", $this->site->start($host, 'drucron:run', self::HOOK));
     $supervisor = $this->site->start($host, 'drucron:work', "$option=https://example.test:8443/sub");
     $this->awaitEnd(self::LATE);

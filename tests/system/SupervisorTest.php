@@ -13,7 +13,7 @@ use Drucron\Tests\System\Support\Wait;
 final class SupervisorTest extends JobCommandTestCase {
 
   /**
-   * Hooks run once a round, items as they arrive, and no slow job is in the way.
+   * Hooks run once a round, items as they arrive; no slow job is in the way.
    */
   public function testWork(): void {
     $this->site->addSettings('$settings["queue_service_drucron_test:c"] = "queue.drucron_test"');
@@ -51,7 +51,14 @@ final class SupervisorTest extends JobCommandTestCase {
    * What cannot go on is left alone, and a buried item is still found.
    */
   public function testDoesNotSpin(): void {
-    $this->site->configure(queues: ['a' => 15, 'b' => 15, 'c' => 15, 'short' => 15, 'manual' => NULL, 'broken' => ['cron' => [], 'broken' => TRUE]]);
+    $this->site->configure(queues: [
+      'a' => 15,
+      'b' => 15,
+      'c' => 15,
+      'short' => 15,
+      'manual' => NULL,
+      'broken' => ['cron' => [], 'broken' => TRUE],
+    ]);
     $this->site->enqueue('c', 'buried');
     $this->site->enqueue('manual', ...self::items('m', 300));
     $this->site->enqueue('a', ['id' => 'again', 'do' => 'requeue']);
@@ -79,7 +86,10 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->configure(jobs: [self::B => ['time_limit' => '0.2s']], queues: ['a' => 900, 'b' => 900, 'c' => NULL]);
     $this->site->enqueue('a', ['id' => 'poison', 'do' => 'kill'], ...self::items('a', 3));
     $this->site->enqueue('b', ['id' => 'deaf', 'do' => 'block 100', 'times' => 1]);
-    $this->site->enqueue('c', ['id' => 'leak', 'do' => ['php $GLOBALS["leak"] = str_repeat("x", 70 << 20)', 'sleep 0.15']], 'after');
+    $this->site->enqueue('c', [
+      'id' => 'leak',
+      'do' => ['php $GLOBALS["leak"] = str_repeat("x", 70 << 20)', 'sleep 0.15'],
+    ], 'after');
     $supervisor = $this->command('work', '--no-hooks', '--memory-limit=64 MB', '--queues=drucron_test:a,drucron_test:b', '--queues=drucron_test:c');
     $this->awaitEnd('a3', 'deaf', 'after');
     Wait::until(fn () => $this->site->items('a')['poison'] > time() + 86400, 'the poison item to be set aside');
@@ -110,7 +120,12 @@ final class SupervisorTest extends JobCommandTestCase {
     };
     $change('old@example.test');
     $supervisor = $this->command('work', '--workers=1', '--no-hooks');
-    $first = $pidOf('before', [$look, 'sleep 1', 'wait go', 'php drupal_register_shutdown_function("touch", "' . $this->stage->directory . '/cue-later")']);
+    $first = $pidOf('before', [
+      $look,
+      'sleep 1',
+      'wait go',
+      'php drupal_register_shutdown_function("touch", "' . $this->stage->directory . '/cue-later")',
+    ]);
     Wait::until($this->stage->notes(...));
     $change('new@example.test');
     $this->site->enqueue('a', ['id' => 'after', 'do' => $look]);

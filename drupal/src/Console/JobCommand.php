@@ -149,7 +149,8 @@ abstract class JobCommand extends DrucronCommand {
    * Prints the report for people.
    */
   private function printTable(Output $output, RunSummary $summary, float $seconds, bool $named): void {
-    $shown = array_filter($summary->results, fn (JobResult $result): bool => $named || !in_array($result->outcome, ['empty', 'not_due'], TRUE));
+    $hidden = $named ? [] : ['empty', 'not_due'];
+    $shown = array_filter($summary->results, fn (JobResult $result): bool => !in_array($result->outcome, $hidden, TRUE));
     if ($shown) {
       $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (JobResult $result): array => [
         $result->job,

@@ -8,7 +8,7 @@ use Drucron\HookReport;
 use Drucron\QueueReport;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Run\JobResult;
-use Drupal\drucron\Run\RunObserver;
+use Drupal\drucron\Run\RunObserverInterface;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Helper\ProgressBar;
 use Symfony\Component\Console\Output\NullOutput;
@@ -17,7 +17,7 @@ use Symfony\Component\Console\Terminal;
 /**
  * Shows how far a run is, on a terminal only.
  */
-final class Progress implements RunObserver {
+final class Progress implements RunObserverInterface {
 
   /**
    * The bar.

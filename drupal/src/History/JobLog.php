@@ -73,7 +73,11 @@ final class JobLog implements LoggerInterface {
   public function take(string $job): array {
     $messages = $this->messages[$job] ?? [];
     if (isset($this->dropped[$job])) {
-      $messages[] = ['level' => 6, 'channel' => 'drucron', 'text' => "{$this->dropped[$job]} more messages were not kept."];
+      $messages[] = [
+        'level' => 6,
+        'channel' => 'drucron',
+        'text' => "{$this->dropped[$job]} more messages were not kept.",
+      ];
     }
     unset($this->messages[$job], $this->dropped[$job]);
     $this->job = $this->job === $job ? NULL : $this->job;

@@ -102,7 +102,8 @@ final class JobFinder {
   private static function nearest(string $key, array $ids): array {
     $distances = [];
     foreach ($key === '' || strlen($key) > 400 ? [] : $ids as $index => $id) {
-      $distance = min(array_map(fn (string $name): int => levenshtein($key, $name), [self::key($id), ...self::shortNames($id)]));
+      $names = [self::key($id), ...self::shortNames($id)];
+      $distance = min(array_map(fn (string $name): int => levenshtein($key, $name), $names));
       if ($distance <= max(2, strlen($key) / 3) || (strlen($key) > 2 && str_contains(self::key($id), $key))) {
         $distances[$index] = $distance;
       }

@@ -62,7 +62,7 @@ final class JobSettings {
       'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
       'time_limit' => self::span($value),
       'budget' => self::span($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
-      default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', [...self::OPTIONS, ...self::QUEUE_OPTIONS]) . '.'),
+      default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', array_merge(self::OPTIONS, self::QUEUE_OPTIONS)) . '.'),
     };
   }
 

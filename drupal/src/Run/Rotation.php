@@ -49,7 +49,8 @@ final class Rotation {
     }
 
     // Nobody joins the waiting list until all who are on it have had a turn.
-    $waiting = [...array_diff($request->jobs === NULL ? [] : $stored, $due), ...($summary->unreached($owed) ?: $summary->unreached($due))];
+    $notAskedFor = $request->jobs === NULL ? [] : array_diff($stored, $due);
+    $waiting = [...$notAskedFor, ...($summary->unreached($owed) ?: $summary->unreached($due))];
     if ($waiting !== $stored) {
       $this->state->set(self::STATE_KEY, $waiting);
     }

@@ -40,7 +40,7 @@ final class RunRequest {
    *   For each queue, in place of its own.
    * @param int $itemLimit
    *   Successes after which a queue stops; 0 for no limit.
-   * @param \Drupal\drucron\Run\RunObserver|null $observer
+   * @param \Drupal\drucron\Run\RunObserverInterface|null $observer
    *   Follows the run, and can stop it.
    * @param bool $evenIfOff
    *   Whether jobs that are off run when they are due.
@@ -64,7 +64,7 @@ final class RunRequest {
     public readonly ?float $budget = NULL,
     public readonly ?int $lease = NULL,
     public readonly int $itemLimit = 0,
-    public readonly ?RunObserver $observer = NULL,
+    public readonly ?RunObserverInterface $observer = NULL,
     public readonly bool $evenIfOff = FALSE,
     public readonly bool $waitOutSuspensions = TRUE,
     public readonly ?\Closure $beforeBatch = NULL,

@@ -64,7 +64,12 @@ final class Launcher {
     $handle = @proc_open($this->command, $streams, $pipes, $this->root)
       ?: throw new \RuntimeException(error_get_last()['message'] ?? 'The system refused to start a process.');
     $channel = new Channel($pipes[3]);
-    $channel->send($this->site + ['root' => $this->root, 'parent' => getmypid(), 'force' => $force, 'memoryLimit' => $memoryLimit]);
+    $channel->send($this->site + [
+      'root' => $this->root,
+      'parent' => getmypid(),
+      'force' => $force,
+      'memoryLimit' => $memoryLimit,
+    ]);
     return new WorkerProcess($handle, $channel);
   }
 
@@ -75,7 +80,8 @@ final class Launcher {
    */
   private static function phpOptions(): array {
     $words = explode("\0", substr((string) @file_get_contents('/proc/self/cmdline'), 0, -1));
-    $options = array_diff(array_slice($words, 1, max(count($words) - count($_SERVER['argv'] ?? $words) - 1, 0)), ['-f', '--']);
+    $beforeScript = array_slice($words, 1, max(count($words) - count($_SERVER['argv'] ?? $words) - 1, 0));
+    $options = array_diff($beforeScript, ['-f', '--']);
     $ini = php_ini_loaded_file();
     return [...$options, ...($ini ? ['-c', $ini] : []), '-d', 'memory_limit=' . ini_get('memory_limit')];
   }

@@ -14,7 +14,7 @@ use Drupal\drucron\Run\RunSummary;
 /**
  * One run, with its jobs side by side in worker processes.
  */
-final class ParallelRun implements PoolListener {
+final class ParallelRun implements PoolListenerInterface {
 
   /**
    * Under a time limit, how long one queue keeps a worker from the others.

@@ -55,7 +55,7 @@ final class Pool {
   public function __construct(
     private readonly \Closure $start,
     private readonly int $size,
-    private readonly PoolListener $listener,
+    private readonly PoolListenerInterface $listener,
   ) {}
 
   /**

@@ -12,7 +12,7 @@ use Drupal\drucron\Run\JobRunner;
  *
  * It holds no lock and runs no job, so any number can share a database.
  */
-final class Supervisor implements PoolListener {
+final class Supervisor implements PoolListenerInterface {
 
   private const SURVEY_INTERVAL = 5;
   private const PAUSED_SURVEY_INTERVAL = 2;

@@ -14,7 +14,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\Readiness;
-use Drupal\drucron\Run\RunObserver;
+use Drupal\drucron\Run\RunObserverInterface;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunSummary;
 
@@ -27,7 +27,7 @@ use Drupal\drucron\Run\RunSummary;
  * - survey: rescue the dead, and list the jobs.
  * - count: count the items of queues that are not in core's table.
  */
-final class Worker implements RunObserver {
+final class Worker implements RunObserverInterface {
 
   /**
    * How long the hook or item in hand may go on once the parent has died.
@@ -210,7 +210,11 @@ final class Worker implements RunObserver {
    * Tells the parent how far the job is, which shows that it is not stuck.
    */
   private function report(JobResult $soFar): void {
-    $this->channel->send(['event' => 'progress', 'result' => (array) $soFar, 'timeLimit' => $this->job->options->timeLimit ?? 0]);
+    $this->channel->send([
+      'event' => 'progress',
+      'result' => (array) $soFar,
+      'timeLimit' => $this->job->options->timeLimit ?? 0,
+    ]);
   }
 
   /**

@@ -22,9 +22,16 @@ final class HistoryTest extends CronTestBase {
    * Each job has its own facts and messages, and an idle queue has no entry.
    */
   public function testEntries(): void {
-    $this->stage->setHook('drucron_test_cron', ['log <b>hello</b> 🕑', 'sleep 0.05', 'php strlen(str_repeat("x", 30 << 20))']);
+    $this->stage->setHook('drucron_test_cron', [
+      'log <b>hello</b> 🕑',
+      'sleep 0.05',
+      'php strlen(str_repeat("x", 30 << 20))',
+    ]);
     $this->stage->setHook('drucron_test_late_cron', [...array_fill(0, 60, 'log ' . str_repeat('é', 2000)), 'throw']);
-    $this->enqueue('a', ['id' => 'ok', 'do' => 'log from a'], ['id' => 'bad', 'do' => 'throw'], ['id' => 'later', 'do' => 'delay 500']);
+    $this->enqueue('a', ['id' => 'ok', 'do' => 'log from a'], ['id' => 'bad', 'do' => 'throw'], [
+      'id' => 'later',
+      'do' => 'delay 500',
+    ]);
     $this->enqueue('b', ['id' => 'odd', 'do' => 'php throw new \Exception("bytes \xFF and \0 more")']);
     $started = microtime(TRUE);
     $this->cron();

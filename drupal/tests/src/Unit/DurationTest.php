@@ -22,7 +22,20 @@ final class DurationTest extends TestCase {
    */
   public function testSpellings(): void {
     $spellings = [
-      '900' => [900, '900', '15m', '15M', ' 15  min ', '15 Minutes', '15 mins.', 'PT15M', '0.25h', '.25 hr', "15\u{A0}m", "\u{FEFF}15m\r\n"],
+      '900' => [
+        900,
+        '900',
+        '15m',
+        '15M',
+        ' 15  min ',
+        '15 Minutes',
+        '15 mins.',
+        'PT15M',
+        '0.25h',
+        '.25 hr',
+        "15\u{A0}m",
+        "\u{FEFF}15m\r\n",
+      ],
       '5400' => ['1h30m', '1h 30min', '1 hour, 30 minutes', '1 hour and 30 minutes', '1.5 hours', 'PT1H30M'],
       '0.25' => [0.25, '250ms', '250 milliseconds'],
       '1209600' => ['2w', '14 days', 'P14D'],

@@ -34,7 +34,15 @@ final class JobFinderTest extends TestCase {
    */
   public function testFound(): void {
     $names = [
-      'system_cron' => ['system_cron', 'system', ' System ', 'SYSTEM CRON', 'system-cron', 'system_cron()', "system\u{A0}\r"],
+      'system_cron' => [
+        'system_cron',
+        'system',
+        ' System ',
+        'SYSTEM CRON',
+        'system-cron',
+        'system_cron()',
+        "system\u{A0}\r",
+      ],
       'queue:media_entity_thumbnail' => ['media_entity_thumbnail', 'Queue: Media entity thumbnail'],
       'node_cron:B::prune' => ['node_cron:b::prune'],
       'queue:Mail' => ['Mail', 'queue:Mail'],

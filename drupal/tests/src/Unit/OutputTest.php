@@ -45,7 +45,10 @@ final class OutputTest extends TestCase {
    * Columns line up by what is seen, and numbers to the right.
    */
   public function testTable(): void {
-    (new Output(new ArrayInput([]), $buffer = new BufferedOutput()))->table(['Name', 'Items', 'Note'], [['日本語', 5, NULL], ['a', '1,000', 'x']]);
+    (new Output(new ArrayInput([]), $buffer = new BufferedOutput()))->table(['Name', 'Items', 'Note'], [
+      ['日本語', 5, NULL],
+      ['a', '1,000', 'x'],
+    ]);
     $this->assertSame("Name    Items  Note\n日本語      5\na       1,000  x\n", $buffer->fetch());
   }
 

@@ -27,7 +27,15 @@ final class ScheduleTest extends TestCase {
    */
   public function testSpellings(): void {
     $spellings = [
-      '2026-01-08 00:00' => ['@daily', 'Daily', ' @MIDNIGHT ', '0 0 * * *', "0\t0  * * *\r\n", '00 00 * * *', "0\u{A0}0 * * *"],
+      '2026-01-08 00:00' => [
+        '@daily',
+        'Daily',
+        ' @MIDNIGHT ',
+        '0 0 * * *',
+        "0\t0  * * *\r\n",
+        '00 00 * * *',
+        "0\u{A0}0 * * *",
+      ],
       '2026-01-07 11:00' => ['@hourly', '0 * * * *', '*/60 * * * *', '0 * ? * *'],
       '2026-01-07 10:30' => ['*/15 * * * *', '0, 30 * * * *', '10m', 'every 10 minutes', '@every 10m', '600 s', 'PT10M'],
       '2026-01-07 12:20' => ['2 hours', '2H', '1h 60m'],
@@ -49,7 +57,12 @@ final class ScheduleTest extends TestCase {
    * Ranges of days take in Sunday at either end, and steps go by names too.
    */
   public function testDaysOfTheWeek(): void {
-    $days = ['sat-sun' => 'Sat Sun Sat Sun', 'sun-tue' => 'Sun Mon Tue Sun', '7-1' => 'Sun Mon Sun Mon', 'mon-fri/2' => 'Fri Mon Wed Fri'];
+    $days = [
+      'sat-sun' => 'Sat Sun Sat Sun',
+      'sun-tue' => 'Sun Mon Tue Sun',
+      '7-1' => 'Sun Mon Sun Mon',
+      'mon-fri/2' => 'Fri Mon Wed Fri',
+    ];
     foreach ($days as $field => $expected) {
       $times = self::parse("0 0 * * $field")->upcoming(strtotime('2026-01-07 10:20 UTC'), 4);
       $this->assertSame($expected, implode(' ', array_map(fn ($time) => gmdate('D', $time), $times)), $field);

@@ -11,7 +11,7 @@ use Drupal\drucron\Job\Job;
 /**
  * Follows a run as it goes.
  */
-interface RunObserver {
+interface RunObserverInterface {
 
   /**
    * A job has its lock, is due, and starts.

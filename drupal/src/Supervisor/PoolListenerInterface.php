@@ -9,7 +9,7 @@ use Drupal\drucron\Run\JobResult;
 /**
  * Hears what the workers of a pool do.
  */
-interface PoolListener {
+interface PoolListenerInterface {
 
   /**
    * A worker's job has started, or has got so far.
