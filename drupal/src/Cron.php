@@ -23,7 +23,7 @@ final class Cron extends CoreCron {
   /**
    * Gives the job runner.
    *
-   * @var \Closure(): \Drupal\drucron\Run\JobRunner
+   * @phpstan-var \Closure(): \Drupal\drucron\Run\JobRunner
    */
   private \Closure $runner;
 

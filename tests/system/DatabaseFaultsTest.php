@@ -108,6 +108,35 @@ final class DatabaseFaultsTest extends SystemTestCase {
   }
 
   /**
+   * Tests the server's verdict of a deadlock, once on each connection.
+   */
+  public function testDeadlocks(): void {
+    $this->requireMysql('the triggers are written for them');
+    $writes = ['queue' => 'DELETE', 'drucron_owner' => 'UPDATE', 'key_value' => 'INSERT', 'watchdog' => 'INSERT'];
+    // Without transactions, so that the count outlasts the failed statement.
+    $this->site->sql('CREATE TABLE deadlocks (name VARCHAR(32) PRIMARY KEY) ENGINE = MyISAM');
+    try {
+      foreach ($writes as $table => $write) {
+        $only = $table === 'key_value' ? "NEW.name = 'system.cron_last' AND" : '';
+        $this->site->sql("CREATE TRIGGER deadlock_$table BEFORE $write ON $table FOR EACH ROW
+          IF $only NOT EXISTS (SELECT 1 FROM deadlocks WHERE name = '$table') THEN
+            INSERT INTO deadlocks VALUES ('$table');
+            SIGNAL SQLSTATE '40001' SET MYSQL_ERRNO = 1213, MESSAGE_TEXT = 'Deadlock found';
+          END IF");
+      }
+      $this->site->enqueue('a', 'one', 'two', 'three');
+      $this->assertTrue($this->site->cron());
+      $this->assertEqualsCanonicalizing(array_keys($writes), $this->site->column('SELECT name FROM deadlocks'));
+    }
+    finally {
+      array_map(fn ($table) => $this->site->sql("DROP TRIGGER IF EXISTS deadlock_$table"), array_keys($writes));
+      $this->site->sql('DROP TABLE deadlocks');
+    }
+    $this->assertSame(['one', 'two', 'three'], $this->stage->started('queue:'));
+    $this->assertCompleted();
+  }
+
+  /**
    * Tests the clear error once the retries are used up, and the next run.
    */
   public function testLongOutage(): void {

@@ -61,7 +61,8 @@ final class DeathsTest extends SystemTestCase {
     foreach ($errors as $step => $error) {
       // The worker's own write must not outlive it.
       $write = 'php $GLOBALS["held"] = Drupal::database()->startTransaction(); Drupal::queue("drucron_test:b")->createItem("half done")';
-      $this->site->enqueue('a', ...$before, ...[['id' => 'deadly', 'do' => $step === 'oom' ? [$write, $step] : $step], 'after']);
+      $deadly = ['id' => 'deadly', 'do' => $step === 'oom' ? [$write, $step] : $step];
+      $this->site->enqueue('a', ...$before, ...[$deadly, 'after']);
       $cron = $this->site->startCron();
       $this->assertSame($step === 'exit 3' ? 3 : 255, $cron->wait(), $cron->describe());
 

@@ -42,7 +42,12 @@ final class ConnectionKeeper {
    */
   public function inTransaction(): bool {
     $client = $this->database->getClientConnection();
-    return ($client instanceof \PDO && $client->inTransaction()) || $this->database->inTransaction();
+    if ($client instanceof \PDO && $client->inTransaction()) {
+      // PostgreSQL's driver says so of any connection that is lost.
+      $lost = $this->database->databaseType() === 'pgsql' && $client->getAttribute(\PDO::ATTR_CONNECTION_STATUS) === 'Bad connection.';
+      return !$lost || $this->database->inTransaction();
+    }
+    return $this->database->inTransaction();
   }
 
   /**

@@ -80,10 +80,9 @@ final class StaleSnapshot {
     foreach ($candidates as $id) {
       $claim = $this->database->update('queue')->fields(['expire' => $this->time->getCurrentTime() + $lease]);
       if ($claim->condition('item_id', $id)->condition('expire', 0)->execute()) {
-        $item = $this->database->query('SELECT [data], [created], [item_id] FROM {queue} WHERE [item_id] = :id', [':id' => $id])->fetchObject();
+        $row = (array) $this->database->query('SELECT [data], [created], [item_id] FROM {queue} WHERE [item_id] = :id', [':id' => $id])->fetchAssoc();
         // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-        $item->data = unserialize($item->data);
-        return $item;
+        return (object) (['data' => unserialize($row['data'])] + $row);
       }
     }
     return NULL;

@@ -60,6 +60,13 @@ final class Site {
   }
 
   /**
+   * What the processes since the last reset have printed.
+   */
+  public function describeProcesses(): string {
+    return implode("\n", array_map(fn (Process $process) => $process->describe(), $this->processes));
+  }
+
+  /**
    * Starts one of the site's commands: script, php, drush or dr.
    */
   public function start(string $command, string ...$arguments): Process {
@@ -181,8 +188,11 @@ final class Site {
     $database = $this->connect();
     $database->beginTransaction();
     $insert = $database->prepare('INSERT INTO queue (name, data, expire, created) VALUES (?, ?, 0, ?)');
+    $insert->bindValue(1, "drucron_test:$queue");
+    $insert->bindValue(3, time());
     foreach ($payloads as $payload) {
-      $insert->execute(["drucron_test:$queue", serialize($payload), time()]);
+      $insert->bindValue(2, serialize($payload), \PDO::PARAM_LOB);
+      $insert->execute();
     }
     $database->commit();
   }

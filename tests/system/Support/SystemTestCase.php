@@ -43,7 +43,10 @@ abstract class SystemTestCase extends TestCase {
    * Waits until an item or a hook has been delivered so many times.
    */
   protected function awaitStart(string $id, int $times = 1): void {
-    Wait::until(fn () => count(array_keys($this->stage->started(), $id, TRUE)) >= $times, "delivery $times of $id");
+    Wait::until(
+      fn () => count(array_keys($this->stage->started(), $id, TRUE)) >= $times,
+      fn () => "delivery $times of $id\n" . $this->site->describeProcesses(),
+    );
   }
 
   /**

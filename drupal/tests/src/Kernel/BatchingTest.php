@@ -28,6 +28,11 @@ final class BatchingTest extends CronTestBase {
   private int $largestBatch = 0;
 
   /**
+   * The transaction that has been left open.
+   */
+  private ?object $open = NULL;
+
+  /**
    * {@inheritdoc}
    */
   protected function setUp(): void {
@@ -82,26 +87,26 @@ final class BatchingTest extends CronTestBase {
     $rest = self::ids('rest', 30);
     foreach ($this->isolationLevels() as $level) {
       foreach (['commit' => [], 'roll back' => ['it', ...$rest]] as $end => $left) {
-        $this->prepare(self::calling(function () use ($level, &$transaction): void {
-          $transaction = $this->begin($level);
+        $this->prepare(self::calling(function () use ($level): void {
+          $this->open = $this->begin($level);
         }), $rest);
         $this->assertTrue($this->cron());
         $this->assertSame([...self::ids('fast', $this->ahead), 'it', ...$rest], $this->stage->ended('queue:'));
-        $end === 'commit' || $transaction->rollBack();
-        $transaction = NULL;
+        $end === 'commit' || $this->open->rollBack();
+        $this->open = NULL;
         $this->assertSame($left, array_keys($this->items('a')), "Left by a worker, $level, $end.");
         $this->assertNothingIsHeld();
       }
 
       $this->reset();
       $this->enqueue('a', ...$rest);
-      $transaction = $this->begin($level);
+      $this->open = $this->begin($level);
       $this->enqueue('a', 'uncommitted');
       $this->assertTrue($this->cron());
       $this->assertSame([...$rest, 'uncommitted'], $this->stage->ended('queue:'));
       $this->assertStore('drucron_test:a', 'portable');
-      $transaction->rollBack();
-      $transaction = NULL;
+      $this->open->rollBack();
+      $this->open = NULL;
       $this->assertSame(array_fill_keys($rest, 0), $this->items('a'), "Open before the run, $level.");
       $this->assertNothingIsHeld();
     }
@@ -113,13 +118,13 @@ final class BatchingTest extends CronTestBase {
   public function testRenewalDuringTransaction(): void {
     $this->requireMysql('it is about the heartbeat');
     $this->config('drucron.settings')->set('dead_after', '1s')->save();
-    $begin = self::calling(function () use (&$transaction): void {
-      $transaction = $this->begin('REPEATABLE READ');
+    $begin = self::calling(function (): void {
+      $this->open = $this->begin('REPEATABLE READ');
     });
     $this->prepare([$begin, 'sleep 1.5'], self::ids('rest', 30));
     $this->setQueues(['a' => 2]);
     $this->assertTrue($this->cron());
-    $transaction = NULL;
+    $this->open = NULL;
     $this->assertArrayNotHasKey('it', $this->items('a'), $this->log());
   }
 

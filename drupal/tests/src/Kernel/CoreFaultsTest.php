@@ -28,10 +28,8 @@ final class CoreFaultsTest extends CronTestBase {
     $this->enqueue('b', ['id' => 'again', 'do' => 'requeue'], 'after again');
 
     $this->assertTrue($this->cron());
-    $this->assertSame(
-      ['drucron_test_cron', 'drucron_test_late_cron', 'error', 'after error', ...array_fill(0, 5, 'again'), 'after again'],
-      $this->stage->started(),
-    );
+    $this->assertSame(['drucron_test_late_cron'], $this->stage->ended('drucron_test'));
+    $this->assertSame(['error', 'after error', ...array_fill(0, 5, 'again'), 'after again'], $this->stage->started('queue:'));
     $this->assertSame(\Drupal::time()->getRequestTime(), \Drupal::state()->get('system.cron_last'));
     $this->assertSame(['waits' => 0], $this->items('broken'));
     $this->assertSame(['error'], array_keys($this->items('a')));

@@ -108,9 +108,10 @@ final class CronServiceTest extends CronTestBase implements ServiceModifierInter
     $this->installSchema('workspaces', array_keys(workspaces_schema()));
     $user = $this->setUpCurrentUser(admin: TRUE);
     ($workspace = Workspace::create(['id' => 'stage', 'label' => 'Stage']))->save();
-    \Drupal::service('workspaces.manager')->setActiveWorkspace($workspace);
+    $workspaces = \Drupal::service('workspaces.manager');
+    $workspaces->setActiveWorkspace($workspace);
 
-    $context = fn () => [(int) \Drupal::currentUser()->id(), \Drupal::service('workspaces.manager')->hasActiveWorkspace()];
+    $context = fn () => [(int) \Drupal::currentUser()->id(), $workspaces->hasActiveWorkspace()];
     foreach ([$this->cron(...), fn () => \Drupal::service(JobRunner::class)->run(new RunRequest())] as $run) {
       $this->reset();
       $this->stage->setHook('drucron_test_cron', self::calling($context));

@@ -108,7 +108,8 @@ final class FailingItemsTest extends CronTestBase {
   public function testUninstall(): void {
     foreach (array_keys(self::STORES) as $queue) {
       \Drupal::service(JobSettings::class)->save("queue:drucron_test:$queue", ['max_attempts' => 1]);
-      $this->enqueue($queue, ['id' => "aside-$queue", 'do' => 'throw', 'times' => 1], ['id' => 'later', 'do' => 'delay 999999999']);
+      $this->enqueue($queue, ['id' => "aside-$queue", 'do' => 'throw', 'times' => 1]);
+      $this->enqueue($queue, ['id' => 'later', 'do' => 'delay 999999999']);
     }
     $this->cron();
     $this->assertSame(['aside', 'aside'], $this->states());
