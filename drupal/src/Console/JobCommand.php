@@ -34,6 +34,11 @@ abstract class JobCommand extends DrucronCommand {
     'not reached' => 'yellow',
   ];
 
+  /**
+   * Whether jobs are under way.
+   */
+  private bool $running = FALSE;
+
   public function __construct(
     private readonly Readiness $readiness,
     private readonly RequestStack $requests,
@@ -93,10 +98,10 @@ abstract class JobCommand extends DrucronCommand {
   protected function runAndReport(Output $output, Progress $progress, \Closure $run, bool $named): int {
     $started = hrtime(TRUE);
     $pid = getmypid();
-    $returned = FALSE;
+    $this->running = TRUE;
     // A job that calls exit(0) must not make the run look like a success.
-    register_shutdown_function(static function () use (&$returned, $pid, $output, $progress): void {
-      if (!$returned && getmypid() === $pid) {
+    register_shutdown_function(function () use ($pid, $output, $progress): void {
+      if ($this->running && getmypid() === $pid) {
         $progress->clear();
         $output->error($progress->death?->describe() ?? 'A job ended the process. drucron:log tells which.');
         register_shutdown_function(static fn () => exit(self::FAILURE));
@@ -106,7 +111,7 @@ abstract class JobCommand extends DrucronCommand {
       $summary = $run();
     }
     finally {
-      $returned = TRUE;
+      $this->running = FALSE;
       $progress->clear();
     }
     $seconds = (hrtime(TRUE) - $started) / 1e9;

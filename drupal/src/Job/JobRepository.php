@@ -12,7 +12,7 @@ use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Thresholds;
 
 /**
- * Discovers the site's jobs. Nothing is kept between calls.
+ * Discovers the site's jobs. Each call sees the present configuration.
  */
 final class JobRepository {
 
@@ -20,6 +20,13 @@ final class JobRepository {
    * The lease that Drush gives the items of a queue without a cron time.
    */
   private const DEFAULT_LEASE = 30;
+
+  /**
+   * Schedules by zone and text, which a worker would parse for every task.
+   *
+   * @var array<string, \Drupal\drucron\Schedule\Schedule>
+   */
+  private array $parsed = [];
 
   /**
    * Constructs the repository.
@@ -120,7 +127,8 @@ final class JobRepository {
     $schedule = NULL;
     try {
       if ($options->schedule !== '' && !isset($problems['timezone']) && !isset($problems['schedule'])) {
-        $schedule = Schedule::parse($options->schedule, $this->settings->zone($options->timezone));
+        $zone = $this->settings->zone($options->timezone);
+        $schedule = $this->parsed["{$zone->getName()} $options->schedule"] ??= Schedule::parse($options->schedule, $zone);
       }
     }
     catch (InvalidValueException $e) {

@@ -61,6 +61,7 @@ final class Launcher {
     $streams = [0 => ['null'], 1 => ['redirect', 2], 3 => ['socket']];
     // PHP would remember where the link led before.
     clearstatcache(TRUE);
+    // @phpstan-ignore argument.type (its signature lacks redirect)
     $handle = @proc_open($this->command, $streams, $pipes, $this->root)
       ?: throw new \RuntimeException(error_get_last()['message'] ?? 'The system refused to start a process.');
     $channel = new Channel($pipes[3]);

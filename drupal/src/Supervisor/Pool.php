@@ -158,12 +158,13 @@ final class Pool {
         break;
 
       case 'progress':
-        $worker->timeLimit = $message['timeLimit'];
+        // In a single run, a silent worker may be waiting out a suspension.
+        $worker->timeLimit = $worker->task['resident'] ? $message['timeLimit'] : 0;
         $this->listener->progressed($worker, $result);
         break;
 
-      case 'dying':
-        $worker->cause = $message['reason'];
+      case 'finished':
+        [$worker->cause, $worker->timeLimit] = [$message['cause'], 0];
         break;
 
       case 'answer':

@@ -37,7 +37,7 @@ final class Refresher {
     $this->container->get('request_stack')->getCurrentRequest()?->server->add($times);
 
     $this->container->get('cache_tags.invalidator')->resetChecksums();
-    $bins = array_keys($this->container->getParameter('cache_bins') + $this->container->getParameter('memory_cache_bins'));
+    $bins = array_keys((array) $this->container->getParameter('cache_bins') + (array) $this->container->getParameter('memory_cache_bins'));
     foreach ($this->inUse([...$bins, 'entity.memory_cache', 'config.factory', 'state']) as $service) {
       if (method_exists($service, 'reset')) {
         $service->reset();

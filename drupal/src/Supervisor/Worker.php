@@ -140,9 +140,7 @@ final class Worker implements RunObserverInterface {
    */
   public function finished(HookReport|QueueReport $report): void {
     $result = JobResult::fromReport($report);
-    if ($result->outcome === 'died') {
-      $this->channel->send(['event' => 'dying', 'reason' => $result->error]);
-    }
+    $this->channel->send(['event' => 'finished', 'cause' => $result->outcome === 'died' ? $result->error : NULL]);
   }
 
   /**
