@@ -55,12 +55,17 @@ final class EntryPointsTest extends SystemTestCase {
    * Tests Automated Cron, also with a hook that ends every request.
    */
   public function testAutomatedCron(): void {
-    $this->site->install('automated_cron');
+    // On for the web alone: older Drupal also runs it at the end of a script.
+    $this->site->evaluate('
+      Drupal::service("module_installer")->install(["automated_cron"]);
+      Drupal::configFactory()->getEditable("automated_cron.settings")->set("interval", 0)->save()');
+    $turnOn = fn () => $this->site->addSettings('$config["automated_cron.settings"]["interval"] = PHP_SAPI === "cli" ? 0 : 3600');
     try {
-      $this->assertRunsCron(fn () => $this->hangUpOn(self::uncachedPage()));
+      $this->assertRunsCron(fn () => $turnOn() ?? $this->hangUpOn(self::uncachedPage()));
 
       foreach (['exit', 'oom', 'kill'] as $step) {
         $this->site->reset();
+        $turnOn();
         $this->stage->setHook('drucron_test_cron', $step);
         $this->site->enqueue('a', 'item');
         for ($request = 1; $request <= 2; $request++) {

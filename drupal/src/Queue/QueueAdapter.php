@@ -20,6 +20,13 @@ use Drupal\Core\Queue\QueueInterface;
 final class QueueAdapter implements QueueBackend {
 
   /**
+   * By when the lease of each claimed item ends.
+   *
+   * @var \WeakMap<\Drucron\Item, int>
+   */
+  private \WeakMap $leases;
+
+  /**
    * Constructs the adapter.
    *
    * @param \Drupal\Core\Queue\QueueInterface $queue
@@ -33,7 +40,9 @@ final class QueueAdapter implements QueueBackend {
     private readonly QueueInterface $queue,
     private readonly TimeInterface $time,
     private bool $collectGarbage,
-  ) {}
+  ) {
+    $this->leases = new \WeakMap();
+  }
 
   /**
    * {@inheritdoc}
@@ -59,7 +68,9 @@ final class QueueAdapter implements QueueBackend {
     $id = $item->item_id ?? $item->qid ?? '';
     $data = $item->data ?? NULL;
     $readable = $data !== FALSE || !$this->queue instanceof CoreDatabaseQueue || $this->storesFalse($this->queue, $id);
-    return new Item(is_int($id) ? $id : (string) $id, $data, $item, $readable);
+    $claimed = new Item(is_int($id) ? $id : (string) $id, $data, $item, $readable);
+    $this->leases[$claimed] = $this->time->getCurrentTime() + $lease;
+    return $claimed;
   }
 
   /**
@@ -73,14 +84,16 @@ final class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function release(Item $item): void {
-    $this->queue->releaseItem(self::original($item));
+    if (!$this->isAnothers($item)) {
+      $this->queue->releaseItem(self::original($item));
+    }
   }
 
   /**
    * {@inheritdoc}
    */
   public function delay(Item $item, int $delay): void {
-    if ($this->queue instanceof DelayableQueueInterface) {
+    if ($this->queue instanceof DelayableQueueInterface && !$this->isAnothers($item)) {
       $this->queue->delayItem(self::original($item), $delay);
     }
   }
@@ -103,6 +116,16 @@ final class QueueAdapter implements QueueBackend {
    */
   private static function original(Item $item): object {
     return $item->original ?? (object) ['item_id' => $item->id];
+  }
+
+  /**
+   * Whether the lease has run out and another consumer is known to have one.
+   */
+  private function isAnothers(Item $item): bool {
+    $until = $this->leases[$item] ?? PHP_INT_MAX;
+    return $until < $this->time->getCurrentTime()
+      && $this->queue instanceof CoreDatabaseQueue
+      && self::rows($this->queue)->condition('item_id', $item->id)->condition('expire', $until, '>')->execute()->fetchField() !== FALSE;
   }
 
   /**

@@ -103,6 +103,31 @@ final class FailingItemsTest extends CronTestBase {
   }
 
   /**
+   * Tests that the portable store leaves alone an item that is now another's.
+   */
+  public function testOutlastedLease(): void {
+    $outlast = self::calling(function (): void {
+      $this->time->now += 16;
+    });
+    $rival = self::calling(function (): void {
+      \Drupal::queue('drucron_test:b')->garbageCollection();
+      \Drupal::queue('drucron_test:b')->claimItem(600);
+    });
+    foreach (['suspend' => NULL, 'delay 5' => 5] as $step => $delay) {
+      $this->reset();
+      $this->enqueue('b', ['id' => 'slow', 'do' => [$outlast, $rival, $step]]);
+      $this->cron();
+      $this->assertSame(['slow' => $this->time->now + 600], $this->items('b'), $step);
+
+      $this->reset();
+      $this->enqueue('b', ['id' => 'slow', 'do' => [$outlast, $step]]);
+      $this->cron();
+      $this->assertSame(['slow' => $delay ? $this->time->now + $delay : 0], $this->items('b'), "$step, with no rival");
+      $this->assertStore('drucron_test:b', 'portable');
+    }
+  }
+
+  /**
    * Tests that uninstalling leaves a stock site with every item in place.
    */
   public function testUninstall(): void {
