@@ -4,11 +4,16 @@
 
 #include <stdlib.h>
 
+#define UNKNOWN_VARIABLE 1193
+
 /* A blocked write gives way this soon and is retried, so that the heartbeat gets its turn at the
  * owner row. sql_mode is ours because string escaping depends on it. */
 static const char session_setup[] = "SET NAMES utf8mb4, SESSION sql_mode = 'TRADITIONAL', autocommit = 1, "
                                     "innodb_lock_wait_timeout = 1, group_concat_max_len = 65535, "
                                     "sql_safe_updates = 0, sql_big_selects = 1";
+
+/* A Galera node must catch up before each read and write, or it could show a live owner as silent. */
+static const char cluster_setup[] = "SET SESSION wsrep_sync_wait = 7";
 
 static void start_library(void)
 {
@@ -24,8 +29,11 @@ static void set_text(MYSQL *handle, enum mysql_option option, const char *value)
 
 static void set_tls(MYSQL *handle, const dc_mysql_options *options)
 {
-    set_text(handle, MYSQL_OPT_SSL_CA, options->tls_ca);
-    set_text(handle, MYSQL_OPT_SSL_CAPATH, options->tls_ca_path);
+    /* Without verification PHP never opens these, and sites name files that do not exist. */
+    if (options->tls_verify) {
+        set_text(handle, MYSQL_OPT_SSL_CA, options->tls_ca);
+        set_text(handle, MYSQL_OPT_SSL_CAPATH, options->tls_ca_path);
+    }
     set_text(handle, MYSQL_OPT_SSL_CERT, options->tls_certificate);
     set_text(handle, MYSQL_OPT_SSL_KEY, options->tls_key);
     set_text(handle, MYSQL_OPT_SSL_CIPHER, options->tls_cipher);
@@ -71,7 +79,8 @@ static bool prepare_session(MYSQL *handle, const dc_mysql_options *options)
             return false;
         }
     }
-    return run_ignoring_rows(handle, session_setup);
+    return run_ignoring_rows(handle, session_setup) &&
+           (run_ignoring_rows(handle, cluster_setup) || mysql_errno(handle) == UNKNOWN_VARIABLE);
 }
 
 MYSQL *dc_mysql_connect(const dc_mysql_options *options, unsigned timeout_seconds, bool *connected)

@@ -48,5 +48,6 @@ db_start() {
 }
 
 db_client() {
-    MYSQL_PWD=$DB_PASSWORD mariadb --no-defaults --skip-ssl --socket="$DB_SOCKET" --user="$DB_USER" "$@" "$DB_NAME"
+    MYSQL_PWD=$DB_PASSWORD mariadb --no-defaults --skip-ssl --connect-timeout=10 --socket="$DB_SOCKET" \
+        --user="$DB_USER" "$@" "$DB_NAME"
 }

@@ -76,6 +76,12 @@ want_group() {
     mingw) want_command x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 ;;
     wine) want_command wine wine && want_command /usr/lib/wine/wine64 wine64 ;;
     dpkg-dev) want_command dpkg-shlibdeps dpkg-dev ;;
+    promtool)
+        # Debian 13 gave it a package of its own.
+        command -v promtool >/dev/null || missing_packages+=("$(apt-cache pkgnames promtool | grep -x promtool || echo prometheus)")
+        ;;
+    png) pkg-config --exists libpng 2>/dev/null || missing_packages+=(libpng-dev) ;;
+    systemd) want_command systemd-analyze systemd ;;
     xz) want_command xz xz-utils ;;
     *) want_command "$1" "$1" ;;
     esac

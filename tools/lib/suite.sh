@@ -50,6 +50,8 @@ start_test_database() {
         DRUCRON_TEST_PASSWORD=$DB_PASSWORD DRUCRON_TEST_DATABASE=$DB_NAME DRUCRON_TEST_DB_DIR=$TEST_SCRATCH/db
 }
 
+check_jit() { "$1" -r 'exit(opcache_get_status(false)["jit"]["on"] ? 0 : 1);' || die "the JIT is off in $1"; }
+
 # at_exit CODE: adds to what runs when the suite ends, the newest first.
 at_exit() {
     exit_code="$1 || true; ${exit_code:-}"
@@ -64,6 +66,7 @@ start_own_site() {
     at_exit '[[ ! -e $site/env ]] || "$TOOLS/site" down "$site"'
     "$TOOLS/site" up "$site" --db="$TEST_DB" --fast
     source "$site/env"
+    [[ -z ${DRUCRON_TEST_JIT:-} ]] || { cp "$TOOLS/lib/jit.ini" "$site/php.d/" && check_jit "$site/php"; }
 }
 
 # The same, but served, and SITE if that is set.

@@ -17,6 +17,14 @@ final class NativeConnection {
 
   private const IDENTITY = "SELECT CONCAT_WS('|', @@hostname, @@port, @@server_id, HEX(@@datadir), HEX(DATABASE()))";
 
+  private const TLS_ATTRIBUTES = [
+    'ca' => 'SSL_CA',
+    'caPath' => 'SSL_CAPATH',
+    'certificate' => 'SSL_CERT',
+    'key' => 'SSL_KEY',
+    'cipher' => 'SSL_CIPHER',
+  ];
+
   /**
    * The connection, once it is known to reach Drupal's database.
    */
@@ -75,39 +83,85 @@ final class NativeConnection {
    * @phpstan-param array<string, mixed> $options
    */
   private function fromOptions(#[\SensitiveParameter] array $options): Connection {
-    $host = (string) ($options['host'] ?? '');
-    $port = (int) ($options['port'] ?? 0) ?: 3306;
-    // PHP's driver also takes "host:port", and wants brackets around IPv6.
-    if (preg_match('/^(?|\[(.+)\]|([^:]+))(?::(\d+))?$/D', $host, $parts)) {
-      [$host, $port] = [$parts[1], (int) ($parts[2] ?? $port)];
-    }
     $isPdo = $this->database->getClientConnection() instanceof \PDO;
-    $socket = $options['unix_socket'] ?? NULL;
-    if (!$socket && in_array(strtolower($host), ['', 'localhost'], TRUE)) {
-      $socket = ini_get($isPdo ? 'pdo_mysql.default_socket' : 'mysqli.default_socket') ?: '/tmp/mysql.sock';
+    $attributes = $isPdo ? $options['pdo'] ?? [] : [];
+    $tls = $attributes ? self::tls($attributes) : NULL;
+    if ($tls === NULL && $this->driverEncrypts()) {
+      throw new \ValueError("Drupal's connection is encrypted by settings that drucron does not know");
     }
-    $attribute = fn (string $name): mixed => $isPdo ? $options['pdo'][self::pdoAttribute($name)] ?? NULL : NULL;
-    $files = array_map(fn (string $name): ?string => (string) $attribute($name) ?: NULL, [
-      'ca' => 'SSL_CA',
-      'caPath' => 'SSL_CAPATH',
-      'certificate' => 'SSL_CERT',
-      'key' => 'SSL_KEY',
-      'cipher' => 'SSL_CIPHER',
-    ]);
 
     return new Connection(
+      ...self::address($options, $isPdo),
       database: (string) ($options['database'] ?? ''),
       username: (string) ($options['username'] ?? ''),
       password: (string) ($options['password'] ?? ''),
-      host: $host,
-      port: $port,
-      socket: $socket ?: NULL,
       prefix: $this->database->getPrefix(),
       // The driver has added its own, the isolation level among them.
-      initCommands: array_filter([$attribute('INIT_COMMAND'), ...array_values($options['init_commands'] ?? [])]),
-      tls: array_filter($files) ? new Tls(...$files, verify: (bool) ($attribute('SSL_VERIFY_SERVER_CERT') ?? TRUE)) : NULL,
+      initCommands: array_filter([
+        $attributes ? $attributes[self::pdoAttribute('INIT_COMMAND')] ?? NULL : NULL,
+        ...array_values($options['init_commands'] ?? []),
+      ]),
+      tls: $tls,
       retryFor: $this->thresholds->seconds('retry_for'),
     );
+  }
+
+  /**
+   * Where PHP's drivers look for the server.
+   *
+   * @phpstan-param array<string, mixed> $options
+   *
+   * @phpstan-return array{socket: string}|array{host: string, port: int}
+   */
+  private static function address(#[\SensitiveParameter] array $options, bool $isPdo): array {
+    $host = (string) ($options['host'] ?? '');
+    $host = match ($isPdo) {
+      TRUE => isset($options['unix_socket']) ? '' : $host,
+      // The prefix asks mysqli for a persistent connection.
+      FALSE => preg_replace('/^p:/i', '', $host),
+    } ?: 'localhost';
+    if (strtolower($host) === 'localhost' && PHP_OS_FAMILY !== 'Windows') {
+      return ['socket' => ($options['unix_socket'] ?? '') ?: ini_get($isPdo ? 'pdo_mysql.default_socket' : 'mysqli.default_socket') ?: '/tmp/mysql.sock'];
+    }
+    // A port in the host wins, and makes even "localhost" mean TCP.
+    preg_match('/^(?|\[(.+)\]|([^:]+))(?::(\d+))?$/D', $host, $parts);
+    return ['host' => $parts[1] ?? $host, 'port' => (int) ($parts[2] ?? $options['port'] ?? 0) ?: 3306];
+  }
+
+  /**
+   * The encryption that PDO uses with these attributes, if any.
+   *
+   * @phpstan-param array<int, mixed> $attributes
+   */
+  private static function tls(#[\SensitiveParameter] array $attributes): ?Tls {
+    $given = [];
+    foreach (self::TLS_ATTRIBUTES as $name => $attribute) {
+      // Even an empty value turns encryption on.
+      if (array_key_exists(self::pdoAttribute($attribute), $attributes)) {
+        $value = (string) $attributes[self::pdoAttribute($attribute)];
+        // A job may change the folder before the connection is opened again.
+        $given[$name] = $value === '' ? NULL : ($name === 'cipher' ? $value : (realpath($value) ?: $value));
+      }
+    }
+    if (!$given) {
+      return NULL;
+    }
+    if (!isset($given['ca']) && !isset($given['caPath'])) {
+      $defaults = openssl_get_cert_locations();
+      $given['ca'] = realpath($defaults['ini_cafile'] ?: getenv($defaults['default_cert_file_env']) ?: $defaults['default_cert_file']) ?: NULL;
+      $given['caPath'] = $defaults['ini_capath'] ?: NULL;
+    }
+    return new Tls(...$given, verify: (bool) ($attributes[self::pdoAttribute('SSL_VERIFY_SERVER_CERT')] ?? TRUE));
+  }
+
+  /**
+   * Whether another module's driver has turned on encryption in its own way.
+   *
+   * Core's drivers are not asked: behind a proxy, the answer is the proxy's.
+   */
+  private function driverEncrypts(): bool {
+    return !in_array($this->database->getProvider(), ['core', 'mysql', 'mysqli'], TRUE)
+      && $this->database->query("SHOW SESSION STATUS LIKE 'Ssl_cipher'")->fetchField(1);
   }
 
   /**

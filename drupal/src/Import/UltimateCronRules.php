@@ -56,6 +56,10 @@ final class UltimateCronRules {
     if (count(array_filter($values)) !== 5) {
       throw new InvalidValueException("Ultimate Cron's rule \"$rule\" is not valid, or never fires.");
     }
+    // It counts a day that was shifted to 0, and then wants both kinds of day.
+    if (count($values[self::DAY]) === 30 && str_contains($fields[self::DAY], '+') && count($values[self::WEEKDAY]) < 7) {
+      throw new InvalidValueException("No single expression covers \"$rule\".");
+    }
     return $values;
   }
 

@@ -1,0 +1,13 @@
+services:
+  _defaults:
+    autoconfigure: true
+
+  drucron_platform_test.redis:
+    class: Redis
+    factory: [Drupal\drucron_platform_test\RedisQueueFactory, connect]
+  queue.platform_redis:
+    class: Drupal\drucron_platform_test\RedisQueueFactory
+    arguments: ['@drucron_platform_test.redis']
+  queue.platform_newest_first:
+    class: Drupal\drucron_platform_test\NewestFirstQueueFactory
+    arguments: ['@database']

@@ -1,0 +1,64 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Platform;
+
+use Drucron\Tests\System\Support\PlatformTestCase;
+
+/**
+ * What cron must do on any database and any PHP.
+ */
+final class MainJobTest extends PlatformTestCase {
+
+  /**
+   * Tests hooks, each outcome of an item, and the time of the last run.
+   */
+  public function testRun(): void {
+    $this->stage->setHook('drucron_test_cron', 'throw TypeError');
+    $this->createItems(['first', ['id' => 'failing', 'do' => 'throw'], ['id' => 'later', 'do' => 'delay 600'], 'last']);
+    $this->assertTrue($this->site->cron());
+
+    $this->assertSame(['drucron_test_cron', 'drucron_test_late_cron', 'first', 'failing', 'later', 'last'], $this->stage->started());
+    $this->assertSame(['failing', 'later'], array_keys($this->site->items('a')));
+    $this->assertEqualsWithDelta(time() + 600, $this->site->items('a')['later'], 60);
+    $this->assertNotNull($this->site->cronLast());
+    $this->assertSame($this->isNative() ? 'native' : 'portable', $this->lastStore());
+  }
+
+  /**
+   * Tests that a second run is refused while the first holds the lock.
+   */
+  public function testLock(): void {
+    $this->createItems([['id' => 'held', 'do' => 'wait go']]);
+    $first = $this->site->startCron();
+    $this->awaitStart('held');
+    $this->assertFalse($this->site->cron());
+    $this->stage->cue('go');
+    $this->assertSame('true', $first->succeed());
+    $this->assertSame(['held'], $this->stage->started('queue:'));
+  }
+
+  /**
+   * Tests that exit() in an item holds up neither the lock nor other items.
+   */
+  public function testExit(): void {
+    $this->createItems(['before', ['id' => 'exits', 'do' => 'exit 7', 'times' => 1], 'after']);
+    $this->assertSame(7, $this->site->startCron()->wait());
+    $this->assertTrue($this->site->cron());
+    $this->assertEqualsCanonicalizing(['before', 'exits', 'exits', 'after'], $this->stage->started('queue:'));
+    $this->assertSame(0, $this->countItems());
+  }
+
+  /**
+   * Tests that a time limit stops a hot loop, which a JIT would have compiled.
+   */
+  public function testTimeLimit(): void {
+    $this->site->configure(jobs: ['queue:' . self::QUEUE => ['time_limit' => '0.5s']]);
+    $this->createItems([['id' => 'spins', 'do' => 'spin 50'], 'after']);
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['after'], $this->stage->ended('queue:'));
+    $this->assertSame(['spins'], array_keys($this->site->items('a')));
+  }
+
+}

@@ -1,0 +1,148 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Platform;
+
+use Drucron\Tests\System\Support\Process;
+use Drucron\Tests\System\Support\SystemTestCase;
+
+/**
+ * The command that carries Ultimate Cron's jobs over, without its code.
+ */
+final class UltimateCronImportTest extends SystemTestCase {
+
+  private const PREFIX = 'ultimate_cron.job.';
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function tearDown(): void {
+    $this->site->evaluate('Drupal::service("config.storage")->deleteAll("ultimate_cron.")');
+    array_map(unlink(...), glob("{$this->site->directory}/config/ultimate_cron.*"));
+    parent::tearDown();
+  }
+
+  /**
+   * Tests a dry run, the import, and a cron run that follows the result.
+   */
+  public function testImport(): void {
+    $this->store([
+      'system_cron' => ['callback' => 'system#cron'],
+      'dblog_cron' => ['callback' => 'dblog_cron', 'weight' => -3, 'scheduler' => ['id' => 'crontab']],
+      'drucron_test_cron' => ['callback' => 'drucron_test#cron', 'status' => FALSE] + self::rules('* * * * *'),
+      'drucron_test_late_cron' => ['callback' => 'drucron_test_late#cron'] + self::rules('* * * * *'),
+      'ultimate_cron_cron' => ['callback' => 'ultimate_cron#cron'],
+      'ultimate_cron_queue_drucron_test__a' => ['weight' => 10] + self::rules('0 6 29 feb *', '0 18 29 feb *'),
+      'retired' => ['callback' => 'old_function', 'status' => FALSE],
+    ]);
+    $dry = $this->import('--dry-run');
+    $this->assertMatchesRegularExpression('/system_cron.*6,21,36,51 \* \* \* \*/', $dry->succeed());
+    $this->assertSame([], $this->options());
+
+    $expected = [
+      'dblog_cron' => ['order' => -3, 'schedule' => '12 0-21/3 * * *'],
+      'drucron_test_cron' => ['enabled' => FALSE],
+      'queue:drucron_test:a' => ['schedule' => '0 6,18 29 2 *'],
+      'system_cron' => ['schedule' => '6,21,36,51 * * * *'],
+    ];
+    foreach (['first', 'again'] as $time) {
+      $this->assertSame($dry->output(), $this->import()->succeed(), $time);
+      $this->assertEquals($expected, $this->options(), $time);
+    }
+
+    $this->site->enqueue('a', 'not due');
+    $this->site->enqueue('b', 'due');
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['drucron_test_late_cron', 'due'], $this->stage->started());
+  }
+
+  /**
+   * Tests that what cannot be carried is named, and the rest is carried.
+   */
+  public function testProblems(): void {
+    $this->site->configure(jobs: ['system_cron' => ['schedule' => '2h']]);
+    $this->site->addSettings('$config["ultimate_cron.job.dblog_cron"]["status"] = FALSE');
+    $this->store([
+      'system_cron' => ['callback' => 'system#cron', 'weight' => 4],
+      'dblog_cron' => ['callback' => 'dblog#cron', 'launcher' => ['id' => 'threads']] + self::rules('5 4 * * *'),
+      'drucron_test_cron' => ['callback' => 'drucron_test#cron'] + self::rules('0 6 * * *', '30 18 * * *'),
+      'drucron_test_late_cron' => ['callback' => 'drucron_test_late#cron', 'scheduler' => ['id' => 'moon']],
+      'newsletter' => ['callback' => "mailer:send\e[2J"],
+    ]);
+    $import = $this->import();
+    $this->assertSame(1, $import->wait());
+    $errors = preg_replace('/\s+/', ' ', $import->errors());
+    foreach ([
+      'system_cron keeps the option "schedule"',
+      'dblog_cron: The launcher "threads"',
+      'dblog_cron: The override in settings.php',
+      'drucron_test_cron: No single expression covers',
+      'drucron_test_late_cron: The scheduler "moon"',
+      'newsletter: Its callback "mailer:send',
+    ] as $problem) {
+      $this->assertStringContainsString($problem, $errors);
+    }
+    $this->assertStringNotContainsString("\e", $errors);
+    $this->assertEquals([
+      'system_cron' => ['schedule' => '2h', 'order' => 4],
+      'dblog_cron' => ['schedule' => '5 4 * * *'],
+      'drucron_test_cron' => ['enabled' => FALSE],
+      'drucron_test_late_cron' => ['enabled' => FALSE],
+    ], $this->options());
+  }
+
+  /**
+   * Tests an export, which is all that is left once the module is uninstalled.
+   */
+  public function testExport(): void {
+    foreach ([[], ['--source=nowhere']] as $arguments) {
+      $this->assertSame(2, $this->import(...$arguments)->wait());
+    }
+    $folder = "{$this->site->directory}/config";
+    file_put_contents("$folder/ultimate_cron.settings.yml", "queue:\n  enabled: false\n");
+    file_put_contents("$folder/" . self::PREFIX . 'ultimate_cron_queue_drucron_test__a.yml', "status: false\n");
+    file_put_contents("$folder/" . self::PREFIX . 'system_cron.yml', "status: false\ncallback: 'system#cron'\n");
+    file_put_contents("$folder/" . self::PREFIX . 'broken.yml', "status: [\n");
+
+    $named = $this->import("--source=$folder", '--dry-run', '--format=json');
+    $this->assertSame(1, $named->wait());
+    $this->assertSame([self::PREFIX . 'broken.yml is not valid configuration.'], array_merge(...array_column(json_decode($named->output(), TRUE), 'problems')));
+    $this->assertSame(1, $this->import()->wait());
+    $this->assertEquals(['system_cron' => ['enabled' => FALSE, 'schedule' => '6,21,36,51 * * * *']], $this->options());
+  }
+
+  /**
+   * The part of a job that has these rules.
+   */
+  private static function rules(string ...$rules): array {
+    return ['scheduler' => ['id' => 'crontab', 'configuration' => ['rules' => $rules, 'catch_up' => 0]]];
+  }
+
+  /**
+   * Puts jobs in the site's active configuration.
+   */
+  private function store(array $jobs): void {
+    $defaults = ['status' => TRUE, 'weight' => 0, 'scheduler' => ['id' => 'simple'], 'launcher' => ['id' => 'serial']];
+    $this->site->evaluate('
+      foreach ($args[0] as $id => $job) {
+        Drupal::service("config.storage")->write($args[1] . $id, $job + ["id" => $id] + $args[2]);
+      }', $jobs, self::PREFIX, $defaults);
+  }
+
+  /**
+   * Starts the command.
+   */
+  private function import(string ...$arguments): Process {
+    $command = [dirname(__DIR__, 2) . '/drupal/bin/drucron', "--root={$this->site->directory}/web", 'drucron:import-ultimate-cron'];
+    return $this->site->start('php', ...$command, ...$arguments);
+  }
+
+  /**
+   * The options that drucron has saved, by job.
+   */
+  private function options(): array {
+    return $this->site->evaluate('return Drupal::config("drucron.jobs")->get("jobs")');
+  }
+
+}
