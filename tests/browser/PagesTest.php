@@ -72,11 +72,12 @@ final class PagesTest extends JobCommandTestCase {
     $this->assertSame(200, $browser->visit(self::OVERVIEW));
     $this->assertShows('No run is recorded yet.', 'No module has a queue.');
     $browser->screenshot('empty');
+    $hooks = count($browser->texts('#drucron-jobs tbody tr'));
     $browser->leaveBy('#drucron-jobs a');
     $this->assertShows('No run is recorded.');
     $this->assertSame([404, 404], [$browser->visit(self::JOB . 'x'), $browser->visit(self::QUEUE)]);
 
-    $names = array_map(fn ($n) => "queue_$n", range(1, 196));
+    $names = array_map(fn ($n) => "queue_$n", range(1, 200 - $hooks));
     $this->site->configure(queues: array_fill_keys($names, 15));
     foreach ($names as $n => $name) {
       $this->site->enqueue($name, ['id' => $name, 'do' => $n % 20 ? [] : 'throw']);

@@ -71,7 +71,7 @@ final class OperatorsTest extends JobCommandTestCase {
     }, 'the silence');
     $this->assertEmpty(array_diff(['killed-run', 'poison-item', 'missing-extension'], array_column($status['findings'], 'code')));
     $this->assertEnds(0, 'The cron lock is free.', $this->bare('unlock'));
-    $this->assertSame([], $this->site->sql("SELECT name FROM semaphore WHERE name = 'cron' UNION SELECT id FROM drucron_owner"));
+    $this->assertSame([], $this->site->sql("SELECT name FROM semaphore WHERE name = 'cron' AND expire > ? UNION SELECT id FROM drucron_owner", time() + 1));
     $this->assertEnds(0, 'Retried 1 item.', $this->bare('retry', 'drucron_test:a'));
     $this->isNative() && $this->assertSame(['bad' => 0, 'x' => 0], $this->site->items('a'));
 

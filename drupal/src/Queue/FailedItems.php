@@ -100,7 +100,8 @@ final class FailedItems {
    */
   public function returnAll(): void {
     if ($this->database->schema()->tableExists('queue')) {
-      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', [QueueTable::ASIDE_FROM, DatabaseQueue::ASIDE + 60], 'BETWEEN')->execute();
+      $aside = [QueueTable::ASIDE_FROM, DatabaseQueue::ASIDE + 60];
+      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
     }
     $records = $this->tables->using(fn () => $this->database->query("SELECT [job], [item] FROM {drucron_failure} WHERE [state] = 'aside'"));
     foreach ($records as $record) {

@@ -31,6 +31,11 @@ final class QueueTable {
   private const SUBCLASS_ASIDE_FROM = 2147480000 - 60;
 
   /**
+   * From how many leased or delayed items the census takes a short cut.
+   */
+  private const MANY = 10000;
+
+  /**
    * Constructs a table.
    *
    * @param \Drupal\Core\Database\Connection $connection
@@ -79,7 +84,6 @@ final class QueueTable {
    */
   public function census(int $now): array {
     $queues = [];
-    // Each of the two is answered from one index while most items are ready.
     $all = $this->select()->fields('q', ['name'])->groupBy('name');
     foreach ($this->rows($all, ['total' => 'COUNT(*)', 'oldest' => 'MIN([created])']) as $row) {
       $queues[$this->key($row->name)] = [
@@ -90,18 +94,11 @@ final class QueueTable {
         'oldest' => (int) $row->oldest,
       ];
     }
-    // Not by the bare name, or MySQL reads every row through that index.
-    $taken = $this->select()->condition('expire', $now, '>=')->groupBy('queue_name');
-    $columns = [
-      'queue_name' => "CONCAT([name], '')",
-      'total' => 'COUNT(*)',
-      'aside' => "COUNT(CASE WHEN [expire] >= $this->asideFrom THEN 1 END)",
-    ];
-    foreach ($queues ? $this->rows($taken, $columns) : [] as $row) {
-      $key = $this->key($row->queue_name);
+    foreach ($queues ? $this->taken($now, array_column($queues, 'total', 'name')) : [] as $row) {
+      $key = $this->key((string) $row->queue_name);
       if (isset($queues[$key])) {
-        $queues[$key]['held'] = (int) $row->total - (int) $row->aside;
-        $queues[$key]['aside'] = (int) $row->aside;
+        $queues[$key]['aside'] = max((int) $row->aside, 0);
+        $queues[$key]['held'] = max((int) $row->total - (int) $row->aside, 0);
       }
     }
     return $queues;
@@ -193,6 +190,31 @@ final class QueueTable {
    */
   public function delete(int $id, int $expire): bool {
     return $this->connection->delete($this->table)->condition('item_id', $id)->condition('expire', $expire)->execute() > 0;
+  }
+
+  /**
+   * Counts each queue's items that are not ready, and those set aside.
+   *
+   * @phpstan-param non-empty-array<int|string, int> $totals
+   *
+   * @phpstan-return list<\stdClass>
+   */
+  private function taken(int $now, array $totals): array {
+    $counts = ['total' => 'COUNT(*)', 'aside' => "COUNT(CASE WHEN [expire] >= $this->asideFrom THEN 1 END)"];
+    $query = fn (): SelectInterface => $this->select()->condition('expire', $now, '>=');
+    // Not by the bare name, or MySQL reads every row through that index.
+    $byQueue = fn (SelectInterface $query): array => $this->rows($query->groupBy('queue_name'), ['queue_name' => "CONCAT([name], '')"] + $counts);
+    $all = $this->rows($query(), $counts)[0];
+    if ($all->total < self::MANY) {
+      return $all->total > 0 ? $byQueue($query()) : [];
+    }
+    // The index on expire has no names, and looking each up takes seconds. So
+    // the largest queue gets whatever the others do not have.
+    $all->queue_name = (string) array_search(max($totals), $totals, TRUE);
+    $others = $byQueue($query()->condition('name', $all->queue_name, '<>'));
+    $all->total -= array_sum(array_column($others, 'total'));
+    $all->aside -= array_sum(array_column($others, 'aside'));
+    return [$all, ...$others];
   }
 
   /**

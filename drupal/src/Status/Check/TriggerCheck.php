@@ -57,7 +57,7 @@ final class TriggerCheck {
       $silence > $this->thresholds->get('late_warning') => Severity::Warning,
       // A run that is under way shows that the trigger works.
       $status->processes !== [] || $status->lock !== NULL => NULL,
-      $status->cronLast === NULL, $usual !== NULL && $silence > 3 * max($usual, $this->automatedInterval()) => Severity::Warning,
+      $status->cronLast === NULL, $usual !== NULL && $silence > 3 * max($usual, self::GRACE, $this->automatedInterval()) => Severity::Warning,
       default => NULL,
     };
     if ($severity === NULL) {
@@ -93,7 +93,9 @@ final class TriggerCheck {
     if (count($status->recentRuns) >= self::HABIT || $status->processes || $status->lock !== NULL || $this->automatedInterval() > 0) {
       return NULL;
     }
-    $waitingSince = min([$status->now, ...array_filter(array_column($status->queues, 'readySince'))]);
+    $everyRun = array_filter($status->jobs, fn (JobStatus $job): bool => $job->enabled && $job->schedule === '');
+    $queues = array_intersect_key($status->queues, $everyRun);
+    $waitingSince = min([$status->now, ...array_filter(array_column($queues, 'readySince'))]);
     $waited = $status->now - max($waitingSince, (int) $status->cronLast);
     $title = match (TRUE) {
       $status->recentRuns === [] => 'Nothing has started cron through drucron yet',

@@ -137,13 +137,20 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertFindings('warning poison-item');
     $this->database->delete('drucron_owner')->execute();
 
+    // So many delayed items are counted in another way.
+    $this->enqueue('off', ...self::ids('many', 10001));
+    $this->database->update('queue')->fields(['expire' => $time->now + 9])->condition('name', 'drucron_test:off')->execute();
+    $this->enqueue('off', 'ready');
+    $counts = array_map(fn ($queue) => [$queue->ready, $queue->delayed, $queue->aside], $this->read()->queues);
+    $this->assertSame([[2, 2, 1], [1, 10001, 0]], array_values($counts));
+
     $this->reset();
     $this->enqueue('a', ['id' => 'x', 'do' => 'suspend']);
     $this->enqueue('off', 'y');
     $this->enqueue('gone', 'z');
     \Drupal::state()->set('system.cron_last', $time->now);
     $time->now += 1800;
-    $this->assertFindings('notice unworked-queue', 'notice unworked-queue');
+    $this->assertFindings('notice no-trigger', 'notice unworked-queue', 'notice unworked-queue');
     $this->cron();
     $this->assertFindings('warning stalled-queue', 'notice unworked-queue', 'notice unworked-queue');
 
