@@ -212,8 +212,8 @@ final class TlsTest extends PlatformTestCase {
    * Restarts the site's server with these options and no others.
    */
   private static function restartServer(string ...$options): void {
-    $command = ['env', 'DRUCRON_DB_OPTIONS=' . implode(' ', $options), dirname(__DIR__, 2) . '/tools/db', 'restart', getenv('DRUCRON_SITE') . '/db'];
-    (new Process($command))->succeed();
+    $command = [dirname(__DIR__, 2) . '/tools/db', 'restart', getenv('DRUCRON_SITE') . '/db'];
+    (new Process(['env', 'DRUCRON_DB_OPTIONS=' . implode(' ', $options), ...$command]))->succeed();
   }
 
   /**
@@ -221,11 +221,12 @@ final class TlsTest extends PlatformTestCase {
    */
   private static function issue(string $name, ?string $issuer = NULL, string $names = ''): void {
     $folder = self::$folder;
-    $signing = ['-CA', "$folder/$issuer.pem", '-CAkey', "$folder/$issuer.key", '-addext', 'basicConstraints=CA:FALSE', '-addext', "subjectAltName=$names"];
+    $signing = ['-CA', "$folder/$issuer.pem", '-CAkey', "$folder/$issuer.key"];
+    $extensions = ['-addext', 'basicConstraints=CA:FALSE', '-addext', "subjectAltName=$names"];
     (new Process([
       ...explode(' ', 'openssl req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256'),
       ...['-subj', "/CN=$name", '-keyout', "$folder/$name.key", '-out', "$folder/$name.pem"],
-      ...($issuer ? $signing : []),
+      ...($issuer ? [...$signing, ...$extensions] : []),
     ]))->succeed();
   }
 

@@ -134,8 +134,8 @@ final class UltimateCronImportTest extends SystemTestCase {
    * Starts the command.
    */
   private function import(string ...$arguments): Process {
-    $command = [dirname(__DIR__, 2) . '/drupal/bin/drucron', "--root={$this->site->directory}/web", 'drucron:import-ultimate-cron'];
-    return $this->site->start('php', ...$command, ...$arguments);
+    $command = [dirname(__DIR__, 2) . '/drupal/bin/drucron', "--root={$this->site->directory}/web"];
+    return $this->site->start('php', ...$command, ...['drucron:import-ultimate-cron', ...$arguments]);
   }
 
   /**

@@ -11,7 +11,8 @@ db_locate() {
 db_options() {
     # The link keeps spaces away from mariadb-install-db, which splits paths at them.
     ln -sfn "$dir" "$run/home"
-    options=(--no-defaults --datadir="$run/home/data" --skip-name-resolve)
+    # A server that starts deletes the temporary tables in its tmpdir, other servers' too.
+    options=(--no-defaults --datadir="$run/home/data" --tmpdir="$run" --skip-name-resolve)
     ((EUID != 0)) || options+=(--user=root)
 }
 

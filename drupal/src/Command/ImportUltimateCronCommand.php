@@ -93,7 +93,8 @@ final class ImportUltimateCronCommand extends DrucronCommand {
     $rows = [];
     foreach ($plan as $job) {
       foreach ($job->options as $id => $options) {
-        $rows[] = [$job->source, $id, isset($options['enabled']) ? 'off' : '', $options['schedule'] ?? '', $options['order'] ?? ''];
+        $state = isset($options['enabled']) ? 'off' : '';
+        $rows[] = [$job->source, $id, $state, $options['schedule'] ?? '', $options['order'] ?? ''];
       }
       if (!$job->options) {
         $rows[] = [$job->source, $job->problems ? 'not carried' : 'not needed', '', '', ''];

@@ -89,12 +89,15 @@ final class NativeConnection {
     if ($tls === NULL && $this->driverEncrypts()) {
       throw new \ValueError("Drupal's connection is encrypted by settings that drucron does not know");
     }
+    $address = self::address($options, $isPdo);
 
     return new Connection(
-      ...self::address($options, $isPdo),
       database: (string) ($options['database'] ?? ''),
       username: (string) ($options['username'] ?? ''),
       password: (string) ($options['password'] ?? ''),
+      host: $address['host'] ?? 'localhost',
+      port: $address['port'] ?? 3306,
+      socket: $address['socket'] ?? NULL,
       prefix: $this->database->getPrefix(),
       // The driver has added its own, the isolation level among them.
       initCommands: array_filter([
@@ -111,7 +114,7 @@ final class NativeConnection {
    *
    * @phpstan-param array<string, mixed> $options
    *
-   * @phpstan-return array{socket: string}|array{host: string, port: int}
+   * @phpstan-return array{socket?: string, host?: string, port?: int}
    */
   private static function address(#[\SensitiveParameter] array $options, bool $isPdo): array {
     $host = (string) ($options['host'] ?? '');

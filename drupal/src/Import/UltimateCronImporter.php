@@ -90,9 +90,9 @@ final class UltimateCronImporter {
    */
   private function planJob(string $id, array $source, array $jobs): ImportedJob {
     $enabled = InvalidValueException::unlessBoolean($source['status'] ?? TRUE);
-    $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $source));
+    $callback = InvalidValueException::unlessText($source['callback'] ?? '');
+    $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $callback));
     if (!$targets) {
-      $callback = InvalidValueException::unlessText($source['callback'] ?? '');
       return new ImportedJob($id, problems: $enabled ? ["Its callback \"$callback\" is no cron hook or queue of this site, so it will not run. If it is still needed, make it a service job."] : []);
     }
 
@@ -124,14 +124,12 @@ final class UltimateCronImporter {
 
   /**
    * Whether one of drucron's jobs does what Ultimate Cron's did.
-   *
-   * @phpstan-param array<string, mixed> $source
    */
-  private static function isSameJob(Job $job, string $id, array $source): bool {
+  private static function isSameJob(Job $job, string $id, string $callback): bool {
     return match ($job->kind) {
       JobKind::Queue => $id === self::QUEUE_PREFIX . str_replace(':', '__', (string) $job->queueName()),
       // Newer releases write the callback the second way.
-      JobKind::Hook => $id === "{$job->provider}_cron" && in_array($source['callback'] ?? '', [$id, "$job->provider#cron"], TRUE),
+      JobKind::Hook => $id === "{$job->provider}_cron" && in_array($callback, [$id, "$job->provider#cron"], TRUE),
       JobKind::Service => FALSE,
     };
   }
