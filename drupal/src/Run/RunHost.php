@@ -75,7 +75,9 @@ final class RunHost extends Host {
         throw $e;
       }
     };
-    return new Queue(...['worker' => $worker] + get_object_vars($queue));
+    $holding = $this->request->holding;
+    $backend = $holding && $queue->backend && !$batched ? new WatchedBackend($queue->backend, $holding) : $queue->backend;
+    return new Queue(...['worker' => $worker, 'backend' => $backend] + get_object_vars($queue));
   }
 
   /**

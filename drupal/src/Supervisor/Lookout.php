@@ -26,7 +26,7 @@ final class Lookout {
    */
   private float $nextSearchAt = 0;
 
-  public function __construct(private readonly Backlog $backlog) {}
+  public function __construct(public readonly Backlog $backlog) {}
 
   /**
    * Looks, if it is time to.

@@ -67,6 +67,7 @@ final class Survey {
         'ownSchedule' => $job->schedule !== NULL,
         'enabled' => $job->options->enabled,
         'budget' => $job->options->budget,
+        'lease' => $job->lease,
         'concurrency' => $job->options->concurrency,
         'inTable' => $job->kind === JobKind::Queue && $this->isInTable((string) $job->queueName()),
       ], $jobs)),
