@@ -17,8 +17,10 @@ require __DIR__ . '/include/endings.inc';
 
 check_orderly_death(function () {
     // The limit counts processor time, so its signal is sent by hand where waiting would prove no more.
-    set_time_limit(getmypid() === TEST_PID ? 1 : 1000);
-    getmypid() === TEST_PID || posix_kill(getmypid(), PHP_ZTS ? SIGRTMIN : SIGPROF);
+    // A thread-safe PHP takes the signal only from its own timer.
+    $waits = PHP_ZTS || getmypid() === TEST_PID;
+    set_time_limit($waits ? 1 : 1000);
+    $waits || posix_kill(getmypid(), SIGPROF);
     while (true) {
     }
 }, 255, 'Maximum execution time');

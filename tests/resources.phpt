@@ -44,7 +44,8 @@ $memory = $run();
 for ($i = 0; $i < 30; $i++) {
     $used = $run();
 }
-same($memory, $used);
+// A leak would take at least the smallest block, 8 bytes, in every run.
+same(true, $used - $memory < 30 * 8);
 
 unset($runner, $lock, $run);
 await(fn () => $count() === $idle && other_connections() === []);

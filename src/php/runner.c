@@ -241,7 +241,12 @@ void dc_php_run_abandon(void)
 {
     dc_php_run *run = DRUCRON_G(run);
     DRUCRON_G(run) = NULL;
-    if (run == NULL || run->guard.pid != dc_pid()) {
+    if (run == NULL) {
+        return;
+    }
+    if (run->guard.pid != dc_pid()) {
+        /* All that a forked child owns of the run is its copy of the signal handlers. */
+        dc_signals_restore();
         return;
     }
     run->guard.closed = true;

@@ -12,7 +12,7 @@ function new_pdo(?string $database = DATABASE): PDO
         'mysql:charset=utf8mb4;unix_socket=' . getenv('DRUCRON_TEST_SOCKET') . ($database ? ";dbname=$database" : ''),
         getenv('DRUCRON_TEST_USER'),
         getenv('DRUCRON_TEST_PASSWORD'),
-        [PDO::MYSQL_ATTR_FOUND_ROWS => true],
+        [(PHP_VERSION_ID < 80400 ? PDO::MYSQL_ATTR_FOUND_ROWS : Pdo\Mysql::ATTR_FOUND_ROWS) => true],
     );
 }
 
