@@ -44,6 +44,8 @@ final class TlsTest extends PlatformTestCase {
     self::issue('wrong-name', 'ca', 'DNS:elsewhere.invalid');
     self::issue('wrong-issuer', 'other-ca', 'IP:127.0.0.1,IP:' . self::HOST);
     self::issue('client', 'ca', 'DNS:client.invalid');
+    // MySQL does not show a certificate that it does not trust itself.
+    file_put_contents(self::$folder . '/both.pem', array_map(file_get_contents(...), glob(self::$folder . '/*ca.pem')));
   }
 
   /**
@@ -62,7 +64,7 @@ final class TlsTest extends PlatformTestCase {
     if (!self::$serverHasTls) {
       self::install('right');
       $folder = self::$folder;
-      self::restartServer('--bind-address=' . self::HOST, "--ssl-ca=$folder/ca.pem", "--ssl-cert=$folder/server.pem", "--ssl-key=$folder/server.key");
+      self::restartServer('--bind-address=' . self::HOST, "--ssl-ca=$folder/both.pem", "--ssl-cert=$folder/server.pem", "--ssl-key=$folder/server.key");
       self::$serverHasTls = TRUE;
     }
     $this->present('right');
