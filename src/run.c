@@ -223,11 +223,11 @@ static dc_status run_suspects(dc_run *run)
     return status;
 }
 
-/* Leaves the last job, so that host code between jobs is blamed on none and a lost lock shows. */
-static dc_status pause_between_steps(dc_run *run)
+/* A run that has lost its lock must not claim to have completed. */
+static dc_status may_finish(dc_run *run)
 {
     dc_status status = dc_session_check(&run->session);
-    return status == DC_OK ? dc_session_take_job(&run->session, NULL) : status;
+    return status == DC_OK ? dc_owner_confirm(&run->session.owner, run->session.db) : status;
 }
 
 static dc_status run_steps(dc_run *run)
@@ -251,7 +251,7 @@ static dc_status run_steps(dc_run *run)
 
     /* Queues that used up the run's time have had their budget, which completes a run. */
     bool time_up = status == DC_TIME_UP;
-    if ((status != DC_OK && !time_up) || (status = pause_between_steps(run)) != DC_OK) {
+    if ((status != DC_OK && !time_up) || (status = may_finish(run)) != DC_OK) {
         return status;
     }
     host->finish(host);

@@ -43,16 +43,25 @@ final class RunCommandsTest extends JobCommandTestCase {
   public function testLockAndSignal(): void {
     $this->site->configure(jobs: [self::LATE => ['schedule' => '1h']]);
     $this->stage->setHook(self::HOOK, 'wait go');
-    $this->site->enqueue('a', 'a1');
+    $this->site->enqueue('a', 'a0');
     $first = $this->command('run');
     $this->awaitStart(self::HOOK);
-    $this->assertSame([self::LATE], array_keys($this->report(3, 'run', '--workers=2')));
+    $beside = $this->report(3, 'run', '--workers=2');
+    $this->assertSame('succeeded', $beside[self::LATE]['outcome']);
+    $this->assertArrayNotHasKey('system_cron', $beside);
+    $this->assertSame([], $this->site->items('a'));
     $this->assertSame('locked', $this->report(3, 'run', self::HOOK)[self::HOOK]['outcome']);
 
+    // Once the other run counts as slow, no hook waits for it.
+    $this->site->configure(['slow_after' => '50ms'], [self::LATE => ['schedule' => '1h']]);
+    $beside = $this->report(3, 'run');
+    $this->assertSame(['locked', 'succeeded'], [$beside[self::HOOK]['outcome'], $beside['system_cron']['outcome']]);
+
+    $this->site->enqueue('a', 'a1');
     $first->signal(SIGTERM);
     $this->stage->cue('go');
     $this->assertEnds(5, 'Interrupted', $first);
-    $this->assertSame([self::LATE, self::HOOK], $this->stage->ended());
+    $this->assertEqualsCanonicalizing([self::LATE, 'a0', self::HOOK], $this->stage->ended());
     $this->assertSame(['a1' => 0], $this->site->items('a'));
   }
 

@@ -9,16 +9,21 @@ use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\Rotation;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunSummary;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Supervisor\Launcher;
 use Drupal\drucron\Supervisor\ParallelRun;
 use Drupal\drucron\Supervisor\WorkerProcess;
+use Drupal\drucron\Thresholds;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -37,6 +42,8 @@ final class RunCommand extends JobCommand {
     private readonly JobRunner $runner,
     private readonly Rotation $rotation,
     private readonly Launcher $launcher,
+    private readonly Processes $processes,
+    private readonly Thresholds $thresholds,
   ) {
     parent::__construct($readiness, $requests);
   }
@@ -78,15 +85,30 @@ final class RunCommand extends JobCommand {
     return $this->runAndReport($output, $progress, function () use ($request, $execute, $due): RunSummary {
       $summary = $request->timeLimit > 0 ? $this->rotation->run($request, $execute) : $execute($request);
       if ($summary->status === RunStatus::Locked && $request->whole) {
-        // What is slow in the other run must not make a scheduled job late.
-        $scheduled = $execute($request->with(whole: FALSE, setCronLast: FALSE, scheduledOnly: TRUE));
-        $summary->results = array_filter($scheduled->results + $summary->results, fn (JobResult $result): bool => $result->outcome !== 'not_reached');
+        $beside = $execute($request->with(jobs: $this->besideOtherRun($request), whole: FALSE, setCronLast: FALSE));
+        $summary->results = array_filter($beside->results + $summary->results, fn (JobResult $result): bool => $result->outcome !== 'not_reached');
       }
       elseif ($summary->status !== RunStatus::Completed) {
         $summary->add(...array_map(fn (string $job): JobResult => new JobResult($job, 'not_reached'), $summary->unreached($due)));
       }
       return $summary;
     }, (bool) $named);
+  }
+
+  /**
+   * The jobs that must not wait for the run that has the lock.
+   *
+   * A hook without a schedule is left to that run unless it is slow, since
+   * several hosts may have been triggered for the same turn.
+   *
+   * @return list<string>
+   *   Their ids.
+   */
+  private function besideOtherRun(RunRequest $request): array {
+    $slowAfter = $this->thresholds->seconds('slow_after');
+    $isSlow = (bool) array_filter($this->processes->all(), fn (Process $process): bool => $process->holdsLock && $process->age >= $slowAfter);
+    $jobs = array_filter($this->runner->due($request), fn (Job $job): bool => $isSlow || $job->schedule !== NULL || $job->kind === JobKind::Queue);
+    return array_column($jobs, 'id');
   }
 
   /**
