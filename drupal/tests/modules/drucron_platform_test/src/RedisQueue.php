@@ -43,7 +43,7 @@ final class RedisQueue implements ReliableQueueInterface {
       return FALSE;
     }
     $this->redis->setex("$this->name:lease:$id", $lease_time, '1');
-    return (object) ['qid' => $id, 'data' => json_decode($this->redis->hGet("$this->name:items", $id))];
+    return (object) ['qid' => $id, 'data' => json_decode($this->redis->hGet("$this->name:items", $id), TRUE)];
   }
 
   /**
