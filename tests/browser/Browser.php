@@ -67,8 +67,8 @@ final class Browser {
   /**
    * Opens a page, and gives its HTTP status.
    */
-  public function visit(string $path): int {
-    $this->driver->get($this->base . $path);
+  public function visit(string $path, ?string $base = NULL): int {
+    $this->driver->get(($base ?? $this->base) . $path);
     return $this->run('return performance.getEntriesByType("navigation")[0].responseStatus');
   }
 

@@ -231,6 +231,27 @@ final class PagesTest extends JobCommandTestCase {
   }
 
   /**
+   * The pages work in a PHP without the extension, and the commands hear of it.
+   */
+  public function testWithoutExtension(): void {
+    $browser = self::$browser;
+    $this->site->enqueue('a', ['id' => 'bad', 'do' => 'throw']);
+    $this->site->cron();
+    $exec = 'putenv("PHP_INI_SCAN_DIR"); chdir($argv[1]); pcntl_exec(PHP_BINARY, ["-S", "127.0.0.1:0", ".ht.router.php"]);';
+    $server = $this->site->start('php', '-r', $exec, "{$this->site->directory}/web");
+    $base = Wait::until(fn () => preg_match('~http://127[\d.:]+~', $server->errors(), $match) ? $match[0] : NULL, $server->describe(...));
+
+    $browser->visit(self::OVERVIEW, $base);
+    $this->assertShows("The extension is missing from the web's PHP", 'has 1 item failing');
+    $browser->visit(self::JOB, $base);
+    $this->assertShows('A single job cannot be run from here.');
+    $browser->visit(self::QUEUE, $base);
+    $browser->press('Retry all failed');
+    $this->assertSame(['bad' => 0], $this->site->items('a'));
+    $this->assertEnds(0, "The extension is missing from the web's PHP", $this->command('status'));
+  }
+
+  /**
    * Viewing and administering are separate, and payloads need the second.
    */
   public function testAccess(): void {

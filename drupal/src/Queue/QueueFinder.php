@@ -88,7 +88,7 @@ final class QueueFinder {
    * @phpstan-return list<string>
    */
   private static function ids(array $words): array {
-    return array_values(array_unique(preg_split('/[\s,#]+/', implode(' ', $words), flags: PREG_SPLIT_NO_EMPTY) ?: []));
+    return array_values(array_unique(preg_split('/[\s\p{Z}\x{200B}\x{FEFF},#]+/u', mb_scrub(implode(' ', $words)), flags: PREG_SPLIT_NO_EMPTY) ?: []));
   }
 
   /**

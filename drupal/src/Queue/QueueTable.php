@@ -115,7 +115,7 @@ final class QueueTable {
    * How many of a queue's items were created after one second, up to another.
    */
   public function countCreated(string $name, int $after, int $until): int {
-    $query = $this->select()->condition('name', $name)->condition('created', [$after + 1, $until], 'BETWEEN');
+    $query = $this->named($name)->condition('created', [$after + 1, $until], 'BETWEEN');
     return (int) ($this->rows($query, ['total' => 'COUNT(*)'])[0]->total ?? 0);
   }
 
@@ -132,7 +132,8 @@ final class QueueTable {
    */
   public function find(string $name, array $ids): array {
     $ids = preg_grep('/^[1-9]\d{0,17}$/D', array_map(strval(...), $ids));
-    return $ids ? array_column($this->rows($this->items($name)->condition('item_id', array_map(intval(...), $ids), 'IN')), NULL, 'item_id') : [];
+    // As literals: PostgreSQL refuses a bound value too large for the column.
+    return $ids ? array_column($this->rows($this->items($name)->where('[item_id] IN (' . implode(', ', $ids) . ')')), NULL, 'item_id') : [];
   }
 
   /**
@@ -141,7 +142,7 @@ final class QueueTable {
    * @phpstan-return list<string>
    */
   public function page(string $name, int $limit, int $offset): array {
-    $query = $this->select()->fields('q', ['item_id'])->condition('name', $name)->orderBy('created')->orderBy('item_id')->range($offset, $limit);
+    $query = $this->named($name)->fields('q', ['item_id'])->orderBy('created')->orderBy('item_id')->range($offset, $limit);
     return array_map(strval(...), array_column($this->rows($query), 'item_id'));
   }
 
@@ -151,7 +152,7 @@ final class QueueTable {
    * @phpstan-return list<string>
    */
   public function asideIds(string $name): array {
-    $query = $this->select()->fields('q', ['item_id'])->condition('name', $name)->condition('expire', $this->asideFrom, '>=');
+    $query = $this->named($name)->fields('q', ['item_id'])->condition('expire', $this->asideFrom, '>=');
     return array_map(strval(...), array_column($this->rows($query), 'item_id'));
   }
 
@@ -225,10 +226,19 @@ final class QueueTable {
   }
 
   /**
+   * A query on one queue. MySQL cannot even compare a name that is not ASCII.
+   */
+  private function named(string $name): SelectInterface {
+    return $this->connection->databaseType() === 'mysql' && !mb_check_encoding($name, 'ASCII')
+      ? $this->select()->alwaysFalse()
+      : $this->select()->condition('name', $name);
+  }
+
+  /**
    * A query for a queue's items.
    */
   private function items(string $name): SelectInterface {
-    return $this->select()->fields('q', ['item_id', 'created', 'expire'])->condition('name', $name);
+    return $this->named($name)->fields('q', ['item_id', 'created', 'expire']);
   }
 
   /**

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Status\CronLockHolder;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
@@ -65,11 +67,14 @@ final class ProcessCheck {
     if ($process->job === NULL || $process->busyFor < min($this->thresholds->seconds('slow_after'), $stuckAfter)) {
       return NULL;
     }
-    $times = array_column($this->history->recent($process->job, 20), 'seconds');
+    $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === 'succeeded');
+    $times = array_column($runs, 'seconds');
+    // A queue's time is that of many items, and so excuses none.
+    $usual = !str_starts_with($process->job, Job::QUEUE_PREFIX) && $process->busyFor < 2 * max([0, ...$times]);
     $unusual = count($times) >= 3 && $process->busyFor > 10 * max($times);
     $severity = match (TRUE) {
       $process->busyFor > $this->thresholds->seconds('lock_timeout') => Severity::Critical,
-      $process->busyFor >= $stuckAfter, $unusual => Severity::Warning,
+      $process->busyFor >= $stuckAfter && !$usual, $unusual => Severity::Warning,
       default => Severity::Notice,
     };
     return new Finding(

@@ -6,6 +6,8 @@ namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Database\Tables;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
 use Drupal\drucron\Hook\RequirementsHooks;
@@ -13,7 +15,9 @@ use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\PhpNotes;
+use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron_test\OtherLock;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 
@@ -85,8 +89,13 @@ final class FindingsTest extends OperatorTestBase {
     $this->cron();
     $this->assertFindings();
 
+    \Drupal::service(History::class)->add(new Entry('lengthy', time(), 200, 'succeeded'));
+    $this->cron();
+    $this->cron();
     $cases = [
-      [[], 'other', 0, 29],
+      [[], 'other', 0, 10],
+      [['notice hung-job'], 'lengthy', 0, 301],
+      [['warning hung-job'], 'lengthy', 0, 401],
       [['notice hung-job'], 'other', 0, 31],
       [['warning hung-job'], 'drucron_test_cron', 0, 100],
       [['warning hung-job'], 'other', 0, 301],
@@ -107,6 +116,12 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertStringContainsString('cannot be seen', $this->command(1, 'unlock'));
     $this->command(0, 'unlock', ['--force' => TRUE]);
     $this->assertFindings();
+
+    $lock = new OtherLock();
+    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Availability::class), $lock, FALSE);
+    $this->assertNull($processes->lockHolder([]));
+    $lock->acquire('cron');
+    $this->assertSame('service', $processes->lockHolder([])->kind);
 
     $this->setQueues(['a' => ['cron' => ['time' => 1], 'broken' => TRUE]]);
     $this->config('drucron.jobs')->set('jobs.system_cron.schedule', '61 * * * *')->save();

@@ -44,7 +44,7 @@ final class OperatorCommandsTest extends OperatorTestBase {
       $refused = [
         "Did you mean queue:$name" => ["drucron_tst:$queue"],
         'has no item' => [$name, $failed[0]['id'], $this->idOf('other', 'c')],
-        'has no item 1x' => [$name, '1x'],
+        'has no item 1x, 99999999999' => [$name, '1x', '99999999999'],
         'is empty' => [$name, ''],
         'name its queue first' => [$this->idOf('healthy', $queue)],
       ];
@@ -126,6 +126,8 @@ final class OperatorCommandsTest extends OperatorTestBase {
 
     $hostile = "<error>\e[2J\"\\|'</error>";
     $this->stage->setHook('drucron_test_cron', ["log $hostile", 'throw']);
+    $this->setQueues([$hostile => 15, 'é' => 15]);
+    $this->assertSame("No item is failing or set aside.\n", $this->command(0, 'failed', ['queue' => 'drucron_test:é']));
     $this->setQueues([$hostile => 15]);
     $this->enqueue($hostile, ['id' => $hostile, 'do' => 'throw', 'secret' => 'hunter2']);
     $this->cron();
