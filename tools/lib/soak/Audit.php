@@ -135,17 +135,17 @@ final class Audit {
   /**
    * The seconds from a drucron process's death to its item's next start.
    *
+   * Only an item's first death counts: after its third it waits for a retry.
+   *
    * @return array<string, list<float>>
    *   Sorted, by the kind of fault.
    */
   public function recoveryTimes(): array {
     $times = [];
     foreach (array_diff_key($this->runs, ['hook' => 0]) as $runs) {
-      foreach (array_slice($runs, 0, -1) as $n => $run) {
-        $death = $run->end === NULL && !isset($this->stockPids[$run->pid]) ? $this->deathOf($run->pid) : NULL;
-        if ($death !== NULL && $runs[$n + 1]->start > $death['from']) {
-          $times[$death['kind']][] = ($runs[$n + 1]->start - $death['from']) / 1e9;
-        }
+      $death = count($runs) > 1 && $runs[0]->end === NULL && !isset($this->stockPids[$runs[0]->pid]) ? $this->deathOf($runs[0]->pid) : NULL;
+      if ($death !== NULL && $runs[1]->start > $death['from']) {
+        $times[$death['kind']][] = ($runs[1]->start - $death['from']) / 1e9;
       }
     }
     ksort($times);

@@ -138,8 +138,8 @@ final class Soak {
       $draw = $n < $count / 2 ? PHP_INT_MAX : $this->random->getInt(0, 499);
       $microseconds = match (TRUE) {
         $n === $count - 1 => 3000000 * self::LEASE,
-        $draw < 25 => $this->random->getInt(100000, 900000),
-        $draw < 125 => $this->random->getInt(200, 20000),
+        $draw < 8 => $this->random->getInt(100000, 900000),
+        $draw < 100 => $this->random->getInt(200, 20000),
         default => 0,
       };
       $payloads[] = [$this->created++, $microseconds];
@@ -156,11 +156,11 @@ final class Soak {
     while (($backlog !== 0 || $this->frozen) && microtime(TRUE) - $stalledSince < 60) {
       $this->pass(0.3);
       $this->setAside += $this->site->query('UPDATE queue SET expire = 0 WHERE expire > 2e11')->rowCount();
-      $stalledSince = $backlog === ($backlog = $this->site->backlog()) ? $stalledSince : microtime(TRUE);
+      [$before, $backlog] = [$backlog, $this->site->backlog()];
+      $stalledSince = $backlog === $before ? $stalledSince : microtime(TRUE);
     }
     foreach ($this->consumers as $process) {
-      // An idle stock consumer may never look at a signal.
-      $process->stop($this->onCore ? 0 : 10);
+      $process->stop(0);
     }
     $this->consumers = $this->startedAt = [];
   }
