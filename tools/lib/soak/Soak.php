@@ -163,6 +163,7 @@ final class Soak {
       $process->stop(0);
     }
     $this->consumers = $this->startedAt = [];
+    $this->site->run(["{$this->site->dir}/script", __DIR__ . '/consumer.php', 'rescue']);
   }
 
   /**

@@ -20,6 +20,10 @@ $queue_run = function (int $lease): void {
   }
 };
 
+if ($argv[1] === 'rescue') {
+  \Drupal::service(JobRunner::class)->rescue();
+  return;
+}
 if ($argv[1] === 'stock') {
   $queue_run((int) $argv[2]);
   return;
