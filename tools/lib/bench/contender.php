@@ -7,9 +7,13 @@
 
 declare(strict_types=1);
 
+use Drupal\drucron_test\StockCron;
+
+require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php';
+
 $started = hrtime(TRUE);
 match ($argv[1]) {
-  'core' => (require __DIR__ . '/../load/core-cron.php')->run(),
+  'core' => StockCron::run(),
   'drucron' => \Drupal::service('cron')->run(),
   'control' => require __DIR__ . '/control.php',
 };

@@ -9,6 +9,9 @@ declare(strict_types=1);
 
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron_test\StockCron;
+
+require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php';
 
 $queue_run = function (int $lease): void {
   $queue = \Drupal::queue('load:q0');
@@ -30,7 +33,7 @@ if ($argv[1] === 'stock') {
 }
 for ($round = 0; $round < 10; $round++) {
   match ($argv[1]) {
-    'core' => (require __DIR__ . '/../load/core-cron.php')->run(),
+    'core' => StockCron::run(),
     'cron' => \Drupal::service('cron')->run(),
     'drain' => \Drupal::service(JobRunner::class)->run(new RunRequest(['queue:load:q0'], drain: TRUE, budget: 5)),
   };

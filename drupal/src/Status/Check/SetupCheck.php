@@ -36,7 +36,7 @@ final class SetupCheck {
   public function findings(Status $status): \Generator {
     $owner = $this->availability->cronOwner();
     if ($owner !== NULL) {
-      yield new Finding('other-cron', Severity::Warning, 'Another module owns cron', "The cron service is $owner, so cron does not run through drucron.", 'Uninstall the module that provides it, or trigger drucron:run in place of cron.');
+      yield new Finding('other-cron', Severity::Warning, 'Another module owns cron', "The cron service is $owner, so cron does not run through drucron.", 'Uninstall the module that provides it. If that is Ultimate Cron, first carry its schedules over with drucron:import-ultimate-cron.');
     }
     foreach ($this->notes->problems() as $sapi => $problem) {
       yield $this->missingExtension($sapi, $problem);
