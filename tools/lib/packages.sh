@@ -82,6 +82,7 @@ want_group() {
         ;;
     png) pkg-config --exists libpng 2>/dev/null || missing_packages+=(libpng-dev) ;;
     systemd) want_command systemd-analyze systemd ;;
+    php-zip) want_php_extensions zip:zip ;;
     xz) want_command xz xz-utils ;;
     *) want_command "$1" "$1" ;;
     esac
