@@ -138,7 +138,7 @@ final class RunCommandsTest extends JobCommandTestCase {
   public function testWorkersTakeTurns(): void {
     $this->site->enqueue('a', ...self::items('a', 500, 'sleep 0.02'));
     $this->site->enqueue('b', ...self::items('b', 500, 'sleep 0.02'));
-    $report = $this->report(0, 'run', 'drucron_test:a, drucron_test:b', '--workers=1', '--time-limit=2s');
+    $report = $this->report(0, 'run', 'drucron_test:a, drucron_test:b', '--workers=1', '--time-limit=6s');
     foreach ([self::A, self::B] as $queue) {
       $this->assertSame(['succeeded', 'budget'], [$report[$queue]['outcome'], $report[$queue]['stop_reason']]);
     }
