@@ -3,6 +3,7 @@
 #include "os.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define UNKNOWN_VARIABLE 1193
 
@@ -51,6 +52,29 @@ static void set_tls(MYSQL *handle, const dc_mysql_options *options)
     mysql_options(handle, MYSQL_OPT_SSL_MODE, &mode);
     mysql_options(handle, MYSQL_OPT_GET_SERVER_PUBLIC_KEY, &ask_for_key);
 #endif
+}
+
+/* Connector/C 3.4 takes a certificate for any name from a server that it deems local. */
+static bool cannot_verify(const dc_mysql_options *options)
+{
+#ifdef LIBMARIADB
+    const char *host = options->socket != NULL ? "127.0.0.1" : options->host;
+#ifdef _WIN32
+    host = strcmp(host, "localhost") == 0 ? "127.0.0.1" : host;
+#endif
+    return options->tls && options->tls_verify && mysql_get_client_version() >= 30400 &&
+           (strcmp(host, "127.0.0.1") == 0 || strcmp(host, "::1") == 0);
+#else
+    (void)options;
+    return false;
+#endif
+}
+
+const char *dc_mysql_tls_problem(const dc_mysql_options *options)
+{
+    return cannot_verify(options)
+               ? "This MariaDB Connector/C cannot check the name in a local server's TLS certificate"
+               : "The database server does not offer TLS";
 }
 
 static bool run_ignoring_rows(MYSQL *handle, const char *statement)
@@ -104,7 +128,8 @@ MYSQL *dc_mysql_connect(const dc_mysql_options *options, unsigned timeout_second
     set_tls(handle, options);
 
     const char *host = options->socket != NULL ? "localhost" : options->host;
-    *connected = mysql_real_connect(handle, host, options->username, options->password, options->database,
+    *connected = !cannot_verify(options) &&
+                 mysql_real_connect(handle, host, options->username, options->password, options->database,
                                     options->port, options->socket,
                                     CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS) != NULL &&
                  prepare_session(handle, options);

@@ -169,7 +169,7 @@ static bool attempt(mysql_db *self, const dc_sql *sql, dc_result *result, unsign
 
     *error = mysql_errno(self->handle);
     if (*error == 0) {
-        dc_format(self->db.error, sizeof self->db.error, "The database server does not offer TLS");
+        dc_format(self->db.error, sizeof self->db.error, "%s", dc_mysql_tls_problem(self->options));
     } else {
         dc_format(self->db.error, sizeof self->db.error, "%s (MySQL error %u)", mysql_error(self->handle),
                   *error);

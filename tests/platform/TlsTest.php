@@ -144,22 +144,49 @@ final class TlsTest extends PlatformTestCase {
   }
 
   /**
+   * Tests a wrong name on a socket and at 127.0.0.1, where libraries go easy.
+   */
+  public function testWrongNameOfLocalServer(): void {
+    $folder = self::$folder;
+    self::restartServer("--ssl-cert=$folder/wrong-name.pem", "--ssl-key=$folder/wrong-name.key");
+    self::$serverHasTls = FALSE;
+    foreach ([['host' => '127.0.0.1'], ['socket' => $this->site->env['DB_SOCKET']]] as $address) {
+      $this->assertSame([['1']], $this->selectOne($address, new Tls(verify: FALSE)));
+      $this->assertRefused($address, new Tls("$folder/ca.pem"));
+    }
+  }
+
+  /**
    * Tests a server without TLS, which Drupal would refuse as well.
    */
   public function testServerWithoutTls(): void {
-    self::restartServer($this->isMariaDb() ? '--skip-ssl' : '--tls-version=');
+    self::restartServer('--bind-address=' . self::HOST, $this->isMariaDb() ? '--skip-ssl' : '--tls-version=');
     self::$serverHasTls = FALSE;
+    $address = ['host' => self::HOST];
+    $this->assertSame([['1']], $this->selectOne($address, NULL));
+    $this->assertRefused($address, new Tls(self::$folder . '/ca.pem'));
+    $this->assertRefused($address, new Tls(verify: FALSE));
+  }
+
+  /**
+   * Runs a query on a connection of the extension, with no Drupal.
+   */
+  private function selectOne(array $address, ?Tls $tls): array {
     $env = $this->site->env;
-    $connect = fn (?Tls $tls) => (new Connection($env['DB_NAME'], $env['DB_USER'], $env['DB_PASSWORD'], '127.0.0.1', (int) $env['DB_PORT'], tls: $tls))->select('SELECT 1');
-    $this->assertSame([['1']], $connect(NULL));
-    foreach ([new Tls(self::$folder . '/ca.pem'), new Tls(verify: FALSE)] as $tls) {
-      try {
-        $connect($tls);
-        $this->fail('It connected without encryption.');
-      }
-      catch (DatabaseException $e) {
-        $this->assertMatchesRegularExpression('/SSL|TLS/', $e->getMessage());
-      }
+    $options = $address + ['port' => (int) $env['DB_PORT'], 'tls' => $tls];
+    return (new Connection($env['DB_NAME'], $env['DB_USER'], $env['DB_PASSWORD'], ...$options))->select('SELECT 1');
+  }
+
+  /**
+   * Asserts that such a connection fails, and says that TLS is why.
+   */
+  private function assertRefused(array $address, Tls $tls): void {
+    try {
+      $this->selectOne($address, $tls);
+      $this->fail('It connected to ' . current($address));
+    }
+    catch (DatabaseException $e) {
+      $this->assertMatchesRegularExpression('/SSL|TLS/', $e->getMessage());
     }
   }
 
