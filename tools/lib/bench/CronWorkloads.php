@@ -25,7 +25,7 @@ final class CronWorkloads {
    * A worker that does nothing.
    */
   public function empty(): string {
-    return self::rates($this->race(NULL, 5000, 100000));
+    return self::rates($this->race(NULL, 3000, 100000));
   }
 
   /**
@@ -33,7 +33,7 @@ final class CronWorkloads {
    */
   public function sparse(): string {
     $this->site->query('SET SESSION auto_increment_increment = 2');
-    $rates = $this->race(NULL, 5000, 100000);
+    $rates = $this->race(NULL, 3000, 100000);
     $this->site->query('SET SESSION auto_increment_increment = 1');
     return self::rates($rates);
   }
@@ -42,7 +42,7 @@ final class CronWorkloads {
    * A worker that does one INSERT.
    */
   public function insert(): string {
-    return self::rates($this->race('insert', 5000, 20000));
+    return self::rates($this->race('insert', 3000, 6000));
   }
 
   /**
