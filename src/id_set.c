@@ -28,6 +28,12 @@ void dc_id_set_add(dc_id_set *set, long long id)
     set->count++;
 }
 
+bool dc_id_set_is_split(dc_id_set *set)
+{
+    end_stretch(set);
+    return set->ranges.length > 0;
+}
+
 void dc_id_set_write(dc_id_set *set, dc_sql *sql, const char *before, const char *after)
 {
     end_stretch(set);

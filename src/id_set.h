@@ -18,6 +18,8 @@ typedef struct {
 } dc_id_set;
 
 void dc_id_set_add(dc_id_set *set, long long id);
+/* Whether it takes two statements. */
+bool dc_id_set_is_split(dc_id_set *set);
 /* Appends "BEFORE (condition) AFTER; " as often as it takes to cover the set: from 0 to 2 times. */
 void dc_id_set_write(dc_id_set *set, dc_sql *sql, const char *before, const char *after);
 void dc_id_set_free(dc_id_set *set);

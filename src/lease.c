@@ -163,9 +163,10 @@ static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *do
     char fence[PIECE];
     dc_format(fence, sizeof fence, "AND expire = %lld", lease->expire);
     dc_sql sql = {0};
-    dc_sql_add(&sql, "%s", done->count > 1 ? "START TRANSACTION; " : "");
+    bool split = dc_id_set_is_split(done);
+    dc_sql_add(&sql, "%s", split ? "START TRANSACTION; " : "");
     dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
-    dc_sql_add(&sql, "%s", done->count > 1 ? "COMMIT" : "");
+    dc_sql_add(&sql, "%s", split ? "COMMIT" : "");
 
     dc_result result;
     dc_status status = dc_db_run(db, &sql, &result);

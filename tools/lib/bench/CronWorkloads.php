@@ -63,9 +63,14 @@ final class CronWorkloads {
    * Items behind 50,000 delayed ones.
    */
   public function delayed(): string {
-    $rates = $this->race(NULL, 50, 20000, 50000);
-    $free = self::median(array_map(fn () => 20000 / $this->once('drucron', NULL, 20000)['seconds'], range(1, $this->rounds)));
-    return self::rates($rates) . sprintf('; %.0f%% of its %s/s without them', 100 * $rates['drucron'] / $free, number_format($free));
+    $rates = [];
+    for ($round = 0; $round < $this->rounds; $round++) {
+      foreach ([50000, 0] as $delayed) {
+        $rates[$delayed][] = 20000 / $this->once('drucron', NULL, 20000, $delayed)['seconds'];
+      }
+    }
+    [$behind, $free] = array_map(self::median(...), array_values($rates));
+    return sprintf('drucron %s/s, %.0f%% of its %s/s without them', number_format($behind), 100 * $behind / $free, number_format($free));
   }
 
   /**
@@ -147,7 +152,7 @@ final class CronWorkloads {
    */
   public function once(string $contender, mixed $payload, int $count, int $delayed = 0): array {
     if ($contender === 'messenger') {
-      $workload = json_encode([$count, $payload, $delayed]);
+      $workload = json_encode([$count, $payload]);
       return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', $workload]), TRUE);
     }
     $this->fill($payload, $count, $delayed);
@@ -170,13 +175,13 @@ final class CronWorkloads {
    *
    * Those that take one item at a time get the smaller count, to save time.
    */
-  private function race(mixed $payload, int $single, int $batched, int $delayed = 0): array {
+  private function race(mixed $payload, int $single, int $batched): array {
     $counts = ['core' => $single, 'drucron' => $batched, 'control' => $batched];
     $counts += getenv('DRUCRON_BENCH_MESSENGER') ? ['messenger' => $single] : [];
     $rates = [];
     for ($round = 0; $round < $this->rounds; $round++) {
       foreach ($counts as $contender => $count) {
-        $rates[$contender][] = $count / $this->once($contender, $payload, $count, $delayed)['seconds'];
+        $rates[$contender][] = $count / $this->once($contender, $payload, $count)['seconds'];
       }
     }
     return array_map(self::median(...), $rates);

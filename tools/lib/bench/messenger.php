@@ -2,7 +2,7 @@
 
 /**
  * @file
- * Times Symfony Messenger's Doctrine transport on "COUNT PAYLOAD DELAYED".
+ * Times Symfony Messenger's Doctrine transport on [COUNT, PAYLOAD] in JSON.
  *
  * Only the transport's get() and ack(), without a bus, middleware or events.
  */
@@ -13,12 +13,11 @@ use Doctrine\DBAL\DriverManager;
 use Symfony\Component\Messenger\Bridge\Doctrine\Transport\Connection;
 use Symfony\Component\Messenger\Bridge\Doctrine\Transport\DoctrineTransport;
 use Symfony\Component\Messenger\Envelope;
-use Symfony\Component\Messenger\Stamp\DelayStamp;
 use Symfony\Component\Messenger\Transport\Serialization\PhpSerializer;
 
 require getenv('DRUCRON_BENCH_MESSENGER') . '/vendor/autoload.php';
 
-[$count, $payload, $delayed] = json_decode($argv[1]);
+[$count, $payload] = json_decode($argv[1]);
 $env = parse_ini_file(getenv('DRUCRON_SITE') . '/env');
 $open = function (int $port) use ($env): array {
   $database = DriverManager::getConnection([
@@ -36,8 +35,8 @@ $open = function (int $port) use ($env): array {
 $database->executeStatement('DROP TABLE IF EXISTS messenger_messages');
 $transport->setup();
 $database->beginTransaction();
-for ($n = 0; $n < $delayed + $count; $n++) {
-  $transport->send(new Envelope((object) ['payload' => $payload], $n < $delayed ? [new DelayStamp(86400000)] : []));
+for ($n = 0; $n < $count; $n++) {
+  $transport->send(new Envelope((object) ['payload' => $payload]));
 }
 $database->commit();
 
