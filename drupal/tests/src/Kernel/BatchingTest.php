@@ -133,8 +133,12 @@ final class BatchingTest extends CronTestBase {
    */
   public function testUnstartedItems(): void {
     $rest = self::ids('rest', 300);
-    $this->prepare('suspend', $rest);
-    $this->cron();
+    // Batches are sized by time, so the item can fall at the very end of one.
+    $tries = 0;
+    do {
+      $this->prepare('suspend', $rest);
+      $this->cron();
+    } while ($this->isMysql() && $this->largestBatch <= 20 && ++$tries < 10);
     $this->assertSame(array_fill_keys(['it', ...$rest], 0), $this->items('a'));
     $this->assertSame('it', $this->queue()->claimItem()->data['id']);
     $this->assertSame('rest1', $this->queue()->claimItem()->data);
