@@ -56,7 +56,7 @@ if test "$PHP_DRUCRON" != "no"; then
 
   PHP_NEW_EXTENSION([drucron], m4_normalize([
     drucron.c lock.c queue.c
-    src/base.c src/db.c src/failures.c src/id_set.c src/lease.c src/mysql_connect.c src/mysql_db.c src/native_store.c
+    src/base.c src/db.c src/failures.c src/host_lock.c src/id_set.c src/lease.c src/mysql_connect.c src/mysql_db.c src/native_store.c
     src/os_posix.c src/os_windows.c src/owner.c src/recorder.c src/rescue.c src/run.c src/session.c
     src/tally.c src/tether.c src/visit.c src/watchdog.c
     src/php/connection.c src/php/database.c src/php/guard.c src/php/host.c src/php/host_class.c

@@ -45,7 +45,8 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_ce.run_report = register_class_Drucron_RunReport();
     dc_ce.host = register_class_Drucron_Host();
     register_class_Drucron_LockService();
-    register_class_Drucron_QueueBackend();
+    dc_ce.renewable_backend = register_class_Drucron_RenewableBackend(register_class_Drucron_QueueBackend());
+    dc_ce.sighting = register_class_Drucron_Sighting();
     register_class_Drucron_Runner();
     register_class_Drucron_Process();
 

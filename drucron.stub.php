@@ -174,9 +174,17 @@ final class Item
     public readonly ?object $original;
     /** False sets the item aside undelivered. */
     public readonly bool $readable;
+    /** Up to 64 bytes that tell it from an earlier item with the same id, whose failures are not its own. */
+    public readonly string $fingerprint;
 
     /** @implementation-alias Drucron\Settings::__construct */
-    public function __construct(int|string $id, mixed $data = null, ?object $original = null, bool $readable = true) {}
+    public function __construct(
+        int|string $id,
+        mixed $data = null,
+        ?object $original = null,
+        bool $readable = true,
+        string $fingerprint = "",
+    ) {}
 }
 
 /** The portable store: any queue, one item at a time. */
@@ -193,6 +201,16 @@ interface QueueBackend
 
     /** Keep it from consumers for as long as it can still be returned. If it comes back, it is set aside again. */
     public function setAside(Item $item): void;
+}
+
+/**
+ * A backend that can change a lease. An item then runs under one of a day, which the runner ends when the
+ * worker does, and Host::giveBack() when the process has died.
+ */
+interface RenewableBackend extends QueueBackend
+{
+    /** Makes the lease end so many seconds from now. False when the item is no longer this process's. */
+    public function renew(Item $item, int $lease): bool;
 }
 
 /**
@@ -273,7 +291,7 @@ final class Settings
     public readonly int $promptAttempts;
     public readonly float $backoffStart;
     public readonly float $backoffMax;
-    /** How often in one run an item that keeps asking to be requeued is delivered. */
+    /** Deliveries in a row of an item that keeps asking to be requeued, before it goes behind the others. */
     public readonly int $requeueTries;
     /** How long a suspended queue is waited for without progress. */
     public readonly float $suspendMaxWait;
@@ -287,6 +305,8 @@ final class Settings
     public readonly ?string $suspendException;
     /** Whether, on the command line, SIGTERM and SIGINT stop the run after the current hook or item. */
     public readonly bool $catchSignals;
+    /** Up to 64 bytes that tell this database from a copy that is used on the same host. By default, its name. */
+    public readonly string $site;
 
     public function __construct(
         float $lockTimeout = 900.0,
@@ -303,6 +323,7 @@ final class Settings
         ?string $delayException = null,
         ?string $suspendException = null,
         bool $catchSignals = true,
+        string $site = "",
     ) {}
 }
 
@@ -416,6 +437,8 @@ final class RunReport
     public readonly array $hooks;
     /** @phpstan-var array<string, QueueReport> By name. */
     public readonly array $queues;
+    /** Why the heartbeat could open no connection, and had to use the run's. */
+    public readonly ?string $heartbeatProblem;
 
     /** @implementation-alias Drucron\LockHolder::__construct */
     private function __construct() {}
@@ -433,7 +456,7 @@ class Host
     /** Asked with the job's lock held; false skips the job as not due. Not asked for an empty native queue. */
     public function starting(string $job): bool {}
 
-    /** A hook, worker or backend threw. True says that the cause is mended, so the item is tried again at once. */
+    /** A hook, worker or backend threw. True says that the cause is put right: an item is forgiven that once. */
     public function failed(string $job, \Throwable $error): bool {}
 
     public function suspended(string $job): void {}
@@ -449,6 +472,12 @@ class Host
 
     public function setAside(string $job, string $item, string $error): void {}
 
+    /**
+     * Frees an item of a RenewableBackend that a process has left behind, if its lease still ends at about
+     * $heldUntil. False says that the backend is out of reach, and a later run asks again.
+     */
+    public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil): bool {}
+
     /** After a fatal error, before the clean-up: end any transaction, which can never commit now. */
     public function rollBack(): void {}
 }
@@ -463,7 +492,7 @@ final class Runner
      * Changes when this API or the tables change in a way that callers must follow.
      * @var int
      */
-    public const API_VERSION = 1;
+    public const API_VERSION = 2;
 
     public readonly Database $database;
     public readonly ?Settings $settings;
@@ -516,6 +545,25 @@ final class Runner
 }
 
 /**
+ * What can be seen of a process on this host.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Sighting
+{
+    public readonly bool $exists;
+    /** Since its watchdog last woke: a fraction of a second, unless the process is frozen. */
+    public readonly float $asleepFor;
+    /** Where its hook or item was when last found slow. */
+    public readonly ?string $stack;
+    /** Bytes in use then. */
+    public readonly int $memory;
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}
+
+/**
  * @strict-properties
  * @not-serializable
  */
@@ -523,6 +571,9 @@ final class Process
 {
     /** Whether the process of a drucron_owner row exists; null when that cannot be seen from this host. */
     public static function isAlive(string $owner): ?bool {}
+
+    /** More of the same, but only of a run whose Settings named this site. */
+    public static function sight(string $owner, string $site): ?Sighting {}
 
     /** Once $pid is no longer this process's parent: interrupts runs, and ends the process after $grace. */
     public static function followParent(int $pid, float $grace): void {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 085ddcf3a8e04c9c3d403b138c7cddf9f5e04c3c */
+ * Stub hash: 75770251c6f68c4bcfd860128ae7109e55aefe43 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -76,6 +76,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Item___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, data, IS_MIXED, 0, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, original, IS_OBJECT, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, readable, _IS_BOOL, 0, "true")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, fingerprint, IS_STRING, 0, "\"\"")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_QueueBackend_claim, 0, 1, Drucron\\Item, 1)
@@ -94,6 +95,11 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_QueueBackend_delay
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_QueueBackend_setAside arginfo_class_Drucron_QueueBackend_delete
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_RenewableBackend_renew, 0, 2, _IS_BOOL, 0)
+	ZEND_ARG_OBJ_INFO(0, item, Drucron\\Item, 0)
+	ZEND_ARG_TYPE_INFO(0, lease, IS_LONG, 0)
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Hook___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO(0, id, IS_STRING, 0)
@@ -130,6 +136,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, delayException, IS_STRING, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, suspendException, IS_STRING, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, catchSignals, _IS_BOOL, 0, "true")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, site, IS_STRING, 0, "\"\"")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
@@ -177,6 +184,13 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_setAside, 0, 
 	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_giveBack, 0, 4, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, fingerprint, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, heldUntil, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
 #define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Runner___construct, 0, 0, 1)
@@ -206,8 +220,15 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Runner_settle, 0, 
 	ZEND_ARG_TYPE_INFO(0, queue, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
+#define arginfo_class_Drucron_Sighting___construct arginfo_class_Drucron_LockHolder___construct
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_isAlive, 0, 1, _IS_BOOL, 1)
 	ZEND_ARG_TYPE_INFO(0, owner, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Process_sight, 0, 2, Drucron\\Sighting, 1)
+	ZEND_ARG_TYPE_INFO(0, owner, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, site, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_followParent, 0, 2, IS_VOID, 0)
@@ -238,12 +259,14 @@ ZEND_METHOD(Drucron_Host, progress);
 ZEND_METHOD(Drucron_Host, finished);
 ZEND_METHOD(Drucron_Host, died);
 ZEND_METHOD(Drucron_Host, setAside);
+ZEND_METHOD(Drucron_Host, giveBack);
 ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
 ZEND_METHOD(Drucron_Runner, drain);
 ZEND_METHOD(Drucron_Runner, rescue);
 ZEND_METHOD(Drucron_Runner, settle);
 ZEND_METHOD(Drucron_Process, isAlive);
+ZEND_METHOD(Drucron_Process, sight);
 ZEND_METHOD(Drucron_Process, followParent);
 
 
@@ -314,6 +337,12 @@ static const zend_function_entry class_Drucron_QueueBackend_methods[] = {
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, release, arginfo_class_Drucron_QueueBackend_release, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, delay, arginfo_class_Drucron_QueueBackend_delay, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_QueueBackend, setAside, arginfo_class_Drucron_QueueBackend_setAside, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_RenewableBackend_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_RenewableBackend, renew, arginfo_class_Drucron_RenewableBackend_renew, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_FE_END
 };
 
@@ -389,6 +418,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, died, arginfo_class_Drucron_Host_died, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, setAside, arginfo_class_Drucron_Host_setAside, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, giveBack, arginfo_class_Drucron_Host_giveBack, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };
@@ -404,8 +434,15 @@ static const zend_function_entry class_Drucron_Runner_methods[] = {
 };
 
 
+static const zend_function_entry class_Drucron_Sighting_methods[] = {
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Sighting___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
 static const zend_function_entry class_Drucron_Process_methods[] = {
 	ZEND_ME(Drucron_Process, isAlive, arginfo_class_Drucron_Process_isAlive, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, sight, arginfo_class_Drucron_Process_sight, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, followParent, arginfo_class_Drucron_Process_followParent, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Process___construct, ZEND_ACC_PRIVATE)
 	ZEND_FE_END
@@ -599,6 +636,12 @@ static zend_class_entry *register_class_Drucron_Item(void)
 	zend_declare_typed_property(class_entry, property_readable_name, &property_readable_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_readable_name);
 
+	zval property_fingerprint_default_value;
+	ZVAL_UNDEF(&property_fingerprint_default_value);
+	zend_string *property_fingerprint_name = zend_string_init("fingerprint", sizeof("fingerprint") - 1, 1);
+	zend_declare_typed_property(class_entry, property_fingerprint_name, &property_fingerprint_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_fingerprint_name);
+
 	return class_entry;
 }
 
@@ -608,6 +651,17 @@ static zend_class_entry *register_class_Drucron_QueueBackend(void)
 
 	INIT_NS_CLASS_ENTRY(ce, "Drucron", "QueueBackend", class_Drucron_QueueBackend_methods);
 	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_RenewableBackend(zend_class_entry *class_entry_Drucron_QueueBackend)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "RenewableBackend", class_Drucron_RenewableBackend_methods);
+	class_entry = zend_register_internal_interface(&ce);
+	zend_class_implements(class_entry, 1, class_entry_Drucron_QueueBackend);
 
 	return class_entry;
 }
@@ -812,6 +866,12 @@ static zend_class_entry *register_class_Drucron_Settings(void)
 	zend_string *property_catchSignals_name = zend_string_init("catchSignals", sizeof("catchSignals") - 1, 1);
 	zend_declare_typed_property(class_entry, property_catchSignals_name, &property_catchSignals_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_catchSignals_name);
+
+	zval property_site_default_value;
+	ZVAL_UNDEF(&property_site_default_value);
+	zend_string *property_site_name = zend_string_init("site", sizeof("site") - 1, 1);
+	zend_declare_typed_property(class_entry, property_site_name, &property_site_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_site_name);
 
 	return class_entry;
 }
@@ -1138,6 +1198,12 @@ static zend_class_entry *register_class_Drucron_RunReport(void)
 	zend_declare_typed_property(class_entry, property_queues_name, &property_queues_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
 	zend_string_release(property_queues_name);
 
+	zval property_heartbeatProblem_default_value;
+	ZVAL_UNDEF(&property_heartbeatProblem_default_value);
+	zend_string *property_heartbeatProblem_name = zend_string_init("heartbeatProblem", sizeof("heartbeatProblem") - 1, 1);
+	zend_declare_typed_property(class_entry, property_heartbeatProblem_name, &property_heartbeatProblem_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_heartbeatProblem_name);
+
 	return class_entry;
 }
 
@@ -1160,7 +1226,7 @@ static zend_class_entry *register_class_Drucron_Runner(void)
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
 
 	zval const_API_VERSION_value;
-	ZVAL_LONG(&const_API_VERSION_value, 1);
+	ZVAL_LONG(&const_API_VERSION_value, 2);
 	zend_string *const_API_VERSION_name = zend_string_init_interned("API_VERSION", sizeof("API_VERSION") - 1, 1);
 	zend_declare_class_constant_ex(class_entry, const_API_VERSION_name, &const_API_VERSION_value, ZEND_ACC_PUBLIC, NULL);
 	zend_string_release(const_API_VERSION_name);
@@ -1192,6 +1258,41 @@ static zend_class_entry *register_class_Drucron_Runner(void)
 	zend_string *property_lockService_name = zend_string_init("lockService", sizeof("lockService") - 1, 1);
 	zend_declare_typed_property(class_entry, property_lockService_name, &property_lockService_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_lockService_class_Drucron_LockService, 0, MAY_BE_NULL));
 	zend_string_release(property_lockService_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Sighting(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Sighting", class_Drucron_Sighting_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_exists_default_value;
+	ZVAL_UNDEF(&property_exists_default_value);
+	zend_string *property_exists_name = zend_string_init("exists", sizeof("exists") - 1, 1);
+	zend_declare_typed_property(class_entry, property_exists_name, &property_exists_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_exists_name);
+
+	zval property_asleepFor_default_value;
+	ZVAL_UNDEF(&property_asleepFor_default_value);
+	zend_string *property_asleepFor_name = zend_string_init("asleepFor", sizeof("asleepFor") - 1, 1);
+	zend_declare_typed_property(class_entry, property_asleepFor_name, &property_asleepFor_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_asleepFor_name);
+
+	zval property_stack_default_value;
+	ZVAL_UNDEF(&property_stack_default_value);
+	zend_string *property_stack_name = zend_string_init("stack", sizeof("stack") - 1, 1);
+	zend_declare_typed_property(class_entry, property_stack_name, &property_stack_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_stack_name);
+
+	zval property_memory_default_value;
+	ZVAL_UNDEF(&property_memory_default_value);
+	zend_string *property_memory_name = zend_string_init("memory", sizeof("memory") - 1, 1);
+	zend_declare_typed_property(class_entry, property_memory_name, &property_memory_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_memory_name);
 
 	return class_entry;
 }

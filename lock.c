@@ -105,7 +105,7 @@ static dc_status join_gate(dc_db *db, const char *value, dc_time lifetime, bool 
 
 dc_status dc_gate_enter(dc_db *db, const char *owner, dc_time lifetime)
 {
-    char value[sizeof GATE_PREFIX + DC_ID_SIZE];
+    char value[sizeof GATE_PREFIX + DC_OWNER_SIZE];
     dc_format(value, sizeof value, GATE_PREFIX "%s", owner);
 
     /* Other drucron processes can open and close the gate between any two of these statements. */

@@ -9,10 +9,13 @@
 #define STALL (250 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
 #define CLAIM_ERROR_LIMIT 5
+/* A requeue that took less than this has done no work, and to repeat it would be to spin. */
+#define LEAST_STEP DC_MS
 
 /* Marks above zero count an item's immediate retries. */
 #define MARK_PASSED_OVER (-1)
 #define MARK_SUSPECT (-2)
+#define MARK_BEHIND (-3)
 
 static dc_time now(const dc_drain *drain)
 {
@@ -66,6 +69,15 @@ static size_t next_batch_size(const dc_drain *drain)
     return (size_t)DC_MAX(DC_MIN(size, DC_BATCH_MAX), 1);
 }
 
+/* Nothing else is left, so the items that work in steps have their turn again. */
+static dc_status readmit_those_behind(dc_drain *drain)
+{
+    drain->counts.passed_over -= drain->behind;
+    drain->behind = 0;
+    dc_tally_erase_value(&drain->marks, MARK_BEHIND);
+    return drain->store->reset(drain->store);
+}
+
 static dc_status claim(dc_drain *drain)
 {
     drain->size = next_batch_size(drain);
@@ -87,6 +99,9 @@ static dc_status claim(dc_drain *drain)
         return status;
     }
     drain->claim_errors = 0;
+    if (drain->batch.count == 0 && drain->behind > 0) {
+        return readmit_those_behind(drain);
+    }
     if (drain->batch.count == 0) {
         drain->stop = DC_STOP_EMPTY;
         return DC_OK;
@@ -94,34 +109,36 @@ static dc_status claim(dc_drain *drain)
     return drain->env->recall(drain->context, &drain->batch);
 }
 
-static void requeue(dc_drain *drain, dc_item *item)
+static void requeue(dc_drain *drain, dc_item *item, dc_time took)
 {
     long long tries = dc_tally_get(&drain->marks, item->id) + 1;
+    long long steps = (tries > 1 ? dc_tally_get(&drain->steps, item->id) : 0) + (took >= LEAST_STEP);
     drain->counts.requeued++;
     if (tries < drain->settings->requeue_tries) {
         dc_tally_set(&drain->marks, item->id, tries);
+        dc_tally_set(&drain->steps, item->id, steps);
         item->fate = DC_FATE_RELEASE;
-    } else {
-        dc_tally_set(&drain->marks, item->id, MARK_PASSED_OVER);
-        drain->counts.passed_over++;
-        item->fate = DC_FATE_PASS_OVER;
+        return;
     }
+    /* By majority, since a busy machine can hold up any one delivery. */
+    bool works = 2 * steps > tries;
+    dc_tally_set(&drain->marks, item->id, works ? MARK_BEHIND : MARK_PASSED_OVER);
+    drain->behind += works;
+    drain->counts.passed_over++;
+    item->fate = DC_FATE_PASS_OVER;
 }
 
 /* Core's timing at first, which is the lease; then a delay that doubles. */
-static void back_off(const dc_drain *drain, dc_item *item, long long attempts)
+long long dc_back_off(const dc_settings *settings, long long lease, long long attempts)
 {
-    const dc_settings *settings = drain->settings;
-    item->fate = DC_FATE_KEEP;
     if (attempts <= settings->prompt_attempts) {
-        return;
+        return 0;
     }
-    dc_time delay = DC_MAX(settings->backoff_start, 2 * drain->lease * DC_SECOND);
+    dc_time delay = DC_MAX(settings->backoff_start, 2 * lease * DC_SECOND);
     for (long long n = settings->prompt_attempts + 1; n < attempts && delay < settings->backoff_max; n++) {
         delay *= 2;
     }
-    item->fate = DC_FATE_DELAY;
-    item->delay = DC_MAX(DC_MIN(delay, settings->backoff_max) / DC_SECOND, drain->lease);
+    return DC_MAX(DC_MIN(delay, settings->backoff_max) / DC_SECOND, lease);
 }
 
 static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
@@ -135,9 +152,18 @@ static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict
     } else if (verdict->kind == DC_VERDICT_DEATH) {
         item->fate = DC_FATE_RELEASE;
     } else {
-        back_off(drain, item, record.attempts);
+        item->delay = dc_back_off(drain->settings, drain->lease, record.attempts);
+        item->fate = item->delay > 0 ? DC_FATE_DELAY : DC_FATE_KEEP;
     }
     return status;
+}
+
+/* An item with a clean record is forgiven one mishap. After that, it is the likely cause. */
+static dc_verdict_kind judge_mishap(dc_drain *drain, const dc_item *item)
+{
+    bool first = item->record == DC_RECORD_NONE && dc_tally_get(&drain->mishaps, item->id) == 0;
+    dc_tally_set(&drain->mishaps, item->id, 1);
+    return first ? DC_VERDICT_MISHAP : DC_VERDICT_FAILURE;
 }
 
 static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
@@ -146,10 +172,15 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
     case DC_VERDICT_SUCCESS:
         drain->counts.succeeded++;
         dc_tally_set(&drain->marks, item->id, 0);
+        dc_tally_set(&drain->steps, item->id, 0);
         item->fate = DC_FATE_DONE;
         return DC_OK;
     case DC_VERDICT_REQUEUE:
-        requeue(drain, item);
+        requeue(drain, item, verdict->took);
+        break;
+    case DC_VERDICT_MISHAP:
+        drain->counts.requeued++;
+        item->fate = DC_FATE_RELEASE;
         break;
     case DC_VERDICT_DELAY:
         drain->counts.delayed++;
@@ -220,6 +251,10 @@ static bool withhold(dc_drain *drain, dc_item *item)
 static dc_status work_next_item(dc_drain *drain)
 {
     dc_item *item = &drain->batch.items[drain->next];
+    if (withhold(drain, item)) {
+        drain->next++;
+        return DC_OK;
+    }
     bool gone = false;
     dc_status status = drain->store->load(drain->store, item, &gone);
     if (status != DC_OK) {
@@ -228,8 +263,6 @@ static dc_status work_next_item(dc_drain *drain)
     drain->next++;
     if (gone) {
         item->fate = DC_FATE_KEEP;
-    }
-    if (withhold(drain, item)) {
         return DC_OK;
     }
 
@@ -241,8 +274,15 @@ static dc_status work_next_item(dc_drain *drain)
     dc_verdict verdict;
     item->fate = DC_FATE_RUNNING;
     status = drain->env->deliver(drain->context, item, careful, &verdict);
+    if (status == DC_BUSY) {
+        item->fate = DC_FATE_KEEP;
+        return DC_OK;
+    }
     if (status != DC_OK) {
         return status;
+    }
+    if (verdict.kind == DC_VERDICT_MISHAP) {
+        verdict.kind = judge_mishap(drain, item);
     }
     status = decide_fate(drain, item, &verdict);
     if (status == DC_ENDING) {
@@ -257,12 +297,12 @@ static dc_status work_next_item(dc_drain *drain)
     }
 
     drain->uncommitted += verdict.took;
-    if (drain->store == drain->native && verdict.kind == DC_VERDICT_REQUEUE &&
+    if (drain->store == drain->native && verdict.kind != DC_VERDICT_SUSPEND &&
         item->fate == DC_FATE_RELEASE) {
         /* It would be next again anyway. */
         item->fate = DC_FATE_PENDING;
         drain->next--;
-        return DC_OK;
+        return drain->uncommitted < COMMIT_WORK ? DC_OK : commit(drain);
     }
     bool can_wait =
         verdict.kind != DC_VERDICT_FAILURE && drain->store == drain->native && !drain->commit_each;
@@ -353,4 +393,6 @@ dc_status dc_drain_wind_up(dc_drain *drain)
 void dc_drain_free(dc_drain *drain)
 {
     dc_tally_free(&drain->marks);
+    dc_tally_free(&drain->steps);
+    dc_tally_free(&drain->mishaps);
 }

@@ -31,29 +31,37 @@ CREATE TABLE IF NOT EXISTS drucron_owner (
   rescuer VARCHAR(32),
   run_lock SMALLINT,
   gate SMALLINT NOT NULL DEFAULT 0,
+  lock_until BIGINT NOT NULL DEFAULT 0,
   job VARCHAR(300),
   slot INT,
   item VARCHAR(64),
   announced VARCHAR(64),
+  fingerprint VARCHAR(64),
+  held_until BIGINT NOT NULL DEFAULT 0,
   since BIGINT NOT NULL,
   stack TEXT,
   memory BIGINT,
   turn BIGINT NOT NULL DEFAULT 0,
   lease BIGINT NOT NULL DEFAULT 0,
   batch TEXT,
+  newest BIGINT NOT NULL DEFAULT 0,
   UNIQUE KEY run_lock (run_lock),
-  UNIQUE KEY job_slot (job, slot)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+  UNIQUE KEY job_slot (job, slot),
+  UNIQUE KEY job_item (job, announced)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS drucron_failure (
   job VARCHAR(300) NOT NULL,
   item VARCHAR(64) NOT NULL,
+  fingerprint VARCHAR(64) NOT NULL DEFAULT '',
   state VARCHAR(16) NOT NULL,
   attempts INT NOT NULL DEFAULT 0,
   deaths INT NOT NULL DEFAULT 0,
   error TEXT,
   failed BIGINT NOT NULL,
+  due BIGINT NOT NULL DEFAULT 0,
   witness VARCHAR(32),
+  payload LONGBLOB,
   PRIMARY KEY (job, item),
   KEY item (item)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -1,5 +1,6 @@
 parameters:
   # Filled in when the container is compiled.
+  drucron.compiled_for: 0
   drucron.cron_owner: ''
   drucron.lock_is_semaphore: true
   drucron.service_jobs: {}
@@ -11,6 +12,9 @@ services:
   Drupal\drucron\Availability:
     arguments:
       $cronOwner: '%drucron.cron_owner%'
+      $compiledFor: '%drucron.compiled_for%'
+      # Drupal 11.0 to 11.2 cannot autowire this one.
+      $keyValue: '@keyvalue'
   Drupal\drucron\Thresholds: ~
 
   Drupal\drucron\Database\ConnectionKeeper: ~
@@ -32,6 +36,8 @@ services:
   Drupal\drucron\Schedule\Timetable: ~
 
   Drupal\drucron\Queue\FailedItems: ~
+  Drupal\drucron\Queue\InstantQueues: ~
+  Drupal\drucron\Queue\ItemAccess: ~
   Drupal\drucron\Queue\QueueBuilder:
     arguments:
       $workers: '@plugin.manager.queue_worker'
@@ -49,9 +55,11 @@ services:
       $workspaces: '@?workspaces.manager'
   Drupal\drucron\Run\Readiness:
     arguments:
+      $keyValue: '@keyvalue'
       $updates: '@update.update_hook_registry'
       $postUpdates: '@update.post_update_registry'
       $root: '%app.root%'
+  Drupal\drucron\Run\DueJobs: ~
   Drupal\drucron\Run\Rotation: ~
 
   Drupal\drucron\Supervisor\Backlog: ~
@@ -60,7 +68,9 @@ services:
       $kernel: '@kernel'
   Drupal\drucron\Supervisor\Refresher:
     arguments: ['@service_container']
-  Drupal\drucron\Supervisor\Survey: ~
+  Drupal\drucron\Supervisor\Survey:
+    arguments:
+      $keyValue: '@keyvalue'
   Drupal\drucron\Supervisor\Worker: ~
 
   Drupal\drucron\Queue\ItemInspector: ~

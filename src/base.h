@@ -42,9 +42,11 @@ typedef long long dc_time;
 
 /* Sizes include the terminator. */
 #define DC_ID_SIZE 21
+#define DC_OWNER_SIZE (DC_ID_SIZE + 8)
 #define DC_KEY_SIZE 65
 #define DC_JOB_SIZE 301
 #define DC_ERROR_SIZE 1024
+#define DC_STACK_SIZE 8000
 
 #define DC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define DC_MAX(a, b) ((a) > (b) ? (a) : (b))

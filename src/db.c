@@ -94,6 +94,12 @@ long long dc_result_number(const dc_result *result, size_t row, size_t column)
     return text == NULL ? 0 : strtoll(text, NULL, 10);
 }
 
+bool dc_result_equals(const dc_result *result, size_t row, size_t column, const char *text)
+{
+    const char *cell = dc_result_text(result, row, column);
+    return cell != NULL && strcmp(cell, text) == 0;
+}
+
 void dc_result_free(dc_result *result)
 {
     for (size_t i = 0; i < result->cell_count; i++) {

@@ -41,6 +41,7 @@ size_t dc_result_rows(const dc_result *result);
 dc_cell dc_result_cell(const dc_result *result, size_t row, size_t column);
 const char *dc_result_text(const dc_result *result, size_t row, size_t column);
 long long dc_result_number(const dc_result *result, size_t row, size_t column);
+bool dc_result_equals(const dc_result *result, size_t row, size_t column, const char *text);
 void dc_result_free(dc_result *result);
 
 typedef struct dc_db dc_db;

@@ -34,26 +34,36 @@ static void count_charge(const dc_settings *settings, const dc_charge *charge, d
     }
 }
 
+/* The end of the item's pause. It is written down so that whoever finds a later lease knows of a claim. */
+static long long due_time(const dc_settings *settings, const dc_charge *charge, const dc_record *record)
+{
+    long long pause = DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
+    /* The pause itself is written just after this, perhaps in the next second. */
+    return charge->now == 0 ? 0 : charge->now + pause + 1;
+}
+
 /* Writes totals, not increments, so that sending it twice does no harm. */
-static dc_status write_record(dc_db *db, const dc_charge *charge, const dc_record *record, bool exists)
+static dc_status write_record(dc_db *db, const dc_charge *charge, const dc_record *record, long long due,
+                              bool exists)
 {
     const char *witness = charge->kind == DC_VERDICT_DEATH ? charge->owner : "";
-    const char *const *values =
-        DC_BIND(state_names[record->state], charge->error, witness, charge->job, charge->item);
+    const char *const *values = DC_BIND(state_names[record->state], charge->error, witness,
+                                        charge->fingerprint, charge->job, charge->item);
     dc_status status = DC_DUPLICATE;
     if (!exists) {
-        status = dc_db_execute(
-            db, NULL, values,
-            "INSERT INTO {drucron_failure} (state, error, witness, job, item, attempts, deaths, "
-            "failed) VALUES (?, ?, ?, ?, ?, %lld, %lld, {now})",
-            record->attempts, record->deaths);
+        status =
+            dc_db_execute(db, NULL, values,
+                          "INSERT INTO {drucron_failure} (state, error, witness, fingerprint, job, item, "
+                          "attempts, deaths, due, failed) VALUES (?, ?, ?, ?, ?, ?, %lld, %lld, %lld, {now})",
+                          record->attempts, record->deaths, due);
     }
     if (status == DC_DUPLICATE) {
         status =
             dc_db_execute(db, NULL, values,
-                          "UPDATE {drucron_failure} SET state = ?, error = ?, witness = ?, attempts = %lld, "
-                          "deaths = %lld, failed = {now} WHERE job = ? AND item = ?",
-                          record->attempts, record->deaths);
+                          "UPDATE {drucron_failure} SET state = ?, error = ?, witness = ?, fingerprint = ?, "
+                          "attempts = %lld, deaths = %lld, due = %lld, failed = {now} "
+                          "WHERE job = ? AND item = ?",
+                          record->attempts, record->deaths, due);
     }
     return status;
 }
@@ -62,20 +72,19 @@ dc_status dc_failures_charge(dc_db *db, const dc_settings *settings, const dc_ch
                              dc_record *record)
 {
     dc_result row;
-    dc_status status = dc_db_select(
-        db, &row, DC_BIND(charge->job, charge->item),
-        "SELECT attempts, deaths, state, witness FROM {drucron_failure} WHERE job = ? AND item = ?");
+    dc_status status = dc_db_select(db, &row, DC_BIND(charge->job, charge->item, charge->fingerprint),
+                                    "SELECT attempts, deaths, state, witness FROM {drucron_failure} "
+                                    "WHERE job = ? AND item = ? AND fingerprint = ?");
     *record = (dc_record){dc_result_number(&row, 0, 0), dc_result_number(&row, 0, 1),
                           state_named(dc_result_text(&row, 0, 2))};
-    const char *witness = dc_result_text(&row, 0, 3);
-    bool counted = witness != NULL && strcmp(witness, charge->owner) == 0;
+    bool counted = dc_result_equals(&row, 0, 3, charge->owner);
     bool exists = record->state != DC_RECORD_NONE;
     dc_result_free(&row);
     if (status != DC_OK || counted) {
         return status;
     }
     count_charge(settings, charge, record);
-    return write_record(db, charge, record, exists);
+    return write_record(db, charge, record, due_time(settings, charge, record), exists);
 }
 
 dc_status dc_failures_clear(dc_db *db, const char *job, const char *item)
@@ -93,7 +102,7 @@ dc_status dc_failures_exist(dc_db *db, const char *job, bool *exist)
 dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch)
 {
     dc_sql sql = {0};
-    dc_sql_add(&sql, "SELECT item, state FROM {drucron_failure} WHERE job = ? AND item IN (");
+    dc_sql_add(&sql, "SELECT item, state, fingerprint FROM {drucron_failure} WHERE job = ? AND item IN (");
     dc_sql_bind(&sql, job);
     for (size_t i = 0; i < batch->count; i++) {
         dc_sql_add(&sql, "%s", i + 1 < batch->count ? "?," : "?)");
@@ -104,7 +113,8 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch)
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
         const char *key = dc_result_text(&rows, row, 0);
         for (size_t i = 0; key != NULL && i < batch->count; i++) {
-            if (strcmp(batch->items[i].key, key) == 0) {
+            if (strcmp(batch->items[i].key, key) == 0 &&
+                dc_result_equals(&rows, row, 2, batch->items[i].fingerprint)) {
                 batch->items[i].record = state_named(dc_result_text(&rows, row, 1));
                 break;
             }

@@ -3,6 +3,7 @@
 #define DRUCRON_HOST_H
 
 #include "job.h"
+#include "owner.h"
 
 typedef struct dc_host dc_host;
 struct dc_host {
@@ -30,6 +31,8 @@ struct dc_host {
     /* Of this process or of one that it cleaned up after. item is "" when none is to blame. */
     void (*died)(dc_host *host, const char *job, const char *item, const char *error);
     void (*set_aside)(dc_host *host, const char *job, const char *item, const char *error);
+    /* Frees an item that its holder left under a long lease. False to be asked again by a later run. */
+    bool (*give_back)(dc_host *host, const char *job, const dc_announcement *held);
 
     /* Where the host has a lock service of its own; else NULL. */
     bool (*acquire_lock)(dc_host *host, dc_time lifetime);

@@ -64,8 +64,10 @@ static void keep_listed(dc_batch *batch, const char *ids)
 dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire)
 {
     dc_id_set ids = {0};
+    long long newest = 0;
     for (size_t i = 0; i < batch->count; i++) {
         dc_id_set_add(&ids, batch->items[i].id);
+        newest = DC_MAX(newest, batch->items[i].created);
     }
     char update[PIECE];
     dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
@@ -82,8 +84,8 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long e
     /* A claim that won nothing writes nothing, and so does not wait for the disk. */
     dc_sql_add(&sql,
                "SET @lease = IF(@batch IS NULL, NULL, @lease); "
-               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, ",
-               expire);
+               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, newest = %lld, ",
+               expire, newest);
     dc_id_set_free(&ids);
 
     dc_result row;
@@ -132,13 +134,29 @@ static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now
     add_expiry_change(sql, &ids, expire);
 }
 
+/* A finished item that someone has released is still finished. One that another has leased is theirs, and
+ * one with another fingerprint has only inherited the id, from a table that was emptied. */
+static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done)
+{
+    dc_sql fence = {0};
+    dc_sql_add(&fence, "AND (expire = @lease OR (expire = 0 AND " DC_FINGERPRINT " IN (''");
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            dc_sql_add(&fence, ",'%.*s'", (int)strspn(item->fingerprint, "0123456789:-"), item->fingerprint);
+        }
+    }
+    dc_sql_add(&fence, ")))");
+    dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
+    dc_sql_free(&fence);
+}
+
 static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, dc_id_set *done,
                                long long now)
 {
     dc_sql sql = {0};
     begin_fenced(&sql, lease->owner, "<", ++lease->turn);
-    /* A finished item that someone has released is still finished. One that another has leased is theirs. */
-    dc_id_set_write(done, &sql, DELETE_BY_ID, "AND expire IN (0, @lease)");
+    add_deletes(&sql, batch, done);
     add_expiry_changes(&sql, batch, now);
 
     dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('");
@@ -198,23 +216,25 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
 {
     dc_result row;
-    dc_status status =
-        dc_db_select(db, &row, DC_BIND(owner), "SELECT turn, batch FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    dc_status status = dc_db_select(db, &row, DC_BIND(owner),
+                                    "SELECT turn, batch, newest FROM {drucron_owner} WHERE " DC_OWN_ROW);
     const char *ids = dc_result_text(&row, 0, 1);
     if (dc_lease_is_id_list(ids)) {
-        /* Also takes back what was reset while the database was out of reach. */
+        /* Also takes back what was reset while the database was out of reach, but no newer item
+         * that has the same id since the table was emptied. */
         dc_sql sql = {0};
         begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
-        dc_sql_add(&sql,
-                   UPDATE_BY_ID
-                   " SET expire = %lld "
-                   "WHERE item_id IN (%s) AND expire IN (0, @lease) AND @lease IS NOT NULL; "
-                   "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
-                   expire, ids, expire);
+        dc_sql_add(
+            &sql,
+            UPDATE_BY_ID
+            " SET expire = %lld "
+            "WHERE item_id IN (%s) AND expire IN (0, @lease) AND created <= %lld AND @lease IS NOT NULL; "
+            "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
+            expire, ids, dc_result_number(&row, 0, 2), expire);
         dc_sql_bind(&sql, owner);
         dc_result changed;
         status = dc_db_run(db, &sql, &changed);
-        /* The locking read counts as one. With no more than that, the loop has had a turn meanwhile. */
+        /* The locking read always matches a row. If no write did, the batch has changed since it was read. */
         status = status == DC_OK && changed.matched < 2 ? DC_BUSY : status;
         dc_result_free(&changed);
     }

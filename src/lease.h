@@ -12,6 +12,8 @@
 
 /* The last second of the year 9999. */
 #define DC_ASIDE_EXPIRE 253402300799LL
+/* A row's fingerprint. The module has the same expression, to match the records that are kept with it. */
+#define DC_FINGERPRINT "CONCAT(created, ':', COALESCE(CRC32(data), 0))"
 
 typedef struct {
     const char *owner;

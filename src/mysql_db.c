@@ -10,12 +10,18 @@
 #define CONFLICT_PATIENCE DC_SECOND
 
 typedef struct {
-    dc_db db;
     const dc_mysql_options *options;
-    dc_time retry_for;
     unsigned timeout_seconds;
-    MYSQL *handle;
-    long long pid;
+    long long pid;       /* of the process that the rest belongs to */
+    dc_monitor *monitor; /* guards the handle, for one attempt at a time */
+    MYSQL *handle;       /* NULL while it is not connected */
+} mysql_link;
+
+typedef struct {
+    dc_db db;
+    mysql_link *link;
+    bool borrowed;
+    dc_time retry_for;
     /* False before the first answer and after giving up, so that wrong settings fail at once and the
      * clean-up after an outage does not wait all over again. */
     bool patient;
@@ -41,11 +47,14 @@ static failure_kind kind_of(unsigned error)
     case 1160:
     case 1161: /* network errors as the server reports them */
     case 1180: /* commit failed */
+    case 1203:
+    case 1226: /* too many connections of this user */
     case 1290:
     case 1792:
     case 1836: /* read-only: this is no longer the primary */
     case 1927: /* connection killed */
     case 4031: /* idle for too long */
+    case 9001: /* ProxySQL has reached no server */
         return DISCONNECTED;
     default:
         /* The client library's own errors. */
@@ -67,13 +76,23 @@ static dc_status status_of(unsigned permanent_error)
     }
 }
 
-static void disconnect(mysql_db *self)
+static void lock_link(mysql_link *link)
 {
-    /* In a forked child, closing would say goodbye on the parent's socket. */
-    if (self->handle != NULL && self->pid == dc_pid()) {
-        mysql_close(self->handle);
+    /* A forked child must not speak on its parent's socket, and may have inherited the mutex locked. */
+    if (link->pid != dc_pid()) {
+        link->pid = dc_pid();
+        link->monitor = dc_monitor_new();
+        link->handle = NULL;
     }
-    self->handle = NULL;
+    dc_monitor_lock(link->monitor);
+}
+
+static void disconnect(mysql_link *link)
+{
+    if (link->handle != NULL) {
+        mysql_close(link->handle);
+    }
+    link->handle = NULL;
 }
 
 static void add_table(dc_sql *text, const char *prefix, const char *name, size_t length)
@@ -98,7 +117,7 @@ static void add_literal(dc_sql *text, MYSQL *handle, const char *value)
     free(escaped);
 }
 
-static dc_sql expand(const mysql_db *self, const dc_sql *sql)
+static dc_sql expand(const mysql_link *self, const dc_sql *sql)
 {
     dc_sql text = {0};
     size_t bound = 0;
@@ -137,7 +156,7 @@ static void read_rows(MYSQL_RES *rows, dc_result *result)
     }
 }
 
-static bool send_script(mysql_db *self, const dc_sql *sql, dc_result *result)
+static bool send_script(mysql_link *self, const dc_sql *sql, dc_result *result)
 {
     dc_sql text = expand(self, sql);
     int state = mysql_real_query(self->handle, dc_sql_text(&text), (unsigned long)text.length) == 0 ? 0 : 1;
@@ -156,30 +175,44 @@ static bool send_script(mysql_db *self, const dc_sql *sql, dc_result *result)
 }
 
 /* Returns whether the script ran; if not, *error is the server's or the library's number. */
-static bool attempt(mysql_db *self, const dc_sql *sql, dc_result *result, unsigned *error)
+static bool attempt_locked(mysql_db *self, const dc_sql *sql, dc_result *result, unsigned *error)
 {
+    mysql_link *link = self->link;
     bool connected = true;
-    if (self->handle == NULL || self->pid != dc_pid()) {
-        self->handle = dc_mysql_connect(self->options, self->timeout_seconds, &connected);
-        self->pid = dc_pid();
+    if (link->handle == NULL) {
+        link->handle = dc_mysql_connect(link->options, link->timeout_seconds, &connected);
+    } else if (self->borrowed && (link->handle->server_status & SERVER_STATUS_IN_TRANS) != 0) {
+        dc_format(self->db.error, sizeof self->db.error, "The connection is inside a transaction");
+        *error = 0;
+        return false;
     }
-    if (connected && send_script(self, sql, result)) {
+    if (connected && send_script(link, sql, result)) {
         return true;
     }
 
-    *error = mysql_errno(self->handle);
+    *error = mysql_errno(link->handle);
     if (*error == 0) {
-        dc_format(self->db.error, sizeof self->db.error, "%s", dc_mysql_tls_problem(self->options));
+        dc_format(self->db.error, sizeof self->db.error, "%s", dc_mysql_tls_problem(link->options));
     } else {
-        dc_format(self->db.error, sizeof self->db.error, "%s (MySQL error %u)", mysql_error(self->handle),
+        dc_format(self->db.error, sizeof self->db.error, "%s (MySQL error %u)", mysql_error(link->handle),
                   *error);
     }
     dc_result_free(result);
     /* An error ends a script in the middle of its transaction. */
-    if (!connected || kind_of(*error) == DISCONNECTED || mysql_query(self->handle, "ROLLBACK") != 0) {
-        disconnect(self);
+    if (!connected || kind_of(*error) == DISCONNECTED || mysql_query(link->handle, "ROLLBACK") != 0) {
+        disconnect(link);
     }
     return false;
+}
+
+/* *was_open tells whether the attempt was made on a connection that had been used before. */
+static bool attempt(mysql_db *self, const dc_sql *sql, dc_result *result, unsigned *error, bool *was_open)
+{
+    lock_link(self->link);
+    *was_open = self->link->handle != NULL;
+    bool ran = attempt_locked(self, sql, result, error);
+    dc_monitor_unlock(self->link->monitor);
+    return ran;
 }
 
 static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
@@ -187,21 +220,21 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
     mysql_db *self = (mysql_db *)db;
     dc_time started = dc_monotonic();
     dc_time patience = self->patient ? self->retry_for : 0;
-    /* An idle connection may have timed out, so a used one is always worth a second try. */
-    bool try_again = self->handle != NULL;
+    bool was_open = false;
     unsigned error = 0;
 
-    for (dc_time pause = 0; !attempt(self, sql, result, &error);
+    for (dc_time pause = 0; !attempt(self, sql, result, &error, &was_open);
          pause = DC_MIN(2 * pause + DC_MS, 250 * DC_MS)) {
         if (kind_of(error) == PERMANENT) {
             return status_of(error);
         }
         dc_time allowed = kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience;
+        /* An idle connection may have timed out, so a used one is always worth a second try. */
+        bool try_again = was_open && pause == 0;
         if (!try_again && dc_monotonic() - started >= allowed) {
             self->patient = false;
             return DC_DB_ERROR;
         }
-        try_again = false;
         dc_sleep(pause);
     }
     self->patient = true;
@@ -210,19 +243,40 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
 
 dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time timeout)
 {
-    mysql_db *self = dc_alloc(1, sizeof *self);
-    self->db.run = run;
-    self->options = options;
-    self->retry_for = retry_for;
+    mysql_link *link = dc_alloc(1, sizeof *link);
+    *link = (mysql_link){.options = options, .pid = dc_pid(), .monitor = dc_monitor_new()};
     /* Longer than a lock wait, which must come back as an error and not as silence. */
-    self->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
+    link->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
+
+    mysql_db *self = dc_alloc(1, sizeof *self);
+    *self = (mysql_db){.db.run = run, .link = link, .retry_for = retry_for};
     return &self->db;
+}
+
+dc_db *dc_mysql_borrow(dc_db *lender)
+{
+    mysql_db *self = dc_alloc(1, sizeof *self);
+    *self = (mysql_db){.db.run = run, .link = ((mysql_db *)lender)->link, .borrowed = true};
+    return &self->db;
+}
+
+void dc_mysql_hang_up(dc_db *db)
+{
+    mysql_link *link = ((mysql_db *)db)->link;
+    lock_link(link);
+    disconnect(link);
+    dc_monitor_unlock(link->monitor);
 }
 
 void dc_mysql_free(dc_db *db)
 {
-    disconnect((mysql_db *)db);
-    free(db);
+    mysql_db *self = (mysql_db *)db;
+    if (!self->borrowed) {
+        dc_mysql_hang_up(db);
+        dc_monitor_free(self->link->monitor);
+        free(self->link);
+    }
+    free(self);
 }
 
 void dc_mysql_thread_end(void)

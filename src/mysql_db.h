@@ -31,8 +31,13 @@ typedef struct {
 
 void dc_mysql_options_free(dc_mysql_options *options);
 
-/* options must outlive the connection. One thread uses it at a time. */
+/* options must outlive the connection. It belongs to one thread. */
 dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time timeout);
+/* The same connection for a second thread, which must free it first. It waits out no outage, and fails
+ * while the lender has a transaction open. */
+dc_db *dc_mysql_borrow(dc_db *lender);
+/* Until the next statement. */
+void dc_mysql_hang_up(dc_db *db);
 void dc_mysql_free(dc_db *db);
 /* For a thread of ours that used a connection and is about to end. */
 void dc_mysql_thread_end(void);

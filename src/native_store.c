@@ -11,7 +11,7 @@
 #define MOST_RIVALS 64
 #define LONGEST_STRIDE 16
 
-enum { COLUMN_ID, COLUMN_CREATED, COLUMN_SIZE, COLUMN_DATA };
+enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
 
 static long long host_now(const dc_native_store *self)
 {
@@ -42,7 +42,8 @@ static dc_status scan(dc_native_store *self, size_t limit, size_t offset)
 {
     dc_sql sql = {0};
     dc_sql_add(&sql,
-               "SELECT item_id, created, LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
+               "SELECT item_id, created, " DC_FINGERPRINT
+               ", LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
                "WHERE name = ? AND expire = 0",
                BATCH_BYTES / limit, self->lacks_index ? "" : "FORCE INDEX (name_created)");
     dc_sql_bind(&sql, self->queue);
@@ -53,6 +54,11 @@ static dc_status scan(dc_native_store *self, size_t limit, size_t offset)
     dc_sql_add(&sql, " ORDER BY created, item_id LIMIT %zu OFFSET %zu", limit, offset);
     dc_result_free(&self->rows);
     return dc_db_run(self->db, &sql, &self->rows);
+}
+
+static void copy_key(char key[DC_KEY_SIZE], dc_cell cell)
+{
+    memcpy(key, cell.bytes, DC_MIN(cell.size, DC_KEY_SIZE - 1));
 }
 
 /* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
@@ -79,10 +85,12 @@ static void select_items(dc_native_store *self, dc_batch *batch, const dc_tally 
         bytes += size;
         self->largest_payload = DC_MAX(self->largest_payload, size);
         dc_item *item = &batch->items[batch->count++];
-        *item = (dc_item){
-            .id = id, .data = size == 0 ? "" : dc_result_text(rows, row, COLUMN_DATA), .size = size};
-        dc_cell key = dc_result_cell(rows, row, COLUMN_ID);
-        memcpy(item->key, key.bytes, DC_MIN(key.size, sizeof item->key - 1));
+        *item = (dc_item){.id = id,
+                          .data = size == 0 ? "" : dc_result_text(rows, row, COLUMN_DATA),
+                          .size = size,
+                          .created = dc_result_number(rows, row, COLUMN_CREATED)};
+        copy_key(item->key, dc_result_cell(rows, row, COLUMN_ID));
+        copy_key(item->fingerprint, dc_result_cell(rows, row, COLUMN_FINGERPRINT));
     }
 }
 

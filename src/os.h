@@ -13,6 +13,8 @@ dc_time dc_wall_clock(void);
 void dc_sleep(dc_time span);
 
 long long dc_pid(void);
+/* The user that this process acts as; 0 where the system has no numbers for them. */
+unsigned dc_user(void);
 void dc_hostname(char *buffer, size_t size);
 bool dc_random(void *bytes, size_t size);
 /* The parent's id, or another value than before once the parent has ended. */
@@ -53,7 +55,8 @@ typedef enum { DC_SHARED_ABSENT, DC_SHARED_HELD, DC_SHARED_ORPHANED } dc_shared_
 /* NULL where the system has none. The memory starts zeroed. */
 dc_shared *dc_shared_create(const char *name, size_t size, void **memory);
 void dc_shared_close(dc_shared *shared);
-dc_shared_state dc_shared_read(const char *name, void *copy, size_t size);
+/* What another user has made under that name counts as absent. */
+dc_shared_state dc_shared_read(const char *name, unsigned user, void *copy, size_t size);
 void dc_shared_remove(const char *name);
 
 #endif

@@ -12,9 +12,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -54,6 +54,11 @@ void dc_sleep(dc_time span)
 long long dc_pid(void)
 {
     return getpid();
+}
+
+unsigned dc_user(void)
+{
+    return geteuid();
 }
 
 void dc_hostname(char *buffer, size_t size)
@@ -290,16 +295,29 @@ static void *map_shared(const char *name, size_t size)
     return mapped;
 }
 
+/* Only who may write the file can take this lock, unlike flock()'s. */
+static bool lock_for_writing(int descriptor)
+{
+    return fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
+}
+
+static bool is_locked_for_writing(int descriptor)
+{
+    struct flock conflict = {.l_type = F_RDLCK};
+    return fcntl(descriptor, F_OFD_GETLK, &conflict) != 0 || conflict.l_type != F_UNLCK;
+}
+
 dc_shared *dc_shared_create(const char *name, size_t size, void **memory)
 {
-    /* Readable by all, since the web server and the command line are often different users. */
-    int descriptor = shm_open(path_of(name).text, O_RDWR | O_CREAT | O_EXCL, 0644);
+    int descriptor = shm_open(path_of(name).text, O_RDWR | O_CREAT | O_EXCL, 0600);
     if (descriptor < 0) {
         return NULL;
     }
     /* Written, not truncated: on a full file system the first store to a hole would be a SIGBUS. */
     void *zeros = dc_alloc(1, size);
-    bool ready = flock(descriptor, LOCK_EX | LOCK_NB) == 0 && write(descriptor, zeros, size) == (ssize_t)size;
+    /* Readable by all once locked, since the web server and the command line are often different users. */
+    bool ready = lock_for_writing(descriptor) && write(descriptor, zeros, size) == (ssize_t)size &&
+                 fchmod(descriptor, 0644) == 0;
     free(zeros);
     void *mapped = ready ? map_shared(name, size) : MAP_FAILED;
     if (mapped == MAP_FAILED) {
@@ -324,14 +342,17 @@ void dc_shared_close(dc_shared *shared)
     free(shared);
 }
 
-dc_shared_state dc_shared_read(const char *name, void *copy, size_t size)
+dc_shared_state dc_shared_read(const char *name, unsigned user, void *copy, size_t size)
 {
-    int descriptor = shm_open(path_of(name).text, O_RDONLY, 0);
+    /* Anyone can leave a pipe under that name, and opening one waits. */
+    int descriptor = shm_open(path_of(name).text, O_RDONLY | O_NONBLOCK, 0);
     if (descriptor < 0) {
         return DC_SHARED_ABSENT;
     }
-    dc_shared_state state = flock(descriptor, LOCK_SH | LOCK_NB) == 0 ? DC_SHARED_ORPHANED : DC_SHARED_HELD;
-    if (read(descriptor, copy, size) != (ssize_t)size) {
+    dc_shared_state state = is_locked_for_writing(descriptor) ? DC_SHARED_HELD : DC_SHARED_ORPHANED;
+    struct stat file;
+    if (fstat(descriptor, &file) != 0 || file.st_uid != user ||
+        read(descriptor, copy, size) != (ssize_t)size) {
         state = DC_SHARED_ABSENT;
     }
     close(descriptor);

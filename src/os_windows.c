@@ -43,6 +43,11 @@ long long dc_pid(void)
     return GetCurrentProcessId();
 }
 
+unsigned dc_user(void)
+{
+    return 0;
+}
+
 void dc_hostname(char *buffer, size_t size)
 {
     char name[256] = "";
@@ -256,8 +261,9 @@ void dc_shared_close(dc_shared *shared)
     free(shared);
 }
 
-dc_shared_state dc_shared_read(const char *name, void *copy, size_t size)
+dc_shared_state dc_shared_read(const char *name, unsigned user, void *copy, size_t size)
 {
+    (void)user;
     /* Opening without sharing writes fails for as long as the creator has the file open. */
     dc_shared_state state = DC_SHARED_ORPHANED;
     HANDLE file = open_shared(name, GENERIC_READ, 0, OPEN_EXISTING);

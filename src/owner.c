@@ -15,7 +15,7 @@ static const char *run_lock_fence(const dc_owner *owner)
 
 dc_time dc_owner_beat_interval(const dc_owner *owner)
 {
-    return DC_MIN(owner->settings->dead_after, owner->settings->lock_timeout) / 5;
+    return DC_MIN(owner->settings->dead_after, owner->settings->lock_timeout) / DC_BEATS_PER_PATIENCE;
 }
 
 dc_status dc_owner_register(const dc_owner *owner, dc_db *db)
@@ -49,12 +49,12 @@ dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db)
 static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, long long slot)
 {
     bool found = false;
-    dc_status status =
-        dc_db_execute(db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
-                      "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
-                      "since = {now}, item = NULL, announced = NULL, stack = NULL, memory = NULL, "
-                      "batch = NULL WHERE " DC_OWN_ROW "%s",
-                      slot, run_lock_fence(owner));
+    dc_status status = dc_db_execute(
+        db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
+        "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
+        "since = {now}, item = NULL, announced = NULL, held_until = 0, stack = NULL, memory = NULL, "
+        "batch = NULL WHERE " DC_OWN_ROW "%s",
+        slot, run_lock_fence(owner));
     return lost_unless(status, found);
 }
 
@@ -62,9 +62,9 @@ static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, lo
 static dc_status find_free_slot(const dc_owner *owner, dc_db *db, const char *job, long long *slot)
 {
     dc_result taken;
-    dc_status status =
-        dc_db_select(db, &taken, DC_BIND(job, owner->id),
-                     "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? ORDER BY slot");
+    dc_status status = dc_db_select(
+        db, &taken, DC_BIND(job, owner->id),
+        "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? AND slot IS NOT NULL ORDER BY slot");
     *slot = 0;
     while ((size_t)*slot < dc_result_rows(&taken) && dc_result_number(&taken, (size_t)*slot, 0) == *slot) {
         ++*slot;
@@ -113,13 +113,31 @@ dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_t
     return status == DC_BUSY ? DC_LOST : status;
 }
 
-dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const char *item)
+dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcement *announcement)
 {
     bool found = false;
-    dc_status status = dc_db_execute(db, &found, DC_BIND(item, owner->id),
-                                     "UPDATE {drucron_owner} SET announced = NULLIF(?, ''), stack = NULL, "
-                                     "memory = NULL WHERE " DC_OWN_ROW);
-    return lost_unless(status, found);
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(announcement->item, announcement->fingerprint, owner->id),
+                      "UPDATE {drucron_owner} SET announced = NULLIF(?, ''), fingerprint = ?, "
+                      "held_until = %lld, stack = NULL, memory = NULL WHERE " DC_OWN_ROW,
+                      announcement->held_until);
+    return status == DC_DUPLICATE ? DC_BUSY : lost_unless(status, found);
+}
+
+dc_status dc_owner_orphan_item(const dc_owner *owner, dc_db *db, const char *job,
+                               const dc_announcement *announcement)
+{
+    char id[DC_ID_SIZE];
+    dc_new_id(id);
+    dc_status status = dc_owner_announce(owner, db, &(dc_announcement){0});
+    if (status == DC_OK) {
+        status = dc_db_execute(
+            db, NULL, DC_BIND(id, job, announcement->item, announcement->fingerprint),
+            "INSERT INTO {drucron_owner} (id, job, announced, fingerprint, held_until, host, pid, "
+            "started, beat, since, patience, stopping) VALUES (?, ?, ?, ?, %lld, '', 0, 0, 0, 0, 0, 1)",
+            announcement->held_until);
+    }
+    return status == DC_DUPLICATE ? DC_OK : status;
 }
 
 dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory)

@@ -1,6 +1,7 @@
-/* A process's row in drucron_owner: its proof of life, and through two unique keys its locks.
+/* A process's row in drucron_owner: its proof of life, and through three unique keys its locks.
  *
- * (run_lock) admits one whole cron run; (job, slot) admits one process to each slot of a job. A rescuer
+ * (run_lock) admits one whole cron run; (job, slot) admits one process to each slot of a job;
+ * (job, announced) admits one to an item. A rescuer
  * signs the row before it frees anything, and every write here misses a signed row, so a process that
  * was taken for dead can change nothing more. */
 #ifndef DRUCRON_OWNER_H
@@ -20,12 +21,21 @@ typedef enum {
 
 /* Constant once registered, so both threads read it. */
 typedef struct {
-    char id[DC_ID_SIZE];
+    char id[DC_OWNER_SIZE];
     const dc_settings *settings;
     dc_lock_mode mode;
     bool heartbeat; /* a thread beats, so silence means death */
     bool in_gate;   /* holds "cron" in the semaphore table */
 } dc_owner;
+
+typedef struct {
+    char item[DC_KEY_SIZE]; /* "" for none */
+    char fingerprint[DC_KEY_SIZE];
+    long long held_until; /* the end of a lease so long that a rescuer must give the item back; else 0 */
+} dc_announcement;
+
+/* The beats that an owner can miss before it is taken for dead. */
+#define DC_BEATS_PER_PATIENCE 5
 
 dc_time dc_owner_beat_interval(const dc_owner *owner);
 
@@ -40,8 +50,12 @@ dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, l
 dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db);
 /* step_age is how long the run has been at its current hook, item or other step. */
 dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping);
-/* Names the item that is about to run, or with "" none. */
-dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const char *item);
+/* Names the item that is about to run, or none. DC_BUSY when another owner names it. */
+dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcement *announcement);
+/* Moves the announcement of an item that could not be given back to a row of its own, which has no process
+ * and so is rescued by each run until the item is free. */
+dc_status dc_owner_orphan_item(const dc_owner *owner, dc_db *db, const char *job,
+                               const dc_announcement *announcement);
 dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory);
 
 #endif

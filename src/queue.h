@@ -12,6 +12,7 @@ typedef enum {
     DC_VERDICT_DELAY,
     DC_VERDICT_SUSPEND,
     DC_VERDICT_FAILURE,
+    DC_VERDICT_MISHAP,     /* a failure whose cause the host has put right, such as a lost connection */
     DC_VERDICT_UNREADABLE, /* the payload does not unserialize */
     DC_VERDICT_DEATH,      /* it is ending the process */
     DC_VERDICT_ABANDONED,  /* it will never return, through no fault of its own */
@@ -59,7 +60,8 @@ typedef struct {
     dc_status (*proceed)(void *context);
     /* Whether the worker's own database connection is inside a transaction. */
     bool (*in_transaction)(void *context);
-    /* With announce, the item is written down first, so that even a lost host leaves the blame on it. */
+    /* With announce, the item is written down first, so that even a lost host leaves the blame on it.
+     * DC_BUSY, without a delivery, when another process has written it down. */
     dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
     /* Fills in each item's record. */
     dc_status (*recall)(void *context, dc_batch *batch);
@@ -100,7 +102,13 @@ typedef struct {
     bool admit_suspects;
     int claim_errors;
     dc_tally marks;
+    dc_tally steps;   /* of an item's immediate retries, those that did some work */
+    dc_tally mishaps; /* the items that have been forgiven one */
+    long long behind; /* items that go on once the others are done */
 } dc_drain;
+
+/* The seconds for which an item is left alone after so many failures; 0 while only its lease counts. */
+long long dc_back_off(const dc_settings *settings, long long lease, long long attempts);
 
 /* Works the queue for up to the allowance. Whatever the status, the batch has been given back. */
 dc_status dc_drain_visit(dc_drain *drain, dc_time allowance);

@@ -9,9 +9,14 @@
 #include "os.h"
 
 typedef struct {
-    int stopping; /* a signal asked for a stop, so a death is nobody's fault */
+    char site[DC_KEY_SIZE]; /* whose run it is: a copy of a database has the original's owner rows */
+    dc_time awake_at;       /* the watchdog's last round, on the monotonic clock */
+    int stopping;           /* a signal asked for a stop, so a death is nobody's fault */
     int in_call;
     char item[DC_KEY_SIZE];
+    char fingerprint[DC_KEY_SIZE];
+    long long memory;          /* in use when the stack was taken */
+    char stack[DC_STACK_SIZE]; /* of a slow call; else empty */
 } dc_flight;
 
 typedef struct {
@@ -20,14 +25,18 @@ typedef struct {
     dc_flight unshared;
 } dc_recorder;
 
-void dc_recorder_open(dc_recorder *recorder, const char *owner);
+/* A new owner's id. It ends in the user's number, since only that user's recorder is to be trusted. */
+void dc_recorder_new_owner(char owner[DC_OWNER_SIZE]);
+void dc_recorder_open(dc_recorder *recorder, const char *owner, const char *site);
 void dc_recorder_close(dc_recorder *recorder);
-/* item is "" for a hook. */
-void dc_recorder_enter(dc_recorder *recorder, const char *item);
+/* item and fingerprint are "" for a hook. */
+void dc_recorder_enter(dc_recorder *recorder, const char *item, const char *fingerprint);
+void dc_recorder_note_stack(dc_recorder *recorder, const char *stack, long long memory);
 void dc_recorder_leave(dc_recorder *recorder);
 
-/* DC_SHARED_ABSENT for an owner on another host. */
-dc_shared_state dc_recorder_read(const char *owner, dc_flight *flight);
-void dc_recorder_remove(const char *owner);
+/* DC_SHARED_ABSENT for an owner on another host, or of another site. site may be NULL for any. */
+dc_shared_state dc_recorder_read(const char *owner, const char *site, dc_flight *flight);
+/* Leaves alone one that is another site's, or still open. */
+void dc_recorder_remove(const char *owner, const char *site);
 
 #endif

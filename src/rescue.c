@@ -1,6 +1,7 @@
 #include "rescue.h"
 
 #include "failures.h"
+#include "host_lock.h"
 #include "lease.h"
 #include "lock.h"
 #include "recorder.h"
@@ -13,36 +14,59 @@ typedef struct {
     dc_host *host;
 } rescue;
 
-enum { SURVEY_ID, SURVEY_BEAT, SURVEY_SILENT, SURVEY_HEARTBEAT, SURVEY_BEING_RESCUED, SURVEY_STUCK };
-enum { BODY_JOB, BODY_ANNOUNCED, BODY_BATCH, BODY_LEASE, BODY_STOPPING, BODY_HOST, BODY_PID };
+enum {
+    SURVEY_ID,
+    SURVEY_BEAT,
+    SURVEY_SILENCE,
+    SURVEY_PATIENCE,
+    SURVEY_HEARTBEAT,
+    SURVEY_RESCUER,
+    SURVEY_STUCK
+};
+enum {
+    BODY_JOB,
+    BODY_ANNOUNCED,
+    BODY_FINGERPRINT,
+    BODY_HELD_UNTIL,
+    BODY_BATCH,
+    BODY_LEASE,
+    BODY_NEWEST,
+    BODY_LOCK_UNTIL,
+    BODY_STOPPING,
+    BODY_HOST,
+    BODY_PID
+};
 
 typedef enum { ALIVE, SILENT, GONE } condition;
 
 static dc_status survey(const rescue *self, dc_result *owners)
 {
-    return dc_db_select(
-        self->db, owners, NULL,
-        "SELECT id, beat, CASE WHEN {now} - beat > patience THEN 1 ELSE 0 END, heartbeat, rescuer, "
-        "CASE WHEN run_lock = 1 AND {now} - since > %lld THEN 1 ELSE 0 END "
-        "FROM {drucron_owner}",
-        self->rescuer->settings->lock_timeout / DC_MS);
+    /* A beat from the future was written while the clock was wrong, and is as good as none. */
+    return dc_db_select(self->db, owners, NULL,
+                        "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
+                        "CASE WHEN run_lock = 1 AND {now} - since > %lld THEN 1 ELSE 0 END "
+                        "FROM {drucron_owner}",
+                        self->rescuer->settings->lock_timeout / DC_MS);
 }
 
-static condition condition_of(const dc_result *owners, size_t row)
+static condition condition_of(const rescue *self, const dc_result *owners, size_t row)
 {
-    condition by_silence = dc_result_number(owners, row, SURVEY_SILENT) != 0 ? SILENT : ALIVE;
+    long long patience = dc_result_number(owners, row, SURVEY_PATIENCE);
+    condition by_silence = dc_result_number(owners, row, SURVEY_SILENCE) > patience ? SILENT : ALIVE;
     /* A rescuer signs with a fresh beat, and is then left to it unless it falls silent too. */
-    if (dc_result_text(owners, row, SURVEY_BEING_RESCUED) != NULL) {
+    if (dc_result_text(owners, row, SURVEY_RESCUER) != NULL) {
         return by_silence;
     }
     dc_flight flight;
-    dc_shared_state recorder = dc_recorder_read(dc_result_text(owners, row, SURVEY_ID), &flight);
-    if (recorder == DC_SHARED_ORPHANED) {
-        return GONE;
+    dc_shared_state recorder =
+        dc_recorder_read(dc_result_text(owners, row, SURVEY_ID), self->rescuer->settings->site, &flight);
+    if (recorder != DC_SHARED_HELD) {
+        return recorder == DC_SHARED_ORPHANED ? GONE : by_silence;
     }
-    /* A process that has a heartbeat and does not beat is frozen; one without is just busy. */
-    return recorder == DC_SHARED_HELD && dc_result_number(owners, row, SURVEY_HEARTBEAT) == 0 ? ALIVE
-                                                                                              : by_silence;
+    /* It exists. Without a heartbeat, silence is just a long job; with one, its thread may be awake still. */
+    bool frozen = dc_result_number(owners, row, SURVEY_HEARTBEAT) != 0 &&
+                  dc_monotonic() - flight.awake_at > patience * DC_MS;
+    return frozen ? by_silence : ALIVE;
 }
 
 typedef struct {
@@ -51,81 +75,119 @@ typedef struct {
     const char *job;
     const char *batch; /* NULL for none */
     long long lease;
+    dc_announcement announced;
     char error[DC_ERROR_SIZE];
 } body;
 
-static dc_status charge(const rescue *self, const body *dead, const char *item, bool unproven)
+static dc_status charge(const rescue *self, const body *dead, const dc_announcement *culprit, bool unproven)
 {
-    dc_charge death = {dead->job, item, DC_VERDICT_DEATH, dead->error, dead->id, unproven, 0};
+    dc_charge death = {.job = dead->job,
+                       .item = culprit->item,
+                       .fingerprint = culprit->fingerprint,
+                       .kind = DC_VERDICT_DEATH,
+                       .error = dead->error,
+                       .owner = dead->id,
+                       .unproven = unproven};
     dc_record record;
     dc_status status = dc_failures_charge(self->db, self->rescuer->settings, &death, &record);
     if (status != DC_OK || record.state != DC_RECORD_ASIDE) {
         return status;
     }
-    self->host->set_aside(self->host, dead->job, item, dead->error);
-    if (dead->batch != NULL && dc_lease_is_id_list(item)) {
+    self->host->set_aside(self->host, dead->job, culprit->item, dead->error);
+    if (dead->batch != NULL && dc_lease_is_id_list(culprit->item)) {
         status =
-            dc_db_execute(self->db, NULL, NULL,
-                          "UPDATE {queue} SET expire = %lld WHERE item_id IN (%s) AND expire IN (0, %lld)",
-                          DC_ASIDE_EXPIRE, item, dead->lease);
+            dc_db_execute(self->db, NULL, DC_BIND(culprit->fingerprint),
+                          "UPDATE {queue} SET expire = %lld WHERE item_id IN (%s) AND expire IN (0, %lld) "
+                          "AND " DC_FINGERPRINT " = ?",
+                          DC_ASIDE_EXPIRE, culprit->item, dead->lease);
     }
     return status;
 }
 
+static dc_announcement name_item(const char *item, const char *fingerprint)
+{
+    dc_announcement named = {0};
+    dc_format(named.item, DC_KEY_SIZE, "%s", item == NULL ? "" : item);
+    dc_format(named.fingerprint, DC_KEY_SIZE, "%s", item == NULL || fingerprint == NULL ? "" : fingerprint);
+    return named;
+}
+
 /* Without a recorder there is only the batch. Its first unfinished item was the one in flight, unless
  * the worker is fast; so the queue is a suspect too, and goes one item at a time for a while. */
-static dc_status charge_batch(const rescue *self, const body *dead, char *item)
+static dc_status charge_batch(const rescue *self, const body *dead, dc_announcement *culprit)
 {
     dc_result rows;
     dc_status status =
         dc_db_select(self->db, &rows, NULL,
-                     "SELECT item_id FROM {queue} WHERE item_id IN (%s) AND expire IN (0, %lld) "
-                     "ORDER BY created, item_id LIMIT 2",
-                     dead->batch, dead->lease);
+                     "SELECT item_id, " DC_FINGERPRINT " FROM {queue} WHERE item_id IN (%s) "
+                     "AND expire IN (0, %lld) AND created <= %lld ORDER BY created, item_id LIMIT 2",
+                     dead->batch, dead->lease, dc_result_number(&dead->row, 0, BODY_NEWEST));
     size_t left = dc_result_rows(&rows);
     if (left > 0) {
-        dc_format(item, DC_KEY_SIZE, "%lld", dc_result_number(&rows, 0, 0));
-        status = charge(self, dead, item, left > 1);
+        *culprit = name_item(dc_result_text(&rows, 0, 0), dc_result_text(&rows, 0, 1));
+        status = charge(self, dead, culprit, left > 1);
     }
     dc_result_free(&rows);
-    return status == DC_OK && left > 1 ? charge(self, dead, "", true) : status;
+    return status == DC_OK && left > 1 ? charge(self, dead, &(dc_announcement){0}, true) : status;
 }
 
 static dc_status assign_blame(const rescue *self, const body *dead)
 {
     dc_flight flight;
-    bool recorded = dc_recorder_read(dead->id, &flight) != DC_SHARED_ABSENT;
+    bool recorded = dc_recorder_read(dead->id, self->rescuer->settings->site, &flight) != DC_SHARED_ABSENT;
     bool stopping = flight.stopping != 0 || dc_result_number(&dead->row, 0, BODY_STOPPING) != 0;
     if (dead->job == NULL || stopping || (recorded && flight.in_call == 0)) {
         return DC_OK;
     }
-    const char *announced = dc_result_text(&dead->row, 0, BODY_ANNOUNCED);
-    char item[DC_KEY_SIZE];
-    dc_format(item, sizeof item, "%s", recorded ? flight.item : announced != NULL ? announced : "");
-
-    bool known = recorded || announced != NULL || dead->batch == NULL;
-    dc_status status = known ? charge(self, dead, item, false) : charge_batch(self, dead, item);
+    dc_announcement culprit = recorded ? name_item(flight.item, flight.fingerprint) : dead->announced;
+    bool known = recorded || culprit.item[0] != '\0' || dead->batch == NULL;
+    dc_status status = known ? charge(self, dead, &culprit, false) : charge_batch(self, dead, &culprit);
     if (status == DC_OK) {
-        self->host->died(self->host, dead->job, item, dead->error);
+        self->host->died(self->host, dead->job, culprit.item, dead->error);
     }
     return status;
+}
+
+static dc_status read_body(const rescue *self, body *dead)
+{
+    dc_status status = dc_db_select(self->db, &dead->row, DC_BIND(dead->id),
+                                    "SELECT job, announced, fingerprint, held_until, batch, lease, newest, "
+                                    "lock_until, stopping, host, pid FROM {drucron_owner} WHERE id = ?");
+    const dc_result *row = &dead->row;
+    const char *batch = dc_result_text(row, 0, BODY_BATCH);
+    const char *host = dc_result_text(row, 0, BODY_HOST);
+    dead->job = dc_result_text(row, 0, BODY_JOB);
+    dead->batch = dc_lease_is_id_list(batch) ? batch : NULL;
+    dead->lease = dc_result_number(row, 0, BODY_LEASE);
+    dead->announced =
+        name_item(dc_result_text(row, 0, BODY_ANNOUNCED), dc_result_text(row, 0, BODY_FINGERPRINT));
+    dead->announced.held_until = dc_result_number(row, 0, BODY_HELD_UNTIL);
+    dc_format(dead->error, sizeof dead->error, "Process %lld on %s was killed, crashed or stopped responding",
+              dc_result_number(row, 0, BODY_PID), host == NULL ? "" : host);
+    return status;
+}
+
+/* The row goes, unless the host cannot give its item back now. Then all of it goes but that item. */
+static dc_status remove_row(const rescue *self, const body *dead)
+{
+    bool holds_item = dead->job != NULL && dead->announced.held_until > 0;
+    if (holds_item && !self->host->give_back(self->host, dead->job, &dead->announced)) {
+        return dc_db_execute(
+            self->db, NULL, DC_BIND(dead->id),
+            "UPDATE {drucron_owner} SET pid = 0, beat = 0, heartbeat = 0, stopping = 1, "
+            "run_lock = NULL, gate = 0, lock_until = 0, slot = NULL, batch = NULL WHERE id = ?");
+    }
+    return dc_db_execute(self->db, NULL, DC_BIND(dead->id), "DELETE FROM {drucron_owner} WHERE id = ?");
 }
 
 /* Each step bears repeating, so a rescuer that dies halfway is simply rescued after. */
 static dc_status free_holdings(const rescue *self, const char *id, bool with_blame)
 {
     body dead = {.id = id};
-    dc_status status = dc_db_select(
-        self->db, &dead.row, DC_BIND(id),
-        "SELECT job, announced, batch, lease, stopping, host, pid FROM {drucron_owner} WHERE id = ?");
-    const char *batch = dc_result_text(&dead.row, 0, BODY_BATCH);
-    const char *host = dc_result_text(&dead.row, 0, BODY_HOST);
-    dead.job = dc_result_text(&dead.row, 0, BODY_JOB);
-    dead.batch = dc_lease_is_id_list(batch) ? batch : NULL;
-    dead.lease = dc_result_number(&dead.row, 0, BODY_LEASE);
-    dc_format(dead.error, sizeof dead.error, "Process %lld on %s was killed, crashed or stopped responding",
-              dc_result_number(&dead.row, 0, BODY_PID), host == NULL ? "" : host);
-
+    dc_status status = read_body(self, &dead);
+    if (status == DC_OK) {
+        status = dc_host_lock_bequeath(self->db, dc_result_number(&dead.row, 0, BODY_LOCK_UNTIL));
+    }
     if (status == DC_OK && with_blame) {
         status = assign_blame(self, &dead);
     }
@@ -135,15 +197,15 @@ static dc_status free_holdings(const rescue *self, const char *id, bool with_bla
                                "(SELECT lease FROM {drucron_owner} WHERE id = ? AND rescuer = ?)",
                                dead.batch);
     }
-    dc_result_free(&dead.row);
     /* A dropped queue table leaves nothing to free, and must not leave the owner there for good. */
     if (status == DC_OK || status == DC_NO_TABLE) {
-        status = dc_db_execute(self->db, NULL, DC_BIND(id), "DELETE FROM {drucron_owner} WHERE id = ?");
+        status = remove_row(self, &dead);
     }
+    dc_result_free(&dead.row);
     if (status != DC_OK) {
         return status;
     }
-    dc_recorder_remove(id);
+    dc_recorder_remove(id, self->rescuer->settings->site);
     return dc_gate_close_if_empty(self->db);
 }
 
@@ -175,27 +237,32 @@ static dc_status take_run_lock(const rescue *self, const char *id)
         self->rescuer->settings->lock_timeout / DC_MS);
 }
 
+/* The database may just have come back, or its clock have jumped: a live owner gets time for its next beat.
+ */
+static void await_next_beat(dc_time surveyed_at, dc_time patience)
+{
+    dc_time until = surveyed_at + patience / DC_BEATS_PER_PATIENCE + DC_SECOND;
+    while (dc_monotonic() < until) {
+        dc_sleep(until - dc_monotonic());
+    }
+}
+
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced, long long *rescued)
 {
     rescue self = {rescuer, db, host};
     dc_result owners;
     dc_status status = survey(&self, &owners);
-    bool paused = false;
+    dc_time surveyed_at = dc_monotonic();
 
     for (size_t row = 0; row < dc_result_rows(&owners) && status == DC_OK; row++) {
         const char *id = dc_result_text(&owners, row, SURVEY_ID);
         if (id == NULL) {
             continue;
         }
-        condition found = condition_of(&owners, row);
+        condition found = condition_of(&self, &owners, row);
         bool by_force = found == ALIVE && forced != NULL && strcmp(id, forced) == 0;
-        /* The database may just have come back, and a live owner's thread be about to beat. */
-        if (found == SILENT && dc_result_number(&owners, row, SURVEY_HEARTBEAT) != 0 && !paused) {
-            paused = true;
-            dc_time until = dc_monotonic() + DC_MAX(rescuer->settings->dead_after / 8, DC_SECOND);
-            while (dc_monotonic() < until) {
-                dc_sleep(until - dc_monotonic());
-            }
+        if (found == SILENT && dc_result_number(&owners, row, SURVEY_HEARTBEAT) != 0) {
+            await_next_beat(surveyed_at, dc_result_number(&owners, row, SURVEY_PATIENCE) * DC_MS);
         }
         if (found != ALIVE || by_force) {
             status = rescue_owner(&self, &owners, row, by_force, rescued);

@@ -9,23 +9,9 @@
 /* PHP code can catch the time limit's exception, and then gets it again. */
 #define LIMIT_REPEAT DC_SECOND
 
-/* A lock service cannot be shared, so whoever has it says so in its row and covers the others. */
 static dc_status hold_host_lock(dc_session *session)
 {
-    dc_db *db = session->db;
-    bool held = session->host->acquire_lock(session->host, session->settings.lock_timeout);
-    session->host_lock_renewed_at = dc_monotonic();
-    dc_status status = DC_OK;
-    if (held != session->holds_host_lock) {
-        session->holds_host_lock = held;
-        status = dc_db_execute(db, NULL, DC_BIND(session->owner.id),
-                               "UPDATE {drucron_owner} SET gate = %d WHERE " DC_OWN_ROW, held);
-    }
-    bool covered = held;
-    if (status == DC_OK && !held) {
-        status = dc_db_execute(db, &covered, NULL, "SELECT id FROM {drucron_owner} WHERE gate = 1");
-    }
-    return session->host->ending ? DC_ENDING : status == DC_OK && !covered ? DC_BUSY : status;
+    return dc_host_lock_hold(&session->host_lock, &session->owner, session->db, session->host);
 }
 
 static dc_status keep_out_stock_cron(dc_session *session)
@@ -52,9 +38,9 @@ dc_status dc_session_open(dc_session *session)
                         .mode = session->mode,
                         .heartbeat = session->options != NULL,
                         .in_gate = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
-    dc_new_id(owner->id);
+    dc_recorder_new_owner(owner->id);
     session->lease.owner = owner->id;
-    dc_recorder_open(&session->recorder, owner->id);
+    dc_recorder_open(&session->recorder, owner->id, session->settings.site);
     if (session->catch_signals) {
         dc_signals_catch(&session->recorder.flight->stopping);
     }
@@ -72,7 +58,13 @@ dc_status dc_session_open(dc_session *session)
     if (status != DC_OK) {
         return status;
     }
-    session->watchdog = dc_watchdog_start(owner, session->options, session->host->poke, session->host);
+    session->watchdog =
+        dc_watchdog_start(&(dc_watchdog_setup){.owner = owner,
+                                               .options = session->options,
+                                               .run_db = session->db,
+                                               .awake_at = &session->recorder.flight->awake_at,
+                                               .poke = session->host->poke,
+                                               .poke_argument = session->host});
     if (session->watchdog == NULL) {
         dc_format(session->db->error, sizeof session->db->error,
                   "The system refused to start the heartbeat thread");
@@ -84,14 +76,12 @@ dc_status dc_session_open(dc_session *session)
 dc_status dc_session_close(dc_session *session, bool cleanly)
 {
     if (session->watchdog != NULL) {
-        dc_watchdog_stop(session->watchdog);
+        dc_watchdog_stop(session->watchdog, session->heartbeat_problem);
         session->watchdog = NULL;
     }
-    if (session->holds_host_lock) {
-        session->holds_host_lock = false;
-        session->host->release_lock(session->host);
-    }
+    dc_host_lock_release(&session->host_lock, session->host);
     dc_status status = DC_OK;
+    cleanly = cleanly && session->announced.held_until == 0;
     if (session->registered && cleanly) {
         status = dc_owner_unregister(&session->owner, session->db);
         /* On the host's connection, that and all else since a worker began a transaction can still roll back.
@@ -104,7 +94,7 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
     dc_recorder_close(&session->recorder);
     /* A recorder that is left behind lets the next run on this host take over without waiting. */
     if (!session->registered || (cleanly && status == DC_OK)) {
-        dc_recorder_remove(session->owner.id);
+        dc_recorder_remove(session->owner.id, session->settings.site);
     }
     session->registered = false;
     return status;
@@ -116,8 +106,8 @@ static dc_status confirm_ownership(dc_session *session)
     if (vitals.lost) {
         return DC_LOST;
     }
-    /* Two missed beats, of the five that it takes to be given up. */
-    dc_time grace = dc_owner_beat_interval(&session->owner) * (session->owner.heartbeat ? 2 : 1);
+    /* Before the watchdog would, which then needs a connection only during a slow call. */
+    dc_time grace = dc_owner_beat_interval(&session->owner) * 3 / 4;
     return dc_monotonic() - vitals.confirmed_at > grace ? dc_watchdog_beat(session->watchdog, session->db)
                                                         : DC_OK;
 }
@@ -146,7 +136,7 @@ dc_status dc_session_check(dc_session *session)
     dc_status status = move_on(session);
     bool uses_host_lock = session->mode != DC_LOCK_NONE && !session->owner.in_gate;
     if (status == DC_OK && uses_host_lock &&
-        dc_monotonic() - session->host_lock_renewed_at > dc_owner_beat_interval(&session->owner)) {
+        dc_monotonic() - session->host_lock.renewed_at > dc_owner_beat_interval(&session->owner)) {
         status = hold_host_lock(session);
         status = status == DC_BUSY ? DC_LOST : status;
     }
@@ -158,9 +148,37 @@ dc_status dc_session_take_job(dc_session *session, const dc_job *job)
 {
     dc_watchdog_lock(session->watchdog)->leased_at = 0;
     dc_watchdog_unlock(session->watchdog);
-    session->row_names_call = false;
+    session->announced = (dc_announcement){0};
+    session->row_has_stack = false;
     return dc_owner_take_job(&session->owner, session->db, job == NULL ? NULL : job->id,
                              job == NULL ? 1 : job->concurrency);
+}
+
+dc_status dc_session_announce(dc_session *session, const dc_item *item, long long held_until)
+{
+    if (item == NULL && session->announced.item[0] == '\0' && !session->row_has_stack) {
+        return DC_OK;
+    }
+    dc_announcement announcement = {.held_until = held_until};
+    if (item != NULL) {
+        memcpy(announcement.item, item->key, DC_KEY_SIZE);
+        memcpy(announcement.fingerprint, item->fingerprint, DC_KEY_SIZE);
+    }
+    dc_status status = dc_owner_announce(&session->owner, session->db, &announcement);
+    if (status == DC_OK) {
+        session->announced = announcement;
+        session->row_has_stack = false;
+    }
+    return status;
+}
+
+dc_status dc_session_orphan_item(dc_session *session, const dc_job *job)
+{
+    dc_status status = dc_owner_orphan_item(&session->owner, session->db, job->id, &session->announced);
+    if (status == DC_OK) {
+        session->announced = (dc_announcement){0};
+    }
+    return status;
 }
 
 static void publish_call(dc_session *session, const char *item)
@@ -178,9 +196,9 @@ dc_status dc_session_call(dc_session *session, dc_job *job, const dc_item *item,
                           dc_verdict *verdict)
 {
     const char *key = item == NULL ? "" : item->key;
-    if (announce || session->row_names_call) {
-        session->row_names_call = announce;
-        dc_status status = dc_owner_announce(&session->owner, session->db, announce ? key : "");
+    /* The portable store has announced its item. */
+    if (item == NULL || item->handle == NULL) {
+        dc_status status = dc_session_announce(session, announce ? item : NULL, 0);
         if (status != DC_OK) {
             return status;
         }
@@ -193,7 +211,7 @@ dc_status dc_session_call(dc_session *session, dc_job *job, const dc_item *item,
     session->limit_due_at = started + (job->time_limit > 0 ? job->time_limit : DC_FOREVER);
     session->timed_out = false;
     publish_call(session, key);
-    dc_recorder_enter(&session->recorder, key);
+    dc_recorder_enter(&session->recorder, key, item == NULL ? "" : item->fingerprint);
 
     verdict->delay = 0;
     verdict->error[0] = '\0';
@@ -225,10 +243,13 @@ dc_status dc_session_blame(dc_session *session, dc_job *job, const dc_item *item
 {
     dc_charge charge = {.job = job->id,
                         .item = item == NULL ? "" : item->key,
+                        .fingerprint = item == NULL ? "" : item->fingerprint,
                         .kind = verdict->kind,
                         .error = verdict->error,
                         .owner = session->owner.id,
-                        .max_attempts = job->max_attempts};
+                        .max_attempts = job->max_attempts,
+                        .now = verdict->kind == DC_VERDICT_DEATH ? 0 : session->host->now(session->host),
+                        .lease = job->drain.lease};
     /* Once taken for dead, the item and its record may be another's. */
     dc_status status = confirm_ownership(session);
     if (status == DC_OK) {
@@ -245,7 +266,7 @@ dc_status dc_session_blame(dc_session *session, dc_job *job, const dc_item *item
 
 void dc_session_enter_job_code(dc_session *session)
 {
-    dc_recorder_enter(&session->recorder, "");
+    dc_recorder_enter(&session->recorder, "", "");
 }
 
 void dc_session_leave_job_code(dc_session *session, dc_job *job)
@@ -289,7 +310,11 @@ bool dc_session_is_over_limit(dc_session *session)
 void dc_session_note_stack(dc_session *session, const char *stack, long long memory)
 {
     dc_replace_text(&session->job->stack, stack);
-    session->row_names_call = true;
-    /* Only a hint for operators: the next check deals with whatever made it fail. */
-    (void)dc_owner_note_stack(&session->owner, session->db, stack, memory);
+    dc_recorder_note_stack(&session->recorder, stack, memory);
+    /* The host's connection is the job's own, which may be between two steps that belong together. */
+    if (session->options != NULL) {
+        session->row_has_stack = true;
+        /* Only a hint for operators: the next check deals with whatever made it fail. */
+        (void)dc_owner_note_stack(&session->owner, session->db, stack, memory);
+    }
 }

@@ -2,7 +2,7 @@
 #ifndef DRUCRON_SESSION_H
 #define DRUCRON_SESSION_H
 
-#include "host.h"
+#include "host_lock.h"
 #include "lease.h"
 #include "recorder.h"
 #include "watchdog.h"
@@ -21,9 +21,10 @@ typedef struct {
     dc_watchdog *watchdog;
     dc_lease lease;
     bool registered;
-    bool holds_host_lock;
-    dc_time host_lock_renewed_at;
-    bool row_names_call; /* the owner row has an announced item or a stack that will go stale */
+    dc_host_lock host_lock;
+    dc_announcement announced; /* what the owner row names */
+    bool row_has_stack;
+    char heartbeat_problem[DC_ERROR_SIZE]; /* once closed: why the watchdog had to borrow a connection */
 
     /* The hook or item that is running. */
     dc_job *job;
@@ -42,6 +43,10 @@ dc_status dc_session_close(dc_session *session, bool cleanly);
 /* Whether to start another hook or item. Beats first if this process may have been taken for dead. */
 dc_status dc_session_check(dc_session *session);
 dc_status dc_session_take_job(dc_session *session, const dc_job *job);
+/* Writes down that this process has the item, or with NULL none. DC_BUSY when another process has it. */
+dc_status dc_session_announce(dc_session *session, const dc_item *item, long long held_until);
+/* Leaves the announced item for a later run to give back. */
+dc_status dc_session_orphan_item(dc_session *session, const dc_job *job);
 
 /* Runs a hook, or with an item the worker, under the recorder and the watchdog. */
 dc_status dc_session_call(dc_session *session, dc_job *job, const dc_item *item, bool announce,

@@ -15,6 +15,7 @@ typedef struct {
     long long max_deaths;
     long long prompt_attempts;
     long long requeue_tries;
+    char site[DC_KEY_SIZE];
 } dc_settings;
 
 #endif

@@ -24,9 +24,12 @@ typedef enum { DC_RECORD_NONE, DC_RECORD_FAILING, DC_RECORD_SUSPECT, DC_RECORD_A
 typedef struct {
     long long id;          /* a hash where the backend's ids are not numbers */
     char key[DC_KEY_SIZE]; /* the id as text, for the failure table */
-    const char *data;      /* native: the serialized payload, terminated; valid until the next claim */
+    /* Tells it from an earlier or later item with the same id. */
+    char fingerprint[DC_KEY_SIZE];
+    const char *data; /* native: the serialized payload, terminated; valid until the next claim */
     size_t size;
-    void *handle; /* portable: the backend's own item */
+    long long created; /* native */
+    void *handle;      /* portable: the backend's own item */
     dc_record_state record;
     dc_fate fate;
     long long delay; /* seconds */
@@ -48,7 +51,7 @@ typedef struct dc_store dc_store;
 struct dc_store {
     /* Leases up to limit items, leaving out ids with a negative mark. None means that none is left. */
     dc_status (*claim)(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks);
-    /* Fetches what the claim left out of an item. *gone when the item no longer exists. */
+    /* Readies an item for its worker. *gone when it no longer exists, or another process has it. */
     dc_status (*load)(dc_store *store, dc_item *item, bool *gone);
     /* Carries out every fate that is due, and marks those items settled. */
     dc_status (*settle)(dc_store *store, dc_batch *batch);

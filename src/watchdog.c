@@ -7,13 +7,19 @@
 
 #define TICK (50 * DC_MS)
 #define RETRY_PAUSE (200 * DC_MS)
+/* A change of the wall clock by more than this may have ended the leases. */
+#define CLOCK_STEP (500 * DC_MS)
 
 struct dc_watchdog {
-    const dc_owner *owner;
-    const dc_mysql_options *options;
-    void (*poke)(void *);
-    void *poke_argument;
+    dc_watchdog_setup setup;
     dc_thread *thread;
+
+    /* The thread's own. */
+    dc_db *own_db;
+    dc_db *borrowed_db;
+    char problem[DC_ERROR_SIZE]; /* why it borrows; "" while it does not */
+    bool told_of_stop;
+    dc_time clock_difference; /* wall less monotonic, when all was last up to date */
 
     dc_monitor *monitor; /* guards the rest */
     dc_vitals vitals;
@@ -43,7 +49,7 @@ dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db)
     dc_vitals seen = dc_watchdog_read(watchdog);
     dc_time sent = dc_monotonic();
     /* Not the age of the call: the host's code between two calls can hang just as well. */
-    dc_status status = dc_owner_beat(watchdog->owner, db, seen.call_started != 0 ? seen.item : "",
+    dc_status status = dc_owner_beat(watchdog->setup.owner, db, seen.call_started != 0 ? seen.item : "",
                                      sent - seen.moved_at, dc_stop_signalled());
 
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
@@ -59,7 +65,7 @@ static dc_status renew_leases(dc_watchdog *watchdog, dc_db *db, const dc_vitals 
 {
     dc_time sent = dc_monotonic();
     long long expire = dc_wall_clock() / DC_SECOND + seen->clock_offset + seen->lease;
-    dc_status status = dc_lease_renew(db, watchdog->owner->id, expire);
+    dc_status status = dc_lease_renew(db, watchdog->setup.owner->id, expire);
 
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
     if (status == DC_OK && vitals->leased_at == seen->leased_at) {
@@ -70,24 +76,44 @@ static dc_status renew_leases(dc_watchdog *watchdog, dc_db *db, const dc_vitals 
 }
 
 /* Returns false when the database is out of reach. */
-static bool keep_alive(dc_watchdog *watchdog, dc_db *db, bool *told_of_stop)
+static bool keep_alive_on(dc_watchdog *watchdog, dc_db *db)
 {
     dc_vitals seen = dc_watchdog_read(watchdog);
     dc_time now = dc_monotonic();
-    dc_time interval = dc_owner_beat_interval(watchdog->owner);
+    dc_time interval = dc_owner_beat_interval(watchdog->setup.owner);
+    dc_time clock_difference = dc_wall_clock() - now;
+    bool stepped = llabs(clock_difference - watchdog->clock_difference) > CLOCK_STEP;
     dc_status renewed = DC_OK;
     dc_status beaten = DC_OK;
 
     /* Leases first, and even when the run's lock is lost: the item in flight is still running. */
-    if (seen.leased_at != 0 && now - seen.leased_at >= DC_MIN(seen.lease * DC_SECOND / 4, interval)) {
+    if (seen.leased_at != 0 &&
+        (stepped || now - seen.leased_at >= DC_MIN(seen.lease * DC_SECOND / 4, interval))) {
         renewed = renew_leases(watchdog, db, &seen);
     }
-    bool stop_is_news = dc_stop_signalled() && !*told_of_stop;
-    if (stop_is_news || now - seen.confirmed_at >= interval) {
+    bool stop_is_news = dc_stop_signalled() && !watchdog->told_of_stop;
+    if (stop_is_news || stepped || now - seen.confirmed_at >= interval) {
         beaten = dc_watchdog_beat(watchdog, db);
-        *told_of_stop |= stop_is_news && beaten == DC_OK;
+        watchdog->told_of_stop |= stop_is_news && beaten == DC_OK;
+    }
+    if (renewed == DC_OK && beaten == DC_OK) {
+        watchdog->clock_difference = clock_difference;
     }
     return (renewed == DC_OK || renewed == DC_BUSY) && beaten == DC_OK;
+}
+
+static bool keep_alive(dc_watchdog *watchdog)
+{
+    bool borrows = watchdog->problem[0] != '\0';
+    bool reached = keep_alive_on(watchdog, borrows ? watchdog->borrowed_db : watchdog->own_db);
+    if (!reached && keep_alive_on(watchdog, borrows ? watchdog->own_db : watchdog->borrowed_db)) {
+        reached = true;
+        /* The first failure may have been chance. */
+        bool refused = dc_db_execute(watchdog->own_db, NULL, NULL, "SELECT 1") != DC_OK;
+        dc_format(watchdog->problem, DC_ERROR_SIZE, "%s", refused ? watchdog->own_db->error : "");
+    }
+    dc_mysql_hang_up(watchdog->own_db);
+    return reached;
 }
 
 /* Returns false when it is time to quit. */
@@ -98,7 +124,7 @@ static bool rest(dc_watchdog *watchdog, dc_time span)
         dc_monitor_wait(watchdog->monitor, span);
     }
     if (vitals->call_started != 0 && dc_monotonic() >= vitals->poke_at) {
-        watchdog->poke(watchdog->poke_argument);
+        watchdog->setup.poke(watchdog->setup.poke_argument);
     }
     bool quit = watchdog->quit;
     dc_watchdog_unlock(watchdog);
@@ -108,30 +134,29 @@ static bool rest(dc_watchdog *watchdog, dc_time span)
 static void watch(void *argument)
 {
     dc_watchdog *watchdog = argument;
-    dc_db *db = NULL;
-    if (watchdog->options != NULL) {
+    const dc_watchdog_setup *setup = &watchdog->setup;
+    if (setup->options != NULL) {
         /* A dead socket must be given up in time to beat on a new one. */
-        db = dc_mysql_new(watchdog->options, 0, watchdog->owner->settings->dead_after / 3);
+        watchdog->own_db = dc_mysql_new(setup->options, 0, setup->owner->settings->dead_after / 3);
+        watchdog->borrowed_db = dc_mysql_borrow(setup->run_db);
     }
     bool healthy = true;
-    bool told_of_stop = false;
     while (rest(watchdog, healthy ? TICK : RETRY_PAUSE)) {
-        healthy = db == NULL || keep_alive(watchdog, db, &told_of_stop);
+        *setup->awake_at = dc_monotonic();
+        healthy = setup->options == NULL || keep_alive(watchdog);
     }
-    if (db != NULL) {
-        dc_mysql_free(db);
+    if (setup->options != NULL) {
+        dc_mysql_free(watchdog->borrowed_db);
+        dc_mysql_free(watchdog->own_db);
         dc_mysql_thread_end();
     }
 }
 
-dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *options, void (*poke)(void *),
-                               void *poke_argument)
+dc_watchdog *dc_watchdog_start(const dc_watchdog_setup *setup)
 {
     dc_watchdog *watchdog = dc_alloc(1, sizeof *watchdog);
-    *watchdog = (dc_watchdog){.owner = owner,
-                              .options = options,
-                              .poke = poke,
-                              .poke_argument = poke_argument,
+    *watchdog = (dc_watchdog){.setup = *setup,
+                              .clock_difference = dc_wall_clock() - dc_monotonic(),
                               .monitor = dc_monitor_new(),
                               .vitals = {.moved_at = dc_monotonic(), .confirmed_at = dc_monotonic()}};
     watchdog->thread = dc_thread_start(watch, watchdog);
@@ -143,13 +168,14 @@ dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *op
     return watchdog;
 }
 
-void dc_watchdog_stop(dc_watchdog *watchdog)
+void dc_watchdog_stop(dc_watchdog *watchdog, char problem[DC_ERROR_SIZE])
 {
     dc_monitor_lock(watchdog->monitor);
     watchdog->quit = true;
     dc_monitor_notify(watchdog->monitor);
     dc_monitor_unlock(watchdog->monitor);
     dc_thread_join(watchdog->thread);
+    dc_format(problem, DC_ERROR_SIZE, "%s", watchdog->problem);
     dc_monitor_free(watchdog->monitor);
     free(watchdog);
 }

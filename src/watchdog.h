@@ -1,5 +1,8 @@
 /* The thread that stays awake while PHP works or is blocked: it beats, renews the leases, and pokes PHP
- * when a job is slow or over its time limit. It makes no Zend call and has its own connection. */
+ * when a job is slow or over its time limit. It makes no Zend call.
+ *
+ * It opens a connection for each round, so that it holds none between them. Where the server grants no
+ * further one, it borrows the run's, which is idle while a job's code runs. */
 #ifndef DRUCRON_WATCHDOG_H
 #define DRUCRON_WATCHDOG_H
 
@@ -23,10 +26,19 @@ typedef struct {
 
 typedef struct dc_watchdog dc_watchdog;
 
-/* Without options it only pokes. poke runs on the thread. NULL when no thread can be started. */
-dc_watchdog *dc_watchdog_start(const dc_owner *owner, const dc_mysql_options *options, void (*poke)(void *),
-                               void *poke_argument);
-void dc_watchdog_stop(dc_watchdog *watchdog);
+typedef struct {
+    const dc_owner *owner;
+    const dc_mysql_options *options; /* without them it only pokes */
+    dc_db *run_db;                   /* the connection to borrow */
+    volatile dc_time *awake_at;      /* gets the time of each round */
+    void (*poke)(void *);            /* runs on the thread */
+    void *poke_argument;
+} dc_watchdog_setup;
+
+/* NULL when no thread can be started. */
+dc_watchdog *dc_watchdog_start(const dc_watchdog_setup *setup);
+/* problem gets why the thread had to borrow a connection, or "". */
+void dc_watchdog_stop(dc_watchdog *watchdog, char problem[DC_ERROR_SIZE]);
 
 /* Never hold the vitals across a statement or PHP code. */
 dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog);

@@ -57,7 +57,7 @@ same(['exit 0', 'exit 0'], [$child->wait(), $waker->wait()]);
 start_case('the portable store');
 enqueue([1, 2, 3]);
 $run = fn () => runner(new PdoDatabase(), deadAfter: 1, maxDeaths: 1)->drain(queue([2 => kill_self(...)], backend: new TableBackend()));
-foreach (['signal 9', 'signal 9', 'exit 0'] as $ending) {
+foreach (['signal 9', 'exit 0'] as $ending) {
     same($ending, in_child($run));
     lose_host();
     age_owners();

@@ -55,15 +55,19 @@ has($report->hooks['next'], outcome: Outcome::Succeeded);
 
 function dawdle($secret)
 {
-    note(await(fn () => sql('SELECT stack, memory FROM drucron_owner WHERE stack IS NOT NULL'))[0]);
+    $owner = value('SELECT id FROM drucron_owner');
+    $seen = await(fn () => ($seen = Drucron\Process::sight($owner, 'here'))->stack ? $seen : null);
+    note([$seen->stack, $seen->memory, value('SELECT stack FROM drucron_owner')]);
 }
 
 foreach ([connect(), new PdoDatabase()] as $database) {
     start_case('the stack, on ' . $database::class);
     enqueue([1]);
     $queue = queue([1 => fn () => dawdle('secret')], backend: new TableBackend());
-    $report = runner($database, slowAfter: 0.2)->drain($queue);
-    [$stack, $memory] = take_notes()[1];
+    $report = runner($database, slowAfter: 0.2, site: 'here')->drain($queue);
+    [$stack, $memory, $in_row] = take_notes()[1];
+    // A Database written in PHP is the job's own connection.
+    same($database instanceof PdoDatabase ? null : $stack, $in_row);
     contains('dawdle()', $stack);
     lacks('secret', $stack);
     between(1, INF, $memory);

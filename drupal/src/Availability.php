@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron;
 
 use Drucron\Runner;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 
 /**
  * Says why cron does not run through the extension, if it does not.
@@ -14,9 +15,39 @@ final class Availability {
   /**
    * The Drucron\Runner::API_VERSION that this module is written for.
    */
-  public const API_VERSION = 1;
+  public const API_VERSION = 2;
 
-  public function __construct(private readonly string $cronOwner) {}
+  /**
+   * The last database update that a run depends on.
+   */
+  private const SCHEMA_VERSION = 10001;
+
+  public const OUTDATED = "drucron's code is newer than its tables. Run the database updates, with \"drush updatedb\" or update.php.";
+
+  /**
+   * Constructs the service.
+   *
+   * The defaults tell a container that was compiled for an earlier release.
+   */
+  public function __construct(
+    private readonly string $cronOwner,
+    private readonly int $compiledFor = 1,
+    private readonly ?KeyValueFactoryInterface $keyValue = NULL,
+  ) {}
+
+  /**
+   * Whether the module's other services are wired for this code.
+   */
+  public function isContainerCurrent(): bool {
+    return $this->compiledFor === self::API_VERSION;
+  }
+
+  /**
+   * Whether the module has been replaced, and its updates are yet to run.
+   */
+  public function isOutdated(): bool {
+    return !$this->isContainerCurrent() || $this->keyValue?->get('system.schema')->get('drucron', self::SCHEMA_VERSION) < self::SCHEMA_VERSION;
+  }
 
   /**
    * What is wrong with the extension in this PHP process, or NULL.
@@ -27,7 +58,7 @@ final class Availability {
     }
     $api = defined(Runner::class . '::API_VERSION') ? (int) constant(Runner::class . '::API_VERSION') : 0;
     if ($api !== self::API_VERSION) {
-      return sprintf('Version %s of the drucron extension has API %d, but the module needs API %d.', phpversion('drucron'), $api, self::API_VERSION);
+      return sprintf('Version %s of the drucron extension has API %d, but the module needs API %d: install both from the same release.', phpversion('drucron'), $api, self::API_VERSION);
     }
     return NULL;
   }

@@ -8,10 +8,13 @@ use Drucron\RunStatus;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\Cron as CoreCron;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\SomeWorkers;
 use Drupal\drucron\Status\PhpNotes;
 
 /**
- * The cron service. Without a fitting extension, it is core's.
+ * The cron service.
+ *
+ * Without a fitting extension it is core's, on the jobs that are on and due.
  */
 final class Cron extends CoreCron {
 
@@ -28,24 +31,41 @@ final class Cron extends CoreCron {
   private \Closure $runner;
 
   /**
+   * Gives the jobs for core's loop.
+   *
+   * @phpstan-var (\Closure(): \Drupal\drucron\Run\DueJobs)|null
+   */
+  private ?\Closure $dueJobs;
+
+  /**
    * Takes what core's constructor does not.
    */
-  public function setRunner(Availability $availability, \Closure $runner): void {
+  public function setRunner(Availability $availability, \Closure $runner, ?\Closure $dueJobs = NULL): void {
     $this->availability = $availability;
     $this->runner = $runner;
+    $this->dueJobs = $dueJobs;
   }
 
   /**
    * {@inheritdoc}
    */
   public function run(): bool {
+    if (!$this->availability->isContainerCurrent()) {
+      $this->logger->warning('Cron did not run. @problem', ['@problem' => Availability::OUTDATED]);
+      // So that the next run can at least use core's loop.
+      // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+      \Drupal::service('kernel')->invalidateContainer();
+      return FALSE;
+    }
     (new PhpNotes($this->state, $this->availability))->leave();
-    if ($this->availability->extensionProblem() !== NULL) {
+    $problem = $this->availability->isOutdated() ? Availability::OUTDATED : $this->availability->extensionProblem();
+    if ($problem !== NULL) {
+      // A PHP that has no extension at all may be meant to have none.
+      extension_loaded('drucron') && $this->logger->warning("Cron runs through core's loop. @problem", ['@problem' => $problem]);
       return parent::run();
     }
     ignore_user_abort(TRUE);
     Environment::setTimeLimit(240);
-
     $runner = ($this->runner)();
     $status = $runner->run(new RunRequest(whole: TRUE, setCronLast: TRUE))->status;
     if ($status === RunStatus::Locked) {
@@ -53,6 +73,27 @@ final class Cron extends CoreCron {
       $runner->run(new RunRequest(scheduledOnly: TRUE));
     }
     return $status === RunStatus::Completed;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function invokeCronHandlers(): void {
+    ($this->dueJobs)()->runHooks();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function processQueues(): void {
+    $all = $this->queueManager;
+    $this->queueManager = new SomeWorkers($all, ($this->dueJobs)()->takeQueues());
+    try {
+      parent::processQueues();
+    }
+    finally {
+      $this->queueManager = $all;
+    }
   }
 
 }

@@ -9,6 +9,7 @@ use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\DependencyInjection\ServiceProviderBase;
 use Drupal\Core\Queue\QueueDatabaseFactory as CoreQueueFactory;
 use Drupal\drucron\DependencyInjection\CronOwnerPass;
+use Drupal\drucron\DependencyInjection\InstantRunnerPass;
 use Drupal\drucron\DependencyInjection\LockBackendPass;
 use Drupal\drucron\DependencyInjection\ServiceJobsPass;
 use Drupal\drucron\Queue\QueueDatabaseFactory;
@@ -25,6 +26,7 @@ final class DrucronServiceProvider extends ServiceProviderBase {
     $container->addCompilerPass(new CronOwnerPass());
     $container->addCompilerPass(new ServiceJobsPass());
     $container->addCompilerPass(new LockBackendPass());
+    $container->addCompilerPass(new InstantRunnerPass());
   }
 
   /**

@@ -28,9 +28,11 @@ typedef struct {
     zend_class_entry *outcome;
     zend_class_entry *queue;
     zend_class_entry *queue_report;
+    zend_class_entry *renewable_backend;
     zend_class_entry *run_report;
     zend_class_entry *run_status;
     zend_class_entry *settings;
+    zend_class_entry *sighting;
     zend_class_entry *stop_reason;
     zend_class_entry *store;
     zend_class_entry *time_limit_exceeded;

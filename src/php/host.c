@@ -108,6 +108,16 @@ static void set_aside(dc_host *host, const char *job, const char *item, const ch
     tell_about_item(host, "setaside", job, item, error);
 }
 
+static bool give_back(dc_host *host, const char *job, const dc_announcement *held)
+{
+    zval arguments[4];
+    ZVAL_STRING(&arguments[0], job);
+    ZVAL_STRING(&arguments[1], held->item);
+    ZVAL_STRING(&arguments[2], held->fingerprint);
+    ZVAL_LONG(&arguments[3], (zend_long)held->held_until);
+    return dc_php_tell_host(run_of(host), "giveback", 4, arguments, false);
+}
+
 static void call_closure(zend_object *closure, zval *result)
 {
     zval callable;
@@ -189,6 +199,7 @@ void dc_php_host_init(dc_php_run *run)
         .finished = finished,
         .died = died,
         .set_aside = set_aside,
+        .give_back = give_back,
         .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,
         .release_lock = release_lock,
         .poke = dc_php_poke,

@@ -62,6 +62,13 @@ ZEND_METHOD(Drucron_Host, setAside)
     (void)zend_parse_parameters(ZEND_NUM_ARGS(), "SSS", &text, &text, &text);
 }
 
+ZEND_METHOD(Drucron_Host, giveBack)
+{
+    zend_string *text = NULL;
+    zend_long until = 0;
+    RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "SSSl", &text, &text, &text, &until) == SUCCESS);
+}
+
 ZEND_METHOD(Drucron_Host, rollBack)
 {
     ZEND_PARSE_PARAMETERS_NONE();

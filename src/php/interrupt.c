@@ -5,7 +5,6 @@
 #include <zend_builtin_functions.h>
 
 #define STACK_FRAMES 40
-#define STACK_SIZE 8000
 
 static void (*previous_interrupt)(zend_execute_data *execute_data);
 
@@ -26,8 +25,8 @@ static void record_stack(dc_session *session)
     zval frames;
     zend_fetch_debug_backtrace(&frames, 0, DEBUG_BACKTRACE_IGNORE_ARGS, STACK_FRAMES);
     zend_string *trace = zend_trace_to_string(Z_ARRVAL(frames), false);
-    char *stack = dc_alloc(STACK_SIZE, 1);
-    dc_format(stack, STACK_SIZE, "%s(%u)\n%s", zend_get_executed_filename(),
+    char *stack = dc_alloc(DC_STACK_SIZE, 1);
+    dc_format(stack, DC_STACK_SIZE, "%s(%u)\n%s", zend_get_executed_filename(),
               (unsigned)zend_get_executed_lineno(), ZSTR_VAL(trace));
     zend_string_release(trace);
     zval_ptr_dtor(&frames);
@@ -54,9 +53,6 @@ static void on_interrupt(zend_execute_data *execute_data)
     dc_session *session = &run->run.session;
     if (dc_session_wants_stack(session)) {
         record_stack(session);
-        if (run->guard.ended && dc_php_resume(&run->guard)) {
-            return;
-        }
     }
     if (dc_session_is_over_limit(session)) {
         char message[DC_ERROR_SIZE];

@@ -130,8 +130,8 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
         exception = exception != NULL ? exception : new_time_limit_error(job);
         verdict->kind = timed_out ? DC_VERDICT_FAILURE : verdict->kind;
         dc_php_describe(exception, verdict->error, sizeof verdict->error);
-        if (dc_php_report_failure(run, job, exception) && job->is_queue) {
-            verdict->kind = DC_VERDICT_REQUEUE;
+        if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out) {
+            verdict->kind = DC_VERDICT_MISHAP;
         }
     }
     dc_php_notice_ending(run);

@@ -2,6 +2,12 @@
 #include "runner.h"
 #include "values.h"
 
+/* Nothing can renew a lease while PHP is blocked, so a running item gets one that outlasts it. The owner
+ * row names the item first, and whoever finds that row's process dead gives it back. */
+#define LONG_LEASE 86400
+/* Items that cannot be told apart may follow each other. Past so many, it is one that the backend repeats. */
+#define MOST_TWINS 100
+
 /* Calls the backend, and once more if the host has mended what made it throw. */
 static dc_status ask(dc_php_store *self, const char *method, zval *answer, zend_object *item,
                      long long number)
@@ -36,6 +42,8 @@ static dc_status ask(dc_php_store *self, const char *method, zval *answer, zend_
 
 static void identify(dc_item *item)
 {
+    dc_format(item->fingerprint, sizeof item->fingerprint, "%s",
+              dc_php_get_text(item->handle, "fingerprint"));
     zval *id = dc_php_get(item->handle, "id");
     if (Z_TYPE_P(id) != IS_STRING) {
         item->id = zval_get_long(id);
@@ -64,7 +72,7 @@ static void hold(dc_php_store *self, const dc_item *item)
 static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
 {
     dc_php_store *self = (dc_php_store *)store;
-    for (;;) {
+    for (int twins = 0; twins < MOST_TWINS;) {
         zval answer;
         /* The backend reads the payload, and a large or odd one can end the process before its id is known.
          */
@@ -80,22 +88,32 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
             batch->items[batch->count++] = item;
             return DC_OK;
         }
-        /* An item that comes back although it is claimed would come back for ever. */
-        if (dc_tally_get(&self->held_ids, item.id) != 0) {
-            dc_php_release(&self->run->guard, item.handle);
-            return DC_OK;
-        }
+        twins += dc_tally_get(&self->held_ids, item.id) != 0;
         hold(self, &item);
     }
+    return DC_OK;
 }
 
 static dc_status load(dc_store *store, dc_item *item, bool *gone)
 {
-    return DC_OK;
+    dc_php_store *self = (dc_php_store *)store;
+    dc_host *host = &self->run->host;
+    long long lease = DC_MAX(LONG_LEASE, self->job->drain.lease);
+    dc_status status =
+        dc_session_announce(&self->run->run.session, item, self->renewable ? host->now(host) + lease : 0);
+    if (status != DC_OK || !self->renewable) {
+        *gone = status == DC_BUSY;
+        return *gone ? DC_OK : status;
+    }
+    zval renewed;
+    self->has_long_lease = true;
+    status = ask(self, "renew", &renewed, item->handle, lease);
+    *gone = status == DC_OK && Z_TYPE(renewed) != IS_TRUE;
+    return status;
 }
 
 /* For an item that the native store claimed. */
-static zend_object *new_item(long long id)
+static zend_object *new_item(const dc_item *claimed)
 {
     zval item;
     zval nothing;
@@ -103,10 +121,11 @@ static zend_object *new_item(long long id)
     ZVAL_NULL(&nothing);
     ZVAL_TRUE(&readable);
     object_init_ex(&item, dc_ce.item);
-    dc_php_set_number(Z_OBJ(item), "id", id);
+    dc_php_set_number(Z_OBJ(item), "id", claimed->id);
     dc_php_set(Z_OBJ(item), "data", &nothing);
     dc_php_set(Z_OBJ(item), "original", &nothing);
     dc_php_set(Z_OBJ(item), "readable", &readable);
+    dc_php_set_text(Z_OBJ(item), "fingerprint", claimed->fingerprint);
     return Z_OBJ(item);
 }
 
@@ -122,8 +141,21 @@ static dc_status carry_out(dc_php_store *self, const dc_item *item)
     case DC_FATE_SET_ASIDE:
         return ask(self, "setaside", NULL, item->handle, -1);
     default:
-        return DC_OK;
+        return self->has_long_lease ? ask(self, "renew", NULL, item->handle, self->job->drain.lease) : DC_OK;
     }
+}
+
+/* Takes the item off the owner row. That of a deleted one can stay until the next replaces it. */
+static dc_status let_go(dc_php_store *self, const dc_item *item, dc_status carried_out)
+{
+    dc_session *session = &self->run->run.session;
+    bool left_leased = self->has_long_lease && carried_out != DC_OK;
+    self->has_long_lease = false;
+    if (left_leased) {
+        return dc_session_orphan_item(session, self->job);
+    }
+    session->announced.held_until = 0;
+    return item->fate == DC_FATE_DONE ? DC_OK : dc_session_announce(session, NULL, 0);
 }
 
 static dc_status settle(dc_store *store, dc_batch *batch)
@@ -136,15 +168,16 @@ static dc_status settle(dc_store *store, dc_batch *batch)
     /* Never tried again: after a failed delete, the worker's transaction may be gone too. */
     item->settled = true;
     if (item->handle == NULL) {
-        item->handle = new_item(item->id);
-    }
-    if (item->fate == DC_FATE_PASS_OVER) {
-        hold(self, item);
-        return DC_OK;
+        item->handle = new_item(item);
     }
     dc_status status = carry_out(self, item);
-    dc_php_release(&self->run->guard, item->handle);
-    return status;
+    if (item->fate == DC_FATE_PASS_OVER) {
+        hold(self, item);
+    } else {
+        dc_php_release(&self->run->guard, item->handle);
+    }
+    dc_status let = let_go(self, item, status);
+    return status == DC_OK || let == DC_DB_ERROR ? let : status;
 }
 
 static dc_status reset(dc_store *store)
@@ -161,7 +194,11 @@ static dc_status reset(dc_store *store)
 
 void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend)
 {
-    *self = (dc_php_store){.store = {claim, load, settle, reset}, .run = run, .job = job, .backend = backend};
+    *self = (dc_php_store){.store = {claim, load, settle, reset},
+                           .run = run,
+                           .job = job,
+                           .backend = backend,
+                           .renewable = instanceof_function(backend->ce, dc_ce.renewable_backend)};
 }
 
 void dc_php_store_free(dc_php_store *self)

@@ -80,4 +80,6 @@ void dc_php_run_report(zval *report, const dc_run *run, dc_status status)
     dc_php_set_time(Z_OBJ_P(report), "seconds", run->took);
     set_job_reports(Z_OBJ_P(report), "hooks", run->hooks, run->hook_count);
     set_job_reports(Z_OBJ_P(report), "queues", run->queues, run->queue_count);
+    const char *problem = run->session.heartbeat_problem;
+    dc_php_set_text(Z_OBJ_P(report), "heartbeatProblem", problem[0] == '\0' ? NULL : problem);
 }

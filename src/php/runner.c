@@ -37,6 +37,19 @@ static dc_settings read_settings(zend_object *settings)
     };
 }
 
+/* Where the Settings name no site, a Connection's database does. Not its address, which a proxy changes. */
+static void name_site(dc_settings *settings, const char *given, const dc_mysql_options *options)
+{
+    if (given[0] != '\0' || options == NULL) {
+        dc_format(settings->site, sizeof settings->site, "%s", given);
+        return;
+    }
+    char name[DC_ERROR_SIZE];
+    dc_format(name, sizeof name, "%s %s", options->database, options->prefix);
+    dc_format(settings->site, sizeof settings->site, "%llx",
+              (unsigned long long)zend_hash_func(name, strlen(name)));
+}
+
 static void free_run(dc_php_run *run)
 {
     run->run.queues = run->queue_jobs;
@@ -82,6 +95,7 @@ static dc_php_run *new_run(zend_object *runner)
         .catch_signals =
             dc_php_get_flag(run->settings, "catchSignals") && strcmp(sapi_module.name, "cli") == 0,
     };
+    name_site(&run->run.session.settings, dc_php_get_text(run->settings, "site"), run->database.options);
     return run;
 }
 

@@ -19,6 +19,8 @@ typedef struct {
     zend_object **held; /* passed-over items stay claimed until the visit ends, to get at those behind */
     size_t held_count;
     dc_tally held_ids;
+    bool renewable;
+    bool has_long_lease; /* on the item in hand */
 } dc_php_store;
 
 /* A dc_job's handle. */

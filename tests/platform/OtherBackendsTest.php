@@ -44,8 +44,9 @@ final class OtherBackendsTest extends PlatformTestCase {
       'last',
     ]);
     $this->assertTrue($this->site->cron());
-    $this->assertSame(['first', 'failing', 'again', 'again', 'later', 'last'], $this->stage->started('queue:'));
+    $this->assertSame(['first', 'failing', 'again', 'later', 'last', 'again'], $this->stage->started('queue:'));
     $this->assertEqualsCanonicalizing(['2', '4'], $redis->hKeys(self::QUEUE . ':items'));
+    $this->assertCount(2, $redis->keys(self::QUEUE . ':lease:*'), 'A finished item leaves no key behind.');
     $this->assertSame('portable', $this->lastStore());
   }
 
@@ -82,16 +83,45 @@ final class OtherBackendsTest extends PlatformTestCase {
   }
 
   /**
-   * Moves the site's queues and locks to an empty Redis.
+   * Tests that the next run inherits a killed one's lock, and stock cron not.
    */
-  private function useRedis(): \Redis {
-    $this->site->addSettings('
-      $settings["queue_default"] = "queue.platform_redis";
-      $settings["container_yamls"][] = "modules/contrib/drucron/tests/modules/drucron_platform_test/redis-lock.services.yml"');
-    $redis = new \Redis();
-    $redis->connect(getenv('DRUCRON_TEST_REDIS'));
-    $redis->flushAll();
-    return $redis;
+  public function testRedisLockAfterKill(): void {
+    $redis = $this->useRedis();
+    $this->createItems([['id' => 'killed', 'do' => 'kill', 'times' => 1], 'after']);
+    $this->assertSame(128 + SIGKILL, $this->site->startCron()->wait());
+    $this->assertEnds(0, 'The cron lock is free.', $this->command('unlock'));
+    $this->assertEnds(0, 'free', $status = $this->command('status'));
+    $this->assertStringNotContainsString('outside drucron', $status->output());
+    $this->assertTrue($this->site->cron());
+    $this->assertEqualsCanonicalizing(['killed', 'after'], $this->stage->ended('queue:'));
+    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
+
+    // Once the dead one's lock is gone, a holder is no longer taken for it.
+    $redis->del('lock:cron');
+    $this->assertTrue($this->site->cron());
+    $redis->set('lock:cron', 'stock cron');
+    $this->assertFalse($this->site->cron());
+  }
+
+  /**
+   * Tests that an item is given back by a later run if Redis was away.
+   */
+  public function testRedisAwayAtTheEndOfAnItem(): void {
+    $redis = $this->useRedis();
+    $this->site->addSettings('array_pop($settings["container_yamls"])');
+    $cut = 'php Drupal::service("drucron_platform_test.redis")->rawCommand("ACL", "SETUSER", "default", "-hget")';
+    $this->createItems([['id' => 'cut', 'do' => $cut, 'times' => 1]]);
+    try {
+      $this->assertTrue($this->site->cron());
+      $this->assertTrue($this->site->cron());
+    }
+    finally {
+      $redis->rawCommand('ACL', 'SETUSER', 'default', '+hget');
+    }
+    $this->assertSame(['cut'], $this->stage->started('queue:'));
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(0, $this->countItems());
+    $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
   }
 
 }

@@ -4,13 +4,13 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Platform;
 
+use Drucron\Tests\System\Support\JobCommandTestCase;
 use Drucron\Tests\System\Support\Process;
-use Drucron\Tests\System\Support\SystemTestCase;
 
 /**
  * The command that carries Ultimate Cron's jobs over, without its code.
  */
-final class UltimateCronImportTest extends SystemTestCase {
+final class UltimateCronImportTest extends JobCommandTestCase {
 
   private const PREFIX = 'ultimate_cron.job.';
 
@@ -42,7 +42,8 @@ final class UltimateCronImportTest extends SystemTestCase {
 
     $expected = [
       'dblog_cron' => ['order' => -3, 'schedule' => '12 0-21/3 * * *'],
-      'drucron_test_cron' => ['enabled' => FALSE],
+      'drucron_test_cron' => ['enabled' => FALSE, 'schedule' => '* * * * *'],
+      'drucron_test_late_cron' => ['schedule' => '* * * * *'],
       'queue:drucron_test:a' => ['schedule' => '0 6,18 29 2 *'],
       'system_cron' => ['schedule' => '6,21,36,51 * * * *'],
     ];
@@ -93,6 +94,29 @@ final class UltimateCronImportTest extends SystemTestCase {
   }
 
   /**
+   * Tests jobs that replace a hook, absent modules, and dropped settings.
+   */
+  public function testStrangers(): void {
+    $logger = ['logger' => ['id' => 'database', 'configuration' => ['retain' => 1000]]];
+    $this->store([
+      'dblog_cron' => ['callback' => 'my_own_pruning', 'status' => FALSE],
+      'absent_cron' => ['callback' => 'absent#cron'],
+      'system_cron' => ['callback' => 'system#cron'] + $logger + self::rules('5 4 * * *'),
+    ]);
+    $this->assertEnds(0, 'It had replaced the hook dblog_cron, which is therefore off', $import = $this->import());
+    $this->assertStringContainsString('The module absent is not installed', $import->errors());
+    $this->assertStringContainsString('dropped: logger.retain = 1000', $import->errors());
+
+    $this->store(['drucron_test_cron' => ['callback' => 'mine'] + self::rules('0+3 6 * * mon')]);
+    $this->assertEnds(1, 'a service job with the schedule "3 6 * * 1"', $this->import());
+    $this->assertEquals([
+      'dblog_cron' => ['enabled' => FALSE],
+      'drucron_test_cron' => ['enabled' => FALSE],
+      'system_cron' => ['schedule' => '5 4 * * *'],
+    ], $this->options());
+  }
+
+  /**
    * Tests an export, which is all that is left once the module is uninstalled.
    */
   public function testExport(): void {
@@ -134,8 +158,7 @@ final class UltimateCronImportTest extends SystemTestCase {
    * Starts the command.
    */
   private function import(string ...$arguments): Process {
-    $command = [dirname(__DIR__, 2) . '/drupal/bin/drucron', "--root={$this->site->directory}/web"];
-    return $this->site->start('php', ...$command, ...['drucron:import-ultimate-cron', ...$arguments]);
+    return $this->command('import-ultimate-cron', ...$arguments);
   }
 
   /**

@@ -17,9 +17,11 @@ final class OperatorsTest extends JobCommandTestCase {
    * A live worker keeps its lock and its item; a dead one's are freed.
    */
   public function testLiveAndDeadHolder(): void {
-    $this->site->enqueue('a', ['id' => 'x', 'do' => 'throw']);
+    $this->site->enqueue('a', ['id' => 'x', 'do' => ['wait go', 'throw']]);
+    $this->stage->cue('go');
     $this->site->cron();
-    $this->site->sql('UPDATE queue SET expire = 0, data = ?', serialize(['id' => 'x', 'do' => 'wait go']));
+    unlink("{$this->stage->directory}/cue-go");
+    $this->site->sql('UPDATE queue SET expire = 0');
     $cron = $this->site->startCron();
     $this->awaitStart('x', 2);
 

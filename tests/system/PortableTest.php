@@ -6,7 +6,6 @@ namespace Drucron\Tests\System;
 
 use Drucron\Tests\System\Support\SurvivalTrait;
 use Drucron\Tests\System\Support\SystemTestCase;
-use Drucron\Tests\System\Support\Wait;
 
 /**
  * What is left with another queue class, or with another lock service.
@@ -16,7 +15,7 @@ final class PortableTest extends SystemTestCase {
   use SurvivalTrait;
 
   /**
-   * Tests that a lease is as in core, and that a killer is still found.
+   * Tests that a slow item keeps its lease, and that a killer is found.
    */
   public function testOtherQueueClass(): void {
     $this->site->addSettings('$settings["queue_default"] = "queue.drucron_test"');
@@ -24,12 +23,11 @@ final class PortableTest extends SystemTestCase {
     $this->site->enqueue('a', ['id' => 'slow', 'do' => 'wait go']);
     $this->site->enqueue('b', ['id' => 'deadly', 'do' => 'kill'], 'behind');
     $cron = $this->cronAt('slow');
-    Wait::until(fn () => $this->site->items('a')['slow'] < time());
-    $this->assertSame(['slow'], $this->stockClaims('a'));
+    $this->awaitAge(2.1);
+    $this->assertSame([], $this->stockClaims('a'));
     $this->stage->cue('go');
     $this->assertSame(128 + SIGKILL, $cron->wait());
 
-    $this->expireLeases();
     $this->assertTrue($this->site->cron());
     $this->assertSame(['slow', 'deadly', 'behind'], $this->stage->started('queue:'));
     $this->assertGreaterThan(2e9, $this->site->items('b')['deadly']);
@@ -38,7 +36,7 @@ final class PortableTest extends SystemTestCase {
   }
 
   /**
-   * Tests that the service's lock is released, renewed and outlived.
+   * Tests that the service's lock is released, renewed and inherited.
    */
   public function testOtherLockService(): void {
     file_put_contents($services = $this->stage->directory . '/lock.yml', 'services: { lock: { class: Drupal\drucron_test\OtherLock } }');
@@ -57,8 +55,7 @@ final class PortableTest extends SystemTestCase {
     $this->stage->cue('hurry');
     $this->assertSame(128 + SIGKILL, $cron->wait());
 
-    // Nobody can release a dead process's lock, so this takes lock_timeout.
-    $this->awaitRun();
+    $this->assertTrue($this->site->cron());
     $this->assertContains('behind', $this->stage->ended());
     $this->assertStore('a');
   }

@@ -132,7 +132,7 @@ typedef struct {
 
 static bool has_reached(const char *name, long long stage, note *copy)
 {
-    return dc_shared_read(name, copy, sizeof *copy) != DC_SHARED_ABSENT && copy->stage >= stage;
+    return dc_shared_read(name, dc_user(), copy, sizeof *copy) != DC_SHARED_ABSENT && copy->stage >= stage;
 }
 
 static void fail_at_exit(void)
@@ -303,18 +303,18 @@ static void test_shared_memory_outlives_its_holder(void **state)
     void *memory = NULL;
     void *second = NULL;
     dc_new_id(name);
-    assert_int_equal(dc_shared_read(name, &copy, sizeof copy), DC_SHARED_ABSENT);
+    assert_int_equal(dc_shared_read(name, dc_user(), &copy, sizeof copy), DC_SHARED_ABSENT);
 
     dc_shared *shared = dc_shared_create(name, sizeof copy, &memory);
     assert_null(dc_shared_create(name, sizeof copy, &second));
     ((note *)memory)->stage = 7;
-    assert_int_equal(dc_shared_read(name, &copy, sizeof copy), DC_SHARED_HELD);
+    assert_int_equal(dc_shared_read(name, dc_user(), &copy, sizeof copy), DC_SHARED_HELD);
     assert_true(copy.pid == 0 && copy.stage == 7);
 
     dc_shared_close(shared);
-    assert_int_equal(dc_shared_read(name, &copy, sizeof copy), DC_SHARED_ORPHANED);
+    assert_int_equal(dc_shared_read(name, dc_user(), &copy, sizeof copy), DC_SHARED_ORPHANED);
     dc_shared_remove(name);
-    assert_int_equal(dc_shared_read(name, &copy, sizeof copy), DC_SHARED_ABSENT);
+    assert_int_equal(dc_shared_read(name, dc_user(), &copy, sizeof copy), DC_SHARED_ABSENT);
 }
 
 static void test_killed_process_leaves_its_memory(void **state)
@@ -325,11 +325,11 @@ static void test_killed_process_leaves_its_memory(void **state)
     dc_new_id(name);
     intptr_t child = start_child("orphan", name);
     AWAIT(has_reached(name, 1, &copy))
-    dc_shared_state alive = dc_shared_read(name, &copy, sizeof copy);
+    dc_shared_state alive = dc_shared_read(name, dc_user(), &copy, sizeof copy);
     kill_child(child);
     wait_for_child(child);
     copy = (note){0};
-    dc_shared_state dead = dc_shared_read(name, &copy, sizeof copy);
+    dc_shared_state dead = dc_shared_read(name, dc_user(), &copy, sizeof copy);
     dc_shared_remove(name);
 
     assert_int_equal(alive, DC_SHARED_HELD);

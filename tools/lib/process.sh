@@ -73,3 +73,11 @@ stop_server() {
     fi
     rm -f "$1"
 }
+
+# start_redis DIR: on the socket in DRUCRON_TEST_REDIS. Stop it by DIR/redis.pid.
+start_redis() {
+    export DRUCRON_TEST_REDIS=$1/redis.sock
+    require redis
+    start_server "$1/redis.pid" "$1/redis.log" redis-server --port 0 --unixsocket "$DRUCRON_TEST_REDIS" --save ''
+    await_server "$1/redis.pid" "$1/redis.log" test -S "$DRUCRON_TEST_REDIS"
+}

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
+use Drucron\StopReason;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
@@ -76,7 +77,10 @@ final class DrainCommand extends JobCommand {
     $code = $this->runAndReport($output, $progress, function () use ($request, $progress, &$summary): RunSummary {
       return $summary = RunSummary::of($this->runner->run($request->with(observer: $progress)));
     }, TRUE);
-    return $code === self::SUCCESS && ($summary->results[$job->id]->outcome ?? '') === 'suspended' ? self::FAILURE : $code;
+    $result = $summary->results[$job->id] ?? NULL;
+    $isStuck = $result?->outcome === 'unfinished' && $result->stop === StopReason::Drained->value;
+    $isStuck && $output->error('Items that keep asking to be requeued, without doing any work, are still in the queue.');
+    return $code === self::SUCCESS && ($isStuck || $result?->outcome === 'suspended') ? self::FAILURE : $code;
   }
 
 }

@@ -56,6 +56,7 @@ final class ImportUltimateCronCommand extends DrucronCommand {
         'source' => $job->source,
         'options' => (object) array_filter($job->options),
         'problems' => $job->problems,
+        'notes' => $job->notes,
       ], $plan));
     }
     else {
@@ -104,6 +105,9 @@ final class ImportUltimateCronCommand extends DrucronCommand {
     foreach ($plan as $job) {
       foreach ($job->problems as $problem) {
         $output->warning("$job->source: $problem");
+      }
+      foreach ($job->notes as $note) {
+        $output->note("$job->source: $note");
       }
     }
   }

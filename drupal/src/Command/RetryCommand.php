@@ -18,8 +18,8 @@ final class RetryCommand extends TriageCommand {
   /**
    * {@inheritdoc}
    */
-  protected function apply(string $queue, array $ids, Output $output): TriageResult {
-    return $this->triage->retry($queue, $ids);
+  protected function apply(string $queue, array $choices, Output $output): TriageResult {
+    return $this->triage->retry($queue, $choices);
   }
 
 }

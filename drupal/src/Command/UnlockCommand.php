@@ -77,7 +77,7 @@ final class UnlockCommand extends DrucronCommand {
     return match (TRUE) {
       $holders !== [] => sprintf('The lock is held by %s (%s), in %s.', $holders[0]->name(), Words::pulse($holders[0]), $holders[0]->task()) . self::FORCE,
       $kind === 'stock' => 'The lock is held by stock cron, and whether that still runs cannot be seen.' . self::FORCE,
-      $kind === 'service' => "The lock is in the site's lock service, where only its holder can free it. It expires by itself.",
+      $kind === 'service' => "Stock cron holds the lock in the site's lock service, where only its holder can free it. It expires by itself.",
       default => NULL,
     };
   }

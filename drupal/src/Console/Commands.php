@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Console;
 
+use Drupal\drucron\Availability;
 use Psr\Container\ContainerInterface;
 use Symfony\Component\Console\Command\Command;
 use Symfony\Component\Console\Input\InputInterface;
@@ -28,7 +29,13 @@ final class Commands {
         // Drush reads every definition on every call, even of a LazyCommand.
         $command = (new \ReflectionClass($class))->newInstanceWithoutConstructor();
         (new \ReflectionMethod(Command::class, '__construct'))->invoke($command);
-        $commands[] = $command->setCode(fn (InputInterface $input, OutputInterface $output): int => $container->get($class)->execute($input, $output));
+        $commands[] = $command->setCode(function (InputInterface $input, OutputInterface $output) use ($container, $class): int {
+          if (!$container->get(Availability::class)->isContainerCurrent()) {
+            (new Output($input, $output))->error(Availability::OUTDATED);
+            return JobCommand::REFUSED;
+          }
+          return $container->get($class)->execute($input, $output);
+        });
       }
     }
     return $commands;

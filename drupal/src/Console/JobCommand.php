@@ -29,6 +29,7 @@ abstract class JobCommand extends DrucronCommand {
     'failed' => 'red',
     'died' => 'red',
     'suspended' => 'yellow',
+    'unfinished' => 'yellow',
     'interrupted' => 'yellow',
     'locked' => 'yellow',
     'not reached' => 'yellow',

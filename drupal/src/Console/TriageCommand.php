@@ -28,9 +28,9 @@ abstract class TriageCommand extends DrucronCommand {
   /**
    * Deals with the items, or returns NULL if the operator would rather not.
    *
-   * @phpstan-param list<string> $ids
+   * @phpstan-param array<int|string, string> $choices
    */
-  abstract protected function apply(string $queue, array $ids, Output $output): ?TriageResult;
+  abstract protected function apply(string $queue, array $choices, Output $output): ?TriageResult;
 
   /**
    * {@inheritdoc}
@@ -47,16 +47,11 @@ abstract class TriageCommand extends DrucronCommand {
    */
   protected function perform(Input $input, Output $output): int {
     [$queue, $named] = $this->finder->target($input->arguments('target'));
-    $ids = [];
-    foreach ($this->inspector->inspect($queue, $named ?: $this->inspector->failedIds($queue)) as $item) {
-      if ($named || $item->state === 'aside' || !$input->flag('aside')) {
-        $ids[] = $item->id;
-      }
-    }
-    if ($missing = array_diff($named, $ids)) {
+    $choices = $this->inspector->choose($queue, $named ?: $this->inspector->failedIds($queue), !$named && $input->flag('aside'));
+    if ($missing = array_diff($named, array_keys($choices))) {
       throw new InvalidValueException("$queue has no item " . implode(', ', $missing) . '. Nothing was changed.');
     }
-    $result = $this->apply($queue, $ids, $output);
+    $result = $this->apply($queue, $choices, $output);
     if ($result === NULL) {
       $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;

@@ -51,10 +51,7 @@ final class ConnectionKeeper {
   }
 
   /**
-   * Reconnects if the connection is lost.
-   *
-   * @param bool $betweenJobs
-   *   FALSE if a hook or worker may be under way, further up the stack.
+   * Reconnects if the connection is lost, or its server is no longer primary.
    *
    * @return bool
    *   TRUE if it was lost and no transaction went with it, so that what failed
@@ -63,13 +60,13 @@ final class ConnectionKeeper {
    * @throws \RuntimeException
    *   If it is lost for good.
    */
-  public function mend(bool $betweenJobs = TRUE): bool {
+  public function mend(): bool {
     $hadTransaction = $this->inTransaction();
-    $mended = $this->mendDefault($betweenJobs && !$this->callerHasTransaction);
+    $mended = $this->mendDefault();
     // After one failure the database log writes on a connection of its own.
     $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
     foreach ($targets as $other) {
-      if ($other !== $this->database && !$other->inTransaction() && self::probe($other) !== NULL) {
+      if ($other->getTarget() === 'dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
         $mended = self::reconnect($other) === NULL || $mended;
       }
     }
@@ -85,7 +82,7 @@ final class ConnectionKeeper {
    *
    * @phpstan-return T
    */
-  public function persist(\Closure $queries, bool $betweenJobs = TRUE): mixed {
+  public function persist(\Closure $queries): mixed {
     for ($tries = 1;; $tries++) {
       $inTransaction = $this->inTransaction();
       try {
@@ -93,7 +90,7 @@ final class ConnectionKeeper {
       }
       catch (\Exception $e) {
         $deadlock = !$inTransaction && preg_match('/SQLSTATE\[(40001|40P01)\]/', $e->getMessage());
-        if ($tries === 5 || !($deadlock || $this->mend($betweenJobs))) {
+        if ($tries === 5 || !($deadlock || $this->mend())) {
           throw $e;
         }
       }
@@ -113,13 +110,13 @@ final class ConnectionKeeper {
   /**
    * Restores the default connection, and says whether it was lost.
    */
-  private function mendDefault(bool $mayDropTransaction): bool {
+  private function mendDefault(): bool {
     $error = self::probe($this->database);
     if ($error === NULL) {
       return FALSE;
     }
     // Its owner would carry on, unaware that its earlier writes are gone.
-    if ($this->database->inTransaction() && !$mayDropTransaction) {
+    if ($this->database->inTransaction() && $this->callerHasTransaction) {
       throw new \RuntimeException("Drupal's database connection was lost inside a transaction: $error");
     }
     $deadline = hrtime(TRUE) + $this->retryFor * 1e9;
@@ -139,18 +136,23 @@ final class ConnectionKeeper {
   }
 
   /**
-   * Why the connection does not answer, or NULL.
+   * Why the connection does not answer or takes no writes, or NULL.
    */
   private static function probe(Connection $database): ?string {
+    if ($database->databaseType() === 'sqlite') {
+      return NULL;
+    }
+    // A transaction may be read-only on purpose.
+    $client = $database->getClientConnection();
+    $writes = !$database->inTransaction() && !($client instanceof \PDO && $client->inTransaction());
     try {
-      if ($database->databaseType() !== 'sqlite') {
-        @$database->getClientConnection()->query('SELECT 1');
-      }
+      @$client->query($writes ? $database->prefixTables('UPDATE {drucron_schedule} SET mark = 0 WHERE 1 = 0') : 'SELECT 1');
       return NULL;
     }
     catch (\Exception $e) {
-      // PostgreSQL's answer inside a failed transaction is still an answer.
-      return $e->getCode() === '25P02' ? NULL : $e->getMessage();
+      // A missing table, or PostgreSQL's failed transaction, is an answer too.
+      $state = $e instanceof \mysqli_sql_exception ? $e->getSqlState() : (string) $e->getCode();
+      return in_array($state, ['25P02', '42S02', '42P01'], TRUE) ? NULL : $e->getMessage();
     }
   }
 
@@ -163,7 +165,7 @@ final class ConnectionKeeper {
       // Every service holds this very object, and core has no way to reopen it.
       (new \ReflectionProperty($database, 'connection'))->setValue($database, @$database::open($options));
       self::raiseIdleTimeout($database);
-      return NULL;
+      return self::probe($database);
     }
     catch (\Exception $e) {
       return $e->getMessage();

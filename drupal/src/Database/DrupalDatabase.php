@@ -53,8 +53,7 @@ final class DrupalDatabase implements Database {
     }, $sql);
 
     try {
-      // The stack of a slow job is recorded from inside it.
-      return $this->keeper->persist(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted), betweenJobs: FALSE);
+      return $this->keeper->persist(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted));
     }
     catch (\Exception $e) {
       $state = $e instanceof \mysqli_sql_exception ? $e->getSqlState() : (string) $e->getCode();

@@ -60,6 +60,17 @@ final class NativeConnection {
   }
 
   /**
+   * Text that tells this site's database from a copy, which has the same rows.
+   */
+  public function site(): string {
+    $options = $this->database->getConnectionOptions();
+    $name = (string) ($options['database'] ?? '');
+    $name = $this->database->databaseType() === 'sqlite' ? realpath($name) : $name;
+    $address = [$options['unix_socket'] ?? '', $options['host'] ?? '', $options['port'] ?? ''];
+    return md5(implode('|', [...$address, $name, $this->database->getPrefix()]));
+  }
+
+  /**
    * Connects, or returns why it cannot.
    */
   private function connect(): ?string {

@@ -6,6 +6,7 @@ namespace Drupal\drucron\DependencyInjection;
 
 use Drupal\drucron\Availability;
 use Drupal\drucron\Cron;
+use Drupal\drucron\Run\DueJobs;
 use Drupal\drucron\Run\JobRunner;
 use Symfony\Component\DependencyInjection\Argument\ServiceClosureArgument;
 use Symfony\Component\DependencyInjection\Compiler\CompilerPassInterface;
@@ -21,6 +22,7 @@ final class CronOwnerPass implements CompilerPassInterface {
    * {@inheritdoc}
    */
   public function process(ContainerBuilder $container): void {
+    $container->setParameter('drucron.compiled_for', Availability::API_VERSION);
     $cron = $container->findDefinition('cron');
     if ($cron->getClass() !== Cron::class) {
       $container->setParameter('drucron.cron_owner', str_replace('\\ProxyClass\\', '\\', (string) $cron->getClass()));
@@ -30,6 +32,7 @@ final class CronOwnerPass implements CompilerPassInterface {
     $cron->addMethodCall('setRunner', [
       new Reference(Availability::class),
       new ServiceClosureArgument(new Reference(JobRunner::class)),
+      new ServiceClosureArgument(new Reference(DueJobs::class)),
     ]);
   }
 

@@ -11,7 +11,6 @@ use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Status\Backlogs;
-use Drupal\drucron\Thresholds;
 
 /**
  * Keeps drucron's own tables small, and samples the backlogs.
@@ -29,7 +28,6 @@ final class Housekeeping {
     private readonly Tables $tables,
     private readonly StateInterface $state,
     private readonly TimeInterface $time,
-    private readonly Thresholds $thresholds,
     private readonly JobRepository $jobs,
     private readonly History $history,
     private readonly FailedItems $failedItems,
@@ -58,7 +56,9 @@ final class Housekeeping {
     $this->history->pruneRemoved($jobs);
     $this->database->delete('drucron_schedule')->condition('job', $jobs ?: [''], 'NOT IN')->execute();
     $this->database->delete('drucron_failure')->condition('item', '')->condition('job', $jobs ?: [''], 'NOT IN')->execute();
-    $this->failedItems->prune($now - (int) max($this->thresholds->seconds('history_age'), 2 * $this->thresholds->seconds('backoff_max')));
+    $this->failedItems->prune();
+    // Entries from a clock that was ahead would stay the newest.
+    $this->database->update('drucron_history')->fields(['started' => $now * 1000])->condition('job', $jobs ?: [''], 'IN')->condition('started', ($now + 3600) * 1000, '>')->execute();
   }
 
 }

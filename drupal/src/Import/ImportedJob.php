@@ -18,11 +18,14 @@ final class ImportedJob {
    *   What is carried, by drucron's job id.
    * @param list<string> $problems
    *   What is not carried, and why.
+   * @param list<string> $notes
+   *   What else to know, though it needs no action.
    */
   public function __construct(
     public readonly string $source,
     public readonly array $options = [],
     public readonly array $problems = [],
+    public readonly array $notes = [],
   ) {}
 
 }

@@ -44,8 +44,10 @@ final class UltimateCronImporter {
   public function plan(StorageInterface $storage): array {
     $jobs = $this->jobs->all();
     // Otherwise it works every queue on every run, whatever the jobs say.
-    $schedulesQueues = self::read($storage, 'ultimate_cron.settings')['queue']['enabled'] ?? TRUE;
-    $plan = [];
+    $settings = self::read($storage, 'ultimate_cron.settings');
+    $schedulesQueues = $settings['queue']['enabled'] ?? TRUE;
+    unset($settings['queue']['enabled'], $settings['_core'], $settings['langcode'], $settings['dependencies']);
+    $plan = self::leaves($settings) ? [new ImportedJob('ultimate_cron.settings', notes: self::dropped($settings))] : [];
     foreach ($storage->listAll(self::PREFIX) as $name) {
       $id = substr($name, strlen(self::PREFIX));
       try {
@@ -93,9 +95,8 @@ final class UltimateCronImporter {
     $callback = InvalidValueException::unlessText($source['callback'] ?? '');
     $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $callback));
     if (!$targets) {
-      return new ImportedJob($id, problems: $enabled ? ["Its callback \"$callback\" is no cron hook or queue of this site, so it will not run. If it is still needed, make it a service job."] : []);
+      return $this->planStranger($id, $source, $enabled, $callback, $jobs);
     }
-
     $problems = $this->leftBehind($id, $source);
     $wanted = $enabled ? [] : ['enabled' => FALSE];
     try {
@@ -119,7 +120,38 @@ final class UltimateCronImporter {
       }
       $options[$job->id] = array_diff_key($wanted, $kept);
     }
-    return new ImportedJob($id, $options, $problems);
+    return new ImportedJob($id, $options, $problems, self::dropped([
+      'launcher' => $source['launcher']['configuration'] ?? [],
+      'logger' => $source['logger']['configuration'] ?? [],
+    ]));
+  }
+
+  /**
+   * What becomes of a job whose callback is no job of drucron's.
+   *
+   * @phpstan-param array<string, mixed> $source
+   * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
+   */
+  private function planStranger(string $id, array $source, bool $enabled, string $callback, array $jobs): ImportedJob {
+    // With a hook's id, it has taken that hook's place.
+    $replaced = array_filter($jobs, fn (Job $job): bool => $job->kind === JobKind::Hook && $id === "{$job->provider}_cron");
+    $notes = array_map(fn (Job $job): string => "It had replaced the hook $job->id, which is therefore off. To have the hook back: drush drucron:enable $job->provider", array_values($replaced));
+    $options = array_map(fn (): array => ['enabled' => FALSE], $replaced);
+    $module = substr($id, 0, -strlen('_cron'));
+    if (in_array($callback, [$id, "$module#cron"], TRUE) && $id === "{$module}_cron") {
+      return new ImportedJob($id, notes: ["The module $module is not installed, or has no cron hook any more."]);
+    }
+    if (!$enabled) {
+      return new ImportedJob($id, $options, notes: $notes);
+    }
+    try {
+      $rule = ' with the schedule "' . $this->schedule($id, (array) ($source['scheduler'] ?? [])) . '"';
+    }
+    catch (InvalidValueException $e) {
+      $rule = ". {$e->getMessage()}";
+    }
+    $problem = "Its callback \"$callback\" is no cron hook or queue of this site, so it will not run. If it is still needed, make it a service job" . rtrim($rule, '.') . '.';
+    return new ImportedJob($id, $options, [$problem], $notes);
   }
 
   /**
@@ -144,7 +176,8 @@ final class UltimateCronImporter {
     $default = self::DEFAULT_RULES[$plugin] ?? throw new InvalidValueException("The scheduler \"$plugin\" is not one of Ultimate Cron's own.");
     $rules = array_filter(array_map(InvalidValueException::unlessText(...), (array) ($scheduler['configuration']['rules'] ?? [])));
     $expression = UltimateCronRules::toCrontab(array_values($rules) ?: [$default], $id);
-    return $expression === '* * * * *' ? '' : (string) $this->settings->parse('schedule', $expression);
+    // Without a schedule, a queue is worked even sooner. A hook is not.
+    return $expression === '* * * * *' && str_starts_with($id, self::QUEUE_PREFIX) ? '' : (string) $this->settings->parse('schedule', $expression);
   }
 
   /**
@@ -161,6 +194,33 @@ final class UltimateCronImporter {
       'The catch-up limit is not carried: a job that misses its time runs once, however late.' => !empty($source['scheduler']['configuration']['catch_up']),
       'The override in settings.php is not carried. Override drucron.jobs there instead.' => $this->config->get(self::PREFIX . $id)->hasOverrides(),
     ]));
+  }
+
+  /**
+   * A sentence that names settings which drucron does without.
+   *
+   * @phpstan-param array<mixed> $settings
+   *
+   * @phpstan-return list<string>
+   */
+  private static function dropped(array $settings): array {
+    $names = self::leaves($settings);
+    return $names ? ['These settings are dropped: ' . implode(', ', $names) . '.'] : [];
+  }
+
+  /**
+   * The values in a tree that are set, each as "a.b = value".
+   *
+   * @phpstan-param array<mixed> $tree
+   *
+   * @phpstan-return list<string>
+   */
+  private static function leaves(array $tree, string $path = ''): array {
+    $leaves = [];
+    foreach (array_filter($tree) as $key => $value) {
+      array_push($leaves, ...(is_array($value) ? self::leaves($value, "$path$key.") : ["$path$key = " . json_encode($value, JSON_UNESCAPED_SLASHES)]));
+    }
+    return $leaves;
   }
 
 }

@@ -48,7 +48,14 @@ final class Job {
    * The name of the job's queue, if it is one.
    */
   public function queueName(): ?string {
-    return $this->kind === JobKind::Queue ? substr($this->id, strlen(self::QUEUE_PREFIX)) : NULL;
+    return $this->kind === JobKind::Queue ? self::nameOf($this->id) : NULL;
+  }
+
+  /**
+   * The queue's name in a job id.
+   */
+  public static function nameOf(string $job): string {
+    return substr($job, strlen(self::QUEUE_PREFIX));
   }
 
   /**

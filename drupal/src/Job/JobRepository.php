@@ -22,7 +22,7 @@ final class JobRepository {
   private const DEFAULT_LEASE = 30;
 
   /**
-   * Schedules by zone and text, which a worker would parse for every task.
+   * The schedules that have been parsed, by job, zone and text.
    *
    * @var array<string, \Drupal\drucron\Schedule\Schedule>
    */
@@ -128,7 +128,7 @@ final class JobRepository {
     try {
       if ($options->schedule !== '' && !isset($problems['timezone']) && !isset($problems['schedule'])) {
         $zone = $this->settings->zone($options->timezone);
-        $schedule = $this->parsed["{$zone->getName()} $options->schedule"] ??= Schedule::parse($options->schedule, $zone);
+        $schedule = $this->parsed["$id {$zone->getName()} $options->schedule"] ??= Schedule::parse($options->schedule, $zone, $this->settings->spread($id));
       }
     }
     catch (InvalidValueException $e) {

@@ -122,6 +122,13 @@ final class JobSettings {
   }
 
   /**
+   * What spreads a job's schedule: the same on every host, but not every site.
+   */
+  public function spread(string $job): string {
+    return $this->config->get('system.site')->get('uuid') . " $job";
+  }
+
+  /**
    * Reads a duration that the extension can keep.
    */
   private static function span(mixed $value): float {

@@ -4,36 +4,63 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Queue;
 
+use Drucron\Item;
 use Drupal\Core\Database\Connection;
-use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
+ *
+ * A record can outlive its item, whose id may then go to another. So each is
+ * checked against its queue before it is counted or shown.
  */
 final class FailedItems {
+
+  /**
+   * All but the long columns.
+   */
+  private const BRIEF = '[item], [fingerprint], [state], [attempts], [deaths], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
+
+  /**
+   * Whether each job has records that are yet to get a fingerprint.
+   *
+   * @var array<string, bool>
+   */
+  private array $awaitsFingerprints = [];
 
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
     private readonly QueueFactory $queues,
+    private readonly ItemAccess $access,
   ) {}
 
   /**
    * How many items of each job are failing or set aside.
    *
-   * @return array<string, array{failing: int, aside: int, mostAttempts: int}>
-   *   By job id.
+   * @return array<string, array{failing: int, aside: int, kept: int, mostAttempts: int}>
+   *   By job id. "Kept" are the set-aside items that have left their backend.
    */
   public function tallies(): array {
     $tallies = [];
-    foreach ($this->rows("SELECT [job], [state], COUNT(*) AS [items], MAX([attempts]) AS [attempts] FROM {drucron_failure} WHERE [item] <> '' GROUP BY [job], [state]") as $row) {
-      $tally = $tallies[$row->job] ?? ['failing' => 0, 'aside' => 0, 'mostAttempts' => 0];
-      $tally[$row->state === 'aside' ? 'aside' : 'failing'] += (int) $row->items;
-      $tally['mostAttempts'] = max($tally['mostAttempts'], $row->state === 'aside' ? 0 : (int) $row->attempts);
-      $tallies[$row->job] = $tally;
+    foreach ($this->jobs() as $job) {
+      try {
+        foreach ($this->current($job) as $record) {
+          $tally = &$tallies[$job];
+          $tally ??= ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
+          $tally[$record->state === 'aside' ? 'aside' : 'failing']++;
+          $tally['kept'] += (int) $record->kept;
+          $tally['mostAttempts'] = max($tally['mostAttempts'], $record->state === 'aside' ? 0 : (int) $record->attempts);
+          unset($tally);
+        }
+      }
+      catch (\Throwable $e) {
+        // A backend that is out of reach has a finding of its own.
+        $e instanceof DatabaseException && throw $e;
+      }
     }
     return $tallies;
   }
@@ -45,15 +72,18 @@ final class FailedItems {
    *   By job id.
    */
   public function jobDeaths(): array {
-    return array_column($this->rows("SELECT * FROM {drucron_failure} WHERE [item] = ''"), NULL, 'job');
+    return array_column($this->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = ''"), NULL, 'job');
   }
 
   /**
    * The record of a job's item that was last set aside, or that last failed.
    */
   public function latest(string $job, bool $aside): ?\stdClass {
-    $sql = "SELECT * FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] " . ($aside ? '=' : '<>') . " 'aside' ORDER BY [failed] DESC";
-    return $this->database->queryRange($sql, 0, 1, [':job' => $job])->fetchObject() ?: NULL;
+    $latest = NULL;
+    foreach ($this->current($job) as $record) {
+      $latest = ($record->state === 'aside') === $aside && $record->failed >= $latest?->failed ? $record : $latest;
+    }
+    return $latest === NULL ? NULL : $this->records($job, [$latest->item])[$latest->item] ?? NULL;
   }
 
   /**
@@ -62,92 +92,183 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function ids(string $job): array {
-    $sql = "SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [item] <> ''";
-    return array_column($this->rows($sql, [':job' => $job]), 'item');
+    $ids = [];
+    foreach ($this->current($job) as $record) {
+      $ids[] = $record->item;
+    }
+    return $ids;
   }
 
   /**
-   * The records of some of a job's items, by item id.
+   * The records under some ids, which may be those of earlier items.
    *
    * @phpstan-param non-empty-list<string> $ids
    *
    * @phpstan-return array<int|string, \stdClass>
    */
   public function records(string $job, array $ids): array {
-    $sql = "SELECT * FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
+    $sql = 'SELECT [error], ' . self::BRIEF . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
     $rows = $this->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
     return array_column($rows, NULL, 'item');
   }
 
   /**
-   * The jobs that have a record of an item with this id.
+   * The jobs that have a failing or set-aside item with this id.
    *
    * @phpstan-return list<string>
    */
   public function jobsOf(string $id): array {
-    return array_column($this->rows("SELECT [job] FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]), 'job');
+    $records = $this->rows('SELECT [job], ' . self::BRIEF . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
+    return array_column(array_filter($records, fn (\stdClass $record): bool => (bool) $this->applying($record->job, [$record])), 'job');
   }
 
   /**
-   * Forgets an item's failures.
-   */
-  public function forget(string $job, string $id): void {
-    $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $id)->execute();
-  }
-
-  /**
-   * Returns every set-aside item to its queue.
-   */
-  public function returnAll(): void {
-    if ($this->database->schema()->tableExists('queue')) {
-      $aside = [QueueTable::ASIDE_FROM, DatabaseQueue::ASIDE + 60];
-      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
-    }
-    $records = $this->tables->using(fn () => $this->database->query("SELECT [job], [item] FROM {drucron_failure} WHERE [state] = 'aside'"));
-    foreach ($records as $record) {
-      $queue = $this->queues->get(substr($record->job, strlen(Job::QUEUE_PREFIX)));
-      // Items of other backends come back by themselves.
-      if ($queue instanceof CoreDatabaseQueue && !$queue instanceof DatabaseQueue) {
-        $queue->releaseItem((object) ['item_id' => $record->item]);
-      }
-    }
-    $this->database->delete('drucron_failure')->execute();
-  }
-
-  /**
-   * Forgets records whose items others have finished or deleted.
+   * The jobs that have records of items.
    *
-   * @param int $before
-   *   Where items cannot be looked up: the Unix time since which a record that
-   *   is not set aside must have been touched.
+   * @phpstan-return list<string>
    */
-  public function prune(int $before): void {
-    $jobs = $this->database->query("SELECT DISTINCT [job] FROM {drucron_failure} WHERE [item] <> ''")->fetchCol();
-    foreach ($jobs as $job) {
-      $queue = $this->queues->get(substr($job, strlen(Job::QUEUE_PREFIX)));
-      if ($queue instanceof DatabaseQueue && $queue->isOn($this->database)) {
-        $this->pruneMissing($job);
-      }
-      else {
-        $this->database->delete('drucron_failure')->condition('job', $job)->condition('state', 'aside', '<>')->condition('failed', $before * 1000, '<')->execute();
+  public function jobs(): array {
+    return array_column($this->rows("SELECT DISTINCT [job] FROM {drucron_failure} WHERE [item] <> ''"), 'job');
+  }
+
+  /**
+   * Forgets an item's failures, and says whether it had any.
+   */
+  public function forget(string $job, string $id): bool {
+    return $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $id)->execute() > 0;
+  }
+
+  /**
+   * Forgets the failures of items that would have come back by a Unix time.
+   */
+  public function forgetOverdue(string $job, int $time): void {
+    $this->database->delete('drucron_failure')->condition('job', $job)->condition('state', 'failing')->condition('due', $time, '<')->execute();
+  }
+
+  /**
+   * Takes a set-aside item's payload, and says whether it is safe here.
+   */
+  public function keepPayload(string $job, string $id, mixed $data): bool {
+    // Under an id of its own, so that an item with the same payload is new.
+    return !$this->database->inTransaction() && $this->database->update('drucron_failure')
+      ->fields(['payload' => serialize($data), 'item' => $id . '-' . bin2hex(random_bytes(3))])
+      ->condition('job', $job)
+      ->condition('item', $id)
+      ->execute() > 0;
+  }
+
+  /**
+   * Puts a kept payload back into its queue, and says whether that worked.
+   */
+  public function returnPayload(string $job, string $id): bool {
+    $sql = 'SELECT [payload] FROM {drucron_failure} WHERE [job] = :job AND [item] = :id';
+    $payload = $this->database->query($sql, [':job' => $job, ':id' => $id])->fetchField();
+    // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+    return is_string($payload) && $this->queues->get(Job::nameOf($job))->createItem(unserialize($payload)) !== FALSE && $this->forget($job, $id);
+  }
+
+  /**
+   * Forgets the records of vanished items, and ends pauses from a wrong clock.
+   */
+  public function prune(): void {
+    $future = (time() + 3600) * 1000;
+    foreach ($this->jobs() as $job) {
+      $items = $this->access->of(Job::nameOf($job));
+      foreach ($this->chunks($job) as $records) {
+        $applying = $this->applying($job, $records);
+        foreach (array_diff_key($records, $applying) as $stale) {
+          $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $stale->item)->condition('failed', $stale->failed)->execute();
+        }
+        $early = array_filter($applying, fn (\stdClass $record): bool => $record->state === 'failing' && $record->failed > $future);
+        foreach ($items?->find(array_column($early, 'item')) ?? [] as $item) {
+          $this->forget($job, $item->id) && $items->setExpire($item, 0);
+        }
       }
     }
   }
 
   /**
-   * Forgets a job's records that have no row in core's table.
+   * Gives the records of format 1 their items' fingerprints.
    */
-  private function pruneMissing(string $job): void {
-    $hasTable = $this->database->schema()->tableExists('queue');
-    $sql = 'SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item]';
-    $after = '';
-    while ($items = $this->database->queryRange($sql, 0, 500, [':job' => $job, ':after' => $after])->fetchCol()) {
-      $after = end($items);
-      $present = $hasTable ? $this->database->query('SELECT [item_id] FROM {queue} WHERE [item_id] IN (:ids[])', [':ids[]' => array_map(intval(...), $items)])->fetchCol() : [];
-      if ($missing = array_diff($items, $present)) {
-        $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $missing, 'IN')->execute();
+  public function addFingerprints(): void {
+    foreach ($this->jobs() as $job) {
+      $items = $this->access->of(Job::nameOf($job));
+      foreach ($items === NULL ? [] : $this->chunks($job) as $records) {
+        $found = $items->find(array_column($records, 'item'));
+        foreach (array_filter($records, fn (\stdClass $record): bool => $record->fingerprint === '') as $record) {
+          $item = $found[$record->item] ?? NULL;
+          // An item that is younger than the failure has only inherited the id.
+          $item === NULL || $item->created * 1000 > $record->failed
+            ? $this->forget($job, $record->item)
+            : $this->change($job, $record->item, ['fingerprint' => $item->fingerprint, 'due' => $item->expire + 1]);
+        }
       }
     }
+  }
+
+  /**
+   * The same for a backend whose items show only when they are claimed.
+   */
+  public function adopt(string $job, string $backendId, Item $item): void {
+    $sql = "SELECT 1 FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [fingerprint] = ''";
+    $this->awaitsFingerprints[$job] ??= (bool) $this->database->queryRange($sql, 0, 1, [':job' => $job])->fetchField();
+    $records = $this->awaitsFingerprints[$job] ? $this->records($job, [$backendId, (string) $item->id]) : [];
+    if (isset($records[$backendId]) && !isset($records[$item->id])) {
+      $this->change($job, $backendId, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
+    }
+  }
+
+  /**
+   * The records of a job whose items are still there.
+   *
+   * @phpstan-return \Generator<\stdClass>
+   */
+  private function current(string $job): \Generator {
+    foreach ($this->chunks($job) as $records) {
+      yield from $this->applying($job, $records);
+    }
+  }
+
+  /**
+   * Those of some records whose items are still there, under the same keys.
+   *
+   * @phpstan-param array<\stdClass> $records
+   *
+   * @phpstan-return array<\stdClass>
+   */
+  private function applying(string $job, array $records): array {
+    $name = Job::nameOf($job);
+    $items = $this->access->of($name);
+    $found = $items?->find(array_column($records, 'item'));
+    $mayHaveItems = NULL;
+    return array_filter($records, function (\stdClass $record) use ($name, $items, $found, &$mayHaveItems): bool {
+      if ($items !== NULL && !str_starts_with($record->item, 'p')) {
+        return ($found[$record->item] ?? NULL)?->fingerprint === $record->fingerprint;
+      }
+      // Nothing more can be asked of other backends.
+      return $record->kept || ($mayHaveItems ??= $this->queues->get($name)->numberOfItems() > 0);
+    });
+  }
+
+  /**
+   * A job's records of items, a thousand at a time.
+   *
+   * @phpstan-return \Generator<list<\stdClass>>
+   */
+  private function chunks(string $job): \Generator {
+    $sql = 'SELECT ' . self::BRIEF . ' FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item] LIMIT 1000';
+    for ($after = ''; $records = $this->rows($sql, [':job' => $job, ':after' => $after]); $after = end($records)->item) {
+      yield $records;
+    }
+  }
+
+  /**
+   * Changes a record.
+   *
+   * @phpstan-param array<string, int|string> $fields
+   */
+  private function change(string $job, string $id, array $fields): void {
+    $this->database->update('drucron_failure')->fields($fields)->condition('job', $job)->condition('item', $id)->execute();
   }
 
   /**

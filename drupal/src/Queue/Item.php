@@ -32,6 +32,10 @@ final class Item {
    *   When it last failed.
    * @param string|null $error
    *   How.
+   * @param \Drupal\drucron\Queue\StoredItem|null $stored
+   *   How its backend has it; NULL where that cannot be asked.
+   * @param bool $kept
+   *   Whether it has left its backend for its failure record.
    */
   public function __construct(
     public readonly string $queue,
@@ -44,6 +48,43 @@ final class Item {
     public readonly int $deaths,
     public readonly ?int $failed,
     public readonly ?string $error,
+    private readonly ?StoredItem $stored = NULL,
+    private readonly bool $kept = FALSE,
   ) {}
+
+  /**
+   * How its backend has it; NULL where that cannot be asked.
+   */
+  public function stored(): ?StoredItem {
+    return $this->stored;
+  }
+
+  /**
+   * Whether it has left its backend for its failure record.
+   */
+  public function isKept(): bool {
+    return $this->kept;
+  }
+
+  /**
+   * What an operator's choice of this item rests on, to check again later.
+   */
+  public function choice(): string {
+    return $this->gravity() . $this->stored?->fingerprint;
+  }
+
+  /**
+   * Whether it is the item that was chosen, and no healthier than it was.
+   */
+  public function fits(string $choice): bool {
+    return substr($choice, 1) === (string) $this->stored?->fingerprint && $this->gravity() >= (int) $choice[0];
+  }
+
+  /**
+   * How badly off it is: 2 if set aside, 1 if it has failed, and else 0.
+   */
+  private function gravity(): int {
+    return $this->state === 'aside' ? 2 : (int) ($this->failed !== NULL);
+  }
 
 }

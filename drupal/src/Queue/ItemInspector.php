@@ -7,10 +7,8 @@ namespace Drupal\drucron\Queue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
-use Drupal\drucron\Thresholds;
 
 /**
  * Looks at single items, and tells which of them no worker can have in hand.
@@ -22,10 +20,9 @@ final class ItemInspector {
 
   public function __construct(
     private readonly QueueFactory $queues,
-    private readonly JobRepository $jobs,
+    private readonly ItemAccess $access,
     private readonly FailedItems $failedItems,
     private readonly Processes $processes,
-    private readonly Thresholds $thresholds,
     private readonly TimeInterface $time,
   ) {}
 
@@ -59,79 +56,69 @@ final class ItemInspector {
    */
   public function inspect(string $queue, array $ids): \Generator {
     $job = Job::QUEUE_PREFIX . $queue;
-    $table = $this->table($queue);
-    $lease = $this->jobs->queues()[$job]->lease ?? 0;
+    $items = $this->access->of($queue);
     foreach (array_chunk($ids, 200) as $chunk) {
       // In this order: a claim that a row shows is then on its process's list.
-      $rows = $table?->find($queue, $chunk);
+      $found = $items?->find($chunk);
       $records = $this->failedItems->records($job, $chunk);
-      $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
+      $inHand = $this->inHand($job);
       foreach ($chunk as $id) {
-        [$row, $record] = [$rows[$id] ?? NULL, $records[$id] ?? NULL];
-        if ($table === NULL ? $record === NULL : $row === NULL) {
+        [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
+        $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
+        if ($stored === NULL && ($record === NULL || ($items !== NULL && !str_starts_with($id, 'p')))) {
           continue;
         }
-        [$state, $held] = $table === NULL ? [$record->state, FALSE] : $this->judge($row, $record, $table, $lease, $workers);
+        $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
+        $state = match (TRUE) {
+          $stored !== NULL && $items->isAside($stored) => 'aside',
+          isset($inHand[$id]) => 'leased',
+          $record === NULL => $isPutOff ? 'delayed' : 'ready',
+          // One that someone has released has its chance again.
+          default => $stored !== NULL && $record->state === 'aside' ? 'failing' : $record->state,
+        };
         yield new Item(
           queue: $queue,
           id: $id,
           state: $state,
-          held: $held,
-          created: $row === NULL ? NULL : (int) $row->created,
-          expire: $row === NULL ? NULL : (int) $row->expire,
+          held: $state === 'leased' || ($state !== 'aside' && $isPutOff && $stored->expire > (int) $record?->due),
+          created: $stored?->created,
+          expire: $stored?->expire,
           attempts: (int) $record?->attempts,
           deaths: (int) $record?->deaths,
           failed: $record === NULL ? NULL : intdiv((int) $record->failed, 1000),
           error: $record?->error,
+          stored: $stored,
+          kept: (bool) $record?->kept,
         );
       }
     }
   }
 
   /**
-   * A row's state, and whether a worker may have it.
+   * What an operator who chooses some items chooses: Item::choice(), by id.
    *
-   * @phpstan-param array<\Drupal\drucron\Status\Process> $workers
+   * @phpstan-param list<string> $ids
    *
-   * @phpstan-return array{string, bool}
+   * @phpstan-return array<int|string, string>
    */
-  private function judge(\stdClass $row, ?\stdClass $record, QueueTable $table, int $lease, array $workers): array {
-    $now = $this->time->getCurrentTime();
-    $expire = (int) $row->expire;
-    if ($expire >= $table->asideFrom) {
-      return ['aside', FALSE];
-    }
-    $held = $expire >= $now && ($record?->state !== 'failing' || $expire > $this->endOfPause($record, $lease));
-    foreach ($workers as $worker) {
-      if (in_array((int) $row->item_id, $worker->batch ?? [], TRUE)) {
-        return ['leased', TRUE];
-      }
-      // On the portable store it could have any item whose lease may be its
-      // own, and once that has run out and been reset, any that is ready.
-      if ($worker->batch === NULL) {
-        $held = $held || ($expire === 0 ? $worker->busyFor >= $lease : $expire <= $now + $lease);
+  public function choose(string $queue, array $ids, bool $onlyAside = FALSE): array {
+    $choices = [];
+    foreach ($this->inspect($queue, $ids) as $item) {
+      if (!$onlyAside || $item->state === 'aside') {
+        $choices[$item->id] = $item->choice();
       }
     }
-    return [
-      match (TRUE) {
-        $record === NULL => $expire >= $now ? 'delayed' : 'ready',
-        $record->state === 'suspect' => 'suspect',
-        default => 'failing',
-      },
-      $held,
-    ];
+    return $choices;
   }
 
   /**
-   * The latest expire value that the extension gives an item after a failure.
+   * The ids of the items that a job's live processes hold, as keys.
    *
-   * Whoever claims it after that pause gives it a later one.
+   * @phpstan-return array<int|string, mixed>
    */
-  private function endOfPause(\stdClass $record, int $lease): int {
-    $doublings = $record->attempts - $this->thresholds->count('prompt_attempts') - 1;
-    $backoff = $doublings < 0 ? 0 : min(max($this->thresholds->seconds('backoff_start'), 2 * $lease) * 2 ** min($doublings, 40), $this->thresholds->seconds('backoff_max'));
-    // The delay is written just after the record, perhaps in the next second.
-    return (int) ceil($record->failed / 1000) + (int) max($backoff, $lease);
+  private function inHand(string $job): array {
+    $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
+    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->batch ?? (array) $process->item, $workers)));
   }
 
 }

@@ -7,38 +7,44 @@ namespace Drupal\drucron\Queue;
 use Drucron\Item;
 use Drucron\QueueBackend;
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\Database\DatabaseException;
-use Drupal\Core\Database\Query\SelectInterface;
-use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueGarbageCollectionInterface;
 use Drupal\Core\Queue\QueueInterface;
 
 /**
  * Any Drupal queue as the extension's portable store.
+ *
+ * An item is known by its payload, as its id may be missing or new at each
+ * delivery. It is set aside by moving it into its failure record.
  */
-final class QueueAdapter implements QueueBackend {
+class QueueAdapter implements QueueBackend {
 
   /**
    * By when the lease of each claimed item ends.
    *
    * @var \WeakMap<\Drucron\Item, int>
    */
-  private \WeakMap $leases;
+  protected \WeakMap $leases;
 
   /**
    * Constructs the adapter.
    *
    * @param \Drupal\Core\Queue\QueueInterface $queue
    *   The queue.
+   * @param string $job
+   *   Its job id.
    * @param \Drupal\Component\Datetime\TimeInterface $time
    *   The clock that the queue goes by.
+   * @param \Drupal\drucron\Queue\FailedItems $failedItems
+   *   The failure records.
    * @param bool $collectGarbage
    *   Whether to free expired items before the first claim.
    */
   public function __construct(
-    private readonly QueueInterface $queue,
-    private readonly TimeInterface $time,
+    protected readonly QueueInterface $queue,
+    protected readonly string $job,
+    protected readonly TimeInterface $time,
+    private readonly FailedItems $failedItems,
     private bool $collectGarbage,
   ) {
     $this->leases = new \WeakMap();
@@ -52,25 +58,11 @@ final class QueueAdapter implements QueueBackend {
       $this->collectGarbage = FALSE;
       $this->queue->garbageCollection();
     }
-    $earliest = $this->time->getCurrentTime() + $lease;
-    try {
-      $item = $this->queue->claimItem($lease);
+    $item = $this->claimItem($lease);
+    if ($item !== NULL) {
+      $this->leases[$item] = $this->time->getCurrentTime() + $lease;
     }
-    catch (\Throwable $e) {
-      // Core unserializes after it has leased the item, and that can throw.
-      $id = $e instanceof DatabaseException ? NULL : $this->findUnreadable($earliest, $this->time->getCurrentTime() + $lease);
-      return $id === NULL ? throw $e : new Item($id, readable: FALSE);
-    }
-    if (!is_object($item)) {
-      return NULL;
-    }
-    // Some backends name the id as Drupal 6 did.
-    $id = $item->item_id ?? $item->qid ?? '';
-    $data = $item->data ?? NULL;
-    $readable = $data !== FALSE || !$this->queue instanceof CoreDatabaseQueue || $this->storesFalse($this->queue, $id);
-    $claimed = new Item(is_int($id) ? $id : (string) $id, $data, $item, $readable);
-    $this->leases[$claimed] = $this->time->getCurrentTime() + $lease;
-    return $claimed;
+    return $item;
   }
 
   /**
@@ -84,16 +76,14 @@ final class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function release(Item $item): void {
-    if (!$this->isAnothers($item)) {
-      $this->queue->releaseItem(self::original($item));
-    }
+    $this->isLeased($item) && $this->queue->releaseItem(self::original($item));
   }
 
   /**
    * {@inheritdoc}
    */
   public function delay(Item $item, int $delay): void {
-    if ($this->queue instanceof DelayableQueueInterface && !$this->isAnothers($item)) {
+    if ($this->queue instanceof DelayableQueueInterface && $this->isLeased($item)) {
       $this->queue->delayItem(self::original($item), $delay);
     }
   }
@@ -102,66 +92,53 @@ final class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function setAside(Item $item): void {
-    $this->delay($item, match (TRUE) {
-      $this->queue instanceof DatabaseQueue => DatabaseQueue::ASIDE - $this->time->getCurrentTime(),
-      // A subclass may have a table of its own, with a 32-bit column.
-      $this->queue instanceof CoreDatabaseQueue => max(2147480000 - $this->time->getCurrentTime(), 3600),
-      // Others cannot release by id, so it must come back by itself.
-      default => 3600,
-    });
+    // One that cannot be moved now comes back, and is set aside again.
+    $this->failedItems->keepPayload($this->job, (string) $item->id, $item->data) && $this->queue->deleteItem(self::original($item));
+  }
+
+  /**
+   * Claims the next item, and names it.
+   */
+  protected function claimItem(int $lease): ?Item {
+    $original = $this->queue->claimItem($lease);
+    if (!is_object($original)) {
+      $this->failedItems->forgetOverdue($this->job, $this->time->getCurrentTime() - $lease);
+      return NULL;
+    }
+    $item = self::byPayload($original);
+    $this->failedItems->adopt($this->job, self::idOf($original), $item);
+    return $item;
+  }
+
+  /**
+   * An item that is known by its payload.
+   */
+  protected static function byPayload(object $original): Item {
+    $data = $original->data ?? NULL;
+    $fingerprint = md5(serialize($data));
+    return new Item('p' . substr($fingerprint, 0, 12), $data, $original, fingerprint: $fingerprint);
+  }
+
+  /**
+   * The backend's id. Some name it as Drupal 6 did.
+   */
+  protected static function idOf(object $original): string {
+    $id = $original->item_id ?? $original->qid ?? '';
+    return is_scalar($id) ? (string) $id : '';
   }
 
   /**
    * The item as the queue's methods take it.
    */
-  private static function original(Item $item): object {
+  protected static function original(Item $item): object {
     return $item->original ?? (object) ['item_id' => $item->id];
   }
 
   /**
-   * Whether the lease has run out and another consumer is known to have one.
+   * Whether the lease still lasts. After it, the item may be another's.
    */
-  private function isAnothers(Item $item): bool {
-    $until = $this->leases[$item] ?? PHP_INT_MAX;
-    return $until < $this->time->getCurrentTime()
-      && $this->queue instanceof CoreDatabaseQueue
-      && self::rows($this->queue)->condition('item_id', $item->id)->condition('expire', $until, '>')->execute()->fetchField() !== FALSE;
-  }
-
-  /**
-   * Whether a payload of FALSE is real, and not a failure to unserialize.
-   */
-  private function storesFalse(CoreDatabaseQueue $queue, mixed $id): bool {
-    return self::rows($queue)->condition('item_id', $id)->execute()->fetchField(1) === serialize(FALSE);
-  }
-
-  /**
-   * The id of an item, leased until about then, that throws when it is read.
-   */
-  private function findUnreadable(int $earliest, int $latest): ?string {
-    if (!$this->queue instanceof CoreDatabaseQueue) {
-      return NULL;
-    }
-    $name = (new \ReflectionProperty($this->queue, 'name'))->getValue($this->queue);
-    foreach (self::rows($this->queue)->condition('name', $name)->condition('expire', [$earliest, $latest], 'BETWEEN')->execute() as $row) {
-      try {
-        // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-        @unserialize((string) $row->data);
-      }
-      catch (\Throwable) {
-        return (string) $row->item_id;
-      }
-    }
-    return NULL;
-  }
-
-  /**
-   * A query for the ids and stored payloads in the queue's table.
-   */
-  private static function rows(CoreDatabaseQueue $queue): SelectInterface {
-    return (new \ReflectionProperty($queue, 'connection'))->getValue($queue)
-      ->select($queue::TABLE_NAME, 'q')
-      ->fields('q', ['item_id', 'data']);
+  private function isLeased(Item $item): bool {
+    return ($this->leases[$item] ?? PHP_INT_MAX) >= $this->time->getCurrentTime();
   }
 
 }

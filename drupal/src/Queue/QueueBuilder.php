@@ -32,6 +32,8 @@ final class QueueBuilder {
     private readonly TimeInterface $time,
     private readonly JobLog $log,
     private readonly NativeConnection $native,
+    private readonly ItemAccess $access,
+    private readonly FailedItems $failedItems,
   ) {}
 
   /**
@@ -55,6 +57,9 @@ final class QueueBuilder {
     }
     $log = $this->log;
     $id = $job->id;
+    $lease = $request->lease ?? $job->lease;
+    $items = $this->access->of($name);
+    $adapted = [$queue, $id, $this->time, $this->failedItems, $collectGarbage];
 
     return new Queue(
       name: $name,
@@ -64,8 +69,8 @@ final class QueueBuilder {
         $worker->processItem($data);
       },
       budget: $request->budget ?? $job->options->budget,
-      lease: $request->lease ?? $job->lease,
-      backend: new QueueAdapter($queue, $this->time, $collectGarbage),
+      lease: $lease,
+      backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $lease, ...$adapted),
       native: $native,
       itemLimit: $request->itemLimit,
       timeLimit: $job->options->timeLimit,

@@ -27,7 +27,7 @@ final class QueueFinder {
    * @phpstan-return list<string>
    */
   public function troubled(): array {
-    $recorded = array_map(self::nameOf(...), array_keys($this->failedItems->tallies()));
+    $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->tallies()));
     return array_values(array_unique([...$recorded, ...(new QueueTable($this->database))->namesWithAside()]));
   }
 
@@ -37,7 +37,7 @@ final class QueueFinder {
    * @throws \Drupal\drucron\InvalidValueException
    */
   public function queue(string $typed): string {
-    return self::nameOf(JobFinder::match($typed, array_map(fn (string $name): string => Job::QUEUE_PREFIX . $name, $this->names()), 'queue'));
+    return Job::nameOf(JobFinder::match($typed, array_map(fn (string $name): string => Job::QUEUE_PREFIX . $name, $this->names()), 'queue'));
   }
 
   /**
@@ -65,7 +65,7 @@ final class QueueFinder {
         ...$this->failedItems->jobsOf($id) ?: throw new InvalidValueException("There is no failing or set-aside item $id. For any other item, name its queue first."),
       ]);
     }
-    return count($jobs) === 1 ? [self::nameOf($jobs[0]), $ids] : throw new InvalidValueException('That could be in ' . implode(' or ', $jobs) . '. Name the queue first.');
+    return count($jobs) === 1 ? [Job::nameOf($jobs[0]), $ids] : throw new InvalidValueException('That could be in ' . implode(' or ', $jobs) . '. Name the queue first.');
   }
 
   /**
@@ -75,7 +75,7 @@ final class QueueFinder {
    */
   private function names(): array {
     return array_values(array_unique([
-      ...array_map(self::nameOf(...), array_keys($this->jobs->queues())),
+      ...array_map(Job::nameOf(...), array_keys($this->jobs->queues())),
       ...$this->troubled(),
     ]));
   }
@@ -89,13 +89,6 @@ final class QueueFinder {
    */
   private static function ids(array $words): array {
     return array_values(array_unique(preg_split('/[\s\p{Z}\x{200B}\x{FEFF},#]+/u', mb_scrub(implode(' ', $words)), flags: PREG_SPLIT_NO_EMPTY) ?: []));
-  }
-
-  /**
-   * The queue's name in a job id.
-   */
-  private static function nameOf(string $job): string {
-    return substr($job, strlen(Job::QUEUE_PREFIX));
   }
 
 }

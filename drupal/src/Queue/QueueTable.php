@@ -6,6 +6,7 @@ namespace Drupal\drucron\Queue;
 
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
+use Drupal\Core\Database\Query\ConditionInterface;
 use Drupal\Core\Database\Query\SelectInterface;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 use Drupal\Core\Queue\QueueInterface;
@@ -19,16 +20,19 @@ use Drupal\Core\Queue\QueueInterface;
 final class QueueTable {
 
   /**
-   * Tells set-aside items in core's table from any that a worker delayed.
-   *
-   * The portable store reaches DatabaseQueue::ASIDE by a delay, give or take.
+   * What sets an item aside where the expire column may have 32 bits.
    */
-  public const ASIDE_FROM = DatabaseQueue::ASIDE - 60;
+  public const ASIDE_32_BIT = 2147480000;
 
   /**
-   * The same for a subclass, whose column may have 32 bits.
+   * The seconds by which an item that a delay has set aside can miss its value.
    */
-  private const SUBCLASS_ASIDE_FROM = 2147480000 - 60;
+  public const ASIDE_SLACK = 60;
+
+  /**
+   * Tells set-aside items in core's table from any that a worker delayed.
+   */
+  public const ASIDE_FROM = DatabaseQueue::ASIDE - self::ASIDE_SLACK;
 
   /**
    * From how many leased or delayed items the census takes a short cut.
@@ -58,7 +62,7 @@ final class QueueTable {
     return $queue instanceof CoreDatabaseQueue ? new self(
       (new \ReflectionProperty(CoreDatabaseQueue::class, 'connection'))->getValue($queue),
       $queue::TABLE_NAME,
-      $queue instanceof DatabaseQueue ? self::ASIDE_FROM : self::SUBCLASS_ASIDE_FROM,
+      $queue instanceof DatabaseQueue ? self::ASIDE_FROM : self::ASIDE_32_BIT - self::ASIDE_SLACK,
     ) : NULL;
   }
 
@@ -132,8 +136,11 @@ final class QueueTable {
    */
   public function find(string $name, array $ids): array {
     $ids = preg_grep('/^[1-9]\d{0,17}$/D', array_map(strval(...), $ids));
+    // On MySQL, the same as the extension's.
+    $checksum = $this->connection->databaseType() === 'mysql' ? 'COALESCE(CRC32([data]), 0)' : "MD5(COALESCE([data], ''))";
     // As literals: PostgreSQL refuses a bound value too large for the column.
-    return $ids ? array_column($this->rows($this->items($name)->where('[item_id] IN (' . implode(', ', $ids) . ')')), NULL, 'item_id') : [];
+    $query = $this->items($name)->where('[item_id] IN (' . implode(', ', $ids) . ')');
+    return $ids ? array_column($this->rows($query, ['fingerprint' => "CONCAT([created], ':', $checksum)"]), NULL, 'item_id') : [];
   }
 
   /**
@@ -180,17 +187,50 @@ final class QueueTable {
   }
 
   /**
-   * Makes an item ready, if it still has the expire value.
+   * The id of an item, leased until about then, that throws when it is read.
    */
-  public function release(int $id, int $expire): bool {
-    return $this->connection->update($this->table)->fields(['expire' => 0])->condition('item_id', $id)->condition('expire', $expire)->execute() > 0;
+  public function findUnreadable(string $name, int $earliest, int $latest): ?string {
+    foreach ($this->named($name)->fields('q', ['item_id', 'data'])->condition('expire', [$earliest, $latest], 'BETWEEN')->execute() as $row) {
+      try {
+        // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+        @unserialize((string) $row->data);
+      }
+      catch (\Throwable) {
+        return (string) $row->item_id;
+      }
+    }
+    return NULL;
   }
 
   /**
-   * Deletes an item, if it still has the expire value.
+   * Changes an item's expire value, if it is as it was found.
    */
-  public function delete(int $id, int $expire): bool {
-    return $this->connection->delete($this->table)->condition('item_id', $id)->condition('expire', $expire)->execute() > 0;
+  public function setExpire(StoredItem $item, int $expire): bool {
+    return $this->connection->update($this->table)->fields(['expire' => $expire])->condition($this->unchanged($item))->execute() > 0;
+  }
+
+  /**
+   * Deletes an item, if it is as it was found.
+   */
+  public function delete(StoredItem $item): bool {
+    return $this->connection->delete($this->table)->condition($this->unchanged($item))->execute() > 0;
+  }
+
+  /**
+   * Makes every set-aside item ready.
+   */
+  public function returnAside(): void {
+    if ($this->connection->schema()->tableExists($this->table)) {
+      $aside = [$this->asideFrom, $this->asideFrom + 2 * self::ASIDE_SLACK];
+      $this->connection->update($this->table)->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
+    }
+  }
+
+  /**
+   * The condition that an item's row is as it was found.
+   */
+  private function unchanged(StoredItem $item): ConditionInterface {
+    return $this->connection->condition('AND')->condition('item_id', $item->id)->condition('expire', $item->expire)->condition('created', $item->created);
   }
 
   /**

@@ -105,6 +105,13 @@ final class CronLog {
   }
 
   /**
+   * The heartbeat had to use the run's connection.
+   */
+  public function heartbeatProblem(string $error): void {
+    $this->logger->warning("The heartbeat could open no database connection, and used the run's: @error", ['@error' => $error]);
+  }
+
+  /**
    * The cron service's run has ended.
    */
   public function runEnded(RunStatus $status): void {

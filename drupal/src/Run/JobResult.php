@@ -18,7 +18,9 @@ final class JobResult {
   /**
    * Outcomes that hide all later ones when results are added up.
    */
-  private const GRAVITY = ['died', 'failed', 'interrupted', 'suspended', 'succeeded', 'empty', 'locked', 'not_due'];
+  private const GRAVITY = [
+    'died', 'failed', 'interrupted', 'suspended', 'unfinished', 'succeeded', 'empty', 'locked', 'not_due',
+  ];
 
   /**
    * Constructs a result.
@@ -26,7 +28,7 @@ final class JobResult {
    * @param string $job
    *   The job id.
    * @param string $outcome
-   *   As in the history, or empty, locked, not_due or not_reached.
+   *   As in the history, or unfinished, empty, locked, not_due or not_reached.
    * @param float $seconds
    *   Working time.
    * @param int $succeeded
@@ -75,6 +77,7 @@ final class JobResult {
         default => 'not_reached',
       };
     }
+    $outcome = $outcome === 'succeeded' && $report->passedOver > 0 ? 'unfinished' : $outcome;
     return new self($report->id, $outcome, $report->seconds, $report->succeeded, $report->failed, $report->delayed, $report->passedOver, $report->setAside, $report->stopReason->value, $report->store->value, $report->error);
   }
 

@@ -22,6 +22,7 @@ use Drupal\drucron\History\JobLog;
 use Drupal\drucron\History\Recorder;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueBuilder;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\workspaces\WorkspaceManagerInterface;
@@ -32,6 +33,11 @@ use Drupal\workspaces\WorkspaceManagerInterface;
 final class JobRunner {
 
   /**
+   * In state: when and why a heartbeat last had no connection of its own.
+   */
+  public const HEARTBEAT_PROBLEM = 'drucron.heartbeat_problem';
+
+  /**
    * Whether a run is under way in this process.
    */
   private bool $running = FALSE;
@@ -40,6 +46,7 @@ final class JobRunner {
     private readonly RunnerFactory $runners,
     private readonly JobRepository $jobs,
     private readonly QueueBuilder $queues,
+    private readonly ItemAccess $items,
     private readonly Timetable $timetable,
     private readonly ConnectionKeeper $keeper,
     private readonly Tables $tables,
@@ -161,6 +168,7 @@ final class JobRunner {
       $this->log->hooksDone();
       $host->recorder->flush(TRUE);
       $this->passEmptyTurns($request, $host, $report);
+      $this->noteHeartbeat($report);
     });
     $reports = array_column([...array_values($report->hooks), ...array_values($report->queues)], NULL, 'id');
     return new RunResult($report->status, $report->seconds, $reports, $broken, $host->jobs, $host->suspensions);
@@ -170,7 +178,7 @@ final class JobRunner {
    * The host for one run.
    */
   private function host(RunRequest $request): RunHost {
-    return new RunHost($request, $this->time, $this->keeper, $this->timetable, $this->log, new Recorder($this->history, $this->jobLog));
+    return new RunHost($request, $this->time, $this->keeper, $this->timetable, $this->log, $this->items, new Recorder($this->history, $this->jobLog));
   }
 
   /**
@@ -243,6 +251,17 @@ final class JobRunner {
       if ($schedule !== NULL && $queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
         $this->timetable->takeTurn($queue->id, $schedule);
       }
+    }
+  }
+
+  /**
+   * Tells of a heartbeat that could not connect, at most once an hour.
+   */
+  private function noteHeartbeat(RunReport $report): void {
+    $now = $this->time->getCurrentTime();
+    if ($report->heartbeatProblem !== NULL && abs($now - ($this->state->get(self::HEARTBEAT_PROBLEM)[0] ?? 0)) > 3600) {
+      $this->state->set(self::HEARTBEAT_PROBLEM, [$now, $report->heartbeatProblem]);
+      $this->log->heartbeatProblem($report->heartbeatProblem);
     }
   }
 

@@ -36,6 +36,7 @@ final class Readiness {
     return match (TRUE) {
       $problem !== NULL => "$problem \"php --ini\" shows where this PHP's extensions are set.",
       $owner !== NULL => "Another module owns cron ($owner), and would run the same jobs. Uninstall it first.",
+      $this->availability->isOutdated() => Availability::OUTDATED,
       default => NULL,
     };
   }

@@ -16,6 +16,8 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\History\Recorder;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Schedule\Timetable;
 
 /**
@@ -49,12 +51,20 @@ final class RunHost extends Host {
    */
   private bool $claimed = TRUE;
 
+  /**
+   * The job and the item that were last set aside.
+   *
+   * @var list<string>
+   */
+  private array $lastSetAside = [];
+
   public function __construct(
     private readonly RunRequest $request,
     private readonly TimeInterface $time,
     private readonly ConnectionKeeper $keeper,
     private readonly Timetable $timetable,
     private readonly CronLog $log,
+    private readonly ItemAccess $items,
     public readonly Recorder $recorder,
   ) {}
 
@@ -75,9 +85,7 @@ final class RunHost extends Host {
         throw $e;
       }
     };
-    $holding = $this->request->holding;
-    $backend = $holding && $queue->backend && !$batched ? new WatchedBackend($queue->backend, $holding) : $queue->backend;
-    return new Queue(...['worker' => $worker, 'backend' => $backend] + get_object_vars($queue));
+    return new Queue(...['worker' => $worker] + get_object_vars($queue));
   }
 
   /**
@@ -130,7 +138,7 @@ final class RunHost extends Host {
    * {@inheritdoc}
    */
   public function suspended(string $job): void {
-    $this->keeper->persist(fn () => $this->log->suspended(substr($job, strlen(Job::QUEUE_PREFIX))));
+    $this->keeper->persist(fn () => $this->log->suspended(Job::nameOf($job)));
   }
 
   /**
@@ -170,7 +178,24 @@ final class RunHost extends Host {
    * {@inheritdoc}
    */
   public function setAside(string $job, string $item, string $error): void {
+    $this->lastSetAside = [$job, $item];
     $this->keeper->persist(fn () => $this->log->setAside($job, $item, $error));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil): bool {
+    try {
+      $left = new StoredItem($item, $fingerprint, $heldUntil);
+      $isAside = $this->lastSetAside === [$job, $item];
+      $this->keeper->persist(fn () => $this->items->giveBack(Job::nameOf($job), $left, $isAside));
+      return TRUE;
+    }
+    catch (\Throwable) {
+      // The queue's own turn logs why. Past its lease, the item is free anyway.
+      return $heldUntil < $this->time->getCurrentTime();
+    }
   }
 
   /**

@@ -48,8 +48,6 @@ final class RunRequest {
    *   Whether to wait for a queue that is suspended for a short while.
    * @param \Closure|null $beforeBatch
    *   Called between claiming items and giving the first to its worker.
-   * @param \Closure|null $holding
-   *   With $beforeBatch, is told of the item in hand: see WatchedBackend.
    * @param \Closure|null $delegate
    *   Has the jobs run elsewhere while this run holds the lock, and returns a
    *   \Drucron\RunStatus.
@@ -70,7 +68,6 @@ final class RunRequest {
     public readonly bool $evenIfOff = FALSE,
     public readonly bool $waitOutSuspensions = TRUE,
     public readonly ?\Closure $beforeBatch = NULL,
-    public readonly ?\Closure $holding = NULL,
     public readonly ?\Closure $delegate = NULL,
   ) {}
 

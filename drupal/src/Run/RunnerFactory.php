@@ -63,6 +63,7 @@ final class RunnerFactory {
       requeueException: RequeueException::class,
       delayException: DelayedRequeueException::class,
       suspendException: SuspendQueueException::class,
+      site: $this->native->site(),
     );
     return new Runner(
       $this->native->get() ?? new DrupalDatabase($this->database, $this->tables, $this->keeper),

@@ -23,29 +23,51 @@ final class CrontabSchedule extends Schedule {
   private const MARGIN = 2 * 86400;
 
   /**
-   * The parsed expression.
+   * Longer than it takes the rarest date to come, a fifth Monday in February.
    */
-  private readonly CronExpression $expression;
+  private const HORIZON = 41 * 366 * 86400;
 
-  public function __construct(string $text, private readonly \DateTimeZone $zone) {
+  /**
+   * The five fields, spelled out.
+   *
+   * @var list<string>
+   */
+  private array $fields = [];
+
+  /**
+   * For each kind of day that is limited, expressions of which one must match.
+   *
+   * The library takes "L" and its like only alone, and cannot want both kinds.
+   *
+   * @var non-empty-list<non-empty-list<\Cron\CronExpression>>
+   */
+  private readonly array $days;
+
+  /**
+   * Whether a day must be of both kinds, as in crontab if one starts with "*".
+   */
+  private readonly bool $wantsBoth;
+
+  public function __construct(string $text, private readonly \DateTimeZone $zone, string $spread) {
     if (!class_exists(CronExpression::class)) {
       throw new InvalidValueException('Crontab schedules need a library: run "composer require dragonmantank/cron-expression".');
     }
-    $fields = explode(' ', preg_replace(['/ ?, ?/', '/\p{Pd}/u'], [',', '-'], $text) ?? '');
-    if ($text[0] !== '@' && count($fields) !== 5) {
+    $typed = explode(' ', preg_replace(['/ ?, ?/', '/\p{Pd}/u'], [',', '-'], $text) ?? '');
+    if (count($typed) !== 5) {
       $labels = array_map(fn (CrontabField $field): string => $field->label(), CrontabField::cases());
-      throw new InvalidValueException(sprintf('"%s" has %d fields, but a crontab expression has 5: %s.', $text, count($fields), implode(', ', $labels)));
+      throw new InvalidValueException(sprintf('"%s" has %d fields, but a crontab expression has 5: %s.', $text, count($typed), implode(', ', $labels)));
     }
-    $this->expression = new CronExpression($text[0] === '@' ? $text : '* * * * *');
-    foreach ($text[0] === '@' ? [] : $fields as $position => $field) {
-      $this->setField(CrontabField::from($position), $field);
+    foreach (CrontabField::cases() as $position => $field) {
+      $values = $field->spellOut($typed[$position], (int) hexdec(substr(md5("$position $spread"), 0, 7)));
+      $isAll = in_array($typed[$position], ['*', '?'], TRUE) || ($field === CrontabField::Hour && count($values) === 24);
+      $this->fields[] = $isAll ? '*' : implode(',', $values);
     }
-    // Enough for the rarest date, a fifth Monday in February.
-    $this->expression->setMaxIterationCount(2500);
-    try {
-      $this->nextReading(0);
-    }
-    catch (\Exception | \Error) {
+    $this->days = array_values(array_filter([
+      $this->alternatives(CrontabField::Day, $typed[2]),
+      $this->alternatives(CrontabField::Weekday, $typed[4]),
+    ])) ?: [[new CronExpression(implode(' ', $this->fields))]];
+    $this->wantsBoth = count($this->days) === 2 && ($typed[2][0] === '*' || $typed[4][0] === '*');
+    if ($this->nextReading(0) === NULL) {
       throw new InvalidValueException("\"$text\" can never fire: no date matches it.");
     }
   }
@@ -54,8 +76,7 @@ final class CrontabSchedule extends Schedule {
    * {@inheritdoc}
    */
   public function next(int $mark): int {
-    $hourly = $this->expression->getExpression(CronExpression::HOUR) === '*';
-    return $hourly ? $this->nextByElapsedTime($mark) : $this->nextByClock($mark);
+    return $this->fields[1] === '*' ? $this->nextByElapsedTime($mark) : $this->nextByClock($mark);
   }
 
   /**
@@ -77,16 +98,31 @@ final class CrontabSchedule extends Schedule {
    * {@inheritdoc}
    */
   public function signature(): string {
-    return $this->expression->getExpression() . ' ' . $this->zone->getName();
+    return implode(' ', $this->fields) . ($this->wantsBoth ? ' both ' : ' ') . $this->zone->getName();
   }
 
   /**
-   * Sets one field, or throws with its name.
+   * {@inheritdoc}
    */
-  private function setField(CrontabField $field, string $typed): void {
-    $values = $field->spellOut($typed);
+  public function toleratedSetback(): int {
+    // As in crontab: a small correction must not run a daily job twice.
+    return $this->fields[1] === '*' ? parent::toleratedSetback() : 3 * 3600;
+  }
+
+  /**
+   * The expressions for one kind of day, or none if it is not limited.
+   *
+   * @phpstan-return list<\Cron\CronExpression>
+   */
+  private function alternatives(CrontabField $field, string $typed): array {
+    $values = array_diff(explode(',', $this->fields[$field->value]), ['*']);
+    $anyDay = array_replace($this->fields, [2 => '*', 4 => '*']);
+    $numbers = array_filter($values, is_numeric(...));
     try {
-      $this->expression->setPart($field->value, $values);
+      return array_values(array_map(
+        fn (string $days): CronExpression => new CronExpression(implode(' ', array_replace($anyDay, [$field->value => $days]))),
+        [...($numbers ? [implode(',', $numbers)] : []), ...array_diff($values, $numbers)],
+      ));
     }
     catch (\InvalidArgumentException) {
       throw $field->refuse($typed);
@@ -94,10 +130,34 @@ final class CrontabSchedule extends Schedule {
   }
 
   /**
-   * The first matching clock reading after another.
+   * The first matching clock reading after another, or NULL if there is none.
    */
-  private function nextReading(int $reading): int {
-    return $this->expression->getNextRunDate(new \DateTimeImmutable("@$reading"), 0, FALSE, 'UTC')->getTimestamp();
+  private function nextReading(int $reading): ?int {
+    for ($after = $reading; $after < $reading + self::HORIZON;) {
+      $matches = array_map(fn (array $expressions): int => self::earliest($expressions, $after), $this->days);
+      if (!$this->wantsBoth || min($matches) === max($matches)) {
+        return min($matches) === PHP_INT_MAX ? NULL : min($matches);
+      }
+      $after = max($matches) - 1;
+    }
+    return NULL;
+  }
+
+  /**
+   * The first reading after another that one of some expressions matches.
+   *
+   * @phpstan-param non-empty-list<\Cron\CronExpression> $expressions
+   */
+  private static function earliest(array $expressions, int $reading): int {
+    return min(array_map(function (CronExpression $expression) use ($reading): int {
+      try {
+        // Enough steps to reach the horizon.
+        return $expression->setMaxIterationCount(2500)->getNextRunDate(new \DateTimeImmutable("@$reading"), 0, FALSE, 'UTC')->getTimestamp();
+      }
+      catch (\Exception | \Error) {
+        return PHP_INT_MAX;
+      }
+    }, $expressions));
   }
 
   /**
@@ -123,7 +183,7 @@ final class CrontabSchedule extends Schedule {
     $from = $mark + 1;
     while (TRUE) {
       $offset = $this->offsets($from, $from)[$from];
-      $match = $this->nextReading($from - 1 + $offset) - $offset;
+      $match = (int) $this->nextReading($from - 1 + $offset) - $offset;
       $change = array_keys($this->offsets($from, $match))[1] ?? NULL;
       if ($change === NULL) {
         return $match;
@@ -143,7 +203,7 @@ final class CrontabSchedule extends Schedule {
       $furthest = max($furthest, $until + $offset);
       $until = $since - 1;
     }
-    $reading = $this->nextReading($furthest);
+    $reading = (int) $this->nextReading($furthest);
 
     $time = PHP_INT_MAX;
     foreach ($this->offsets($reading - self::MARGIN, $reading + self::MARGIN) as $since => $offset) {

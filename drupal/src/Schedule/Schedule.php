@@ -13,16 +13,36 @@ use Drupal\drucron\InvalidValueException;
  */
 abstract class Schedule {
 
+  private const ALIASES = [
+    'hourly' => '0 * * * *',
+    'daily' => '0 0 * * *',
+    'midnight' => '0 0 * * *',
+    'weekly' => '0 0 * * 0',
+    'monthly' => '0 0 1 * *',
+    'yearly' => '0 0 1 1 *',
+    'annually' => '0 0 1 1 *',
+  ];
+
   /**
    * Reads a crontab expression, an alias such as "@daily", or an interval.
+   *
+   * @param string $typed
+   *   The text, perhaps in quotes or after "CRON_TZ=ZONE".
+   * @param \DateTimeZone $zone
+   *   The zone, unless the text names one.
+   * @param string $spread
+   *   What "H" and its like are worked out from: the site and the job.
    *
    * @throws \Drupal\drucron\InvalidValueException
    *   If it is wrong or can never fire.
    */
-  public static function parse(string $typed, \DateTimeZone $zone): self {
-    $text = strtolower(InvalidValueException::unlessText($typed));
+  public static function parse(string $typed, \DateTimeZone $zone, string $spread = ''): self {
+    $text = self::unquote(strtolower(InvalidValueException::unlessText($typed)));
+    if (preg_match('/^(?:cron_)?tz ?= ?(\S+) (.*)$/D', $text, $parts)) {
+      [$zone, $text] = [self::zone(self::unquote($parts[1])), self::unquote($parts[2])];
+    }
     if (preg_match('/^@?(hourly|daily|midnight|weekly|monthly|yearly|annually)$/D', $text, $alias)) {
-      return new CrontabSchedule("@$alias[1]", $zone);
+      return new CrontabSchedule(self::ALIASES[$alias[1]], $zone, $spread);
     }
     $interval = preg_replace(['/^@?every (?=[a-z]+$)/D', '/^@?every /'], ['1 ', ''], $text) ?? '';
     if (str_starts_with($interval, '@')) {
@@ -31,12 +51,12 @@ abstract class Schedule {
     if (is_numeric($interval)) {
       throw new InvalidValueException("\"$interval\" has no unit. Write {$interval}s, {$interval}m or {$interval}h.");
     }
-    // An interval starts with a number and its unit; a crontab's second field
-    // has no letters.
-    if (preg_match('/^(p|-?[\d.,]+ ?[a-z])/', $interval) || !preg_match('/[ *]/', $interval)) {
+    // An interval starts with a number and its unit, but "0 H * * *" is none.
+    $hasHashedHour = preg_match('~^\S+ h([(/]\S+)? [*?\dhl]\S*( \S+){2}$~D', $interval);
+    if ((preg_match('/^(p|-?[\d.,]+ ?[a-z])/', $interval) && !$hasHashedHour) || !preg_match('/[ *]/', $interval)) {
       return new IntervalSchedule(Duration::seconds($interval));
     }
-    return new CrontabSchedule($text, $zone);
+    return new CrontabSchedule($text, $zone, $spread);
   }
 
   /**
@@ -87,6 +107,20 @@ abstract class Schedule {
       $times[] = $mark = $this->next($mark);
     }
     return $times;
+  }
+
+  /**
+   * The seconds by which a mark may be ahead before its clock counts as wrong.
+   */
+  public function toleratedSetback(): int {
+    return 60;
+  }
+
+  /**
+   * Text without the quotes that it was pasted with.
+   */
+  private static function unquote(string $text): string {
+    return trim((string) preg_replace('/^["\'`\p{Pi}„‚](.*)["\'`\p{Pf}“‘]$/Du', '$1', $text));
   }
 
 }

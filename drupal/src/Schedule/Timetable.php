@@ -88,9 +88,8 @@ final class Timetable {
     $marks = [];
     foreach ($schedules as $job => $schedule) {
       $row = $rows[$job] ?? NULL;
-      $marks[$job] = $row?->signature === md5($schedule->signature())
-        ? (int) $row->mark
-        : $this->start((string) $job, $schedule, $row?->signature);
+      $isSound = $row?->signature === md5($schedule->signature()) && $row->mark <= $this->time->getCurrentTime() + $schedule->toleratedSetback();
+      $marks[$job] = $isSound ? (int) $row->mark : $this->start((string) $job, $schedule, $row);
     }
     return $marks;
   }
@@ -98,15 +97,15 @@ final class Timetable {
   /**
    * Gives a job its first mark, unless another process has just done so.
    */
-  private function start(string $job, Schedule $schedule, ?string $oldSignature): int {
+  private function start(string $job, Schedule $schedule, ?\stdClass $old): int {
     $fields = [
       'signature' => md5($schedule->signature()),
       'mark' => $schedule->firstMark($this->time->getCurrentTime()),
     ];
     try {
-      $query = $oldSignature === NULL
+      $query = $old === NULL
         ? $this->database->insert('drucron_schedule')->fields(['job' => $job] + $fields)
-        : $this->database->update('drucron_schedule')->fields($fields)->condition('job', $job)->condition('signature', $oldSignature);
+        : $this->database->update('drucron_schedule')->fields($fields)->condition('job', $job)->condition('signature', $old->signature)->condition('mark', $old->mark);
       $query->execute();
     }
     catch (IntegrityConstraintViolationException) {

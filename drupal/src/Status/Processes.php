@@ -5,9 +5,11 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drucron\Process as NativeProcess;
+use Drucron\Sighting;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Lock\LockBackendInterface;
 use Drupal\drucron\Availability;
+use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
 
 /**
@@ -15,10 +17,16 @@ use Drupal\drucron\Database\Tables;
  */
 final class Processes {
 
+  /**
+   * The row of the semaphore table for a dead process's lock in a lock service.
+   */
+  public const INHERITED_LOCK = 'drucron:inherited';
+
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
     private readonly Availability $availability,
+    private readonly NativeConnection $native,
     private readonly LockBackendInterface $lock,
     private readonly bool $lockIsSemaphore,
   ) {}
@@ -30,23 +38,8 @@ final class Processes {
    *   The oldest first.
    */
   public function all(): array {
-    $sql = "SELECT [o].*, {$this->tables->clock()} AS [clock] FROM {drucron_owner} [o] ORDER BY [started], [id]";
-    return array_values(array_map(fn (\stdClass $row): Process => new Process(
-      id: $row->id,
-      host: $row->host,
-      pid: (int) $row->pid,
-      state: $this->state($row),
-      holdsLock: (bool) $row->gate,
-      age: max($row->clock - $row->started, 0) / 1e3,
-      silence: max($row->clock - $row->beat, 0) / 1e3,
-      job: $row->job,
-      item: $row->announced ?? $row->item,
-      busyFor: max($row->clock - $row->since, 0) / 1e3,
-      stack: $row->stack,
-      memory: $row->memory === NULL ? NULL : (int) $row->memory,
-      batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
-      lease: (int) $row->lease,
-    ), $this->tables->using(fn () => $this->database->query($sql)->fetchAll())));
+    $sql = "SELECT [o].*, {$this->tables->clock()} AS [clock] FROM {drucron_owner} [o] WHERE [pid] > 0 ORDER BY [started], [id]";
+    return array_values(array_map($this->read(...), $this->tables->using(fn () => $this->database->query($sql)->fetchAll())));
   }
 
   /**
@@ -58,27 +51,56 @@ final class Processes {
     if (!$this->lockIsSemaphore) {
       return match (TRUE) {
         in_array(TRUE, array_column($processes, 'holdsLock'), TRUE) => new CronLockHolder('drucron'),
-        $this->lock->lockMayBeAvailable('cron') => NULL,
+        $this->lock->lockMayBeAvailable('cron'), $this->semaphore(self::INHERITED_LOCK) !== NULL => NULL,
         default => new CronLockHolder('service'),
       };
     }
-    $row = $this->tables->using(fn () => $this->database->query("SELECT [value], [expire] FROM {semaphore} WHERE [name] = 'cron'")->fetchObject());
-    return $row && $row->expire >= microtime(TRUE)
-      ? new CronLockHolder(str_starts_with($row->value, 'drucron:') ? 'drucron' : 'stock', $row->value, (float) $row->expire)
-      : NULL;
+    $row = $this->semaphore('cron');
+    return $row === NULL ? NULL : new CronLockHolder(str_starts_with($row->value, 'drucron:') ? 'drucron' : 'stock', $row->value, (float) $row->expire);
+  }
+
+  /**
+   * A row of the semaphore table, unless it has expired.
+   */
+  private function semaphore(string $name): ?\stdClass {
+    $row = $this->tables->using(fn () => $this->database->query('SELECT [value], [expire] FROM {semaphore} WHERE [name] = :name', [':name' => $name])->fetchObject());
+    return $row && $row->expire >= microtime(TRUE) ? $row : NULL;
+  }
+
+  /**
+   * Reads a row of drucron_owner.
+   */
+  private function read(\stdClass $row): Process {
+    $seen = $this->availability->extensionProblem() === NULL ? NativeProcess::sight($row->id, $this->native->site()) : NULL;
+    $memory = $seen?->stack === NULL ? $row->memory : $seen->memory;
+    return new Process(
+      id: $row->id,
+      host: $row->host,
+      pid: (int) $row->pid,
+      state: self::state($row, $seen),
+      holdsLock: (bool) $row->gate,
+      age: max($row->clock - $row->started, 0) / 1e3,
+      silence: max($row->clock - $row->beat, 0) / 1e3,
+      job: $row->job,
+      item: $row->announced ?? $row->item,
+      busyFor: max($row->clock - $row->since, 0) / 1e3,
+      stack: $seen->stack ?? $row->stack,
+      memory: $memory === NULL ? NULL : (int) $memory,
+      batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
+      lease: (int) $row->lease,
+    );
   }
 
   /**
    * Judges a row as the extension's rescue does.
    */
-  private function state(\stdClass $row): string {
-    $exists = $this->availability->extensionProblem() === NULL ? NativeProcess::isAlive($row->id) : NULL;
+  private static function state(\stdClass $row, ?Sighting $seen): string {
     return match (TRUE) {
-      $exists === FALSE, $row->rescuer !== NULL => 'dead',
-      $row->clock - $row->beat <= $row->patience => 'alive',
-      $exists === NULL => 'silent',
+      $seen?->exists === FALSE, $row->rescuer !== NULL => 'dead',
+      abs($row->clock - $row->beat) <= $row->patience => 'alive',
+      $seen === NULL => 'silent',
       // Without a heartbeat thread, silence is just a long job.
-      default => $row->heartbeat ? 'frozen' : 'alive',
+      default => $row->heartbeat && $seen->asleepFor * 1e3 > $row->patience ? 'frozen' : 'alive',
     };
   }
 

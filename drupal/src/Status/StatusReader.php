@@ -124,6 +124,7 @@ final class StatusReader {
       $oldest = $this->oldestUnlessAside($backlog);
       $leased = $this->leased($backlog, array_filter($processes, fn (Process $process): bool => $process->job === $id));
       $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
+      $asideInBackend = ($tallies[$id]['aside'] ?? 0) - ($tallies[$id]['kept'] ?? 0);
       $growth = $trend->growth($backlog, $created);
       [$store, $reason] = match (TRUE) {
         !isset($jobs[$id]) => [NULL, 'The queue has no worker plugin.'],
@@ -134,12 +135,11 @@ final class StatusReader {
       $queues[$id] = new QueueStatus(
         id: $id,
         name: $backlog->name,
-        ready: $backlog->ready(),
+        ready: $backlog->table === NULL && $backlog->total !== NULL ? max($backlog->total - $asideInBackend, 0) : $backlog->ready(),
         leased: $leased,
         delayed: $leased === NULL ? NULL : $backlog->held - $leased,
-        aside: $backlog->aside ?? $tallies[$id]['aside'] ?? 0,
-        // A record outlives an item that another consumer has finished.
-        failing: min($tallies[$id]['failing'] ?? 0, $backlog->table === NULL ? PHP_INT_MAX : $backlog->total - $backlog->aside),
+        aside: ($backlog->aside ?? $asideInBackend) + ($tallies[$id]['kept'] ?? 0),
+        failing: $tallies[$id]['failing'] ?? 0,
         mostAttempts: $tallies[$id]['mostAttempts'] ?? 0,
         oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
         readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
@@ -178,7 +178,7 @@ final class StatusReader {
     $count = 0;
     foreach ($processes as $process) {
       // A batch still lists the items that are done.
-      $count += $process->batch === NULL ? 1 : count($backlog->table->find($backlog->name, $process->batch));
+      $count += count($backlog->table->find($backlog->name, $process->batch ?? (array) $process->item));
     }
     return min($count, (int) $backlog->held);
   }

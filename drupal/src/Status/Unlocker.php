@@ -6,6 +6,9 @@ namespace Drupal\drucron\Status;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Availability;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Run\JobRunner;
 
 /**
@@ -18,6 +21,7 @@ final class Unlocker {
     private readonly Processes $processes,
     private readonly Availability $availability,
     private readonly JobRunner $runner,
+    private readonly ItemAccess $items,
   ) {}
 
   /**
@@ -31,14 +35,14 @@ final class Unlocker {
   public function free(array $forced, ?CronLockHolder $stock): void {
     $processes = $this->processes->all();
     $forcedIds = array_column($forced, 'id');
-    if ($this->availability->extensionProblem() !== NULL) {
+    if ($this->availability->extensionProblem() !== NULL || $this->availability->isOutdated()) {
       foreach ($processes as $process) {
         if (!$process->isLive() || in_array($process->id, $forcedIds, TRUE)) {
           $this->freeWithoutExtension($process);
         }
       }
     }
-    elseif ($forced || array_filter($processes, fn (Process $process): bool => !$process->isLive())) {
+    else {
       array_map($this->runner->rescue(...), $forcedIds ?: [NULL]);
     }
 
@@ -63,6 +67,16 @@ final class Unlocker {
    * Blames nothing. A process without its row can write nothing more.
    */
   private function freeWithoutExtension(Process $process): void {
+    $row = $this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id', [':id' => $process->id])->fetchObject();
+    if (!empty($row->held_until)) {
+      $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced, $row->fingerprint, (int) $row->held_until));
+    }
+    if (!empty($row->lock_until)) {
+      $this->database->merge('semaphore')->key('name', Processes::INHERITED_LOCK)->fields([
+        'value' => 'cron',
+        'expire' => $row->lock_until / 1e3,
+      ])->execute();
+    }
     $this->database->delete('drucron_owner')->condition('id', $process->id)->execute();
     if ($process->batch !== NULL) {
       $this->database->update('queue')->fields(['expire' => 0])->condition('item_id', $process->batch, 'IN')->condition('expire', $process->lease)->execute();

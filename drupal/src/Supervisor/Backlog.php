@@ -74,13 +74,6 @@ final class Backlog {
   }
 
   /**
-   * Makes an item claimable.
-   */
-  public function release(string $name, string $item): void {
-    (new DatabaseQueue($name, $this->database))->releaseItem((object) ['item_id' => $item]);
-  }
-
-  /**
    * Runs a query, and again after a lost connection or for want of the table.
    *
    * @phpstan-param array<string, int|string> $arguments

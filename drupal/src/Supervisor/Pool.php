@@ -163,10 +163,6 @@ final class Pool {
         $this->listener->progressed($worker, $result);
         break;
 
-      case 'holding':
-        [$worker->item, $worker->claimed] = [$message['item'], self::now()];
-        break;
-
       case 'finished':
         [$worker->cause, $worker->timeLimit] = [$message['cause'], 0];
         break;

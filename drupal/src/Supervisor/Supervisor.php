@@ -130,7 +130,7 @@ final class Supervisor implements PoolListenerInterface {
   public function answered(WorkerProcess $worker, array $task, array $answer): void {
     $now = Pool::now();
     if (isset($answer['crashed'])) {
-      $this->rescue($worker, $this->lanes[$task['job'] ?? ''] ?? NULL);
+      $this->rescue();
     }
     if (isset($answer['outdated'])) {
       $this->pool->dismissAll();
@@ -322,13 +322,9 @@ final class Supervisor implements PoolListenerInterface {
   /**
    * Frees a dead worker's job and items, without waiting for a new worker.
    */
-  private function rescue(WorkerProcess $worker, ?Lane $lane): void {
+  private function rescue(): void {
     try {
       $this->runner->rescue();
-      // Once its lease has run out, the item is free anyway, or another's.
-      if ($worker->item !== NULL && $lane?->job['inTable'] && Pool::now() - $worker->claimed < $lane->job['lease'] - 1) {
-        $this->lookout->backlog->release($lane->job['queue'], $worker->item);
-      }
     }
     catch (\Throwable $e) {
       $this->notice("The next worker has to free what the last one held: {$e->getMessage()}");

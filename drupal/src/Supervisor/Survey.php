@@ -58,6 +58,7 @@ final class Survey {
         $jobs[$job->id] = $job;
       }
     }
+    $cronLast = (int) $this->keyValue->get('state')->get('system.cron_last');
     $due = $this->timetable->dueTimes(array_filter(array_map($request->scheduleOf(...), $jobs)));
     return [
       'jobs' => array_values(array_map(fn (Job $job): array => [
@@ -71,7 +72,7 @@ final class Survey {
         'concurrency' => $job->options->concurrency,
         'inTable' => $job->kind === JobKind::Queue && $this->isInTable((string) $job->queueName()),
       ], $jobs)),
-      'roundDue' => $request->hookSchedule->next((int) $this->keyValue->get('state')->get('system.cron_last')),
+      'roundDue' => $request->hookSchedule->next($cronLast > time() + 300 ? 0 : $cronLast),
       'warnings' => $warnings,
     ];
   }
@@ -113,7 +114,7 @@ final class Survey {
     $zone = $this->settings->zone('');
     try {
       $typed = $this->config->get('drucron.settings')->get('hook_schedule') ?? self::DEFAULT_HOOK_SCHEDULE;
-      return Schedule::parse(InvalidValueException::unlessText($typed), $zone);
+      return Schedule::parse(InvalidValueException::unlessText($typed), $zone, $this->settings->spread(''));
     }
     catch (InvalidValueException $e) {
       $problem = 'The setting hook_schedule is wrong, so it counts as ' . self::DEFAULT_HOOK_SCHEDULE . ": {$e->getMessage()}";

@@ -192,7 +192,6 @@ final class Worker implements RunObserverInterface {
       evenIfOff: $task['evenIfOff'] ?? FALSE,
       waitOutSuspensions: !$task['resident'],
       beforeBatch: $this->refresher->forgetData(...),
-      holding: fn (?string $item) => $this->channel->send(['event' => 'holding', 'item' => $item]),
     );
     $run = $this->runner->run($request);
     $result = RunSummary::of($run)->results[$task['job']] ?? new JobResult($task['job'], 'not_due');

@@ -36,16 +36,6 @@ final class WorkerProcess {
   public ?array $task = NULL;
 
   /**
-   * The id of the item that it holds in the portable store.
-   */
-  public ?string $item = NULL;
-
-  /**
-   * When it claimed that.
-   */
-  public float $claimed = 0;
-
-  /**
    * The longest that one of its hooks or items may take now; 0 for no limit.
    */
   public float $timeLimit = 0;
@@ -107,7 +97,6 @@ final class WorkerProcess {
    */
   public function assign(array $task): void {
     $this->task = $task;
-    $this->item = NULL;
     $this->heard = $this->since = Pool::now();
     $this->channel->send($task);
   }

@@ -7,7 +7,7 @@ namespace Drucron\Tests\System\Support;
 /**
  * A test that changes the site's database settings, its server or its backends.
  */
-abstract class PlatformTestCase extends SystemTestCase {
+abstract class PlatformTestCase extends JobCommandTestCase {
 
   /**
    * The queue of the scripted worker.
@@ -27,6 +27,20 @@ abstract class PlatformTestCase extends SystemTestCase {
    */
   protected function tcp(): array {
     return ['unix_socket' => NULL, 'host' => '127.0.0.1', 'port' => (int) $this->site->env['DB_PORT']];
+  }
+
+  /**
+   * Moves the site's queues and locks to an empty Redis.
+   */
+  protected function useRedis(): \Redis {
+    $this->site->install('drucron_platform_test');
+    $this->site->addSettings('
+      $settings["queue_default"] = "queue.platform_redis";
+      $settings["container_yamls"][] = "modules/contrib/drucron/tests/modules/drucron_platform_test/redis-lock.services.yml"');
+    $redis = new \Redis();
+    $redis->connect(getenv('DRUCRON_TEST_REDIS'));
+    $redis->flushAll();
+    return $redis;
   }
 
   /**

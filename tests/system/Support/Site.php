@@ -127,7 +127,11 @@ final class Site {
    * Installs modules. A reset leaves them installed.
    */
   public function install(string ...$modules): void {
+    if (!array_diff($modules, $this->column("SELECT name FROM key_value WHERE collection = 'system.schema'"))) {
+      return;
+    }
     $this->evaluate('Drupal::service("module_installer")->install($args)', ...$modules);
+    $this->forgetContainers();
   }
 
   /**
@@ -135,6 +139,14 @@ final class Site {
    */
   public function uninstall(string ...$modules): void {
     $this->evaluate('Drupal::service("module_installer")->uninstall($args)', ...$modules);
+    $this->forgetContainers();
+  }
+
+  /**
+   * Drops the containers that were compiled under other settings too.
+   */
+  private function forgetContainers(): void {
+    $this->sql('DELETE FROM cache_container');
   }
 
   /**

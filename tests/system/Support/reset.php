@@ -13,6 +13,8 @@ use Drupal\drucron\Database\Tables;
 
 $missing = array_diff(['drucron', ...array_slice($argv, 1)], array_keys(\Drupal::moduleHandler()->getModuleList()));
 $missing && \Drupal::service('module_installer')->install($missing);
+// Containers that were compiled under other settings lack those modules.
+$missing && \Drupal::database()->delete('cache_container')->execute();
 
 $defaults = new FileStorage(dirname(__DIR__, 3) . '/drupal/config/install');
 foreach ($defaults->listAll() as $name) {

@@ -46,7 +46,8 @@ final class Site {
    */
   public function connect(?int $port = NULL): \PDO {
     $port ??= $this->env['DB_PORT'];
-    return new \PDO("mysql:host=127.0.0.1;port=$port;dbname={$this->env['DB_NAME']}", $this->env['DB_USER'], $this->env['DB_PASSWORD']);
+    $driver = $this->env['DB_KIND'] === 'pgsql' ? 'pgsql' : 'mysql';
+    return new \PDO("$driver:host=127.0.0.1;port=$port;dbname={$this->env['DB_NAME']}", $this->env['DB_USER'], $this->env['DB_PASSWORD']);
   }
 
   /**

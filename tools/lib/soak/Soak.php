@@ -83,7 +83,7 @@ final class Soak {
    */
   private array $frozen = [];
 
-  public function __construct(private readonly Site $site, int $seed, private readonly bool $onCore) {
+  public function __construct(private readonly Site $site, private readonly Items $items, int $seed, private readonly bool $onCore) {
     $this->random = new Randomizer(new Mt19937($seed));
   }
 
@@ -94,7 +94,8 @@ final class Soak {
     $this->site->configure(
       [self::LEASE],
       ['queue:load:q0' => ['concurrency' => 4], 'drucron_load_cron' => ['schedule' => '1s']],
-      ['dead_after' => self::DEAD_AFTER . 's'],
+      // Without a heartbeat, it is the lock's timeout that tells of a lost host.
+      ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->isPgsql() ? '16s' : '15m'],
     );
     foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {
       putenv("DRUCRON_LOAD_ISOLATION=$isolation");
@@ -102,14 +103,6 @@ final class Soak {
       $this->finish();
       fwrite(STDERR, "$isolation: done after " . count($this->faults) . " faults.\n");
     }
-  }
-
-  /**
-   * The names of the items that are still queued.
-   */
-  public function unfinished(): array {
-    $payloads = $this->site->query('SELECT data FROM queue')->fetchAll(\PDO::FETCH_COLUMN);
-    return array_map(fn (string $data): int => unserialize($data, ['allowed_classes' => FALSE])[0], $payloads);
   }
 
   /**
@@ -144,7 +137,7 @@ final class Soak {
       };
       $payloads[] = [$this->created++, $microseconds];
     }
-    $this->site->enqueue($payloads);
+    $this->items->add($payloads);
   }
 
   /**
@@ -155,8 +148,8 @@ final class Soak {
     $stalledSince = microtime(TRUE);
     while (($backlog !== 0 || $this->frozen) && microtime(TRUE) - $stalledSince < 60) {
       $this->pass(0.3);
-      $this->setAside += $this->site->query('UPDATE queue SET expire = 0 WHERE expire > 2e11')->rowCount();
-      [$before, $backlog] = [$backlog, $this->site->backlog()];
+      $this->setAside += $this->items->retry();
+      [$before, $backlog] = [$backlog, $this->items->count()];
       $stalledSince = $backlog === $before ? $stalledSince : microtime(TRUE);
     }
     foreach ($this->consumers as $process) {
@@ -256,16 +249,25 @@ final class Soak {
    * Has the server drop about half of its connections.
    */
   private function dropConnections(): void {
-    $ids = $this->site->query('SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND db = DATABASE()')->fetchAll(\PDO::FETCH_COLUMN);
+    $ids = $this->site->query($this->isPgsql()
+      ? 'SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND datname = current_database()'
+      : 'SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND db = DATABASE()')->fetchAll(\PDO::FETCH_COLUMN);
     shuffle($ids);
     foreach (array_slice($ids, 0, intdiv(count($ids) + 1, 2)) as $id) {
       try {
-        $this->site->query("KILL CONNECTION $id");
+        $this->site->query($this->isPgsql() ? "SELECT pg_terminate_backend($id)" : "KILL CONNECTION $id");
       }
       catch (\PDOException) {
         // It has ended by itself.
       }
     }
+  }
+
+  /**
+   * Whether the server is PostgreSQL.
+   */
+  private function isPgsql(): bool {
+    return $this->site->env['DB_KIND'] === 'pgsql';
   }
 
 }

@@ -7,6 +7,9 @@
 
 declare(strict_types=1);
 
+use Drupal\Core\Queue\QueueGarbageCollectionInterface;
+use Drupal\drucron\Queue\ItemInspector;
+use Drupal\drucron\Queue\Triage;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron_test\StockCron;
@@ -16,13 +19,22 @@ require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php
 $queue_run = function (int $lease): void {
   $queue = \Drupal::queue('load:q0');
   $worker = \Drupal::service('plugin.manager.queue_worker')->createInstance('load:q0');
-  $queue->garbageCollection();
+  $queue instanceof QueueGarbageCollectionInterface && $queue->garbageCollection();
   for ($end = time() + 3; time() < $end && $item = $queue->claimItem($lease);) {
     $worker->processItem($item->data);
     $queue->deleteItem($item);
   }
 };
 
+if ($argv[1] === 'add') {
+  array_map(\Drupal::queue('load:q0')->createItem(...), json_decode(file_get_contents($argv[2])));
+  return;
+}
+if ($argv[1] === 'retry') {
+  $inspector = \Drupal::service(ItemInspector::class);
+  echo \Drupal::service(Triage::class)->retry('load:q0', $inspector->choose('load:q0', $inspector->failedIds('load:q0'), TRUE))->done;
+  return;
+}
 if ($argv[1] === 'rescue') {
   \Drupal::service(JobRunner::class)->rescue();
   return;

@@ -8,40 +8,42 @@
 declare(strict_types=1);
 
 use Drucron\Tools\Audit;
+use Drucron\Tools\Items;
 use Drucron\Tools\Site;
 use Drucron\Tools\Soak;
 
 require __DIR__ . '/../load/Process.php';
 require __DIR__ . '/../load/Site.php';
 require __DIR__ . '/Audit.php';
+require __DIR__ . '/Items.php';
 require __DIR__ . '/Soak.php';
 
-$options = ['items' => 100000, 'faults' => 100, 'seed' => 1];
+$options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
 foreach (array_diff(array_slice($argv, 1), ['--check', '--core']) as $argument) {
-  if (!preg_match('/^--(items|faults|seed)=([1-9]\d{0,5})$/', strtolower(str_replace([',', '_', ' '], '', $argument)), $match)) {
-    fwrite(STDERR, "soak: '$argument' is not --core, nor --items, --faults or --seed with a number from 1 to 999,999\n");
+  if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', strtolower(str_replace([',', '_', ' '], '', $argument)), $match)) {
+    fwrite(STDERR, "soak: '$argument' is not --core, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
     exit(2);
   }
-  $options[$match[1]] = (int) $match[2];
+  $options[$match[1]] = $match[1] === 'on' ? $match[2] : (int) $match[2];
 }
 if (in_array('--check', $argv, TRUE)) {
-  exit(0);
+  exit($options['on']);
 }
 
 ini_set('memory_limit', '2G');
 $site = new Site();
 $journal = "$site->dir/journal";
 putenv("DRUCRON_LOAD_JOURNAL=$journal");
-$soak = new Soak($site, $options['seed'], in_array('--core', $argv, TRUE));
+$soak = new Soak($site, $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE));
 $soak->run($options['items'], $options['faults']);
 
 $audit = new Audit($journal, $soak->faults, $soak->stockPids);
 $kinds = array_count_values(array_column($soak->faults, 'kind'));
 ksort($kinds);
-printf("Seed %d, %d items, faults: %s\n", $options['seed'], $soak->created, urldecode(http_build_query($kinds, '', ', ')));
+printf("On %s, seed %d, %d items, faults: %s\n", $options['on'], $options['seed'], $soak->created, urldecode(http_build_query($kinds, '', ', ')));
 $findings = [
-  'items lost' => $audit->lost($soak->created, $soak->unfinished()),
-  'items left unfinished' => $soak->unfinished(),
+  'items lost' => $audit->lost($soak->created, $items->names()),
+  'items left unfinished' => $items->names(),
   'items or hooks run by two live, unfrozen processes at once' => $audit->overlaps(),
   'faults with more repeats than the bound, or repeats without a fault' => $audit->excessRepeats(),
 ];

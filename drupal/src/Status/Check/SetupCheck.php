@@ -5,13 +5,16 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status\Check;
 
 use Drupal\Core\Database\Connection;
+use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\PhpNotes;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -26,6 +29,7 @@ final class SetupCheck {
     private readonly NativeConnection $native,
     private readonly Thresholds $thresholds,
     private readonly HealthThresholds $health,
+    private readonly StateInterface $state,
   ) {}
 
   /**
@@ -46,6 +50,16 @@ final class SetupCheck {
         yield new Finding('wrong-option', Severity::Warning, "The setting $name is ignored", "$problem The default is in force.", "Correct $name in the configuration $config.");
       }
     }
+    [$when, $error] = $this->state->get(JobRunner::HEARTBEAT_PROBLEM, [0, '']);
+    if (abs($status->now - $when) < 86400) {
+      yield new Finding(
+        'no-heartbeat-connection',
+        Severity::Warning,
+        'The heartbeat gets no database connection',
+        sprintf("The server refused it %s: %s. It used the run's connection, so nothing was lost.", Words::relative($when, $status->now), Words::brief($error)),
+        "Allow the site's database user three connections for each process that runs jobs. This finding ends a day after the last refusal.",
+      );
+    }
     yield from $this->portableQueues($status);
   }
 
@@ -58,7 +72,7 @@ final class SetupCheck {
       'missing-extension',
       Severity::Warning,
       'The extension is missing from ' . ($sapi === 'cli' ? "the command line's PHP" : "the web's PHP"),
-      ($here ? '' : 'When that PHP last looked: ') . "$problem Cron that starts there is core's, without schedules, heartbeat or history.",
+      ($here ? '' : 'When that PHP last looked: ') . "$problem Cron that starts there is core's: it keeps to the jobs that are on and due, but has no heartbeat or history.",
       $sapi === 'cli'
         ? 'Install the extension for that PHP, and add extension=drucron to the files that "php --ini" lists. Then run any status command to check.'
         : "Install the extension for that PHP, add extension=drucron to its php.ini, and restart PHP-FPM or the web server. Then open the Status report to check.",
@@ -84,7 +98,7 @@ final class SetupCheck {
         'portable-store',
         $unmeant ? Severity::Warning : Severity::Notice,
         (count($queues) === 1 ? "$queues[0] uses" : count($queues) . ' queues use') . ' the portable store',
-        "$reason Items are claimed one at a time, and their leases are not renewed.",
+        "$reason Items are claimed one at a time.",
         $unmeant
           ? 'The extension connects with the database settings in settings.php; check their socket, host and TLS files.'
           : "Nothing, if that is meant. The native store needs core's database queue on MySQL or MariaDB, with the setting \"native\" on.",

@@ -43,7 +43,21 @@ final class TriggerCheck {
    * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
   public function findings(Status $status): array {
-    return array_filter([$this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
+    return array_filter([$this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
+  }
+
+  /**
+   * The last run is in the future, which Automated Cron would wait for.
+   */
+  private function ahead(Status $status): ?Finding {
+    return $status->cronLast > $status->now + self::GRACE ? new Finding(
+      'wrong-clock',
+      Severity::Warning,
+      'Cron last ran in the future',
+      sprintf('The clock of that run was %s ahead of this one. Automated Cron starts no run until then.', Words::span($status->cronLast - $status->now)),
+      'Set the clocks of all hosts right, and run cron once.',
+      command: Finding::command('run'),
+    ) : NULL;
   }
 
   /**

@@ -107,7 +107,7 @@ final class FailingItemsTest extends CronTestBase {
    */
   public function testOutlastedLease(): void {
     $outlast = self::calling(function (): void {
-      $this->time->now += 16;
+      $this->time->now += 86401;
     });
     $rival = self::calling(function (): void {
       \Drupal::queue('drucron_test:b')->garbageCollection();

@@ -7,6 +7,7 @@ namespace Drupal\Tests\drucron\Kernel;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
+use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
@@ -118,7 +119,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertFindings();
 
     $lock = new OtherLock();
-    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Availability::class), $lock, FALSE);
+    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
     $this->assertNull($processes->lockHolder([]));
     $lock->acquire('cron');
     $this->assertSame('service', $processes->lockHolder([])->kind);
@@ -209,12 +210,12 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertStringNotContainsString('state="leased"', $this->command(0, 'metrics'));
 
     $memory->deleteQueue();
-    $id = (string) $memory->createItem(['id' => 'bad', 'do' => 'throw']);
+    $memory->createItem(['id' => 'bad', 'do' => 'throw']);
     $this->cron();
     $this->assertStringContainsString('Scripted failure of bad', $this->command(0, 'failed'));
-    $refusal = $this->command(1, 'discard', ['target' => [$id], '--yes' => TRUE]);
-    $this->assertStringContainsString('cannot delete an item by its id', $refusal);
-    $this->assertStringContainsString('Retried 1 item.', $this->command(0, 'retry', ['target' => [$id]]));
+    $refusal = $this->command(1, 'discard', ['target' => ['drucron_test:a'], '--yes' => TRUE]);
+    $this->assertStringContainsString('only once it is set aside', $refusal);
+    $this->assertStringContainsString('Retried 1 item.', $this->command(0, 'retry', ['target' => ['drucron_test:a']]));
     $this->assertSame(1, $memory->numberOfItems());
 
     $memory = NULL;

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\ItemInspector;
 use Drupal\drucron\Queue\Triage;
 use Drupal\drucron_ui\PayloadPreview;
@@ -83,19 +84,18 @@ final class OperatorCommandsTest extends OperatorTestBase {
     $this->assertEqualsWithDelta(time() + 3600, $pause = $this->items('a')['x'], 30);
 
     $cases = [
-      'claimed by a stock consumer after its pause' => [TRUE, $pause + 15, NULL, 0],
-      'in a batch' => [TRUE, time() + 15, ['batch' => $id], 0],
-      'in a batch, and reset by garbage collection' => [TRUE, 0, ['batch' => $id], 0],
-      'beside a batch' => [FALSE, 0, ['batch' => '999'], 0],
-      'leased while a portable worker runs' => [TRUE, time() + 10, [], 0],
-      'put off while a portable worker runs' => [FALSE, $pause, [], 0],
-      'ready while a portable worker runs' => [FALSE, 0, [], 0],
-      'ready while a portable worker outlasts its lease' => [TRUE, 0, [], 16],
+      'claimed by a stock consumer after its pause' => [TRUE, $pause + 15, NULL],
+      'in a batch' => [TRUE, time() + 15, ['batch' => $id]],
+      'in a batch, and reset by garbage collection' => [TRUE, 0, ['batch' => $id]],
+      'beside a batch' => [FALSE, 0, ['batch' => '999']],
+      'with a portable worker' => [TRUE, time() + 10, ['announced' => $id]],
+      'with a portable worker, and released' => [TRUE, 0, ['announced' => $id]],
+      'beside a portable worker' => [FALSE, $pause, ['announced' => '999']],
     ];
-    foreach ($cases as $case => [$held, $expire, $process, $busyFor]) {
+    foreach ($cases as $case => [$held, $expire, $process]) {
       $this->database->delete('drucron_owner')->execute();
       $this->setExpire('x', $expire);
-      $process === NULL || $this->addProcess(['job' => self::A] + $process, 0, $busyFor);
+      $process === NULL || $this->addProcess(['job' => self::A] + $process);
       $this->assertSame($held, $isHeld(), $case);
       if ($held) {
         $this->assertStringContainsString('Left 1 item', $this->command(1, 'retry', ['target' => [$id]]));
@@ -105,10 +105,12 @@ final class OperatorCommandsTest extends OperatorTestBase {
     }
 
     $this->database->delete('drucron_owner')->execute();
-    $table = \Drupal::service(ItemInspector::class)->table('drucron_test:a');
+    $this->setExpire('x', 0);
+    $items = \Drupal::service(ItemAccess::class)->of('drucron_test:a');
+    $seen = $items->find([$id])[$id];
     \Drupal::queue('drucron_test:a')->claimItem(9999);
-    $this->assertFalse($table->delete((int) $id, 0), 'It was claimed after it was looked at.');
-    $this->assertSame(1, \Drupal::service(Triage::class)->discard('drucron_test:b', [$id])->missing);
+    $this->assertFalse($items->delete($seen), 'It was claimed after it was looked at.');
+    $this->assertSame(1, \Drupal::service(Triage::class)->discard('drucron_test:b', [$id => '0'])->missing);
     $this->assertCount(1, $this->items('a'));
   }
 

@@ -42,7 +42,10 @@ final class ScheduleTest extends TestCase {
       '2026-01-07 11:20' => ['every hour'],
       '2026-01-11 03:00' => ['0 3 * * 0', '0 3 * * 7', '0 3 * * sun', '0 3 * JAN Sun', '0 3 * * Sunday'],
       '2026-01-08 09:00' => ['0 9 * * mon-fri', '0 9 * * 1-5', '0 9 * * Monday-Friday', "0 9 * * 1\u{2013}5"],
-      '2026-01-31 00:00' => ['0 0 L * *'],
+      '2026-01-31 00:00' => ['0 0 L * *', '0 0 1,L * *', '0 0 l,1 * *'],
+      '2026-01-07 18:00' => ['0 18,6 * * *', '"0 18,6 * * *"', "'0 18 * * *'", '`0 18 * * *`', '“0 18 * * *”'],
+      '2026-01-07 21:00' => ['CRON_TZ=Asia/Tokyo 0 6 * * *', 'TZ="asia/tokyo" 0 6 * * *'],
+      '2026-01-07 10:33' => ['*/15+3 * * * *'],
       '2028-02-29 00:00' => ['0 0 29 2 *', '0 0 29 February *'],
       '2026-01-09 00:00' => ['0 0 13 * fri'],
     ];
@@ -68,6 +71,95 @@ final class ScheduleTest extends TestCase {
       $this->assertSame($expected, implode(' ', array_map(fn ($time) => gmdate('D', $time), $times)), $field);
     }
     $this->assertSame('2112-02-29', gmdate('Y-m-d', self::parse('0 0 * 2 1#5')->next(strtotime('2072-03-01 UTC'))));
+  }
+
+  /**
+   * Any expression fires at the minutes that a plain matcher finds.
+   */
+  public function testAgainstMatcher(): void {
+    mt_srand(11);
+    $bounds = [[0, 59], [0, 23], [1, 31], [1, 12], [0, 6]];
+    for ($round = 0; $round < 250; $round++) {
+      [$texts, $sets] = array_map(NULL, ...array_map(fn ($range) => self::randomField(...$range), $bounds));
+      $both = $texts[2][0] === '*' || $texts[4][0] === '*';
+      $time = $mark = mt_rand(29000000, 35000000) * 60;
+      for ($expected = []; count($expected) < 4 && $time < $mark + 3 * 366 * 86400;) {
+        [$minute, $hour, $day, $month, $weekday] = array_map(
+          fn ($value, $set) => in_array((int) $value, $set, TRUE),
+          explode(' ', gmdate('i G j n w', $time += 60)),
+          $sets,
+        );
+        $isDay = $month && ($both ? $day && $weekday : $day || $weekday);
+        $isDay && $hour && $minute && $expected[] = $time;
+        // No other minute of a day or an hour that does not match can.
+        $time += $isDay && $hour ? 0 : ($isDay ? 3540 - $time % 3600 : 86340 - $time % 86400);
+      }
+      $text = implode(' ', $texts);
+      $expected && $this->assertSame($expected, self::parse($text)->upcoming($mark, count($expected)), $text);
+    }
+  }
+
+  /**
+   * What hosts write to spread jobs depends on the site and the job alone.
+   */
+  public function testSpreading(): void {
+    $forms = [
+      'H/15 * * * *' => '/^(\d+),(\d+),(\d+),(\d+) \* /',
+      'M/15 * * * *' => '/^(\d+),(\d+),(\d+),(\d+) \* /',
+      '*/15+@ * * * *' => '/^(\d+),(\d+),(\d+),(\d+) \* /',
+      'M H(2-4) * * *' => '/^\d+ [234] /',
+      'M H(22-1) * * *' => '/^\d+ (22|23|0|1) /',
+      '0 H * * *' => '/^0 \d+ /',
+      '0 0 H * *' => '/^0 0 (1?\d|2[0-8]) /',
+    ];
+    foreach ($forms as $text => $pattern) {
+      $read = fn ($job) => Schedule::parse($text, new \DateTimeZone('UTC'), "site $job")->signature();
+      $signatures = array_map($read, range(1, 40));
+      $this->assertSame($signatures, preg_grep($pattern, $signatures), $text);
+      $this->assertGreaterThan(9, count(array_unique($signatures)), $text);
+      $this->assertSame($signatures[0], $read(1), $text);
+    }
+  }
+
+  /**
+   * A hint means the same as what was typed.
+   */
+  public function testHints(): void {
+    $hints = [
+      '0 23-7/2 * * *' => 'write 23,1,3,5,7.',
+      '0 22-2 * * *' => 'write 22-23,0-2.',
+      '0 */36 * * *' => 'the interval 36h.',
+      '*/90 * * * *' => 'the interval 90m.',
+    ];
+    foreach ($hints as $text => $hint) {
+      try {
+        $this->fail(self::parse($text)->signature());
+      }
+      catch (InvalidValueException $e) {
+        $this->assertStringEndsWith($hint, $e->getMessage());
+      }
+    }
+  }
+
+  /**
+   * A field with its terms in any order, and the values that it means.
+   */
+  private static function randomField(int $least, int $most): array {
+    $texts = $values = [];
+    for ($terms = mt_rand(0, 3); $terms > 0; $terms--) {
+      $from = mt_rand($least, $most);
+      [$to, $step] = [mt_rand($from, $most), mt_rand(1, 5)];
+      [$texts[], $from, $to, $step] = [
+        ["$from", $from, $from, 1],
+        ["$from-$to", $from, $to, 1],
+        ["$from-$to/$step", $from, $to, $step],
+        ["*/$step", $least, $most, $step],
+      ][mt_rand(0, 3)];
+      for (; $from <= $to; $from += $step) {
+        $values[] = $from;
+      }
+    }
+    return $texts ? [implode(',', $texts), $values] : ['*', range($least, $most)];
   }
 
   /**

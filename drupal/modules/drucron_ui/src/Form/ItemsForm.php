@@ -78,16 +78,17 @@ final class ItemsForm extends FormBase {
       return;
     }
     $ids = str_ends_with($action, '_all')
-      ? array_column(iterator_to_array($this->inspector->inspect($queue, $this->inspector->failedIds($queue))), 'id')
+      ? $this->inspector->failedIds($queue)
       : array_values(array_filter((array) $form_state->getValue('items'), is_string(...)));
-    if (!$ids) {
+    $choices = $this->inspector->choose($queue, $ids);
+    if (!$choices) {
       $this->messenger()->addWarning(str_ends_with($action, '_all') ? $this->t('No item is failing or set aside.') : $this->t('No item is selected.'));
     }
     elseif (str_starts_with($action, 'retry')) {
-      $this->report($this->triage->retry($queue, $ids));
+      $this->report($this->triage->retry($queue, $choices));
     }
     else {
-      $form_state->set('doomed', $ids)->setRebuild();
+      $form_state->set('doomed', $choices)->setRebuild();
     }
   }
 

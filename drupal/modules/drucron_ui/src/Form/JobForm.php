@@ -152,7 +152,7 @@ final class JobForm extends FormBase {
     $schedule = $job->schedule;
     if ($preview !== NULL) {
       $text = (string) $this->settings->parse('schedule', $preview['schedule'] ?? '');
-      $schedule = $text === '' ? NULL : Schedule::parse($text, $zone);
+      $schedule = $text === '' ? NULL : Schedule::parse($text, $zone, $this->settings->spread($job->id));
     }
     if ($schedule === NULL) {
       $problem = $preview === NULL ? $job->scheduleProblem() : NULL;

@@ -7,18 +7,50 @@ namespace Drupal\drucron_platform_test;
 use Drupal\Core\Queue\ReliableQueueInterface;
 
 /**
- * A queue of Redis lists that cannot delay, and calls an item's id "qid".
+ * A queue with the habits of the Redis module's, and its names for its keys.
+ *
+ * It cannot delay, calls an id "qid", starts its ids anew when it is deleted,
+ * releases to the back, and leaves each lease to expire.
  */
 final class RedisQueue implements ReliableQueueInterface {
 
-  public function __construct(private readonly \Redis $redis, private readonly string $name) {}
+  /**
+   * Frees the items whose lease is over, and claims the next.
+   */
+  private const CLAIM = "
+    for _, id in ipairs(redis.call('lrange', KEYS[2], 0, -1)) do
+      if redis.call('exists', ARGV[1] .. id) == 0 then
+        redis.call('lrem', KEYS[2], 0, id)
+        redis.call('lpush', KEYS[1], id)
+      end
+    end
+    local id = redis.call('rpoplpush', KEYS[1], KEYS[2])
+    if not id then return false end
+    redis.call('setex', ARGV[1] .. id, ARGV[2], '1')
+    return redis.call('hget', KEYS[3], id)";
+
+  /**
+   * The hash of the items.
+   */
+  protected string $availableItems;
+
+  /**
+   * The start of each lease's key.
+   */
+  protected string $leasedKeyPrefix;
+
+  public function __construct(protected readonly \Redis $client, private readonly string $name) {
+    $this->availableItems = "$name:items";
+    $this->leasedKeyPrefix = "$name:lease:";
+  }
 
   /**
    * {@inheritdoc}
    */
   public function createItem($data) {
-    $id = $this->redis->incr("$this->name:counter");
-    $this->redis->multi()->hSet("$this->name:items", (string) $id, json_encode($data))->lPush("$this->name:free", $id)->exec();
+    $id = $this->client->incr("$this->name:counter");
+    $record = serialize((object) ['data' => $data, 'qid' => $id, 'timestamp' => time()]);
+    $this->client->multi()->hSet($this->availableItems, (string) $id, $record)->lPush("$this->name:avail", $id)->exec();
     return $id;
   }
 
@@ -26,39 +58,30 @@ final class RedisQueue implements ReliableQueueInterface {
    * {@inheritdoc}
    */
   public function numberOfItems() {
-    return $this->redis->hLen("$this->name:items");
+    return $this->client->lLen("$this->name:avail") + $this->client->lLen("$this->name:claimed");
   }
 
   /**
    * {@inheritdoc}
    */
-  public function claimItem($lease_time = 3600) {
-    foreach ($this->redis->lRange("$this->name:claimed", 0, -1) as $id) {
-      if (!$this->redis->exists("$this->name:lease:$id")) {
-        $this->releaseItem((object) ['qid' => $id]);
-      }
-    }
-    $id = $this->redis->rpoplpush("$this->name:free", "$this->name:claimed");
-    if ($id === FALSE) {
-      return FALSE;
-    }
-    $this->redis->setex("$this->name:lease:$id", $lease_time, '1');
-    return (object) ['qid' => $id, 'data' => json_decode($this->redis->hGet("$this->name:items", $id), TRUE)];
+  public function claimItem($lease_time = 30) {
+    $keys = ["$this->name:avail", "$this->name:claimed", $this->availableItems];
+    $record = $this->client->eval(self::CLAIM, [...$keys, $this->leasedKeyPrefix, $lease_time], 3);
+    return $record ? unserialize($record, ['allowed_classes' => [\stdClass::class]]) : FALSE;
   }
 
   /**
    * {@inheritdoc}
    */
   public function deleteItem($item) {
-    $this->redis->multi()->lRem("$this->name:claimed", $item->qid, 0)->hDel("$this->name:items", $item->qid)->exec();
+    $this->client->multi()->lRem("$this->name:claimed", $item->qid, 0)->hDel($this->availableItems, (string) $item->qid)->exec();
   }
 
   /**
    * {@inheritdoc}
    */
   public function releaseItem($item) {
-    $this->redis->multi()->lRem("$this->name:claimed", $item->qid, 0)->rPush("$this->name:free", $item->qid)->exec();
-    return TRUE;
+    $this->client->multi()->lRem("$this->name:claimed", $item->qid, 0)->lPush("$this->name:avail", $item->qid)->exec();
   }
 
   /**
@@ -70,7 +93,7 @@ final class RedisQueue implements ReliableQueueInterface {
    * {@inheritdoc}
    */
   public function deleteQueue() {
-    $this->redis->del(["$this->name:items", "$this->name:free", "$this->name:claimed"]);
+    $this->client->del(['none', ...$this->client->keys("$this->name:*")]);
   }
 
 }

@@ -1,0 +1,156 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drucron\Item;
+use Drucron\RenewableBackend;
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\DatabaseException;
+use Drupal\Core\Queue\DelayableQueueInterface;
+use Drupal\Core\Queue\QueueInterface;
+use Drupal\drucron\Job\Job;
+
+/**
+ * The portable store on a queue whose items can be reached by their ids.
+ *
+ * An item that is not where its kind of queue keeps them, as with a subclass
+ * that has a storage of its own, is treated as on any other backend.
+ */
+final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
+
+  /**
+   * The seconds by which a lease can be later than was reckoned.
+   */
+  private const BLUR = 2;
+
+  public function __construct(
+    private readonly ItemsByIdInterface $items,
+    private readonly int $lease,
+    QueueInterface $queue,
+    string $job,
+    TimeInterface $time,
+    FailedItems $failedItems,
+    bool $collectGarbage,
+  ) {
+    parent::__construct($queue, $job, $time, $failedItems, $collectGarbage);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function renew(Item $item, int $lease): bool {
+    return self::isByPayload($item) || $this->setExpire($item, $this->time->getCurrentTime() + $lease);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delete(Item $item): void {
+    // The queue may have been emptied meanwhile, and the id given to another.
+    if (self::isByPayload($item) || $item->original === NULL || $this->find($item) !== NULL) {
+      parent::delete($item);
+      $this->items instanceof RedisItems && $this->items->dropLease((string) $item->id);
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function release(Item $item): void {
+    match (TRUE) {
+      self::isByPayload($item), $item->original === NULL => parent::release($item),
+      $this->items instanceof RedisItems => $this->setExpire($item, 0),
+      default => $this->findOwn($item) && $this->queue->releaseItem($item->original),
+    };
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delay(Item $item, int $delay): void {
+    match (TRUE) {
+      self::isByPayload($item), $item->original === NULL => parent::delay($item, $delay),
+      $this->queue instanceof DelayableQueueInterface => $this->findOwn($item) && $this->queue->delayItem($item->original, $delay),
+      // No sooner than under core, where it would keep its lease.
+      default => $this->renew($item, max($delay, $this->lease)),
+    };
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function setAside(Item $item): void {
+    match (TRUE) {
+      self::isByPayload($item) => parent::setAside($item),
+      $item->original === NULL => parent::delay($item, $this->items->asideExpire() - $this->time->getCurrentTime()),
+      default => $this->setExpire($item, $this->items->asideExpire()),
+    };
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function claimItem(int $lease): ?Item {
+    $earliest = $this->time->getCurrentTime() + $lease;
+    $table = QueueTable::of($this->queue);
+    try {
+      $original = $this->queue->claimItem($lease);
+    }
+    catch (\Throwable $e) {
+      // Core unserializes after it has leased the item, and that can throw.
+      $id = $e instanceof DatabaseException ? NULL : $table?->findUnreadable(Job::nameOf($this->job), $earliest, $this->time->getCurrentTime() + $lease);
+      $stored = ($id === NULL ? NULL : $this->items->find([$id])[$id] ?? NULL) ?? throw $e;
+      return new Item($stored->id, NULL, (object) ['item_id' => $id], FALSE, $stored->fingerprint);
+    }
+    if (!is_object($original)) {
+      return NULL;
+    }
+    $id = self::idOf($original);
+    $stored = $this->items->find([$id])[$id] ?? NULL;
+    if ($stored === NULL) {
+      return self::byPayload($original);
+    }
+    $data = $original->data ?? NULL;
+    // Core gives FALSE for a payload that does not unserialize.
+    $readable = $data !== FALSE || $table === NULL || $table->payloadHeads([$id], 5)[(int) $id] === serialize(FALSE);
+    return new Item($id, $data, $original, $readable, $stored->fingerprint);
+  }
+
+  /**
+   * Whether the item was not found by its id.
+   */
+  private static function isByPayload(Item $item): bool {
+    return $item->id === 'p' . substr($item->fingerprint, 0, 12);
+  }
+
+  /**
+   * The item as it is stored, unless it is gone.
+   */
+  private function find(Item $item): ?StoredItem {
+    $stored = $this->items->find([$item->id])[$item->id] ?? NULL;
+    return $stored?->fingerprint === $item->fingerprint ? $stored : NULL;
+  }
+
+  /**
+   * The same, unless another consumer has leased it since.
+   */
+  private function findOwn(Item $item): ?StoredItem {
+    $stored = $this->find($item);
+    $until = $this->leases[$item];
+    $blur = $this->items instanceof RedisItems ? self::BLUR : 0;
+    return $stored !== NULL && $stored->expire <= $until + $blur && ($stored->expire > 0 || $until >= $this->time->getCurrentTime()) ? $stored : NULL;
+  }
+
+  /**
+   * Changes the lease of an item that is still this process's.
+   */
+  private function setExpire(Item $item, int $expire): bool {
+    $stored = $this->findOwn($item);
+    $changed = $stored !== NULL && $this->items->setExpire($stored, $expire);
+    $this->leases[$item] = $changed ? $expire : $this->leases[$item];
+    return $changed;
+  }
+
+}

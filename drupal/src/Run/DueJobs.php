@@ -1,0 +1,61 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Schedule\Timetable;
+
+/**
+ * The jobs that are on and due, for core's loop in a PHP without the extension.
+ */
+final class DueJobs {
+
+  public function __construct(
+    private readonly JobRepository $jobs,
+    private readonly Timetable $timetable,
+    private readonly CronLog $log,
+  ) {}
+
+  /**
+   * Calls the hooks, with core's log entries and core's care for errors.
+   */
+  public function runHooks(): void {
+    foreach ($this->jobs->hooks() as $job) {
+      if (!$this->take($job)) {
+        continue;
+      }
+      $isHook = $job->kind === JobKind::Hook;
+      $isHook && $this->log->hookStarting($job->provider);
+      $started = microtime(TRUE);
+      try {
+        ($job->callback)();
+      }
+      catch (\Exception $e) {
+        $this->log->exception($e);
+      }
+      $isHook && $this->log->hookEnded($job->provider, microtime(TRUE) - $started);
+    }
+    $this->log->hooksDone();
+  }
+
+  /**
+   * The names of the queues to work now.
+   *
+   * @phpstan-return list<string>
+   */
+  public function takeQueues(): array {
+    return array_values(array_map(fn (Job $job): string => (string) $job->queueName(), array_filter($this->jobs->queues(), $this->take(...))));
+  }
+
+  /**
+   * Whether a job is to run now. Its schedule then moves on.
+   */
+  private function take(Job $job): bool {
+    return $job->isActive() && ($job->schedule === NULL || $this->timetable->takeTurn($job->id, $job->schedule));
+  }
+
+}

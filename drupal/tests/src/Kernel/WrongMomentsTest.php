@@ -1,0 +1,100 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\Tests\drucron\Kernel;
+
+use Drupal\Core\DependencyInjection\ContainerBuilder;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Queue\ItemInspector;
+use Drupal\drucron\Queue\Triage;
+use Drupal\drucron_test\InstantRunner;
+use PHPUnit\Framework\Attributes\Group;
+use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
+
+/**
+ * Tests what happens at the wrong time: by a wrong clock, late, or too soon.
+ *
+ * @group drucron
+ */
+#[Group('drucron')]
+#[RunTestsInSeparateProcesses]
+final class WrongMomentsTest extends OperatorTestBase {
+
+  /**
+   * {@inheritdoc}
+   */
+  public function register(ContainerBuilder $container): void {
+    parent::register($container);
+    // As on Drupal 11.0 to 11.2.
+    $container->removeAlias(KeyValueFactoryInterface::class);
+    // Drupal 11.5 takes the queues first; what it does with them is its own.
+    $runner = 'Drupal\Core\Queue\InstantQueueRunner';
+    class_exists($runner) || class_alias(InstantRunner::class, $runner);
+    $container->register('instant_runner', $runner)->setAutowired(TRUE)->setPublic(TRUE);
+  }
+
+  /**
+   * Scheduled jobs go on after one run with the clock ahead.
+   */
+  public function testClockAhead(): void {
+    $time = $this->freezeTime();
+    \Drupal::service(JobSettings::class)->save('drucron_test_cron', ['schedule' => '1h']);
+    \Drupal::service(JobSettings::class)->save('drucron_test_late_cron', ['schedule' => '*/5 * * * *']);
+    $this->cron();
+    $time->now += 30 * 86400;
+    $this->cron();
+    $time->now -= 30 * 86400 - 3600;
+    $this->assertFindings('warning wrong-clock');
+
+    $this->stage->clear();
+    $this->cron();
+    $time->now += 300;
+    $this->cron();
+    $this->assertSame(['drucron_test_cron', 'drucron_test_late_cron'], array_values(array_unique($this->stage->started())));
+    $this->assertFindings();
+  }
+
+  /**
+   * A discard that is confirmed after a retry deletes nothing.
+   */
+  public function testLateConfirmation(): void {
+    $this->enqueue('a', ['id' => 'x', 'do' => 'throw'], ['id' => 'y', 'do' => 'throw']);
+    $this->cron();
+    $inspector = \Drupal::service(ItemInspector::class);
+    $chosen = $inspector->choose('drucron_test:a', $inspector->failedIds('drucron_test:a'));
+    $this->command(0, 'retry', ['target' => [$this->idOf('x')]]);
+    $result = \Drupal::service(Triage::class)->discard('drucron_test:a', $chosen);
+    $this->assertSame('Discarded 1 item. Left 1 item that had been retried or replaced meanwhile.', $result->summary());
+    $this->assertSame(['x' => 0], $this->items('a'));
+  }
+
+  /**
+   * Core's instant runner finds no items in a queue that is off or scheduled.
+   */
+  public function testInstantRunner(): void {
+    $this->setQueues(['on' => 15, 'off' => 15, 'scheduled' => 15, 'keyless' => NULL]);
+    \Drupal::service(JobSettings::class)->save('queue:drucron_test:off', ['enabled' => FALSE]);
+    \Drupal::service(JobSettings::class)->save('queue:drucron_test:scheduled', ['schedule' => '@daily']);
+    $queues = (fn () => $this->queueFactory)->call(\Drupal::service('instant_runner'));
+    $claimed = [];
+    foreach (['on', 'off', 'scheduled', 'keyless'] as $name) {
+      $this->enqueue($name, $name);
+      $claimed[] = $queues->get("drucron_test:$name")->claimItem()->data ?? NULL;
+    }
+    $this->assertSame(['on', NULL, NULL, 'keyless'], $claimed);
+  }
+
+  /**
+   * New code in a container of the first release runs nothing, and says why.
+   */
+  public function testOldContainer(): void {
+    $cron = \Drupal::service('cron');
+    $cron->setRunner(new Availability(''), fn () => $this->fail('Its services do not fit.'));
+    $this->assertFalse($cron->run());
+    $this->assertStringContainsString('Run the database updates', $this->log());
+  }
+
+}

@@ -1,0 +1,88 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Platform;
+
+use Drucron\Tests\System\Support\PlatformTestCase;
+
+/**
+ * What earlier releases stored opens whole, and cron is safe until it does.
+ */
+final class UpgradeTest extends PlatformTestCase {
+
+  /**
+   * Tests the update from format 1.
+   */
+  public function testFormat1(): void {
+    $this->site->install('drucron_platform_test');
+    $this->site->addSettings('$settings["queue_service_drucron_test:c"] = "queue.platform_receipt"');
+    $this->site->start('script', __DIR__ . '/format-1.php')->succeed();
+    $history = $this->site->sql('SELECT job, started, outcome, error FROM drucron_history ORDER BY id');
+    $marks = $this->site->sql('SELECT * FROM drucron_schedule');
+    try {
+      $this->site->enqueue('b', 'between');
+      $this->assertTrue($this->site->cron());
+      $this->assertSame(['between'], $this->stage->started(), 'One hook is off, and the other not due.');
+      $this->assertStringContainsString('Run the database updates', $this->site->log('cron'));
+      $this->assertEnds(4, 'Run the database updates', $this->command('run', '--force'));
+      $this->assertEnds(2, 'Run the database updates', $this->command('health'));
+    }
+    finally {
+      $this->update();
+    }
+
+    $failed = json_decode($this->command('failed', self::QUEUE, '--format=json')->succeed(), TRUE);
+    $facts = array_map(fn ($item) => [$item['state'], $item['attempts'], $item['error'], $item['held']], $failed);
+    $this->assertSame([['failing', 4, 'It threw', FALSE], ['aside', 3, 'It was killed', FALSE]], $facts);
+    $this->assertSame($history, $this->site->sql('SELECT job, started, outcome, error FROM drucron_history ORDER BY id'));
+
+    $this->site->sql('UPDATE queue SET expire = 0 WHERE expire < ?', time() + 100);
+    $this->site->configure(jobs: ['queue:drucron_test:c' => ['enabled' => TRUE]]);
+    $this->assertEnds(0, 'Retried 2 items', $this->command('retry', self::QUEUE));
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['between', 'failing', 'aside', 'heir'], $this->stage->started());
+    $this->assertSame($marks, $this->site->sql('SELECT * FROM drucron_schedule'));
+    $this->assertEnds(0, 'Retried 1 item', $this->command('retry', 'drucron_test:c'));
+    $this->assertTrue($this->site->cron());
+    $this->assertContains('aside elsewhere', $this->stage->ended());
+  }
+
+  /**
+   * Tests that core's loop keeps to the options, in a PHP without drucron.so.
+   */
+  public function testWithoutExtension(): void {
+    $this->site->configure(jobs: [
+      self::HOOK => ['schedule' => '30d'],
+      self::LATE => ['enabled' => FALSE],
+      self::B => ['enabled' => FALSE],
+    ]);
+    $this->site->enqueue('a', 'on');
+    $this->site->enqueue('b', 'off');
+    $ini = "{$this->site->directory}/php.d/drucron.ini";
+    rename($ini, "$ini.off");
+    try {
+      $this->assertFalse($this->site->evaluate('return extension_loaded("drucron")'));
+      $this->assertSame([TRUE, TRUE], [$this->site->cron(), $this->site->cron()]);
+    }
+    finally {
+      rename("$ini.off", $ini);
+    }
+    $this->assertTrue($this->site->cron());
+    $this->assertSame([self::HOOK, 'on'], $this->stage->started());
+  }
+
+  /**
+   * Runs the module's pending updates.
+   */
+  private function update(): void {
+    $this->site->evaluate('
+      Drupal::moduleHandler()->loadInclude("drucron", "install");
+      $registry = Drupal::service("update.update_hook_registry");
+      foreach ($registry->getAvailableUpdates("drucron") as $number) {
+        "drucron_update_$number"();
+        $registry->setInstalledVersion("drucron", $number);
+      }');
+  }
+
+}

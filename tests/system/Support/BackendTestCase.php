@@ -1,0 +1,164 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System\Support;
+
+/**
+ * What must hold on every kind of queue. A subclass picks the kind.
+ */
+abstract class BackendTestCase extends PlatformTestCase {
+
+  /**
+   * Whether drucron can reach the items by their ids.
+   */
+  protected const BY_ID = TRUE;
+
+  /**
+   * Empties the queue so that its ids start anew.
+   */
+  abstract protected function startIdsAnew(): void;
+
+  /**
+   * Tests that new items with the ids of failed ones are healthy.
+   */
+  public function testIdsThatComeAgain(): void {
+    $this->startIdsAnew();
+    $this->site->configure(['max_deaths' => 1], queues: ['a' => 1]);
+    $this->createItems([...self::items('bad', 2, 'throw'), ['id' => 'deadly', 'do' => 'exit']]);
+    $this->site->startCron()->wait();
+    $this->assertSame(['aside', 'failing', 'failing'], $this->failedStates());
+
+    $this->startIdsAnew();
+    // A backend that cannot be asked keeps none: drucron has its payload.
+    $kept = static::BY_ID ? [] : ['aside'];
+    $this->assertSame($kept, $this->failedStates());
+    $this->createItems(self::items('good', 5));
+    if (static::BY_ID) {
+      $this->assertSame([], $this->failedStates());
+      $this->assertEnds(0, 'drucron_queue_failing_items{queue="drucron_test:a"} 0', $this->command('metrics'));
+    }
+    $this->command('discard', self::QUEUE, '--yes')->wait();
+    $this->assertSame(5, $this->countItems());
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(array_column(self::items('good', 5), 'id'), $this->stage->ended('queue:'));
+  }
+
+  /**
+   * Tests that an item that runs while its queue is emptied deletes no other.
+   */
+  public function testEmptiedUnderWorker(): void {
+    static::BY_ID || $this->markTestSkipped('Such a backend deletes by its own receipt.');
+    $this->startIdsAnew();
+    $this->createItems([['id' => 'old', 'do' => 'wait go']]);
+    $run = $this->site->startCron();
+    $this->awaitStart('old');
+    $this->startIdsAnew();
+    $this->createItems(['new']);
+    $this->stage->cue('go');
+    $run->succeed();
+    $this->assertSame(['old', 'new'], $this->stage->ended('queue:'));
+  }
+
+  /**
+   * Tests that set-aside items stay so, until retried, discarded or returned.
+   */
+  public function testSetAside(): void {
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]], queues: ['a' => 1]);
+    $this->createItems(array_map(fn ($item) => $item + ['times' => 1], self::items('x', 3, 'throw')));
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['aside', 'aside', 'aside'], $this->failedStates());
+    $ids = array_column($this->failed(), 'id');
+    $this->assertEnds(0, 'Retried 1 item.', $this->command('retry', self::QUEUE, $ids[0]));
+    $this->assertEnds(0, 'Discarded 1 item.', $this->command('discard', self::QUEUE, $ids[1], '--yes'));
+    $this->assertTrue($this->site->cron());
+    $this->assertCount(1, $this->stage->ended('queue:'));
+    $this->assertCount(4, $this->stage->started('queue:'));
+
+    $this->site->uninstall('drucron');
+    $this->assertTrue($this->site->cron());
+    $this->assertCount(2, $this->stage->ended('queue:'));
+    $this->assertSame(0, $this->countItems());
+  }
+
+  /**
+   * Tests that nobody starts a slow item again, until its process is killed.
+   */
+  public function testSlowItem(): void {
+    $this->site->configure(jobs: [self::A => ['concurrency' => 4]], queues: ['a' => 1]);
+    $this->createItems([['id' => 'slow', 'do' => 'wait never', 'times' => 1]]);
+    $run = $this->site->startCron();
+    $this->awaitStart('slow');
+    Wait::until(fn () => time() > $this->deliveries('slow')[0]['time'] + 2);
+    $this->createItems(['behind']);
+    $this->command('run', 'system', self::QUEUE)->succeed();
+    $this->assertSame(['slow', 'behind'], $this->stage->started('queue:'));
+    if (static::BY_ID) {
+      $this->assertFalse($this->site->evaluate('return Drupal::queue($args[0])->claimItem()', self::QUEUE));
+    }
+
+    $run->kill();
+    static::BY_ID ? $this->assertTrue($this->site->cron()) : $this->awaitEmptyQueue();
+    $this->assertSame(['behind', 'slow'], $this->stage->ended('queue:'));
+  }
+
+  /**
+   * Tests that an item is idle during its pause, whatever lease set that.
+   */
+  public function testRetryUnderLongLease(): void {
+    $this->createItems([['id' => 'once', 'do' => 'throw', 'times' => 1]]);
+    $this->assertSame(1, $this->command('drain', self::QUEUE, '--lease-time=1h')->wait());
+    // As when the worker's module is removed.
+    $this->site->configure(queues: ['b' => 15]);
+    $this->assertEnds(0, 'Retried 1 item.', $this->command('retry', self::QUEUE));
+    $this->site->configure(queues: ['a' => 15]);
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(static::BY_ID ? ['once'] : [], $this->stage->ended('queue:'));
+  }
+
+  /**
+   * Tests that an item that works in steps gets them all, behind the others.
+   */
+  public function testSteps(): void {
+    $this->createItems([
+      ['id' => 'steps', 'do' => ['block 0.002', 'requeue'], 'times' => 40],
+      ['id' => 'other'],
+    ]);
+    $this->assertSame('succeeded', $this->report(0, 'drain', self::QUEUE)[self::A]['outcome']);
+    $this->assertSame(['other', 'steps'], $this->stage->ended('queue:'));
+    $this->assertLessThanOrEqual(5, array_search('other', $this->stage->started('queue:'), TRUE));
+
+    $this->createItems([['id' => 'idle', 'do' => 'requeue']]);
+    $this->assertSame('unfinished', $this->report(1, 'drain', self::QUEUE)[self::A]['outcome']);
+    $this->assertLessThanOrEqual(15, count($this->deliveries('idle')));
+  }
+
+  /**
+   * Empties a table so that its ids start anew.
+   */
+  protected function truncate(string $table): void {
+    $this->createItems(['makes the table']);
+    array_map($this->site->sql(...), match ($this->site->env['DB_KIND']) {
+      'mariadb' => ["TRUNCATE $table"],
+      'pgsql' => ["TRUNCATE $table RESTART IDENTITY"],
+      'sqlite' => ["DELETE FROM $table", "DELETE FROM sqlite_sequence WHERE name = '$table'"],
+    });
+  }
+
+  /**
+   * What drucron:failed lists.
+   */
+  private function failed(): array {
+    return json_decode($this->command('failed', '--format=json')->succeed(), TRUE);
+  }
+
+  /**
+   * The states of those items, sorted.
+   */
+  private function failedStates(): array {
+    $states = array_column($this->failed(), 'state');
+    sort($states);
+    return $states;
+  }
+
+}

@@ -1,0 +1,32 @@
+--TEST--
+The tables of release 1 can be brought up to date, with their failures
+--EXTENSIONS--
+drucron
+pdo_mysql
+pcntl
+posix
+--SKIPIF--
+<?php
+require __DIR__ . '/include/skip.inc';
+?>
+--FILE--
+<?php
+require __DIR__ . '/include/setup.inc';
+
+$columns = fn () => sql('SELECT table_name, column_name, column_type FROM information_schema.columns WHERE table_schema = ? ORDER BY 1, 2', DATABASE);
+$current = $columns();
+enqueue(['bad']);
+runner()->drain(queue(['bad' => fn () => throw new Exception()]));
+sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerprint, DROP held_until, DROP newest');
+sql('ALTER TABLE drucron_failure DROP fingerprint, DROP due, DROP payload');
+
+array_map(pdo()->exec(...), array_filter(array_map(trim(...), explode(";\n", file_get_contents(__DIR__ . '/../upgrade-2.sql')))));
+same($current, $columns());
+end_leases();
+runner()->drain(queue(['bad' => fn () => throw new Exception()]));
+same([['queue:q', id_of('bad'), 'failing', 2, 0]], failures());
+
+echo "done\n";
+?>
+--EXPECT--
+done
