@@ -56,14 +56,28 @@ if test "$PHP_DRUCRON" != "no"; then
 
   PHP_NEW_EXTENSION([drucron], m4_normalize([
     drucron.c lock.c queue.c
-    src/base.c src/db.c src/failures.c src/host_lock.c src/id_set.c src/lease.c src/mysql_connect.c src/mysql_db.c src/native_store.c
-    src/os_posix.c src/os_windows.c src/owner.c src/recorder.c src/rescue.c src/run.c src/session.c
-    src/tally.c src/tether.c src/visit.c src/watchdog.c
-    src/php/connection.c src/php/database.c src/php/guard.c src/php/host.c src/php/host_class.c
-    src/php/interrupt.c src/php/job_call.c src/php/jobs.c src/php/lock_class.c src/php/portable_store.c
-    src/php/process.c src/php/reports.c src/php/runner.c src/php/values.c
+    src/base.c src/id_map.c
+    src/db/db.c src/db/mysql_connect.c src/db/mysql_db.c
+    src/liveness/estate.c src/liveness/host_lock.c src/liveness/owner.c src/liveness/recorder.c
+    src/liveness/rescue.c src/liveness/session.c src/liveness/watchdog.c
+    src/os/os_posix.c src/os/os_windows.c
+    src/php/ask.c src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
+    src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
+    src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
+    src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/turn_class.c src/php/values.c
+    src/process/fork_server.c src/process/parent_watch.c src/process/pool.c src/process/queue_poll.c
+    src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
+    src/run/call.c src/run/failures.c src/run/marks.c src/run/one_run.c src/run/pace.c src/run/resident.c
+    src/run/run.c src/run/scheduler.c src/run/turn.c
+    src/store/id_set.c src/store/lease.c src/store/native_store.c
   ]), [$ext_shared], [], [$drucron_cflags])
   PHP_ADD_BUILD_DIR([$ext_builddir/src])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/db])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/liveness])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/os])
   PHP_ADD_BUILD_DIR([$ext_builddir/src/php])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/process])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/run])
+  PHP_ADD_BUILD_DIR([$ext_builddir/src/store])
   PHP_ADD_EXTENSION_DEP([drucron], [spl])
 fi

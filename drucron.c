@@ -1,7 +1,7 @@
 /* The module entry: lifecycle and class registration. */
-#include "src/php/runner.h"
+#include "src/php/php_run.h"
 
-#include "src/tether.h"
+#include "src/process/parent_watch.h"
 
 #include <ext/spl/spl_exceptions.h>
 #include <ext/standard/info.h>
@@ -47,6 +47,14 @@ static PHP_MINIT_FUNCTION(drucron)
     register_class_Drucron_LockService();
     dc_ce.renewable_backend = register_class_Drucron_RenewableBackend(register_class_Drucron_QueueBackend());
     dc_ce.sighting = register_class_Drucron_Sighting();
+    dc_ce.death = register_class_Drucron_Death();
+    dc_ce.plan = register_class_Drucron_Plan();
+    dc_ce.task = register_class_Drucron_Task();
+    dc_ce.turn = register_class_Drucron_Turn();
+    dc_ce.start_exception = register_class_Drucron_StartException(spl_ce_RuntimeException);
+    register_class_Drucron_Survey();
+    register_class_Drucron_Overseer();
+    register_class_Drucron_Supervisor();
     register_class_Drucron_Runner();
     register_class_Drucron_Process();
 
@@ -65,10 +73,25 @@ static PHP_MSHUTDOWN_FUNCTION(drucron)
 static PHP_RSHUTDOWN_FUNCTION(drucron)
 {
     dc_php_run_abandon();
-    if (DRUCRON_G(tether) != NULL) {
-        dc_tether_stop(DRUCRON_G(tether));
-        DRUCRON_G(tether) = NULL;
+    if (DRUCRON_G(parent_watch) != NULL) {
+        dc_parent_watch_stop(DRUCRON_G(parent_watch));
+        DRUCRON_G(parent_watch) = NULL;
     }
+    return SUCCESS;
+}
+
+/* The request is over, with its shutdown functions and destructors, and its output is written. */
+static ZEND_MODULE_POST_ZEND_DEACTIVATE_D(drucron)
+{
+    char **successor = DRUCRON_G(successor);
+    DRUCRON_G(successor) = NULL;
+    if (successor != NULL && DRUCRON_G(successor_of) == dc_pid()) {
+        char status[16];
+        dc_format(status, sizeof status, "%d", EG(exit_status));
+        dc_replace_text(&successor[DRUCRON_G(status_at)], status);
+        dc_exec(successor);
+    }
+    dc_free_texts(successor);
     return SUCCESS;
 }
 
@@ -97,7 +120,7 @@ zend_module_entry drucron_module_entry = {
     PHP_MODULE_GLOBALS(drucron),
     PHP_GINIT(drucron),
     NULL,
-    NULL,
+    ZEND_MODULE_POST_ZEND_DEACTIVATE_N(drucron),
     STANDARD_MODULE_PROPERTIES_EX,
 };
 

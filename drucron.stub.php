@@ -22,6 +22,11 @@ final class DatabaseException extends \RuntimeException
     public const MISSING_TABLE = 2;
 }
 
+/** Job processes do not start, or end before they have booted. */
+final class StartException extends \RuntimeException
+{
+}
+
 /** Thrown into a hook or worker that is over its time limit. An Error, to pass `catch (\Exception)`. */
 final class TimeLimitExceeded extends \Error
 {
@@ -256,6 +261,10 @@ final class Queue
     public readonly int $maxAttempts;
     /** Delete every item before the next starts, however fast. */
     public readonly bool $commitEach;
+    /** Called once before the first item, to build the worker. A failure or a death in it is this queue's. */
+    public readonly ?\Closure $prepare;
+    /** The least time between the starts of two items, over all hosts; 0 for no rate limit. */
+    public readonly float $interval;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -270,6 +279,8 @@ final class Queue
         int $concurrency = 1,
         int $maxAttempts = 0,
         bool $commitEach = false,
+        ?\Closure $prepare = null,
+        float $interval = 0.0,
     ) {}
 }
 
@@ -285,7 +296,7 @@ final class Settings
     public readonly float $deadAfter;
     /** When a hook or item has its stack recorded. */
     public readonly float $slowAfter;
-    /** An item that has ended the process so often is set aside. */
+    /** An item that has ended the process so often, the last time on a fair try, is set aside. */
     public readonly int $maxDeaths;
     /** So many failures only cost an item its lease. Later ones delay it, for twice as long each time. */
     public readonly int $promptAttempts;
@@ -303,10 +314,12 @@ final class Settings
     public readonly ?string $delayException;
     /** The class that suspends the queue for its getDelay(), or for this run if that is null. */
     public readonly ?string $suspendException;
-    /** Whether, on the command line, SIGTERM and SIGINT stop the run after the current hook or item. */
+    /** Whether, on the command line, SIGTERM, SIGINT and SIGHUP stop the run after the current hook or item. */
     public readonly bool $catchSignals;
     /** Up to 64 bytes that tell this database from a copy that is used on the same host. By default, its name. */
     public readonly string $site;
+    /** How long a call may stay blocked past its time limit before the process is ended; 0 for never. */
+    public readonly float $grace;
 
     public function __construct(
         float $lockTimeout = 900.0,
@@ -324,6 +337,7 @@ final class Settings
         ?string $suspendException = null,
         bool $catchSignals = true,
         string $site = "",
+        float $grace = 0.0,
     ) {}
 }
 
@@ -347,6 +361,8 @@ enum RunStatus: string
     /** Another process took this one for dead or stuck. */
     case LockLost = "lock_lost";
     case TimeLimit = "time_limit";
+    /** The process was running out of memory or time. */
+    case Exhausted = "exhausted";
 }
 
 enum Outcome: string
@@ -357,6 +373,7 @@ enum Outcome: string
     case Died = "died";
     case Locked = "locked";
     case NotDue = "not_due";
+    case Paused = "paused";
 }
 
 enum StopReason: string
@@ -372,6 +389,12 @@ enum StopReason: string
     case Interrupted = "interrupted";
     case Error = "error";
     case Died = "died";
+    case Exhausted = "exhausted";
+    case Paused = "paused";
+    /** Its rate allowed no further item yet. */
+    case Throttled = "throttled";
+    /** Under a Supervisor that stays: too many items in a row have failed. */
+    case Outage = "outage";
 }
 
 enum Store: string
@@ -439,6 +462,41 @@ final class RunReport
     public readonly array $queues;
     /** Why the heartbeat could open no connection, and had to use the run's. */
     public readonly ?string $heartbeatProblem;
+    /** Whether it got past its third step. */
+    public readonly bool $finished;
+    /** @phpstan-var list<string> The ids of the jobs that the time limit has left out, and that go first next time. */
+    public readonly array $owed;
+    /**
+     * For a run with a successor that has left work: the time that jobs have had, or INF for those that are done.
+     * @phpstan-var array<string, float>|null By id.
+     */
+    public readonly ?array $spent;
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
+}
+
+/**
+ * How another process ended in the middle of a job.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Death
+{
+    public readonly string $job;
+    public readonly ?string $item;
+    public readonly string $error;
+    public readonly string $host;
+    /** The Unix time at which the job started. */
+    public readonly float $started;
+    public readonly float $seconds;
+    /** Items. */
+    public readonly int $succeeded;
+    public readonly ?string $stack;
+    /** Bytes in use when the stack was taken. */
+    public readonly int $memory;
+    /** Whether it was ended for being over its time limit. */
+    public readonly bool $overLimit;
 
     /** @implementation-alias Drucron\LockHolder::__construct */
     private function __construct() {}
@@ -456,6 +514,9 @@ class Host
     /** Asked with the job's lock held; false skips the job as not due. Not asked for an empty native queue. */
     public function starting(string $job): bool {}
 
+    /** Asked before starting(), and every second between items. */
+    public function isPaused(string $job): bool {}
+
     /** A hook, worker or backend threw. True says that the cause is put right: an item is forgiven that once. */
     public function failed(string $job, \Throwable $error): bool {}
 
@@ -470,13 +531,17 @@ class Host
     /** A job is ending this process, or ended one that has now been cleaned up after. */
     public function died(string $job, ?string $item, string $error): void {}
 
+    /** Follows died() when the process was another one. */
+    public function rescued(Death $death): void {}
+
     public function setAside(string $job, string $item, string $error): void {}
 
     /**
      * Frees an item of a RenewableBackend that a process has left behind, if its lease still ends at about
-     * $heldUntil. False says that the backend is out of reach, and a later run asks again.
+     * $heldUntil: at the Unix time $from, or with 0 at once. False says that the backend is out of reach, and
+     * a later run asks again.
      */
-    public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil): bool {}
+    public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil, int $from): bool {}
 
     /** After a fatal error, before the clean-up: end any transaction, which can never commit now. */
     public function rollBack(): void {}
@@ -513,6 +578,11 @@ final class Runner
      * @phpstan-param array<Hook> $hooks
      * @phpstan-param array<Queue>|\Closure $queues A closure returns them, and is called after the hooks.
      * @param float $timeLimit Of the whole run, checked between hooks and items; queues then take turns. 0 for none.
+     * @phpstan-param list<string> $first RunReport::$owed of the last run.
+     * @phpstan-param list<string> $successor On the command line, a program that replaces this process if a job
+     *     ends it. It also gets the exit status, "finished" or "unfinished", and "MILLISECONDS:JOB" for each job
+     *     that has had time, with -1 for one that is done. With a successor, the run leaves suspects, and
+     *     whatever it has no memory for, to the caller: see RunReport::$spent.
      * @throws DatabaseException
      */
     public function run(
@@ -521,7 +591,15 @@ final class Runner
         ?\Closure $finish = null,
         float $timeLimit = 0.0,
         LockMode $lock = LockMode::Exclusive,
+        array $first = [],
+        array $successor = [],
     ): RunReport {}
+
+    /**
+     * In a job process: gives the job the turn that the Supervisor has ordered.
+     * @throws DatabaseException
+     */
+    public function take(Turn $turn, Hook|Queue $job, LockMode $lock = LockMode::None): HookReport|QueueReport {}
 
     /**
      * Works one queue without the lock "cron", and does not wait out a suspension.
@@ -542,6 +620,174 @@ final class Runner
      * @throws DatabaseException
      */
     public static function settle(string $queue): array {}
+}
+
+/**
+ * What a Supervisor knows of a job.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Plan
+{
+    /** Its id. A queue's starts with "queue:". */
+    public readonly string $job;
+    public readonly float $budget;
+    public readonly int $concurrency;
+    public readonly int $itemLimit;
+    /** Whether its items are in the queue table, where the Supervisor can see them. */
+    public readonly bool $native;
+    /** The Unix time from which it is due. Null for a job without a schedule. */
+    public readonly ?int $due;
+    /** For work(): whether a Task::Finish follows once this and all jobs like it have run. */
+    public readonly bool $inRound;
+    /** For run(): whether it is in RunReport::$owed of the last run. */
+    public readonly bool $first;
+    /** For run(): how much of its budget another process has used. */
+    public readonly float $spent;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(
+        string $job,
+        float $budget = 15.0,
+        int $concurrency = 1,
+        int $itemLimit = 0,
+        bool $native = false,
+        ?int $due = null,
+        bool $inRound = false,
+        bool $first = false,
+        float $spent = 0.0,
+    ) {}
+}
+
+/**
+ * The jobs that exist now, for a Supervisor that stays.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Survey
+{
+    /** @phpstan-var list<Plan> */
+    public readonly array $plans;
+    /** The Unix time from which a Task::Finish is due even if no job has run; null for never. */
+    public readonly ?int $finishDue;
+    /** When this changes, the fork server is replaced. Up to 64 bytes. */
+    public readonly string $release;
+    /** Whether nothing may run for now. */
+    public readonly bool $paused;
+
+    /**
+     * @implementation-alias Drucron\Settings::__construct
+     * @phpstan-param list<Plan> $plans
+     */
+    public function __construct(array $plans = [], ?int $finishDue = null, string $release = "", bool $paused = false) {}
+}
+
+/** The application around a Supervisor. */
+interface Overseer
+{
+    /** What the next job process finds in Turn::$orders. Up to 4 MB. */
+    public function orders(): string;
+
+    /** Asked every two seconds by work(), which takes a new survey when it changes. Up to 64 bytes. */
+    public function revision(): string;
+
+    /** Reads what a job process has answered to a Task::Survey. */
+    public function survey(string $answer): Survey;
+
+    /** What one turn has done so far, or in all. */
+    public function report(int $pid, HookReport|QueueReport $report, bool $ended): void;
+
+    /** Something that an operator may want to read. */
+    public function notice(string $text): void;
+}
+
+/**
+ * Gives every turn a fresh process, forked from a PHP that has not booted the application. Needs Linux.
+ *
+ * SIGTERM, SIGINT and SIGHUP stop it after the hooks and items in hand, and a second signal at once.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Supervisor
+{
+    /** Its database, settings, host and lock are the Supervisor's. */
+    public readonly Runner $runner;
+    public readonly Overseer $overseer;
+    /** @phpstan-var list<string> Starts the fork server: a PHP script that calls Turn::await(). */
+    public readonly array $command;
+    /** The most turns at once. */
+    public readonly int $workers;
+    /** The bytes past which a job process makes way for a new one; 0 to go by memory_limit alone. */
+    public readonly int $memoryLimit;
+
+    /**
+     * @implementation-alias Drucron\Settings::__construct
+     * @phpstan-param list<string> $command
+     */
+    public function __construct(Runner $runner, Overseer $overseer, array $command, int $workers = 1, int $memoryLimit = 0) {}
+
+    /**
+     * One run, as Runner::run(). This process holds the lock and calls $finish.
+     * @phpstan-param list<Plan> $plans
+     * @throws DatabaseException
+     * @throws StartException
+     */
+    public function run(
+        array $plans,
+        ?\Closure $finish = null,
+        float $timeLimit = 0.0,
+        LockMode $lock = LockMode::Exclusive,
+    ): RunReport {}
+
+    /** Runs jobs as they come due and as items arrive, until a signal comes or the Overseer throws. */
+    public function work(): void {}
+}
+
+enum Task
+{
+    /** Call Runner::take() or Turn::skip(). */
+    case Job;
+    /** Call Runner::rescue(), and answer with the jobs. Then count the queues that are not native, if any. */
+    case Survey;
+    /** Do the third step of a run, and answer. */
+    case Finish;
+}
+
+/**
+ * What a Supervisor wants of this job process.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Turn
+{
+    public readonly Task $task;
+    /** For a Task::Job, its id. */
+    public readonly string $job;
+    /** From Overseer::orders(). */
+    public readonly string $orders;
+    /** Whether an earlier turn has found the job due, so that its schedule must not be asked again. */
+    public readonly bool $continues;
+
+    /** Makes this process the fork server. Returns in each new job process, or null without a Supervisor. */
+    public static function await(): ?Turn {}
+
+    /** Ends a Task::Survey or a Task::Finish. */
+    public function answer(string $answer = ""): void {}
+
+    /** Nothing may run now. This stops Supervisor::run(), and makes work() take a survey. */
+    public function decline(): void {}
+
+    /** The job is not due after all, or with an error cannot be set up. */
+    public function skip(?string $error = null): void {}
+
+    /** The Unix time from which a job that has a schedule is due again. */
+    public function setDue(int $time): void {}
+
+    /** After a survey: how many items the plan at this index has. False when it is time to end. */
+    public function setCount(int $index, int $count): bool {}
+
+    /** @implementation-alias Drucron\LockHolder::__construct */
+    private function __construct() {}
 }
 
 /**
@@ -577,6 +823,9 @@ final class Process
 
     /** Once $pid is no longer this process's parent: interrupts runs, and ends the process after $grace. */
     public static function followParent(int $pid, float $grace): void {}
+
+    /** Ends the process without shutdown functions or destructors, which may need code that has been deleted. */
+    public static function end(int $status): never {}
 
     /** @implementation-alias Drucron\LockHolder::__construct */
     private function __construct() {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 75770251c6f68c4bcfd860128ae7109e55aefe43 */
+ * Stub hash: 65e98c763811c4be5c14856cb93a18456b7059c8 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -119,6 +119,8 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, maxAttempts, IS_LONG, 0, "0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, commitEach, _IS_BOOL, 0, "false")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, prepare, Closure, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, interval, IS_DOUBLE, 0, "0.0")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
@@ -137,6 +139,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, suspendException, IS_STRING, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, catchSignals, _IS_BOOL, 0, "true")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, site, IS_STRING, 0, "\"\"")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, grace, IS_DOUBLE, 0, "0.0")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
@@ -144,6 +147,8 @@ ZEND_END_ARG_INFO()
 #define arginfo_class_Drucron_QueueReport___construct arginfo_class_Drucron_LockHolder___construct
 
 #define arginfo_class_Drucron_RunReport___construct arginfo_class_Drucron_LockHolder___construct
+
+#define arginfo_class_Drucron_Death___construct arginfo_class_Drucron_LockHolder___construct
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_now, 0, 0, IS_LONG, 0)
 ZEND_END_ARG_INFO()
@@ -154,6 +159,8 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_starting, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Host_isPaused arginfo_class_Drucron_Host_starting
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_failed, 0, 2, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
@@ -178,17 +185,22 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_died, 0, 3, I
 	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_rescued, 0, 1, IS_VOID, 0)
+	ZEND_ARG_OBJ_INFO(0, death, Drucron\\Death, 0)
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_setAside, 0, 3, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_giveBack, 0, 4, _IS_BOOL, 0)
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_giveBack, 0, 5, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, fingerprint, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, heldUntil, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, from, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
@@ -206,6 +218,14 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_run, 0, 0, D
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, finish, Closure, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, IS_ARRAY, 0, "[]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, successor, IS_ARRAY, 0, "[]")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_TYPE_MASK_EX(arginfo_class_Drucron_Runner_take, 0, 2, Drucron\\HookReport|Drucron\\QueueReport, 0)
+	ZEND_ARG_OBJ_INFO(0, turn, Drucron\\Turn, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, job, Drucron\\Hook|Drucron\\Queue, 0, NULL)
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::None")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_drain, 0, 1, Drucron\\QueueReport, 0)
@@ -219,6 +239,85 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Runner_settle, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, queue, IS_STRING, 0)
 ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Plan___construct, 0, 0, 1)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, budget, IS_DOUBLE, 0, "15.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, itemLimit, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, native, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, due, IS_LONG, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, inRound, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, spent, IS_DOUBLE, 0, "0.0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, plans, IS_ARRAY, 0, "[]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, finishDue, IS_LONG, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, release, IS_STRING, 0, "\"\"")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, paused, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Overseer_orders, 0, 0, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Overseer_revision arginfo_class_Drucron_Overseer_orders
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Overseer_survey, 0, 1, Drucron\\Survey, 0)
+	ZEND_ARG_TYPE_INFO(0, answer, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Overseer_report, 0, 3, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, pid, IS_LONG, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, report, Drucron\\HookReport|Drucron\\QueueReport, 0, NULL)
+	ZEND_ARG_TYPE_INFO(0, ended, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Overseer_notice, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, text, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Supervisor___construct, 0, 0, 3)
+	ZEND_ARG_OBJ_INFO(0, runner, Drucron\\Runner, 0)
+	ZEND_ARG_OBJ_INFO(0, overseer, Drucron\\Overseer, 0)
+	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, workers, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, memoryLimit, IS_LONG, 0, "0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Supervisor_run, 0, 1, Drucron\\RunReport, 0)
+	ZEND_ARG_TYPE_INFO(0, plans, IS_ARRAY, 0)
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, finish, Closure, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_LockService_release
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Turn_await, 0, 0, Drucron\\Turn, 1)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_answer, 0, 0, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, answer, IS_STRING, 0, "\"\"")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Turn_decline arginfo_class_Drucron_LockService_release
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_skip, 0, 0, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, error, IS_STRING, 1, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setDue, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, time, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setCount, 0, 2, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, index, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, count, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Turn___construct arginfo_class_Drucron_LockHolder___construct
 
 #define arginfo_class_Drucron_Sighting___construct arginfo_class_Drucron_LockHolder___construct
 
@@ -234,6 +333,10 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_followParent, 0, 2, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, pid, IS_LONG, 0)
 	ZEND_ARG_TYPE_INFO(0, grace, IS_DOUBLE, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_end, 0, 1, IS_NEVER, 0)
+	ZEND_ARG_TYPE_INFO(0, status, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Process___construct arginfo_class_Drucron_LockHolder___construct
@@ -253,24 +356,41 @@ ZEND_METHOD(Drucron_Lock, holder);
 ZEND_METHOD(Drucron_Host, now);
 ZEND_METHOD(Drucron_Host, inTransaction);
 ZEND_METHOD(Drucron_Host, starting);
+ZEND_METHOD(Drucron_Host, isPaused);
 ZEND_METHOD(Drucron_Host, failed);
 ZEND_METHOD(Drucron_Host, suspended);
 ZEND_METHOD(Drucron_Host, progress);
 ZEND_METHOD(Drucron_Host, finished);
 ZEND_METHOD(Drucron_Host, died);
+ZEND_METHOD(Drucron_Host, rescued);
 ZEND_METHOD(Drucron_Host, setAside);
 ZEND_METHOD(Drucron_Host, giveBack);
 ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
+ZEND_METHOD(Drucron_Runner, take);
 ZEND_METHOD(Drucron_Runner, drain);
 ZEND_METHOD(Drucron_Runner, rescue);
 ZEND_METHOD(Drucron_Runner, settle);
+ZEND_METHOD(Drucron_Supervisor, run);
+ZEND_METHOD(Drucron_Supervisor, work);
+ZEND_METHOD(Drucron_Turn, await);
+ZEND_METHOD(Drucron_Turn, answer);
+ZEND_METHOD(Drucron_Turn, decline);
+ZEND_METHOD(Drucron_Turn, skip);
+ZEND_METHOD(Drucron_Turn, setDue);
+ZEND_METHOD(Drucron_Turn, setCount);
 ZEND_METHOD(Drucron_Process, isAlive);
 ZEND_METHOD(Drucron_Process, sight);
 ZEND_METHOD(Drucron_Process, followParent);
+ZEND_METHOD(Drucron_Process, end);
 
 
 static const zend_function_entry class_Drucron_DatabaseException_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_StartException_methods[] = {
 	ZEND_FE_END
 };
 
@@ -408,15 +528,23 @@ static const zend_function_entry class_Drucron_RunReport_methods[] = {
 };
 
 
+static const zend_function_entry class_Drucron_Death_methods[] = {
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Death___construct, ZEND_ACC_PRIVATE)
+	ZEND_FE_END
+};
+
+
 static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, now, arginfo_class_Drucron_Host_now, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, inTransaction, arginfo_class_Drucron_Host_inTransaction, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, starting, arginfo_class_Drucron_Host_starting, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, isPaused, arginfo_class_Drucron_Host_isPaused, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, failed, arginfo_class_Drucron_Host_failed, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, suspended, arginfo_class_Drucron_Host_suspended, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, progress, arginfo_class_Drucron_Host_progress, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, died, arginfo_class_Drucron_Host_died, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, rescued, arginfo_class_Drucron_Host_rescued, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, setAside, arginfo_class_Drucron_Host_setAside, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, giveBack, arginfo_class_Drucron_Host_giveBack, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
@@ -427,9 +555,57 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 static const zend_function_entry class_Drucron_Runner_methods[] = {
 	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Runner___construct, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Runner, run, arginfo_class_Drucron_Runner_run, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Runner, take, arginfo_class_Drucron_Runner_take, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Runner, drain, arginfo_class_Drucron_Runner_drain, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Runner, rescue, arginfo_class_Drucron_Runner_rescue, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Runner, settle, arginfo_class_Drucron_Runner_settle, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Plan_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Plan___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Survey_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Survey___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Overseer_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Overseer, orders, arginfo_class_Drucron_Overseer_orders, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Overseer, revision, arginfo_class_Drucron_Overseer_revision, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Overseer, survey, arginfo_class_Drucron_Overseer_survey, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Overseer, report, arginfo_class_Drucron_Overseer_report, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Overseer, notice, arginfo_class_Drucron_Overseer_notice, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Supervisor_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Supervisor___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Supervisor, run, arginfo_class_Drucron_Supervisor_run, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Supervisor, work, arginfo_class_Drucron_Supervisor_work, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Task_methods[] = {
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Turn_methods[] = {
+	ZEND_ME(Drucron_Turn, await, arginfo_class_Drucron_Turn_await, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Turn, answer, arginfo_class_Drucron_Turn_answer, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, decline, arginfo_class_Drucron_Turn_decline, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, skip, arginfo_class_Drucron_Turn_skip, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, setDue, arginfo_class_Drucron_Turn_setDue, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, setCount, arginfo_class_Drucron_Turn_setCount, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Turn___construct, ZEND_ACC_PRIVATE)
 	ZEND_FE_END
 };
 
@@ -444,6 +620,7 @@ static const zend_function_entry class_Drucron_Process_methods[] = {
 	ZEND_ME(Drucron_Process, isAlive, arginfo_class_Drucron_Process_isAlive, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, sight, arginfo_class_Drucron_Process_sight, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, followParent, arginfo_class_Drucron_Process_followParent, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, end, arginfo_class_Drucron_Process_end, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Process___construct, ZEND_ACC_PRIVATE)
 	ZEND_FE_END
 };
@@ -467,6 +644,17 @@ static zend_class_entry *register_class_Drucron_DatabaseException(zend_class_ent
 	zend_string *const_MISSING_TABLE_name = zend_string_init_interned("MISSING_TABLE", sizeof("MISSING_TABLE") - 1, 1);
 	zend_declare_class_constant_ex(class_entry, const_MISSING_TABLE_name, &const_MISSING_TABLE_value, ZEND_ACC_PUBLIC, NULL);
 	zend_string_release(const_MISSING_TABLE_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_StartException(zend_class_entry *class_entry_RuntimeException)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "StartException", class_Drucron_StartException_methods);
+	class_entry = zend_register_internal_class_ex(&ce, class_entry_RuntimeException);
+	class_entry->ce_flags |= ZEND_ACC_FINAL;
 
 	return class_entry;
 }
@@ -772,6 +960,19 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_declare_typed_property(class_entry, property_commitEach_name, &property_commitEach_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_commitEach_name);
 
+	zend_string *property_prepare_class_Closure = zend_string_init("Closure", sizeof("Closure")-1, 1);
+	zval property_prepare_default_value;
+	ZVAL_UNDEF(&property_prepare_default_value);
+	zend_string *property_prepare_name = zend_string_init("prepare", sizeof("prepare") - 1, 1);
+	zend_declare_typed_property(class_entry, property_prepare_name, &property_prepare_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_prepare_class_Closure, 0, MAY_BE_NULL));
+	zend_string_release(property_prepare_name);
+
+	zval property_interval_default_value;
+	ZVAL_UNDEF(&property_interval_default_value);
+	zend_string *property_interval_name = zend_string_init("interval", sizeof("interval") - 1, 1);
+	zend_declare_typed_property(class_entry, property_interval_name, &property_interval_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_interval_name);
+
 	return class_entry;
 }
 
@@ -873,6 +1074,12 @@ static zend_class_entry *register_class_Drucron_Settings(void)
 	zend_declare_typed_property(class_entry, property_site_name, &property_site_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
 	zend_string_release(property_site_name);
 
+	zval property_grace_default_value;
+	ZVAL_UNDEF(&property_grace_default_value);
+	zend_string *property_grace_name = zend_string_init("grace", sizeof("grace") - 1, 1);
+	zend_declare_typed_property(class_entry, property_grace_name, &property_grace_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_grace_name);
+
 	return class_entry;
 }
 
@@ -918,6 +1125,11 @@ static zend_class_entry *register_class_Drucron_RunStatus(void)
 	ZVAL_STR(&enum_case_TimeLimit_value, enum_case_TimeLimit_value_str);
 	zend_enum_add_case_cstr(class_entry, "TimeLimit", &enum_case_TimeLimit_value);
 
+	zval enum_case_Exhausted_value;
+	zend_string *enum_case_Exhausted_value_str = zend_string_init("exhausted", strlen("exhausted"), 1);
+	ZVAL_STR(&enum_case_Exhausted_value, enum_case_Exhausted_value_str);
+	zend_enum_add_case_cstr(class_entry, "Exhausted", &enum_case_Exhausted_value);
+
 	return class_entry;
 }
 
@@ -954,6 +1166,11 @@ static zend_class_entry *register_class_Drucron_Outcome(void)
 	zend_string *enum_case_NotDue_value_str = zend_string_init("not_due", strlen("not_due"), 1);
 	ZVAL_STR(&enum_case_NotDue_value, enum_case_NotDue_value_str);
 	zend_enum_add_case_cstr(class_entry, "NotDue", &enum_case_NotDue_value);
+
+	zval enum_case_Paused_value;
+	zend_string *enum_case_Paused_value_str = zend_string_init("paused", strlen("paused"), 1);
+	ZVAL_STR(&enum_case_Paused_value, enum_case_Paused_value_str);
+	zend_enum_add_case_cstr(class_entry, "Paused", &enum_case_Paused_value);
 
 	return class_entry;
 }
@@ -1011,6 +1228,26 @@ static zend_class_entry *register_class_Drucron_StopReason(void)
 	zend_string *enum_case_Died_value_str = zend_string_init("died", strlen("died"), 1);
 	ZVAL_STR(&enum_case_Died_value, enum_case_Died_value_str);
 	zend_enum_add_case_cstr(class_entry, "Died", &enum_case_Died_value);
+
+	zval enum_case_Exhausted_value;
+	zend_string *enum_case_Exhausted_value_str = zend_string_init("exhausted", strlen("exhausted"), 1);
+	ZVAL_STR(&enum_case_Exhausted_value, enum_case_Exhausted_value_str);
+	zend_enum_add_case_cstr(class_entry, "Exhausted", &enum_case_Exhausted_value);
+
+	zval enum_case_Paused_value;
+	zend_string *enum_case_Paused_value_str = zend_string_init("paused", strlen("paused"), 1);
+	ZVAL_STR(&enum_case_Paused_value, enum_case_Paused_value_str);
+	zend_enum_add_case_cstr(class_entry, "Paused", &enum_case_Paused_value);
+
+	zval enum_case_Throttled_value;
+	zend_string *enum_case_Throttled_value_str = zend_string_init("throttled", strlen("throttled"), 1);
+	ZVAL_STR(&enum_case_Throttled_value, enum_case_Throttled_value_str);
+	zend_enum_add_case_cstr(class_entry, "Throttled", &enum_case_Throttled_value);
+
+	zval enum_case_Outage_value;
+	zend_string *enum_case_Outage_value_str = zend_string_init("outage", strlen("outage"), 1);
+	ZVAL_STR(&enum_case_Outage_value, enum_case_Outage_value_str);
+	zend_enum_add_case_cstr(class_entry, "Outage", &enum_case_Outage_value);
 
 	return class_entry;
 }
@@ -1204,6 +1441,95 @@ static zend_class_entry *register_class_Drucron_RunReport(void)
 	zend_declare_typed_property(class_entry, property_heartbeatProblem_name, &property_heartbeatProblem_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
 	zend_string_release(property_heartbeatProblem_name);
 
+	zval property_finished_default_value;
+	ZVAL_UNDEF(&property_finished_default_value);
+	zend_string *property_finished_name = zend_string_init("finished", sizeof("finished") - 1, 1);
+	zend_declare_typed_property(class_entry, property_finished_name, &property_finished_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_finished_name);
+
+	zval property_owed_default_value;
+	ZVAL_UNDEF(&property_owed_default_value);
+	zend_string *property_owed_name = zend_string_init("owed", sizeof("owed") - 1, 1);
+	zend_declare_typed_property(class_entry, property_owed_name, &property_owed_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_owed_name);
+
+	zval property_spent_default_value;
+	ZVAL_UNDEF(&property_spent_default_value);
+	zend_string *property_spent_name = zend_string_init("spent", sizeof("spent") - 1, 1);
+	zend_declare_typed_property(class_entry, property_spent_name, &property_spent_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY|MAY_BE_NULL));
+	zend_string_release(property_spent_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Death(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Death", class_Drucron_Death_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_job_default_value;
+	ZVAL_UNDEF(&property_job_default_value);
+	zend_string *property_job_name = zend_string_init("job", sizeof("job") - 1, 1);
+	zend_declare_typed_property(class_entry, property_job_name, &property_job_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_job_name);
+
+	zval property_item_default_value;
+	ZVAL_UNDEF(&property_item_default_value);
+	zend_string *property_item_name = zend_string_init("item", sizeof("item") - 1, 1);
+	zend_declare_typed_property(class_entry, property_item_name, &property_item_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_item_name);
+
+	zval property_error_default_value;
+	ZVAL_UNDEF(&property_error_default_value);
+	zend_string *property_error_name = zend_string_init("error", sizeof("error") - 1, 1);
+	zend_declare_typed_property(class_entry, property_error_name, &property_error_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_error_name);
+
+	zval property_host_default_value;
+	ZVAL_UNDEF(&property_host_default_value);
+	zend_string *property_host_name = zend_string_init("host", sizeof("host") - 1, 1);
+	zend_declare_typed_property(class_entry, property_host_name, &property_host_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_host_name);
+
+	zval property_started_default_value;
+	ZVAL_UNDEF(&property_started_default_value);
+	zend_string *property_started_name = zend_string_init("started", sizeof("started") - 1, 1);
+	zend_declare_typed_property(class_entry, property_started_name, &property_started_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_started_name);
+
+	zval property_seconds_default_value;
+	ZVAL_UNDEF(&property_seconds_default_value);
+	zend_string *property_seconds_name = zend_string_init("seconds", sizeof("seconds") - 1, 1);
+	zend_declare_typed_property(class_entry, property_seconds_name, &property_seconds_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_seconds_name);
+
+	zval property_succeeded_default_value;
+	ZVAL_UNDEF(&property_succeeded_default_value);
+	zend_string *property_succeeded_name = zend_string_init("succeeded", sizeof("succeeded") - 1, 1);
+	zend_declare_typed_property(class_entry, property_succeeded_name, &property_succeeded_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_succeeded_name);
+
+	zval property_stack_default_value;
+	ZVAL_UNDEF(&property_stack_default_value);
+	zend_string *property_stack_name = zend_string_init("stack", sizeof("stack") - 1, 1);
+	zend_declare_typed_property(class_entry, property_stack_name, &property_stack_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_stack_name);
+
+	zval property_memory_default_value;
+	ZVAL_UNDEF(&property_memory_default_value);
+	zend_string *property_memory_name = zend_string_init("memory", sizeof("memory") - 1, 1);
+	zend_declare_typed_property(class_entry, property_memory_name, &property_memory_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_memory_name);
+
+	zval property_overLimit_default_value;
+	ZVAL_UNDEF(&property_overLimit_default_value);
+	zend_string *property_overLimit_name = zend_string_init("overLimit", sizeof("overLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_overLimit_name, &property_overLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_overLimit_name);
+
 	return class_entry;
 }
 
@@ -1258,6 +1584,208 @@ static zend_class_entry *register_class_Drucron_Runner(void)
 	zend_string *property_lockService_name = zend_string_init("lockService", sizeof("lockService") - 1, 1);
 	zend_declare_typed_property(class_entry, property_lockService_name, &property_lockService_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_lockService_class_Drucron_LockService, 0, MAY_BE_NULL));
 	zend_string_release(property_lockService_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Plan(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Plan", class_Drucron_Plan_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_job_default_value;
+	ZVAL_UNDEF(&property_job_default_value);
+	zend_string *property_job_name = zend_string_init("job", sizeof("job") - 1, 1);
+	zend_declare_typed_property(class_entry, property_job_name, &property_job_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_job_name);
+
+	zval property_budget_default_value;
+	ZVAL_UNDEF(&property_budget_default_value);
+	zend_string *property_budget_name = zend_string_init("budget", sizeof("budget") - 1, 1);
+	zend_declare_typed_property(class_entry, property_budget_name, &property_budget_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_budget_name);
+
+	zval property_concurrency_default_value;
+	ZVAL_UNDEF(&property_concurrency_default_value);
+	zend_string *property_concurrency_name = zend_string_init("concurrency", sizeof("concurrency") - 1, 1);
+	zend_declare_typed_property(class_entry, property_concurrency_name, &property_concurrency_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_concurrency_name);
+
+	zval property_itemLimit_default_value;
+	ZVAL_UNDEF(&property_itemLimit_default_value);
+	zend_string *property_itemLimit_name = zend_string_init("itemLimit", sizeof("itemLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_itemLimit_name, &property_itemLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_itemLimit_name);
+
+	zval property_native_default_value;
+	ZVAL_UNDEF(&property_native_default_value);
+	zend_string *property_native_name = zend_string_init("native", sizeof("native") - 1, 1);
+	zend_declare_typed_property(class_entry, property_native_name, &property_native_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_native_name);
+
+	zval property_due_default_value;
+	ZVAL_UNDEF(&property_due_default_value);
+	zend_string *property_due_name = zend_string_init("due", sizeof("due") - 1, 1);
+	zend_declare_typed_property(class_entry, property_due_name, &property_due_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG|MAY_BE_NULL));
+	zend_string_release(property_due_name);
+
+	zval property_inRound_default_value;
+	ZVAL_UNDEF(&property_inRound_default_value);
+	zend_string *property_inRound_name = zend_string_init("inRound", sizeof("inRound") - 1, 1);
+	zend_declare_typed_property(class_entry, property_inRound_name, &property_inRound_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_inRound_name);
+
+	zval property_first_default_value;
+	ZVAL_UNDEF(&property_first_default_value);
+	zend_string *property_first_name = zend_string_init("first", sizeof("first") - 1, 1);
+	zend_declare_typed_property(class_entry, property_first_name, &property_first_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_first_name);
+
+	zval property_spent_default_value;
+	ZVAL_UNDEF(&property_spent_default_value);
+	zend_string *property_spent_name = zend_string_init("spent", sizeof("spent") - 1, 1);
+	zend_declare_typed_property(class_entry, property_spent_name, &property_spent_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_spent_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Survey(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Survey", class_Drucron_Survey_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_plans_default_value;
+	ZVAL_UNDEF(&property_plans_default_value);
+	zend_string *property_plans_name = zend_string_init("plans", sizeof("plans") - 1, 1);
+	zend_declare_typed_property(class_entry, property_plans_name, &property_plans_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_plans_name);
+
+	zval property_finishDue_default_value;
+	ZVAL_UNDEF(&property_finishDue_default_value);
+	zend_string *property_finishDue_name = zend_string_init("finishDue", sizeof("finishDue") - 1, 1);
+	zend_declare_typed_property(class_entry, property_finishDue_name, &property_finishDue_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG|MAY_BE_NULL));
+	zend_string_release(property_finishDue_name);
+
+	zval property_release_default_value;
+	ZVAL_UNDEF(&property_release_default_value);
+	zend_string *property_release_name = zend_string_init("release", sizeof("release") - 1, 1);
+	zend_declare_typed_property(class_entry, property_release_name, &property_release_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_release_name);
+
+	zval property_paused_default_value;
+	ZVAL_UNDEF(&property_paused_default_value);
+	zend_string *property_paused_name = zend_string_init("paused", sizeof("paused") - 1, 1);
+	zend_declare_typed_property(class_entry, property_paused_name, &property_paused_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_paused_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Overseer(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Overseer", class_Drucron_Overseer_methods);
+	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Supervisor(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Supervisor", class_Drucron_Supervisor_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zend_string *property_runner_class_Drucron_Runner = zend_string_init("Drucron\\Runner", sizeof("Drucron\\Runner")-1, 1);
+	zval property_runner_default_value;
+	ZVAL_UNDEF(&property_runner_default_value);
+	zend_string *property_runner_name = zend_string_init("runner", sizeof("runner") - 1, 1);
+	zend_declare_typed_property(class_entry, property_runner_name, &property_runner_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_runner_class_Drucron_Runner, 0, 0));
+	zend_string_release(property_runner_name);
+
+	zend_string *property_overseer_class_Drucron_Overseer = zend_string_init("Drucron\\Overseer", sizeof("Drucron\\Overseer")-1, 1);
+	zval property_overseer_default_value;
+	ZVAL_UNDEF(&property_overseer_default_value);
+	zend_string *property_overseer_name = zend_string_init("overseer", sizeof("overseer") - 1, 1);
+	zend_declare_typed_property(class_entry, property_overseer_name, &property_overseer_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_overseer_class_Drucron_Overseer, 0, 0));
+	zend_string_release(property_overseer_name);
+
+	zval property_command_default_value;
+	ZVAL_UNDEF(&property_command_default_value);
+	zend_string *property_command_name = zend_string_init("command", sizeof("command") - 1, 1);
+	zend_declare_typed_property(class_entry, property_command_name, &property_command_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_command_name);
+
+	zval property_workers_default_value;
+	ZVAL_UNDEF(&property_workers_default_value);
+	zend_string *property_workers_name = zend_string_init("workers", sizeof("workers") - 1, 1);
+	zend_declare_typed_property(class_entry, property_workers_name, &property_workers_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_workers_name);
+
+	zval property_memoryLimit_default_value;
+	ZVAL_UNDEF(&property_memoryLimit_default_value);
+	zend_string *property_memoryLimit_name = zend_string_init("memoryLimit", sizeof("memoryLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_memoryLimit_name, &property_memoryLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_memoryLimit_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Task(void)
+{
+	zend_class_entry *class_entry = zend_register_internal_enum("Drucron\\Task", IS_UNDEF, class_Drucron_Task_methods);
+
+	zend_enum_add_case_cstr(class_entry, "Job", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "Survey", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "Finish", NULL);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Turn(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Turn", class_Drucron_Turn_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zend_string *property_task_class_Drucron_Task = zend_string_init("Drucron\\Task", sizeof("Drucron\\Task")-1, 1);
+	zval property_task_default_value;
+	ZVAL_UNDEF(&property_task_default_value);
+	zend_string *property_task_name = zend_string_init("task", sizeof("task") - 1, 1);
+	zend_declare_typed_property(class_entry, property_task_name, &property_task_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_task_class_Drucron_Task, 0, 0));
+	zend_string_release(property_task_name);
+
+	zval property_job_default_value;
+	ZVAL_UNDEF(&property_job_default_value);
+	zend_string *property_job_name = zend_string_init("job", sizeof("job") - 1, 1);
+	zend_declare_typed_property(class_entry, property_job_name, &property_job_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_job_name);
+
+	zval property_orders_default_value;
+	ZVAL_UNDEF(&property_orders_default_value);
+	zend_string *property_orders_name = zend_string_init("orders", sizeof("orders") - 1, 1);
+	zend_declare_typed_property(class_entry, property_orders_name, &property_orders_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_orders_name);
+
+	zval property_continues_default_value;
+	ZVAL_UNDEF(&property_continues_default_value);
+	zend_string *property_continues_name = zend_string_init("continues", sizeof("continues") - 1, 1);
+	zend_declare_typed_property(class_entry, property_continues_name, &property_continues_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_continues_name);
 
 	return class_entry;
 }

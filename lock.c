@@ -1,11 +1,11 @@
-#include "src/lock.h"
+#include "src/liveness/lock.h"
 
-#include "src/os.h"
+#include "src/os/os.h"
 
 #include <string.h>
 
-#define GATE_NAME "cron"
-#define GATE_PREFIX "drucron:"
+#define CRON_LOCK_NAME "cron"
+#define CRON_LOCK_PREFIX "drucron:"
 
 /* Times cross SQL as whole milliseconds, since a locale can turn a decimal point into a comma. */
 static long long expiry_after(dc_time lifetime)
@@ -92,28 +92,28 @@ dc_status dc_lock_wait(dc_db *db, const char *name, dc_time timeout)
     }
 }
 
-/* Signs the row, which makes a dc_gate_close_if_empty() that has not seen this owner miss it. */
-static dc_status join_gate(dc_db *db, const char *value, dc_time lifetime, bool *joined)
+/* Signs the row, which makes a dc_cron_lock_release_if_unused() that has not seen this owner miss it. */
+static dc_status sign_cron_lock(dc_db *db, const char *value, dc_time lifetime, bool *joined)
 {
     long long expiry = expiry_after(lifetime);
-    return dc_db_execute(db, joined, DC_BIND(value, GATE_NAME, GATE_PREFIX "%"),
+    return dc_db_execute(db, joined, DC_BIND(value, CRON_LOCK_NAME, CRON_LOCK_PREFIX "%"),
                          "UPDATE {semaphore} SET value = ?, "
                          "expire = CASE WHEN expire > %lld / 1000.0 THEN expire ELSE %lld / 1000.0 END "
                          "WHERE name = ? AND value LIKE ?",
                          expiry, expiry);
 }
 
-dc_status dc_gate_enter(dc_db *db, const char *owner, dc_time lifetime)
+dc_status dc_cron_lock_join(dc_db *db, const char *owner, dc_time lifetime)
 {
-    char value[sizeof GATE_PREFIX + DC_OWNER_SIZE];
-    dc_format(value, sizeof value, GATE_PREFIX "%s", owner);
+    char value[sizeof CRON_LOCK_PREFIX + DC_OWNER_SIZE];
+    dc_format(value, sizeof value, CRON_LOCK_PREFIX "%s", owner);
 
-    /* Other drucron processes can open and close the gate between any two of these statements. */
+    /* Other drucron processes can open and close the cron lock between any two of these statements. */
     for (int round = 0; round < 3; round++) {
         bool joined = false;
-        dc_status status = join_gate(db, value, lifetime, &joined);
+        dc_status status = sign_cron_lock(db, value, lifetime, &joined);
         if (status == DC_OK && !joined) {
-            status = dc_lock_acquire(db, GATE_NAME, value, lifetime);
+            status = dc_lock_acquire(db, CRON_LOCK_NAME, value, lifetime);
         }
         if (status != DC_BUSY) {
             return status;
@@ -122,14 +122,14 @@ dc_status dc_gate_enter(dc_db *db, const char *owner, dc_time lifetime)
     return DC_BUSY;
 }
 
-dc_status dc_gate_close_if_empty(dc_db *db)
+dc_status dc_cron_lock_release_if_unused(dc_db *db)
 {
     dc_lock_holder holder;
-    dc_status status = dc_lock_inspect(db, GATE_NAME, &holder);
-    if (status != DC_OK || strncmp(holder.value, GATE_PREFIX, strlen(GATE_PREFIX)) != 0) {
+    dc_status status = dc_lock_inspect(db, CRON_LOCK_NAME, &holder);
+    if (status != DC_OK || strncmp(holder.value, CRON_LOCK_PREFIX, strlen(CRON_LOCK_PREFIX)) != 0) {
         return status;
     }
     bool occupied = false;
-    status = dc_db_execute(db, &occupied, NULL, "SELECT id FROM {drucron_owner} WHERE gate = 1");
-    return status != DC_OK || occupied ? status : dc_lock_release(db, GATE_NAME, holder.value);
+    status = dc_db_execute(db, &occupied, NULL, "SELECT id FROM {drucron_owner} WHERE cron_lock = 1");
+    return status != DC_OK || occupied ? status : dc_lock_release(db, CRON_LOCK_NAME, holder.value);
 }

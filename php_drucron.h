@@ -13,7 +13,13 @@ extern zend_module_entry drucron_module_entry;
 ZEND_BEGIN_MODULE_GLOBALS(drucron)
 /* The one run that this request is inside of, or NULL. */
 struct dc_php_run *run;
-struct dc_tether *tether;
+struct dc_parent_watch *parent_watch;
+/* In a job process: the memory that it shares with its supervisor. */
+struct dc_sheet *sheet;
+/* The command line that replaces this process when the request is over, or NULL. */
+char **successor;
+size_t status_at;       /* its argument for the exit status */
+long long successor_of; /* the pid, which a forked child does not share */
 ZEND_END_MODULE_GLOBALS(drucron)
 
 ZEND_EXTERN_MODULE_GLOBALS(drucron)

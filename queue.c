@@ -1,4 +1,4 @@
-#include "src/queue.h"
+#include "src/run/queue.h"
 
 #include <stdlib.h>
 
@@ -9,24 +9,24 @@
 #define STALL (250 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
 #define CLAIM_ERROR_LIMIT 5
-/* A requeue that took less than this has done no work, and to repeat it would be to spin. */
-#define LEAST_STEP DC_MS
-
-/* Marks above zero count an item's immediate retries. */
-#define MARK_PASSED_OVER (-1)
-#define MARK_SUSPECT (-2)
-#define MARK_BEHIND (-3)
+/* The items with a record that a probe passes over in search of an untried one. */
+#define PROBE_REACH 100
 
 static dc_time now(const dc_drain *drain)
 {
     return drain->env->now(drain->context);
 }
 
+static bool is_probe(const dc_drain *drain)
+{
+    return drain->orders.kind == DC_TURN_PROBE_HEAD || drain->orders.kind == DC_TURN_PROBE_TAIL;
+}
+
 static dc_status forgive_finished(dc_drain *drain)
 {
     dc_status status = DC_OK;
-    for (size_t i = 0; i < drain->next && status == DC_OK; i++) {
-        dc_item *item = &drain->batch.items[i];
+    for (size_t i = 0; i < drain->hand.next && status == DC_OK; i++) {
+        dc_item *item = &drain->hand.batch.items[i];
         if (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE) {
             item->record = DC_RECORD_NONE;
             status = drain->env->forgive(drain->context, item);
@@ -37,10 +37,11 @@ static dc_status forgive_finished(dc_drain *drain)
 
 static dc_status commit(dc_drain *drain)
 {
-    drain->uncommitted = 0;
-    dc_status status = drain->store->settle(drain->store, &drain->batch);
-    if (drain->store == drain->native) {
-        drain->unsettled = drain->claim_in_doubt || (status != DC_OK && status != DC_LOST);
+    dc_hand *hand = &drain->hand;
+    hand->uncommitted = 0;
+    dc_status status = hand->store->settle(hand->store, &hand->batch);
+    if (hand->store->batched) {
+        drain->unsettled = hand->claim_in_doubt || (status != DC_OK && status != DC_LOST);
     }
     return status == DC_OK ? forgive_finished(drain) : status;
 }
@@ -48,9 +49,10 @@ static dc_status commit(dc_drain *drain)
 /* Commits, and releases what has not started. */
 static dc_status give_back(dc_drain *drain)
 {
-    for (size_t i = drain->next; i < drain->batch.count; i++) {
-        if (drain->batch.items[i].fate == DC_FATE_PENDING) {
-            drain->batch.items[i].fate = DC_FATE_RELEASE;
+    dc_batch *batch = &drain->hand.batch;
+    for (size_t i = drain->hand.next; i < batch->count; i++) {
+        if (batch->items[i].fate == DC_FATE_PENDING) {
+            batch->items[i].fate = DC_FATE_RELEASE;
         }
     }
     return commit(drain);
@@ -58,74 +60,76 @@ static dc_status give_back(dc_drain *drain)
 
 static size_t next_batch_size(const dc_drain *drain)
 {
+    const dc_hand *hand = &drain->hand;
+    bool singly = hand->disturbed || drain->options.careful_items > 0 || drain->options.paced ||
+                  drain->orders.kind != DC_TURN_PLAIN;
     long long size = 1;
-    if (drain->next > 0 && !drain->disturbed && drain->careful_items == 0 && !drain->admit_suspects) {
-        dc_time took = DC_MAX(now(drain) - drain->claimed_at, 1);
-        size = DC_MIN(BATCH_WORK * (long long)drain->next / took, 2 * (long long)drain->size);
+    if (hand->next > 0 && !singly) {
+        dc_time took = DC_MAX(now(drain) - hand->claimed_at, 1);
+        size = DC_MIN(BATCH_WORK * (long long)hand->next / took, 2 * (long long)hand->size);
     }
-    if (drain->item_limit > 0) {
-        size = DC_MIN(size, drain->item_limit - drain->counts.succeeded);
+    if (drain->orders.item_limit > 0) {
+        size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
     }
     return (size_t)DC_MAX(DC_MIN(size, DC_BATCH_MAX), 1);
 }
 
-/* Nothing else is left, so the items that work in steps have their turn again. */
-static dc_status readmit_those_behind(dc_drain *drain)
+/* No item is left but those that were passed over. Some of them may have their turn now. */
+static dc_status run_dry(dc_drain *drain)
 {
-    drain->counts.passed_over -= drain->behind;
-    drain->behind = 0;
-    dc_tally_erase_value(&drain->marks, MARK_BEHIND);
-    return drain->store->reset(drain->store);
+    dc_id_map *marks = &drain->marks.of_item;
+    long long behind = dc_id_map_count_value(marks, DC_MARK_BEHIND);
+    bool probe_found_none = is_probe(drain) && !drain->hand.takes_tried && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
+    if (behind == 0 && !probe_found_none) {
+        drain->result.stop = DC_STOP_EMPTY;
+        return DC_OK;
+    }
+    drain->result.counts.passed_over -= behind;
+    dc_id_map_erase_value(marks, DC_MARK_BEHIND);
+    if (probe_found_none) {
+        drain->hand.takes_tried = true;
+        dc_id_map_erase_value(marks, DC_MARK_NOT_NOW);
+    }
+    return drain->hand.store->reset(drain->hand.store);
 }
 
-static dc_status claim(dc_drain *drain)
+static dc_status claim_batch(dc_drain *drain)
 {
-    drain->size = next_batch_size(drain);
-    dc_status status = give_back(drain);
-    if (status != DC_OK) {
-        return status;
-    }
-    drain->batch.count = drain->next = 0;
-    drain->disturbed = false;
-
-    status = drain->store->claim(drain->store, &drain->batch, drain->size, &drain->marks);
-    drain->claimed_at = now(drain);
-    if (status == DC_BACKEND_ERROR && ++drain->claim_errors < CLAIM_ERROR_LIMIT) {
+    dc_hand *hand = &drain->hand;
+    hand->store->newest_first = drain->orders.kind == DC_TURN_PROBE_TAIL;
+    dc_status status = hand->store->claim(hand->store, &hand->batch, hand->size, &drain->marks.of_item);
+    hand->claimed_at = now(drain);
+    if (status == DC_BACKEND_ERROR && ++hand->claim_errors < CLAIM_ERROR_LIMIT) {
         return DC_OK;
     }
     if (status != DC_OK) {
         /* The claim may have gone through and only its answer been lost. */
-        drain->claim_in_doubt = drain->store == drain->native && status == DC_DB_ERROR;
+        hand->claim_in_doubt = hand->store->batched && status == DC_DB_ERROR;
         return status;
     }
-    drain->claim_errors = 0;
-    if (drain->batch.count == 0 && drain->behind > 0) {
-        return readmit_those_behind(drain);
-    }
-    if (drain->batch.count == 0) {
-        drain->stop = DC_STOP_EMPTY;
-        return DC_OK;
-    }
-    return drain->env->recall(drain->context, &drain->batch);
+    hand->claim_errors = 0;
+    return hand->batch.count > 0 ? drain->env->recall(drain->context, &hand->batch) : run_dry(drain);
 }
 
-static void requeue(dc_drain *drain, dc_item *item, dc_time took)
+static dc_status claim(dc_drain *drain)
 {
-    long long tries = dc_tally_get(&drain->marks, item->id) + 1;
-    long long steps = (tries > 1 ? dc_tally_get(&drain->steps, item->id) : 0) + (took >= LEAST_STEP);
-    drain->counts.requeued++;
-    if (tries < drain->settings->requeue_tries) {
-        dc_tally_set(&drain->marks, item->id, tries);
-        dc_tally_set(&drain->steps, item->id, steps);
-        item->fate = DC_FATE_RELEASE;
-        return;
+    dc_hand *hand = &drain->hand;
+    hand->size = next_batch_size(drain);
+    dc_status status = give_back(drain);
+    if (status != DC_OK) {
+        return status;
     }
-    /* By majority, since a busy machine can hold up any one delivery. */
-    bool works = 2 * steps > tries;
-    dc_tally_set(&drain->marks, item->id, works ? MARK_BEHIND : MARK_PASSED_OVER);
-    drain->behind += works;
-    drain->counts.passed_over++;
-    item->fate = DC_FATE_PASS_OVER;
+    hand->batch.count = hand->next = 0;
+    hand->disturbed = false;
+    if (drain->options.paced && !hand->has_slot) {
+        status = drain->env->take_slot(drain->context, &drain->result.delay);
+        hand->has_slot = status == DC_OK && drain->result.delay == 0;
+        if (!hand->has_slot) {
+            drain->result.stop = status == DC_OK ? DC_STOP_THROTTLED : DC_STOP_NONE;
+            return status;
+        }
+    }
+    return claim_batch(drain);
 }
 
 /* Core's timing at first, which is the lease; then a delay that doubles. */
@@ -145,61 +149,61 @@ static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict
 {
     dc_record record = {0};
     dc_status status = drain->env->blame(drain->context, item, verdict, &record);
-    drain->counts.failed++;
+    drain->result.counts.failed++;
     if (status == DC_OK && record.state == DC_RECORD_ASIDE) {
-        drain->counts.set_aside++;
+        drain->result.counts.set_aside++;
         item->fate = DC_FATE_SET_ASIDE;
     } else if (verdict->kind == DC_VERDICT_DEATH) {
         item->fate = DC_FATE_RELEASE;
     } else {
-        item->delay = dc_back_off(drain->settings, drain->lease, record.attempts);
+        item->delay = dc_back_off(drain->settings, drain->options.lease, record.attempts);
         item->fate = item->delay > 0 ? DC_FATE_DELAY : DC_FATE_KEEP;
     }
     return status;
 }
 
-/* An item with a clean record is forgiven one mishap. After that, it is the likely cause. */
-static dc_verdict_kind judge_mishap(dc_drain *drain, const dc_item *item)
-{
-    bool first = item->record == DC_RECORD_NONE && dc_tally_get(&drain->mishaps, item->id) == 0;
-    dc_tally_set(&drain->mishaps, item->id, 1);
-    return first ? DC_VERDICT_MISHAP : DC_VERDICT_FAILURE;
-}
-
 static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
 {
+    dc_turn_result *result = &drain->result;
     switch (verdict->kind) {
     case DC_VERDICT_SUCCESS:
-        drain->counts.succeeded++;
-        dc_tally_set(&drain->marks, item->id, 0);
-        dc_tally_set(&drain->steps, item->id, 0);
+        result->counts.succeeded++;
+        result->streak = 0;
+        dc_marks_forget(&drain->marks, item->id);
         item->fate = DC_FATE_DONE;
         return DC_OK;
     case DC_VERDICT_REQUEUE:
-        requeue(drain, item, verdict->took);
+        result->counts.requeued++;
+        item->fate = dc_marks_requeue(&drain->marks, item->id, verdict->took, drain->settings->requeue_tries)
+                         ? DC_FATE_PASS_OVER
+                         : DC_FATE_RELEASE;
+        result->counts.passed_over += item->fate == DC_FATE_PASS_OVER;
         break;
     case DC_VERDICT_MISHAP:
-        drain->counts.requeued++;
+        result->counts.requeued++;
         item->fate = DC_FATE_RELEASE;
         break;
     case DC_VERDICT_DELAY:
-        drain->counts.delayed++;
+        result->counts.delayed++;
         item->fate = DC_FATE_DELAY;
         item->delay = verdict->delay / DC_SECOND;
         break;
     case DC_VERDICT_SUSPEND:
-        drain->stop = DC_STOP_SUSPENDED;
-        drain->suspend_delay = verdict->delay;
+        result->stop = DC_STOP_SUSPENDED;
+        result->delay = verdict->delay;
         item->fate = DC_FATE_RELEASE;
         break;
     case DC_VERDICT_ABANDONED:
         item->fate = DC_FATE_RELEASE;
         return DC_ENDING;
     case DC_VERDICT_DEATH:
-        drain->stop = DC_STOP_DIED;
+        result->stop = DC_STOP_DIED;
         (void)blame(drain, item, verdict);
         return DC_ENDING;
     case DC_VERDICT_FAILURE:
+        /* Items that have failed before may just be bad ones. */
+        result->streak += item->record == DC_RECORD_NONE;
+        return blame(drain, item, verdict);
     case DC_VERDICT_UNREADABLE:
         return blame(drain, item, verdict);
     }
@@ -213,10 +217,10 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
 
 static dc_status use_portable_store(dc_drain *drain)
 {
-    drain->batch.count = drain->next = 0;
-    drain->store = drain->portable;
+    drain->hand.batch.count = drain->hand.next = 0;
+    drain->hand.store = drain->portable;
     drain->used_portable = true;
-    return drain->store == NULL ? DC_BACKEND_ERROR : DC_OK;
+    return drain->portable == NULL ? DC_BACKEND_ERROR : DC_OK;
 }
 
 /* The item's writes can still roll back, so its fate must be written in the same transaction. */
@@ -229,51 +233,70 @@ static dc_status move_into_transaction(dc_drain *drain, dc_item *item)
     if (status != DC_OK || switched != DC_OK) {
         return status != DC_OK ? status : switched;
     }
-    drain->batch.items[0] = moved;
-    drain->batch.count = drain->next = 1;
+    drain->hand.batch.items[0] = moved;
+    drain->hand.batch.count = drain->hand.next = 1;
     return commit(drain);
+}
+
+/* The mark of an item that must not run in this turn, or 0. */
+static long long reason_to_pass_over(dc_drain *drain, const dc_item *item)
+{
+    if (item->record == DC_RECORD_SUSPECT && drain->orders.kind != DC_TURN_TRIAL) {
+        return DC_MARK_SUSPECT;
+    }
+    bool seeks_untried = is_probe(drain) && !drain->hand.takes_tried;
+    if (item->record == DC_RECORD_FAILING && seeks_untried) {
+        drain->hand.takes_tried = dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
+        return DC_MARK_NOT_NOW;
+    }
+    return item->record == DC_RECORD_RESTING ? DC_MARK_NOT_NOW : 0;
 }
 
 /* Gives an item that must not run now its fate. */
 static bool withhold(dc_drain *drain, dc_item *item)
 {
-    /* A native item that was set aside is claimable only because someone released it on purpose. */
-    if (item->record == DC_RECORD_ASIDE && drain->store != drain->native) {
-        item->fate = DC_FATE_SET_ASIDE;
-    } else if (item->record == DC_RECORD_SUSPECT && !drain->admit_suspects) {
-        dc_tally_set(&drain->marks, item->id, MARK_SUSPECT);
-        drain->suspects++;
+    long long mark = reason_to_pass_over(drain, item);
+    if (mark != 0) {
+        dc_id_map_set(&drain->marks.of_item, item->id, mark);
         item->fate = DC_FATE_PASS_OVER;
+    } else if (item->record == DC_RECORD_ASIDE && !drain->hand.store->batched) {
+        /* A native item that was set aside is claimable only because someone released it on purpose. */
+        item->fate = DC_FATE_SET_ASIDE;
     }
     return item->fate != DC_FATE_PENDING;
 }
 
-static dc_status work_next_item(dc_drain *drain)
+/* What a batch does once an item has its fate. */
+static dc_status go_on_in_batch(dc_drain *drain, dc_item *item, const dc_verdict *verdict, dc_status status)
 {
-    dc_item *item = &drain->batch.items[drain->next];
-    if (withhold(drain, item)) {
-        drain->next++;
-        return DC_OK;
+    if (drain->env->in_transaction(drain->context)) {
+        dc_status moved = move_into_transaction(drain, item);
+        return status != DC_OK ? status : moved;
     }
-    bool gone = false;
-    dc_status status = drain->store->load(drain->store, item, &gone);
     if (status != DC_OK) {
         return status;
     }
-    drain->next++;
-    if (gone) {
-        item->fate = DC_FATE_KEEP;
-        return DC_OK;
+    if (item->fate == DC_FATE_RELEASE && drain->result.stop == DC_STOP_NONE && !drain->options.paced) {
+        /* It would be next again anyway. */
+        item->fate = DC_FATE_PENDING;
+        drain->hand.next--;
     }
+    drain->hand.uncommitted += verdict->took;
+    bool can_wait = verdict->kind != DC_VERDICT_FAILURE && !drain->options.commit_each;
+    return can_wait && drain->hand.uncommitted < COMMIT_WORK ? DC_OK : commit(drain);
+}
 
+static dc_status deliver(dc_drain *drain, dc_item *item)
+{
     bool suspect = item->record == DC_RECORD_SUSPECT;
-    bool careful = suspect || drain->careful_items > 0;
-    drain->careful_items -= drain->careful_items > 0;
-    drain->suspects -= suspect;
+    bool careful = suspect || drain->options.careful_items > 0;
+    drain->options.careful_items -= drain->options.careful_items > 0;
+    drain->result.met_suspect |= suspect;
+    drain->hand.has_slot = false;
 
     dc_verdict verdict;
     item->fate = DC_FATE_RUNNING;
-    status = drain->env->deliver(drain->context, item, careful, &verdict);
+    dc_status status = drain->env->deliver(drain->context, item, careful, &verdict);
     if (status == DC_BUSY) {
         item->fate = DC_FATE_KEEP;
         return DC_OK;
@@ -281,118 +304,131 @@ static dc_status work_next_item(dc_drain *drain)
     if (status != DC_OK) {
         return status;
     }
-    if (verdict.kind == DC_VERDICT_MISHAP) {
-        verdict.kind = judge_mishap(drain, item);
+    /* An item with a clean record is forgiven one mishap. After that, it is the likely cause. */
+    if (verdict.kind == DC_VERDICT_MISHAP &&
+        (item->record != DC_RECORD_NONE || !dc_marks_mishap(&drain->marks, item->id))) {
+        verdict.kind = DC_VERDICT_FAILURE;
     }
     status = decide_fate(drain, item, &verdict);
     if (status == DC_ENDING) {
         return status;
     }
-    if (drain->store == drain->native && drain->env->in_transaction(drain->context)) {
-        dc_status moved = move_into_transaction(drain, item);
-        return status != DC_OK ? status : moved;
+    if (drain->hand.store->batched) {
+        return go_on_in_batch(drain, item, &verdict, status);
     }
+    return status == DC_OK ? commit(drain) : status;
+}
+
+static dc_status work_next_item(dc_drain *drain)
+{
+    dc_hand *hand = &drain->hand;
+    dc_item *item = &hand->batch.items[hand->next];
+    if (withhold(drain, item)) {
+        hand->next++;
+        return DC_OK;
+    }
+    bool gone = false;
+    dc_status status = hand->store->load(hand->store, item, &gone);
     if (status != DC_OK) {
         return status;
     }
-
-    drain->uncommitted += verdict.took;
-    if (drain->store == drain->native && verdict.kind != DC_VERDICT_SUSPEND &&
-        item->fate == DC_FATE_RELEASE) {
-        /* It would be next again anyway. */
-        item->fate = DC_FATE_PENDING;
-        drain->next--;
-        return drain->uncommitted < COMMIT_WORK ? DC_OK : commit(drain);
+    hand->next++;
+    if (gone) {
+        item->fate = DC_FATE_KEEP;
+        return DC_OK;
     }
-    bool can_wait =
-        verdict.kind != DC_VERDICT_FAILURE && drain->store == drain->native && !drain->commit_each;
-    return can_wait && drain->uncommitted < COMMIT_WORK ? DC_OK : commit(drain);
+    return deliver(drain, item);
 }
 
 static dc_stop limit_reached(const dc_drain *drain, dc_time time, dc_time deadline)
 {
-    if (drain->item_limit > 0 && drain->counts.succeeded >= drain->item_limit) {
+    const dc_turn_orders *orders = &drain->orders;
+    const dc_turn_result *result = &drain->result;
+    if (orders->item_limit > 0 && result->counts.succeeded >= orders->item_limit) {
         return DC_STOP_ITEM_LIMIT;
     }
-    if (drain->admit_suspects && drain->suspects <= 0) {
-        return DC_STOP_EMPTY;
+    if (orders->streak_limit > 0 && result->streak >= orders->streak_limit) {
+        return DC_STOP_OUTAGE;
     }
-    return time >= deadline ? DC_STOP_BUDGET : DC_STOP_NONE;
+    bool has_probed = is_probe(drain) && dc_counts_moved(&result->counts) > 0;
+    return time >= deadline || result->met_suspect || has_probed ? DC_STOP_BUDGET : DC_STOP_NONE;
 }
 
 static dc_status step(dc_drain *drain, dc_time deadline)
 {
+    dc_hand *hand = &drain->hand;
+    dc_stop *stop = &drain->result.stop;
     dc_status status = drain->env->proceed(drain->context);
     dc_time time = now(drain);
-    if (status != DC_OK || (drain->stop = limit_reached(drain, time, deadline)) != DC_STOP_NONE) {
+    if (status != DC_OK || *stop != DC_STOP_NONE || (*stop = limit_reached(drain, time, deadline)) != DC_STOP_NONE) {
         return status;
     }
-    bool usable = drain->next < drain->batch.count && drain->batch.items[drain->next].fate == DC_FATE_PENDING;
-    if (!usable || time - drain->claimed_at > STALL) {
+    bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
+    if (!usable || time - hand->claimed_at > STALL) {
         status = claim(drain);
-        if (status != DC_OK || drain->batch.count == 0) {
+        if (status != DC_OK || hand->batch.count == 0) {
             return status;
         }
         status = drain->env->proceed(drain->context);
     }
-    return status == DC_OK ? work_next_item(drain) : status;
+    return status == DC_OK && *stop == DC_STOP_NONE ? work_next_item(drain) : status;
 }
 
-dc_status dc_drain_visit(dc_drain *drain, dc_time allowance)
+dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
 {
-    dc_time deadline = now(drain) + allowance;
+    dc_id_map *marks = &drain->marks.of_item;
+    dc_id_map_erase_value(marks, DC_MARK_SUSPECT);
+    dc_id_map_erase_value(marks, DC_MARK_NOT_NOW);
+    drain->orders = *orders;
+    drain->result = (dc_turn_result){.started = true};
+    drain->hand = (dc_hand){.store = drain->native, .batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof(dc_item))};
+
+    dc_time deadline = now(drain) + orders->slice;
     dc_status status = DC_OK;
-    drain->batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof *drain->batch.items);
-    drain->stop = DC_STOP_NONE;
-    drain->store = drain->native;
     if (drain->native == NULL || drain->env->in_transaction(drain->context)) {
         status = use_portable_store(drain);
     }
-    while (status == DC_OK && drain->stop == DC_STOP_NONE) {
+    while (status == DC_OK && drain->result.stop == DC_STOP_NONE) {
         status = step(drain, deadline);
     }
+    if (status == DC_OK && drain->hand.has_slot) {
+        status = drain->env->return_slot(drain->context);
+    }
+    drain->result.suspects = dc_id_map_count_value(marks, DC_MARK_SUSPECT);
     dc_status wound_up = dc_drain_wind_up(drain);
     /* Finished work that could not be committed matters more than why the loop stopped. */
     return status == DC_OK || wound_up == DC_DB_ERROR ? wound_up : status;
 }
 
-void dc_drain_admit_suspects(dc_drain *drain)
-{
-    drain->admit_suspects = true;
-    dc_tally_erase_value(&drain->marks, MARK_SUSPECT);
-}
-
 dc_status dc_drain_settle(dc_drain *drain)
 {
-    if (drain->store == NULL || drain->store != drain->native) {
+    dc_store *store = drain->hand.store;
+    if (store == NULL || !store->batched) {
         return DC_OK;
     }
-    drain->disturbed = true;
+    drain->hand.disturbed = true;
     dc_status status = give_back(drain);
-    return status == DC_OK ? drain->store->reset(drain->store) : status;
+    return status == DC_OK ? store->reset(store) : status;
 }
 
 dc_status dc_drain_wind_up(dc_drain *drain)
 {
+    dc_hand *hand = &drain->hand;
     dc_status status = DC_OK;
-    if (drain->store != NULL) {
-        if (drain->next > 0 && drain->batch.items[drain->next - 1].fate == DC_FATE_RUNNING) {
-            drain->batch.items[drain->next - 1].fate = DC_FATE_RELEASE;
+    if (hand->store != NULL) {
+        if (hand->next > 0 && hand->batch.items[hand->next - 1].fate == DC_FATE_RUNNING) {
+            hand->batch.items[hand->next - 1].fate = DC_FATE_RELEASE;
         }
         status = give_back(drain);
-        dc_status reset = drain->store->reset(drain->store);
+        dc_status reset = hand->store->reset(hand->store);
         status = status == DC_OK ? reset : status;
     }
-    free(drain->batch.items);
-    drain->batch = (dc_batch){0};
-    drain->next = 0;
-    drain->store = NULL;
+    free(hand->batch.items);
+    *hand = (dc_hand){0};
     return status;
 }
 
 void dc_drain_free(dc_drain *drain)
 {
-    dc_tally_free(&drain->marks);
-    dc_tally_free(&drain->steps);
-    dc_tally_free(&drain->mishaps);
+    dc_marks_free(&drain->marks);
 }

@@ -30,18 +30,20 @@ CREATE TABLE IF NOT EXISTS drucron_owner (
   stopping SMALLINT NOT NULL DEFAULT 0,
   rescuer VARCHAR(32),
   run_lock SMALLINT,
-  gate SMALLINT NOT NULL DEFAULT 0,
+  cron_lock SMALLINT NOT NULL DEFAULT 0,
   lock_until BIGINT NOT NULL DEFAULT 0,
   job VARCHAR(300),
   slot INT,
+  job_since BIGINT NOT NULL DEFAULT 0,
   item VARCHAR(64),
   announced VARCHAR(64),
   fingerprint VARCHAR(64),
+  fair SMALLINT NOT NULL DEFAULT 0,
   held_until BIGINT NOT NULL DEFAULT 0,
   since BIGINT NOT NULL,
   stack TEXT,
   memory BIGINT,
-  turn BIGINT NOT NULL DEFAULT 0,
+  fence BIGINT NOT NULL DEFAULT 0,
   lease BIGINT NOT NULL DEFAULT 0,
   batch TEXT,
   newest BIGINT NOT NULL DEFAULT 0,
@@ -64,4 +66,9 @@ CREATE TABLE IF NOT EXISTS drucron_failure (
   payload LONGBLOB,
   PRIMARY KEY (job, item),
   KEY item (item)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS drucron_pace (
+  job VARCHAR(300) NOT NULL PRIMARY KEY,
+  slot BIGINT NOT NULL DEFAULT 0
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -19,9 +19,11 @@ services:
 
   Drupal\drucron\Database\ConnectionKeeper: ~
   Drupal\drucron\Database\NativeConnection: ~
+  Drupal\drucron\Database\Owners: ~
   Drupal\drucron\Database\Tables: ~
 
   Drupal\drucron\History\History: ~
+  Drupal\drucron\History\HistoryWriter: ~
   Drupal\drucron\History\Housekeeping: ~
   Drupal\drucron\History\JobLog:
     tags:
@@ -33,12 +35,15 @@ services:
       $serviceJobs: '%drucron.service_jobs%'
   Drupal\drucron\Job\JobFinder: ~
   Drupal\drucron\Job\JobSettings: ~
+  Drupal\drucron\Job\Pauses:
+    arguments:
+      $keyValue: '@keyvalue'
   Drupal\drucron\Schedule\Timetable: ~
 
   Drupal\drucron\Queue\FailedItems: ~
   Drupal\drucron\Queue\InstantQueues: ~
   Drupal\drucron\Queue\ItemAccess: ~
-  Drupal\drucron\Queue\QueueBuilder:
+  Drupal\drucron\Run\QueueBuilder:
     arguments:
       $workers: '@plugin.manager.queue_worker'
 
@@ -50,35 +55,44 @@ services:
   Drupal\drucron\Run\CronLog:
     arguments:
       $logger: '@logger.channel.cron'
-  Drupal\drucron\Run\JobRunner:
+  Drupal\drucron\Run\Finish: ~
+  Drupal\drucron\Run\HostFactory: ~
+  Drupal\drucron\Run\JobContext:
     arguments:
       $workspaces: '@?workspaces.manager'
+  Drupal\drucron\Run\JobRunner: ~
+  Drupal\drucron\Run\Reporter: ~
+  Drupal\drucron\Run\Selection: ~
   Drupal\drucron\Run\Readiness:
     arguments:
       $keyValue: '@keyvalue'
       $updates: '@update.update_hook_registry'
       $postUpdates: '@update.post_update_registry'
       $root: '%app.root%'
+      $kernel: '@kernel'
   Drupal\drucron\Run\DueJobs: ~
-  Drupal\drucron\Run\Rotation: ~
 
-  Drupal\drucron\Supervisor\Backlog: ~
-  Drupal\drucron\Supervisor\Launcher:
+  Drupal\drucron\Process\Dispatcher:
+    arguments:
+      $processes: !service_closure '@Drupal\drucron\Process\ProcessRunner'
+  Drupal\drucron\Process\JobProcess: ~
+  Drupal\drucron\Process\Launcher:
     arguments:
       $kernel: '@kernel'
-  Drupal\drucron\Supervisor\Refresher:
-    arguments: ['@service_container']
-  Drupal\drucron\Supervisor\Survey:
+  Drupal\drucron\Process\Planner: ~
+  Drupal\drucron\Process\ProcessRunner: ~
+  Drupal\drucron\Process\Release:
     arguments:
+      $kernel: '@kernel'
       $keyValue: '@keyvalue'
-  Drupal\drucron\Supervisor\Worker: ~
+      $config: '@config.storage.active'
 
-  Drupal\drucron\Queue\ItemInspector: ~
-  Drupal\drucron\Queue\QueueFinder: ~
-  Drupal\drucron\Queue\Triage:
+  Drupal\drucron\Triage\ItemInspector: ~
+  Drupal\drucron\Triage\QueueFinder: ~
+  Drupal\drucron\Triage\Triage:
     arguments:
       $logger: '@logger.channel.cron'
-  Drupal\drucron\Status\Backlogs: ~
+  Drupal\drucron\History\Backlogs: ~
   Drupal\drucron\Status\Check\JobCheck: ~
   Drupal\drucron\Status\Check\ProcessCheck: ~
   Drupal\drucron\Status\Check\QueueCheck: ~
@@ -86,7 +100,7 @@ services:
   Drupal\drucron\Status\Check\TriggerCheck: ~
   Drupal\drucron\Status\Diagnosis: ~
   Drupal\drucron\Status\HealthThresholds: ~
-  Drupal\drucron\Status\PhpNotes: ~
+  Drupal\drucron\ExtensionProblems: ~
   Drupal\drucron\Status\Processes:
     arguments:
       $lock: '@lock'

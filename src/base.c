@@ -1,6 +1,6 @@
-#include "base.h"
+#include "src/base.h"
 
-#include "os.h"
+#include "src/os/os.h"
 
 #include <stdarg.h>
 #include <stdint.h>
@@ -44,6 +44,26 @@ void dc_replace_text(char **slot, const char *text)
 {
     free(*slot);
     *slot = dc_copy_text(text);
+}
+
+char **dc_add_text(char **texts, const char *text)
+{
+    size_t count = 0;
+    while (texts != NULL && texts[count] != NULL) {
+        count++;
+    }
+    texts = dc_resize((void *)texts, count + 2, sizeof *texts);
+    texts[count] = dc_copy_text(text);
+    texts[count + 1] = NULL;
+    return texts;
+}
+
+void dc_free_texts(char **texts)
+{
+    for (size_t i = 0; texts != NULL && texts[i] != NULL; i++) {
+        free(texts[i]);
+    }
+    free((void *)texts);
 }
 
 /* The length of the well-formed UTF-8 sequence at text, or 0. */

@@ -24,6 +24,7 @@ typedef enum {
     DC_LOST,          /* this process was taken for dead, or its lock was taken over */
     DC_INTERRUPTED,   /* a signal or the host asked for a stop */
     DC_TIME_UP,       /* the run reached its time limit */
+    DC_EXHAUSTED,     /* this process has too little memory or time left for another item */
     DC_ENDING,        /* the host is going down: exit(), a fatal error or a callback that threw */
 } dc_status;
 
@@ -58,6 +59,10 @@ char *dc_copy(const char *bytes, size_t size);
 /* NULL stays NULL. */
 char *dc_copy_text(const char *text);
 void dc_replace_text(char **slot, const char *text);
+
+/* A copy of a list of texts that ends in NULL, with one more. texts, which is used up, may be NULL. */
+char **dc_add_text(char **texts, const char *text);
+void dc_free_texts(char **texts);
 
 /* Formats into a fixed buffer. The result is valid UTF-8 even when it was cut or the input was
  * binary, because strict servers refuse anything else. */

@@ -57,7 +57,7 @@ same('exit 255', in_child(function () {
 }));
 same([1, 'rolled back', 'queue:q died'], take_notes());
 same([1], queued());
-same([['queue:q', id_of(1), 'suspect', 1, 1]], failures());
+same([['queue:q', id_of(1), 'suspect', 1, 1]], item_failures());
 
 start_case('exit() leaves the clean-up in a transaction that never commits');
 enqueue([1]);
@@ -66,7 +66,7 @@ same('exit 0', in_child(function () {
     runner(new PdoDatabase(), $host)->run([], [queue([1 => fn () => [pdo()->beginTransaction(), exit()]], backend: new TableBackend())]);
 }));
 has(runner(new PdoDatabase())->run(), status: RunStatus::Completed);
-same([['queue:q', id_of(1), 'suspect', 1, 1]], failures());
+same([['queue:q', id_of(1), 'suspect', 1, 1]], item_failures());
 
 echo "done\n";
 ?>

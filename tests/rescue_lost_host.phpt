@@ -23,19 +23,17 @@ lose_host();
 same(null, Process::isAlive(value('SELECT id FROM drucron_owner')));
 has($run(), status: RunStatus::Locked);
 
-for ($deaths = 1; $deaths < 10; $deaths++) {
+for ($runs = 0; $runs < 10 && queued('expire <> ' . ASIDE); $runs++) {
     lose_host();
     age_owners();
-    if (in_child($run) === 'exit 0') {
-        break;
-    }
+    in_child($run);
 }
-// The first death may not say which item of the batch it was.
-between(3, 4, $deaths);
+// The first death does not say which item of the batch it was, and the second gives it no fair try.
+between(5, 7, $runs);
 same([], array_diff(range(1, 700), notes()));
 same([600], queued());
 same([600], queued('expire = ' . ASIDE));
-same([['queue:q', id_of(600), 'aside', 3, 3]], failures());
+same([['queue:q', id_of(600), 'aside', 3, 3]], item_failures());
 nothing_is_locked();
 
 start_case('a hook, and real silence');
@@ -57,14 +55,14 @@ same(['exit 0', 'exit 0'], [$child->wait(), $waker->wait()]);
 start_case('the portable store');
 enqueue([1, 2, 3]);
 $run = fn () => runner(new PdoDatabase(), deadAfter: 1, maxDeaths: 1)->drain(queue([2 => kill_self(...)], backend: new TableBackend()));
-foreach (['signal 9', 'exit 0'] as $ending) {
+foreach (['signal 9', 'signal 9', 'signal 9', 'exit 0'] as $ending) {
     same($ending, in_child($run));
     lose_host();
     age_owners();
     end_leases();
 }
 same([2], queued());
-same([['queue:q', id_of(2), 'aside', 1, 1]], failures());
+same([['queue:q', id_of(2), 'aside', 1, 1]], item_failures());
 
 echo "done\n";
 ?>

@@ -33,9 +33,12 @@ nothing_is_locked();
 
 $left = queued();
 same('signal 9', in_child($run));
-same(['hook', ...array_diff($left, [2500]), 'finish', 2500], take_notes());
-same('signal 9', in_child($run));
-same(['queue:q died', 'hook', 'finish', 2500], take_notes());
+same(['hook', 'finish', ...array_diff($left, [2500]), 2500], take_notes());
+// Only now is it first in its process. After two such deaths it sits out the run that finds the second.
+foreach (['signal 9', 'signal 9', 'exit 0', 'signal 9'] as $ending) {
+    same($ending, in_child($run));
+}
+take_notes();
 same('exit 0', in_child($run));
 same(['queue:q set aside', 'queue:q died', 'hook', 'finish'], take_notes());
 same([2500], queued('expire = ' . ASIDE));
@@ -53,7 +56,7 @@ in_child(fn () => runner()->drain(queue([1 => kill_self(...)])));
 $rescue = fn () => runner()->rescue();
 array_map(fn ($child) => $child->wait(), [new Child($rescue), new Child($rescue), new Child($rescue)]);
 same([1, 'queue:q died'], take_notes());
-same([['queue:q', id_of(1), 'suspect', 1, 1]], failures());
+same([['queue:q', id_of(1), 'suspect', 1, 1]], item_failures());
 
 echo "done\n";
 ?>

@@ -1,5 +1,5 @@
 --TEST--
-SIGTERM and SIGINT end a run after its hook or item; a second ends it at once; nobody is blamed
+SIGTERM, SIGINT and SIGHUP end a run after its hook or item; a second ends it at once; no item is blamed
 --EXTENSIONS--
 drucron
 pdo_mysql
@@ -18,7 +18,7 @@ require __DIR__ . '/include/setup.inc';
 $signal_self = fn ($signal) => fn () => [posix_kill(getmypid(), $signal), note('completed')];
 pcntl_async_signals(true);
 
-foreach ([SIGTERM, SIGINT] as $signal) {
+foreach ([SIGTERM, SIGINT, SIGHUP] as $signal) {
     pcntl_signal($signal, fn () => note('own handler'));
     foreach (stores() as $store => $options) {
         start_case("$signal, $store");
@@ -65,7 +65,8 @@ foreach ([false, true] as $lost) {
     $lost && [lose_host(), age_owners()];
     same(1, runner(deadAfter: 1)->rescue());
     same([1, 2], queued('expire = 0'));
-    same([], failures());
+    // It may hang again, so its queue goes last.
+    same([['queue:q', '', 'suspect', 1, 1], ['queue:q', id_of(1), 'suspect', 0, 0]], failures());
 }
 
 echo "done\n";

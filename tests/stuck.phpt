@@ -24,7 +24,7 @@ $run = fn ($runner, $hang = null, $hang_item = null, $hang_list = null) => $runn
 $runner = fn (...$host) => runner(host: new TestHost(...$host), lockTimeout: 1, deadAfter: 60);
 $cases = [
     'a hook' => [fn () => $run($runner(), pause(...)), ['first', 'last', 1, 2, 3, 'finish']],
-    'an item' => [fn () => $run($runner(), null, pause(...)), ['first', 'hook', 'last', 3, 'finish']],
+    'an item' => [fn () => $run($runner(), null, pause(...)), ['first', 'hook', 'last', 2, 3, 'finish']],
     'the list of queues' => [fn () => $run($runner(), null, null, pause(...)), ['first', 'hook', 1, 2, 3, 'finish']],
     'the host' => [fn () => $run($runner(finished: fn () => pause())), ['hook', 'last', 1, 2, 3, 'finish']],
 ];
@@ -40,7 +40,7 @@ foreach ($cases as $name => [$stuck, $rest]) {
     proceed();
     same('exit 0', $child->wait());
     same([], take_notes());
-    same($name === 'an item' ? [2] : [], queued());
+    same([], queued());
     same([], failures());
     nothing_is_locked();
 }

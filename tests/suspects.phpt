@@ -23,7 +23,9 @@ foreach (stores() as $store => $options) {
     $run = fn () => runner()->run([hook('hook')], [queue(['poison' => $die], ...$options)], finish(...));
     $expected = [
         ['hook', 'poison', 'queue:q died'],
-        ['hook', 1, 'finish', 'poison', 'queue:q died'],
+        // The queue goes last, and its suspect behind its other items: no fair try.
+        ['hook', 'finish', 1, 'poison', 'queue:q died'],
+        ['hook', 'finish', 'poison', 'queue:q died'],
         ['hook', 'finish', 'poison', 'queue:q died', 'queue:q set aside'],
         ['hook', 'finish'],
     ];
@@ -78,7 +80,7 @@ in_child(fn () => runner()->drain(queue(['once' => $die])));
 take_notes();
 $slow = queue(array_fill(1, 500, fn () => usleep(10_000)));
 has(runner()->run([hook('hook')], [$slow], finish(...), timeLimit: 1.0), status: RunStatus::TimeLimit);
-same(['finish', 'once', 'hook'], array_slice(take_notes(), -3));
+same(['finish', 'hook', 'once'], array_values(array_filter(take_notes(), is_string(...))));
 same([], failures());
 
 echo "done\n";

@@ -18,6 +18,7 @@ $current = $columns();
 enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
 sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerprint, DROP held_until, DROP newest');
+sql('ALTER TABLE drucron_owner DROP job_since, DROP fair, CHANGE cron_lock gate SMALLINT, CHANGE fence turn BIGINT');
 sql('ALTER TABLE drucron_failure DROP fingerprint, DROP due, DROP payload');
 
 array_map(pdo()->exec(...), array_filter(array_map(trim(...), explode(";\n", file_get_contents(__DIR__ . '/../upgrade-2.sql')))));

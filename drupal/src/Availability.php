@@ -18,6 +18,11 @@ final class Availability {
   public const API_VERSION = 2;
 
   /**
+   * Changes when a release wires its services in another way.
+   */
+  public const WIRING_VERSION = 2;
+
+  /**
    * The last database update that a run depends on.
    */
   private const SCHEMA_VERSION = 10001;
@@ -39,7 +44,7 @@ final class Availability {
    * Whether the module's other services are wired for this code.
    */
   public function isContainerCurrent(): bool {
-    return $this->compiledFor === self::API_VERSION;
+    return $this->compiledFor === self::WIRING_VERSION;
   }
 
   /**

@@ -7,9 +7,7 @@ namespace Drupal\drucron;
 use Drucron\RunStatus;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\Cron as CoreCron;
-use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\SomeWorkers;
-use Drupal\drucron\Status\PhpNotes;
 
 /**
  * The cron service.
@@ -24,9 +22,9 @@ final class Cron extends CoreCron {
   private Availability $availability;
 
   /**
-   * Gives the job runner.
+   * Gives what runs the jobs.
    *
-   * @phpstan-var \Closure(): \Drupal\drucron\Run\JobRunner
+   * @phpstan-var \Closure(): \Drupal\drucron\Process\Dispatcher
    */
   private \Closure $runner;
 
@@ -57,7 +55,7 @@ final class Cron extends CoreCron {
       \Drupal::service('kernel')->invalidateContainer();
       return FALSE;
     }
-    (new PhpNotes($this->state, $this->availability))->leave();
+    (new ExtensionProblems($this->state, $this->availability))->leave();
     $problem = $this->availability->isOutdated() ? Availability::OUTDATED : $this->availability->extensionProblem();
     if ($problem !== NULL) {
       // A PHP that has no extension at all may be meant to have none.
@@ -66,13 +64,7 @@ final class Cron extends CoreCron {
     }
     ignore_user_abort(TRUE);
     Environment::setTimeLimit(240);
-    $runner = ($this->runner)();
-    $status = $runner->run(new RunRequest(whole: TRUE, setCronLast: TRUE))->status;
-    if ($status === RunStatus::Locked) {
-      // What is slow in the other run must not make a scheduled job late.
-      $runner->run(new RunRequest(scheduledOnly: TRUE));
-    }
-    return $status === RunStatus::Completed;
+    return ($this->runner)()->cron() === RunStatus::Completed;
   }
 
   /**

@@ -11,13 +11,14 @@
 #include <zend_enum.h>
 #include <zend_exceptions.h>
 
-#include "../../php_drucron.h"
-#include "../base.h"
+#include "php_drucron.h"
+#include "src/base.h"
 
 typedef struct {
     zend_class_entry *connection;
     zend_class_entry *database;
     zend_class_entry *database_exception;
+    zend_class_entry *death;
     zend_class_entry *hook;
     zend_class_entry *hook_report;
     zend_class_entry *host;
@@ -26,6 +27,7 @@ typedef struct {
     zend_class_entry *lock_holder;
     zend_class_entry *lock_mode;
     zend_class_entry *outcome;
+    zend_class_entry *plan;
     zend_class_entry *queue;
     zend_class_entry *queue_report;
     zend_class_entry *renewable_backend;
@@ -33,10 +35,13 @@ typedef struct {
     zend_class_entry *run_status;
     zend_class_entry *settings;
     zend_class_entry *sighting;
+    zend_class_entry *start_exception;
     zend_class_entry *stop_reason;
     zend_class_entry *store;
+    zend_class_entry *task;
     zend_class_entry *time_limit_exceeded;
     zend_class_entry *tls;
+    zend_class_entry *turn;
 } dc_php_classes;
 
 extern dc_php_classes dc_ce;

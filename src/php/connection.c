@@ -1,6 +1,7 @@
 /* Drucron\Connection. The password lives only on the C heap, where no dump or trace finds it. */
-#include "database.h"
-#include "values.h"
+#include "src/php/connection.h"
+
+#include "src/php/values.h"
 
 /* The longest that one statement may go unanswered, however short the time for retries. */
 #define LEAST_TIMEOUT (10 * DC_SECOND)

@@ -1,7 +1,7 @@
-#include "database.h"
+#include "src/php/database.h"
 
-/* DatabaseException's constants. */
-enum { CODE_DUPLICATE = 1, CODE_MISSING_TABLE = 2 };
+#include "src/php/connection.h"
+#include "src/php/values.h"
 
 static void add_cell(dc_result *result, zval *value)
 {
@@ -49,7 +49,7 @@ static dc_status status_of(dc_php_database *self, zend_object *exception)
         memmove(self->adapter.error, message, strlen(message) + 1);
     }
     dc_php_release(self->guard, exception);
-    return code == CODE_DUPLICATE ? DC_DUPLICATE : code == CODE_MISSING_TABLE ? DC_NO_TABLE : DC_DB_ERROR;
+    return code == DC_CODE_DUPLICATE ? DC_DUPLICATE : code == DC_CODE_MISSING_TABLE ? DC_NO_TABLE : DC_DB_ERROR;
 }
 
 static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
@@ -89,16 +89,4 @@ bool dc_php_database_init(dc_php_database *self, zend_object *object, dc_php_gua
         self->db = dc_php_connection_db(object, &self->options);
     }
     return self->db != NULL;
-}
-
-bool dc_php_throw_database_error(dc_status status, const char *message)
-{
-    if (!dc_is_database_error(status)) {
-        return false;
-    }
-    zend_throw_exception(dc_ce.database_exception, message,
-                         status == DC_DUPLICATE  ? CODE_DUPLICATE
-                         : status == DC_NO_TABLE ? CODE_MISSING_TABLE
-                                                 : 0);
-    return true;
 }

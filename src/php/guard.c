@@ -1,6 +1,6 @@
-#include "guard.h"
+#include "src/php/guard.h"
 
-#include "../os.h"
+#include "src/os/os.h"
 
 #include <zend_ini.h>
 

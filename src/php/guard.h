@@ -2,7 +2,7 @@
 #ifndef DRUCRON_PHP_GUARD_H
 #define DRUCRON_PHP_GUARD_H
 
-#include "classes.h"
+#include "src/php/classes.h"
 
 typedef enum {
     DC_PHP_RETURNED,

@@ -1,55 +1,15 @@
 /* The dc_host of a run: passes what the C asks on to the Host, the LockService and run()'s closures. */
-#include "runner.h"
-
-#include "../tether.h"
+#include "src/php/php_run.h"
 
 static dc_php_run *run_of(dc_host *host)
 {
     return (dc_php_run *)host;
 }
 
-void dc_php_notice_ending(dc_php_run *run)
-{
-    run->host.ending |= run->guard.ended || run->guard.thrown != NULL;
-    run->host.cause_of_death = run->guard.ended && !run->guard.blameless ? run->guard.cause : NULL;
-    if (run->guard.fatal && !run->rolled_back) {
-        run->rolled_back = true;
-        (void)dc_php_tell_host(run, "rollback", 0, NULL, false);
-    }
-}
-
-/* An exception ends the run, and is thrown from run() once everything is given back. */
-static void ask(dc_php_run *run, zend_object *object, const char *method, zval *answer, uint32_t count,
-                zval *arguments)
-{
-    zend_object *exception = NULL;
-    if (dc_php_call_method(&run->guard, object, method, answer, count, arguments, &exception) ==
-        DC_PHP_THREW) {
-        dc_php_throw_later(&run->guard, exception);
-    }
-    dc_php_notice_ending(run);
-}
-
-bool dc_php_tell_host(dc_php_run *run, const char *lowercase_name, uint32_t count, zval *arguments,
-                      bool otherwise)
-{
-    zval answer;
-    ask(run, run->host_object, lowercase_name, &answer, count, arguments);
-    return Z_TYPE(answer) == IS_NULL ? otherwise : Z_TYPE(answer) == IS_TRUE;
-}
-
-bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exception)
-{
-    zval arguments[2];
-    ZVAL_STRING(&arguments[0], job->id);
-    ZVAL_OBJ(&arguments[1], exception);
-    return dc_php_tell_host(run, "failed", 2, arguments, false);
-}
-
 static long long now(dc_host *host)
 {
     zval answer;
-    ask(run_of(host), run_of(host)->host_object, "now", &answer, 0, NULL);
+    dc_php_ask(run_of(host), run_of(host)->host_object, "now", &answer, 0, NULL);
     return Z_TYPE(answer) == IS_LONG ? Z_LVAL(answer) : dc_wall_clock() / DC_SECOND;
 }
 
@@ -66,9 +26,18 @@ static bool starting(dc_host *host, dc_job *job)
     return dc_php_tell_host(run_of(host), "starting", 1, &id, false);
 }
 
+static bool is_paused(dc_host *host, dc_job *job)
+{
+    zval id;
+    ZVAL_STRING(&id, job->id);
+    return dc_php_tell_host(run_of(host), "ispaused", 1, &id, false);
+}
+
 static bool wants_stop(dc_host *host)
 {
-    return DRUCRON_G(tether) != NULL && dc_tether_is_cut(DRUCRON_G(tether));
+    const dc_php_run *run = run_of(host);
+    return (run->sheet != NULL && run->sheet->dismissed) ||
+           (run->parent_watch != NULL && dc_parent_watch_is_orphaned(run->parent_watch));
 }
 
 static bool progress(dc_host *host, dc_job *job)
@@ -103,19 +72,27 @@ static void died(dc_host *host, const char *job, const char *item, const char *e
     tell_about_item(host, "died", job, item, error);
 }
 
+static void rescued(dc_host *host, const dc_death *death)
+{
+    zval report;
+    dc_php_death(&report, death);
+    (void)dc_php_tell_host(run_of(host), "rescued", 1, &report, false);
+}
+
 static void set_aside(dc_host *host, const char *job, const char *item, const char *error)
 {
     tell_about_item(host, "setaside", job, item, error);
 }
 
-static bool give_back(dc_host *host, const char *job, const dc_announcement *held)
+static bool give_back(dc_host *host, const char *job, const dc_announcement *held, long long from)
 {
-    zval arguments[4];
+    zval arguments[5];
     ZVAL_STRING(&arguments[0], job);
     ZVAL_STRING(&arguments[1], held->item);
     ZVAL_STRING(&arguments[2], held->fingerprint);
     ZVAL_LONG(&arguments[3], (zend_long)held->held_until);
-    return dc_php_tell_host(run_of(host), "giveback", 4, arguments, false);
+    ZVAL_LONG(&arguments[4], (zend_long)from);
+    return dc_php_tell_host(run_of(host), "giveback", 5, arguments, false);
 }
 
 static void call_closure(zend_object *closure, zval *result)
@@ -175,13 +152,13 @@ static bool acquire_lock(dc_host *host, dc_time lifetime)
     zval seconds;
     zval answer;
     ZVAL_DOUBLE(&seconds, (double)lifetime / DC_SECOND);
-    ask(run_of(host), run_of(host)->lock_service, "acquire", &answer, 1, &seconds);
+    dc_php_ask(run_of(host), run_of(host)->lock_service, "acquire", &answer, 1, &seconds);
     return Z_TYPE(answer) == IS_TRUE;
 }
 
 static void release_lock(dc_host *host)
 {
-    ask(run_of(host), run_of(host)->lock_service, "release", NULL, 0, NULL);
+    dc_php_ask(run_of(host), run_of(host)->lock_service, "release", NULL, 0, NULL);
 }
 
 void dc_php_host_init(dc_php_run *run)
@@ -189,19 +166,24 @@ void dc_php_host_init(dc_php_run *run)
     run->host = (dc_host){
         .now = now,
         .in_transaction = in_transaction,
+        .resources = dc_php_resources,
         .call = dc_php_call_job,
         .explain = dc_php_explain,
         .list_queues = list_queues,
         .finish = finish,
         .starting = starting,
-        .wants_stop = wants_stop,
+        .prepare = dc_php_prepare,
+        .is_paused = is_paused,
         .progress = progress,
         .finished = finished,
         .died = died,
+        .rescued = rescued,
         .set_aside = set_aside,
         .give_back = give_back,
         .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,
         .release_lock = release_lock,
+        .wants_stop = wants_stop,
         .poke = dc_php_poke,
+        .peek_stack = dc_php_peek_stack,
     };
 }

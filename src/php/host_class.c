@@ -1,7 +1,7 @@
 /* Drucron\Host's own methods: an application with no opinions. */
-#include "classes.h"
+#include "src/php/classes.h"
 
-#include "../os.h"
+#include "src/os/os.h"
 
 ZEND_METHOD(Drucron_Host, now)
 {
@@ -19,6 +19,13 @@ ZEND_METHOD(Drucron_Host, starting)
 {
     zend_string *job = NULL;
     RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "S", &job) == SUCCESS);
+}
+
+ZEND_METHOD(Drucron_Host, isPaused)
+{
+    zend_string *job = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &job);
+    RETURN_FALSE;
 }
 
 ZEND_METHOD(Drucron_Host, failed)
@@ -56,6 +63,12 @@ ZEND_METHOD(Drucron_Host, died)
     (void)zend_parse_parameters(ZEND_NUM_ARGS(), "SS!S", &text, &text, &text);
 }
 
+ZEND_METHOD(Drucron_Host, rescued)
+{
+    zval *death = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "O", &death, dc_ce.death);
+}
+
 ZEND_METHOD(Drucron_Host, setAside)
 {
     zend_string *text = NULL;
@@ -66,7 +79,7 @@ ZEND_METHOD(Drucron_Host, giveBack)
 {
     zend_string *text = NULL;
     zend_long until = 0;
-    RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "SSSl", &text, &text, &text, &until) == SUCCESS);
+    RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "SSSll", &text, &text, &text, &until, &until) == SUCCESS);
 }
 
 ZEND_METHOD(Drucron_Host, rollBack)

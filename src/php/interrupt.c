@@ -1,6 +1,6 @@
 /* What happens inside a hook or worker when the watchdog pokes PHP: its stack is recorded, or its time is up.
  */
-#include "runner.h"
+#include "src/php/php_run.h"
 
 #include <zend_builtin_functions.h>
 
@@ -8,16 +8,9 @@
 
 static void (*previous_interrupt)(zend_execute_data *execute_data);
 
-void dc_php_poke(void *host)
+void dc_php_poke(dc_host *host)
 {
     zend_atomic_bool_store(((dc_php_run *)host)->interrupt_flag, true);
-}
-
-void dc_php_describe_time_limit(const dc_job *job, char *text, size_t size)
-{
-    char seconds[32];
-    slprintf(seconds, sizeof seconds, "%.6G", (double)job->time_limit / DC_SECOND);
-    dc_format(text, size, "%s ran for longer than its time limit of %s s", job->id, seconds);
 }
 
 static void record_stack(dc_session *session)
@@ -30,14 +23,14 @@ static void record_stack(dc_session *session)
               (unsigned)zend_get_executed_lineno(), ZSTR_VAL(trace));
     zend_string_release(trace);
     zval_ptr_dtor(&frames);
-    dc_session_note_stack(session, stack, (long long)zend_memory_usage(false));
+    dc_call_note_stack(session, stack, (long long)zend_memory_usage(false));
     free(stack);
 }
 
 /* While the run's Fiber is suspended, the code that runs is not the job's. */
 static bool is_inside_job(const dc_php_run *run)
 {
-    return run != NULL && run->run.session.job != NULL && run->guard.pid == dc_pid() &&
+    return run != NULL && run->run.worker.session.call.job != NULL && run->guard.pid == dc_pid() &&
            (run->fiber == NULL || run->fiber->caller != NULL);
 }
 
@@ -50,13 +43,13 @@ static void on_interrupt(zend_execute_data *execute_data)
     if (EG(exception) != NULL || !is_inside_job(run)) {
         return;
     }
-    dc_session *session = &run->run.session;
-    if (dc_session_wants_stack(session)) {
+    dc_session *session = &run->run.worker.session;
+    if (dc_call_wants_stack(session)) {
         record_stack(session);
     }
-    if (dc_session_is_over_limit(session)) {
+    if (dc_call_is_over_limit(session)) {
         char message[DC_ERROR_SIZE];
-        dc_php_describe_time_limit(session->job, message, sizeof message);
+        dc_describe_overrun(message, session->call.job->id, session->call.job->time_limit, false);
         zend_throw_exception(dc_ce.time_limit_exceeded, message, 0);
     }
 }

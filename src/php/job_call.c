@@ -1,6 +1,6 @@
 /* Calls a hook or a worker, and says what its way of ending means. */
-#include "runner.h"
-#include "values.h"
+#include "src/php/php_run.h"
+#include "src/php/values.h"
 
 #include <ext/standard/php_var.h>
 
@@ -58,6 +58,29 @@ void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict
     }
 }
 
+static void call_closure(void *closure)
+{
+    zval result;
+    call_user_function(NULL, NULL, (zval *)closure, &result, 0, NULL);
+    zval_ptr_dtor(&result);
+}
+
+bool dc_php_prepare(dc_host *host, dc_job *job)
+{
+    dc_php_run *run = (dc_php_run *)host;
+    zval *prepare = dc_php_get(((dc_php_job *)job->handle)->definition, "prepare");
+    zend_object *exception = NULL;
+    dc_php_result ended = Z_TYPE_P(prepare) == IS_NULL ? DC_PHP_RETURNED : dc_php_guarded(&run->guard, call_closure, prepare, &exception);
+    if (ended == DC_PHP_THREW) {
+        char error[DC_ERROR_SIZE];
+        dc_php_describe(exception, error, sizeof error);
+        dc_replace_text(&job->error, error);
+        (void)dc_php_report_failure(run, job, exception);
+    }
+    dc_php_notice_ending(run);
+    return ended == DC_PHP_RETURNED;
+}
+
 static bool is_signal(const dc_php_run *run, const zend_object *exception, const char *setting)
 {
     zval *name = dc_php_get(run->settings, setting);
@@ -104,7 +127,7 @@ static zend_object *new_time_limit_error(const dc_job *job)
 {
     zval error;
     char message[DC_ERROR_SIZE];
-    dc_php_describe_time_limit(job, message, sizeof message);
+    dc_describe_overrun(message, job->id, job->time_limit, false);
     object_init_ex(&error, dc_ce.time_limit_exceeded);
     zend_update_property_string(zend_ce_error, Z_OBJ(error), ZEND_STRL("message"), message);
     return Z_OBJ(error);
@@ -114,7 +137,7 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
 {
     dc_php_run *run = (dc_php_run *)host;
     zend_object *exception = run->exception;
-    bool timed_out = run->run.session.timed_out;
+    bool timed_out = run->run.worker.session.call.timed_out;
     run->exception = NULL;
 
     if (verdict->kind == DC_VERDICT_DEATH || verdict->kind == DC_VERDICT_ABANDONED) {

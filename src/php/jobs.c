@@ -1,6 +1,6 @@
 /* Turns Hook and Queue objects into the C's jobs. */
-#include "runner.h"
-#include "values.h"
+#include "src/php/php_run.h"
+#include "src/php/values.h"
 
 /* The name column is ASCII, and comparing it with anything else is an error that would end the whole run. */
 static bool is_native(const dc_php_run *run, zend_object *queue)
@@ -18,15 +18,29 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     job->budget = dc_php_get_time(queue, "budget");
     job->concurrency = dc_php_get_number(queue, "concurrency");
     job->max_attempts = dc_php_get_number(queue, "maxAttempts");
-    job->drain.lease = dc_php_get_number(queue, "lease");
-    job->drain.item_limit = dc_php_get_number(queue, "itemLimit");
-    job->drain.commit_each = dc_php_get_flag(queue, "commitEach");
+    job->drain.options.lease = dc_php_get_number(queue, "lease");
+    job->item_limit = dc_php_get_number(queue, "itemLimit");
+    job->interval = dc_php_get_time(queue, "interval");
+    job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
 
     zend_object *backend = dc_php_get_object(queue, "backend");
     if (backend != NULL) {
         dc_php_store_init(&handle->store, run, job, backend);
         job->drain.portable = &handle->store.store;
     }
+}
+
+static bool has_text(HashTable *list, const char *text)
+{
+    zval *value = NULL;
+    ZEND_HASH_FOREACH_VAL(list, value)
+    {
+        if (Z_TYPE_P(value) == IS_STRING && strcmp(Z_STRVAL_P(value), text) == 0) {
+            return true;
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+    return false;
 }
 
 static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
@@ -42,6 +56,7 @@ static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
     } else {
         dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(definition, "id"));
     }
+    job->owed = run->first != NULL && has_text(run->first, job->id);
     zend_fcall_info_init(dc_php_get(definition, job->is_queue ? "worker" : "callback"), 0, &handle->call,
                          &handle->callee, NULL, NULL);
 }

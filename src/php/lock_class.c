@@ -1,9 +1,9 @@
 /* Drucron\Lock. */
-#include "database.h"
-#include "values.h"
+#include "src/php/database.h"
+#include "src/php/values.h"
 
-#include "../lock.h"
-#include "../os.h"
+#include "src/liveness/lock.h"
+#include "src/os/os.h"
 
 typedef struct {
     zval database;

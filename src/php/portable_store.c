@@ -1,14 +1,16 @@
 /* A Drucron\QueueBackend as a dc_store. */
-#include "runner.h"
-#include "values.h"
+#include "src/php/php_run.h"
+#include "src/php/values.h"
 
 /* Nothing can renew a lease while PHP is blocked, so a running item gets one that outlasts it. The owner
  * row names the item first, and whoever finds that row's process dead gives it back. */
 #define LONG_LEASE 86400
 /* Items that cannot be told apart may follow each other. Past so many, it is one that the backend repeats. */
 #define MOST_TWINS 100
+/* How far behind the head of its queue a probe for the newest item goes. */
+#define TAIL_REACH 500
 
-/* Calls the backend, and once more if the host has mended what made it throw. */
+/* Calls the backend, and once more if the host has put right what made it throw. */
 static dc_status ask(dc_php_store *self, const char *method, zval *answer, zend_object *item,
                      long long number)
 {
@@ -66,30 +68,52 @@ static void hold(dc_php_store *self, const dc_item *item)
         self->held = dc_resize((void *)self->held, 2 * self->held_count, sizeof(zend_object *));
     }
     self->held[self->held_count++] = item->handle;
-    dc_tally_set(&self->held_ids, item->id, 1);
+    dc_id_map_set(&self->held_ids, item->id, 1);
 }
 
-static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
+/* Leaves the item's handle NULL if the backend has none. */
+static dc_status claim_one(dc_php_store *self, dc_item *item)
+{
+    dc_session *session = &self->run->run.worker.session;
+    zval answer;
+    /* The backend reads the payload, and a large or odd one can end the process before its id is known. */
+    dc_call_enter_job_code(session);
+    dc_status status = ask(self, "claim", &answer, NULL, self->job->drain.options.lease);
+    if (dc_call_leave_job_code(session, self->job)) {
+        self->job->drain.result.stop = DC_STOP_DIED;
+    }
+    *item = (dc_item){.handle = status == DC_OK && Z_TYPE(answer) == IS_OBJECT ? Z_OBJ(answer) : NULL};
+    if (item->handle != NULL) {
+        identify(item);
+    }
+    return status;
+}
+
+/* A backend only gives its oldest item, so those on the way to a newer one are held until the turn ends. */
+static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
     dc_php_store *self = (dc_php_store *)store;
-    for (int twins = 0; twins < MOST_TWINS;) {
-        zval answer;
-        /* The backend reads the payload, and a large or odd one can end the process before its id is known.
-         */
-        dc_session_enter_job_code(&self->run->run.session);
-        dc_status status = ask(self, "claim", &answer, NULL, self->job->drain.lease);
-        dc_session_leave_job_code(&self->run->run.session, self->job);
-        if (status != DC_OK || Z_TYPE(answer) != IS_OBJECT) {
+    int reach = store->newest_first ? TAIL_REACH : 1;
+    for (int twins = 0; twins < MOST_TWINS && reach > 0;) {
+        dc_item item;
+        dc_status status = claim_one(self, &item);
+        if (item.handle == NULL) {
+            if (status != DC_OK && batch->count > 0) {
+                hold(self, &batch->items[--batch->count]);
+            }
             return status;
         }
-        dc_item item = {.handle = Z_OBJ(answer)};
-        identify(&item);
-        if (dc_tally_get(marks, item.id) >= 0) {
-            batch->items[batch->count++] = item;
-            return DC_OK;
+        if (dc_id_map_get(marks, item.id) < 0) {
+            twins += dc_id_map_get(&self->held_ids, item.id) != 0;
+            hold(self, &item);
+            continue;
         }
-        twins += dc_tally_get(&self->held_ids, item.id) != 0;
-        hold(self, &item);
+        if (batch->count > 0) {
+            hold(self, &batch->items[0]);
+        }
+        batch->items[0] = item;
+        batch->count = 1;
+        reach--;
     }
     return DC_OK;
 }
@@ -98,9 +122,9 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
 {
     dc_php_store *self = (dc_php_store *)store;
     dc_host *host = &self->run->host;
-    long long lease = DC_MAX(LONG_LEASE, self->job->drain.lease);
+    long long lease = DC_MAX(LONG_LEASE, self->job->drain.options.lease);
     dc_status status =
-        dc_session_announce(&self->run->run.session, item, self->renewable ? host->now(host) + lease : 0);
+        dc_session_announce(&self->run->run.worker.session, item, self->renewable ? host->now(host) + lease : 0);
     if (status != DC_OK || !self->renewable) {
         *gone = status == DC_BUSY;
         return *gone ? DC_OK : status;
@@ -141,14 +165,14 @@ static dc_status carry_out(dc_php_store *self, const dc_item *item)
     case DC_FATE_SET_ASIDE:
         return ask(self, "setaside", NULL, item->handle, -1);
     default:
-        return self->has_long_lease ? ask(self, "renew", NULL, item->handle, self->job->drain.lease) : DC_OK;
+        return self->has_long_lease ? ask(self, "renew", NULL, item->handle, self->job->drain.options.lease) : DC_OK;
     }
 }
 
 /* Takes the item off the owner row. That of a deleted one can stay until the next replaces it. */
 static dc_status let_go(dc_php_store *self, const dc_item *item, dc_status carried_out)
 {
-    dc_session *session = &self->run->run.session;
+    dc_session *session = &self->run->run.worker.session;
     bool left_leased = self->has_long_lease && carried_out != DC_OK;
     self->has_long_lease = false;
     if (left_leased) {
@@ -194,7 +218,7 @@ static dc_status reset(dc_store *store)
 
 void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend)
 {
-    *self = (dc_php_store){.store = {claim, load, settle, reset},
+    *self = (dc_php_store){.store = {.claim = claim, .load = load, .settle = settle, .reset = reset},
                            .run = run,
                            .job = job,
                            .backend = backend,
@@ -206,5 +230,5 @@ void dc_php_store_free(dc_php_store *self)
     free((void *)self->held);
     self->held = NULL;
     self->held_count = 0;
-    dc_tally_free(&self->held_ids);
+    dc_id_map_free(&self->held_ids);
 }

@@ -1,8 +1,8 @@
 /* Drucron\Process. */
-#include "values.h"
+#include "src/php/values.h"
 
-#include "../recorder.h"
-#include "../tether.h"
+#include "src/liveness/recorder.h"
+#include "src/process/parent_watch.h"
 
 ZEND_METHOD(Drucron_Process, isAlive)
 {
@@ -31,10 +31,8 @@ ZEND_METHOD(Drucron_Process, sight)
     if (state == DC_SHARED_ABSENT) {
         RETURN_NULL();
     }
-    zval exists;
-    ZVAL_BOOL(&exists, state == DC_SHARED_HELD);
     object_init_ex(return_value, dc_ce.sighting);
-    dc_php_set(Z_OBJ_P(return_value), "exists", &exists);
+    dc_php_set_flag(Z_OBJ_P(return_value), "exists", state == DC_SHARED_HELD);
     dc_php_set_time(Z_OBJ_P(return_value), "asleepFor", dc_monotonic() - flight.awake_at);
     dc_php_set_text(Z_OBJ_P(return_value), "stack", flight.stack[0] == '\0' ? NULL : flight.stack);
     dc_php_set_number(Z_OBJ_P(return_value), "memory", flight.memory);
@@ -48,11 +46,23 @@ ZEND_METHOD(Drucron_Process, followParent)
         !dc_php_check_seconds(2, grace)) {
         RETURN_THROWS();
     }
-    if (DRUCRON_G(tether) != NULL) {
-        dc_tether_stop(DRUCRON_G(tether));
+    if (DRUCRON_G(run) != NULL) {
+        zend_throw_error(NULL, "followParent() cannot be called during a run");
+        RETURN_THROWS();
     }
-    DRUCRON_G(tether) = dc_tether_start(parent, dc_php_time(grace));
-    if (DRUCRON_G(tether) == NULL) {
+    if (DRUCRON_G(parent_watch) != NULL) {
+        dc_parent_watch_stop(DRUCRON_G(parent_watch));
+    }
+    DRUCRON_G(parent_watch) = dc_parent_watch_start(parent, dc_php_time(grace));
+    if (DRUCRON_G(parent_watch) == NULL) {
         zend_throw_error(NULL, "The system refused to start a thread");
+    }
+}
+
+ZEND_METHOD(Drucron_Process, end)
+{
+    zend_long status = 0;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "l", &status) == SUCCESS) {
+        dc_exit_now((int)status);
     }
 }

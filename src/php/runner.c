@@ -1,152 +1,53 @@
 /* Drucron\Runner. */
-#include "runner.h"
+#include "src/php/php_run.h"
+#include "src/php/values.h"
 
-#include "values.h"
+#include "src/liveness/rescue.h"
 
-#include "../rescue.h"
-
-#include <SAPI.h>
-
-/* The Runner's own object of that name, or else a new one with the class's defaults. */
-static zend_object *part_or_default(zend_object *runner, const char *name, zend_class_entry *class)
-{
-    zval part;
-    ZVAL_COPY(&part, dc_php_get(runner, name));
-    if (Z_TYPE(part) != IS_OBJECT) {
-        object_init_ex(&part, class);
-        if (class->constructor != NULL) {
-            zend_call_known_instance_method_with_0_params(class->constructor, Z_OBJ(part), NULL);
-        }
-    }
-    return Z_OBJ(part);
-}
-
-static dc_settings read_settings(zend_object *settings)
-{
-    return (dc_settings){
-        .lock_timeout = dc_php_get_time(settings, "lockTimeout"),
-        .dead_after = dc_php_get_time(settings, "deadAfter"),
-        .slow_after = dc_php_get_time(settings, "slowAfter"),
-        .backoff_start = dc_php_get_time(settings, "backoffStart"),
-        .backoff_max = dc_php_get_time(settings, "backoffMax"),
-        .suspend_max_wait = dc_php_get_time(settings, "suspendMaxWait"),
-        .suspend_deadline = dc_php_get_time(settings, "suspendDeadline"),
-        .max_deaths = dc_php_get_number(settings, "maxDeaths"),
-        .prompt_attempts = dc_php_get_number(settings, "promptAttempts"),
-        .requeue_tries = dc_php_get_number(settings, "requeueTries"),
-    };
-}
-
-/* Where the Settings name no site, a Connection's database does. Not its address, which a proxy changes. */
-static void name_site(dc_settings *settings, const char *given, const dc_mysql_options *options)
-{
-    if (given[0] != '\0' || options == NULL) {
-        dc_format(settings->site, sizeof settings->site, "%s", given);
-        return;
-    }
-    char name[DC_ERROR_SIZE];
-    dc_format(name, sizeof name, "%s %s", options->database, options->prefix);
-    dc_format(settings->site, sizeof settings->site, "%llx",
-              (unsigned long long)zend_hash_func(name, strlen(name)));
-}
-
-static void free_run(dc_php_run *run)
-{
-    run->run.queues = run->queue_jobs;
-    run->run.queue_count = run->queue_count;
-    dc_run_free(&run->run);
-    dc_php_jobs_free(run, run->run.hooks, run->run.hook_count);
-    dc_php_jobs_free(run, run->queue_jobs, run->queue_count);
-    dc_php_release(&run->guard, run->settings);
-    dc_php_release(&run->guard, run->host_object);
-
-    dc_php_guard guard = run->guard;
-    free(run);
-    (void)(guard.closed || dc_php_resume(&guard));
-}
-
-/* Throws and returns NULL if the Runner or one of its parts was not constructed. */
-static dc_php_run *new_run(zend_object *runner)
-{
-    zend_object *settings = dc_php_get_object(runner, "settings");
-    if (!dc_php_check_constructed(runner) || (settings != NULL && !dc_php_check_constructed(settings))) {
-        return NULL;
-    }
-    dc_php_run *run = dc_alloc(1, sizeof *run);
-    dc_php_guard_init(&run->guard);
-    if (!dc_php_database_init(&run->database, dc_php_get_object(runner, "database"), &run->guard)) {
-        free(run);
-        return NULL;
-    }
-    run->settings = part_or_default(runner, "settings", dc_ce.settings);
-    run->host_object = part_or_default(runner, "host", dc_ce.host);
-    run->lock_service = dc_php_get_object(runner, "lockService");
-    run->fiber = EG(active_fiber);
-    run->interrupt_flag = &EG(vm_interrupt);
-    dc_php_host_init(run);
-
-    run->run.session = (dc_session){
-        .db = run->database.db,
-        .options = run->database.options,
-        .host = &run->host,
-        .settings = read_settings(run->settings),
-        .mode = DC_LOCK_NONE,
-        /* A web server's signals are its own. */
-        .catch_signals =
-            dc_php_get_flag(run->settings, "catchSignals") && strcmp(sapi_module.name, "cli") == 0,
-    };
-    name_site(&run->run.session.settings, dc_php_get_text(run->settings, "site"), run->database.options);
-    return run;
-}
+#include <math.h>
 
 static dc_status execute(dc_php_run *run)
 {
-    /* Cron called from inside cron. */
-    if (DRUCRON_G(run) != NULL) {
+    if (!dc_php_run_enter(run)) {
         return DC_BUSY;
     }
-    DRUCRON_G(run) = run;
-    /* Traces get logged, and a worker's argument is its payload. */
-    run->showed_arguments = !EG(exception_ignore_args);
-    EG(exception_ignore_args) = true;
-
     dc_status status = dc_run_execute(&run->run);
-
-    EG(exception_ignore_args) = !run->showed_arguments;
-    DRUCRON_G(run) = NULL;
+    dc_php_run_leave(run);
     return status;
 }
 
-/* Whether there is a result to return. If not, the method throws or ends once the run is freed. */
-static bool has_result(dc_php_run *run, dc_status status, const char *error)
+static void report_run(zval *report, const dc_run *run, dc_status status)
 {
-    if (run->guard.ended || run->guard.thrown != NULL) {
-        return false;
+    dc_php_run_report(report, status, run->took, &run->worker.session, &run->scheduler);
+    for (size_t i = 0; i < run->hook_count + run->queue_count; i++) {
+        dc_php_add_job_report(report,
+                              i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count]);
     }
-    if (dc_php_throw_database_error(status, error)) {
-        dc_php_hold_exception(&run->guard);
-        return false;
+    zval spent;
+    ZVAL_NULL(&spent);
+    if (run->has_rest) {
+        array_init(&spent);
     }
-    return true;
-}
-
-static dc_lock_mode lock_mode_of(zend_object *mode)
-{
-    if (mode == NULL || mode == zend_enum_get_case_cstr(dc_ce.lock_mode, "Exclusive")) {
-        return DC_LOCK_EXCLUSIVE;
+    for (size_t i = 0; run->has_rest && i < run->scheduler.lane_count; i++) {
+        const dc_lane *lane = run->scheduler.lanes[i];
+        dc_time time = dc_run_spent(run, lane);
+        add_assoc_double(&spent, ((dc_job *)lane->job)->id,
+                         time == DC_FOREVER ? INFINITY : (double)time / DC_SECOND);
     }
-    return mode == zend_enum_get_case_cstr(dc_ce.lock_mode, "Shared") ? DC_LOCK_SHARED : DC_LOCK_NONE;
+    dc_php_set(Z_OBJ_P(report), "spent", &spent);
 }
 
 ZEND_METHOD(Drucron_Runner, run)
 {
     HashTable *hooks = (HashTable *)&zend_empty_array;
+    HashTable *first = hooks;
+    HashTable *successor = hooks;
     zval *queues = NULL;
     zval *finish = NULL;
     double time_limit = 0;
     zval *mode = NULL;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|hzO!dO", &hooks, &queues, &finish, zend_ce_closure,
-                              &time_limit, &mode, dc_ce.lock_mode) != SUCCESS ||
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|hzO!dOhh", &hooks, &queues, &finish, zend_ce_closure,
+                              &time_limit, &mode, dc_ce.lock_mode, &first, &successor) != SUCCESS ||
         !dc_php_check_seconds(4, time_limit)) {
         RETURN_THROWS();
     }
@@ -155,13 +56,15 @@ ZEND_METHOD(Drucron_Runner, run)
         zend_argument_type_error(2, "must be of type Closure|array, %s given", zend_zval_type_name(queues));
         RETURN_THROWS();
     }
-    dc_php_run *run = new_run(Z_OBJ_P(ZEND_THIS));
+    dc_php_run *run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_EXCLUSIVE));
     if (run == NULL) {
         RETURN_THROWS();
     }
-    run->run.time_limit = dc_php_time(time_limit);
-    run->run.session.mode = lock_mode_of(mode == NULL ? NULL : Z_OBJ_P(mode));
+    run->first = first;
     run->finish = finish == NULL ? NULL : Z_OBJ_P(finish);
+    run->run.time_limit = dc_php_time(time_limit);
+    run->run.lists_first = zend_hash_num_elements(first) > 0;
+    run->run.successor = dc_php_command(successor);
     run->run.hooks = dc_php_jobs_new(run, hooks, dc_ce.hook, &run->run.hook_count);
     if (queues != NULL && Z_TYPE_P(queues) == IS_OBJECT) {
         run->list_queues = Z_OBJ_P(queues);
@@ -169,11 +72,28 @@ ZEND_METHOD(Drucron_Runner, run)
         run->queue_jobs = dc_php_jobs_new(run, Z_ARRVAL_P(queues), dc_ce.queue, &run->queue_count);
     }
 
-    dc_status status = dc_php_hold_exception(&run->guard) ? DC_ENDING : execute(run);
-    if (has_result(run, status, run->run.error)) {
-        dc_php_run_report(return_value, &run->run, status);
+    dc_status status = execute(run);
+    if (dc_php_run_has_result(run, status, run->run.error)) {
+        report_run(return_value, &run->run, status);
     }
-    free_run(run);
+    dc_php_run_free(run);
+}
+
+/* Gives the run its only job. Throws and returns NULL if that is refused. */
+static dc_job *set_only_job(dc_php_run *run, zval *definition)
+{
+    zval list;
+    array_init(&list);
+    Z_ADDREF_P(definition);
+    add_next_index_zval(&list, definition);
+    dc_job *job = NULL;
+    if (Z_OBJCE_P(definition) == dc_ce.hook) {
+        job = run->run.hooks = dc_php_jobs_new(run, Z_ARRVAL(list), dc_ce.hook, &run->run.hook_count);
+    } else {
+        job = run->queue_jobs = dc_php_jobs_new(run, Z_ARRVAL(list), dc_ce.queue, &run->queue_count);
+    }
+    zval_ptr_dtor(&list);
+    return job;
 }
 
 ZEND_METHOD(Drucron_Runner, drain)
@@ -182,25 +102,76 @@ ZEND_METHOD(Drucron_Runner, drain)
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "O", &queue, dc_ce.queue) != SUCCESS) {
         RETURN_THROWS();
     }
-    dc_php_run *run = new_run(Z_OBJ_P(ZEND_THIS));
+    dc_php_run *run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE);
     if (run == NULL) {
         RETURN_THROWS();
     }
-    zval queues;
-    array_init(&queues);
-    Z_ADDREF_P(queue);
-    add_next_index_zval(&queues, queue);
-    run->queue_jobs = dc_php_jobs_new(run, Z_ARRVAL(queues), dc_ce.queue, &run->queue_count);
-    zval_ptr_dtor(&queues);
-    run->run.session.settings.suspend_max_wait = 0;
+    dc_job *job = set_only_job(run, queue);
+    run->run.worker.session.settings.suspend_max_wait = 0;
 
-    dc_status status = dc_php_hold_exception(&run->guard) ? DC_ENDING : execute(run);
-    if (has_result(run, status, run->run.error)) {
-        dc_stop *stop = &run->queue_jobs[0].drain.stop;
-        *stop = *stop != DC_STOP_NONE ? *stop : status == DC_BUSY ? DC_STOP_LOCKED : DC_STOP_INTERRUPTED;
-        dc_php_job_report(return_value, &run->queue_jobs[0]);
+    dc_status status = execute(run);
+    if (dc_php_run_has_result(run, status, run->run.error)) {
+        job->stop = job->stop != DC_STOP_NONE ? job->stop
+                    : status == DC_BUSY       ? DC_STOP_LOCKED
+                    : status == DC_OK         ? DC_STOP_BUDGET
+                                              : DC_STOP_INTERRUPTED;
+        dc_php_job_report(return_value, job);
     }
-    free_run(run);
+    dc_php_run_free(run);
+}
+
+static dc_status take_turn(dc_php_run *run, dc_job *job, dc_sheet *sheet)
+{
+    run->sheet = sheet;
+    run->run.queues = run->queue_jobs;
+    run->run.queue_count = run->queue_count;
+    run->run.worker.progress = &sheet->progress;
+    run->run.worker.memory_cap = sheet->memory_cap;
+    sheet->time_limit = job->time_limit;
+    sheet->portable = !job->native;
+    sheet->began = true;
+    dc_sheet_get_marks(sheet, &job->drain.marks.of_item);
+
+    dc_turn_result result;
+    dc_status status = dc_run_turn(&run->run, job, &sheet->orders, &result);
+
+    dc_sheet_set_marks(sheet, &job->drain.marks.of_item);
+    sheet->progress.result = result;
+    sheet->portable |= job->drain.used_portable;
+    const char *error = job->error != NULL ? job->error : dc_is_database_error(status) ? run->run.error : "";
+    dc_format(sheet->error, sizeof sheet->error, "%s", error);
+    sheet->answered = true;
+    return status;
+}
+
+ZEND_METHOD(Drucron_Runner, take)
+{
+    zval *turn = NULL;
+    zval *definition = NULL;
+    zval *mode = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "Oo|O", &turn, dc_ce.turn, &definition, &mode,
+                              dc_ce.lock_mode) != SUCCESS) {
+        RETURN_THROWS();
+    }
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    if (sheet == NULL || sheet->task != DC_TASK_TURN || sheet->began || DRUCRON_G(run) != NULL) {
+        zend_throw_error(NULL, "This process has no turn to take");
+        RETURN_THROWS();
+    }
+    dc_php_run *run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_NONE));
+    if (run == NULL) {
+        RETURN_THROWS();
+    }
+    dc_job *job = set_only_job(run, definition);
+    dc_status status = DC_ENDING;
+    if (dc_php_run_enter(run)) {
+        status = take_turn(run, job, sheet);
+        dc_php_run_leave(run);
+    }
+    if (dc_php_run_has_result(run, status, run->run.error)) {
+        dc_php_job_report(return_value, job);
+    }
+    dc_php_run_free(run);
 }
 
 ZEND_METHOD(Drucron_Runner, rescue)
@@ -210,18 +181,18 @@ ZEND_METHOD(Drucron_Runner, rescue)
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "|p!", &forced, &length) != SUCCESS) {
         RETURN_THROWS();
     }
-    dc_php_run *run = new_run(Z_OBJ_P(ZEND_THIS));
+    dc_php_run *run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE);
     if (run == NULL) {
         RETURN_THROWS();
     }
-    dc_owner rescuer = {.settings = &run->run.session.settings, .mode = DC_LOCK_NONE};
+    dc_owner rescuer = {.settings = &run->run.worker.session.settings, .mode = DC_LOCK_NONE};
     dc_new_id(rescuer.id);
     long long rescued = 0;
     dc_status status = dc_rescue(&rescuer, run->database.db, &run->host, forced, &rescued);
-    if (has_result(run, status, run->database.db->error)) {
+    if (dc_php_run_has_result(run, status, run->database.db->error)) {
         RETVAL_LONG((zend_long)rescued);
     }
-    free_run(run);
+    dc_php_run_free(run);
 }
 
 ZEND_METHOD(Drucron_Runner, settle)
@@ -232,9 +203,9 @@ ZEND_METHOD(Drucron_Runner, settle)
     }
     array_init(return_value);
     dc_php_run *run = DRUCRON_G(run);
-    dc_job *queue = run != NULL && run->guard.pid == dc_pid() ? run->run.visiting : NULL;
+    dc_job *queue = run != NULL && run->guard.pid == dc_pid() ? run->run.worker.job : NULL;
     /* The table's collation ignores letter case. */
-    if (queue == NULL || queue->drain.store != queue->drain.native ||
+    if (queue == NULL || queue->drain.hand.store == NULL || queue->drain.hand.store != queue->drain.native ||
         strcasecmp(dc_job_queue_name(queue), ZSTR_VAL(name)) != 0) {
         return;
     }
@@ -243,28 +214,10 @@ ZEND_METHOD(Drucron_Runner, settle)
         dc_php_throw_database_error(status, run->database.db->error)) {
         return;
     }
-    const dc_batch *batch = &queue->drain.batch;
+    const dc_batch *batch = &queue->drain.hand.batch;
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->items[i].fate == DC_FATE_DONE) {
             add_next_index_long(return_value, (zend_long)batch->items[i].id);
         }
     }
-}
-
-void dc_php_run_abandon(void)
-{
-    dc_php_run *run = DRUCRON_G(run);
-    DRUCRON_G(run) = NULL;
-    if (run == NULL) {
-        return;
-    }
-    if (run->guard.pid != dc_pid()) {
-        /* All that a forked child owns of the run is its copy of the signal handlers. */
-        dc_signals_restore();
-        return;
-    }
-    run->guard.closed = true;
-    EG(exception_ignore_args) = !run->showed_arguments;
-    dc_run_abandon(&run->run);
-    free_run(run);
 }

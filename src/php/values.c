@@ -1,6 +1,6 @@
-#include "values.h"
+#include "src/php/values.h"
 
-#include "../job.h"
+#include "src/run/job.h"
 
 #include <math.h>
 
@@ -61,6 +61,13 @@ void dc_php_set_number(zend_object *object, const char *name, long long number)
     dc_php_set(object, name, &value);
 }
 
+void dc_php_set_flag(zend_object *object, const char *name, bool flag)
+{
+    zval value;
+    ZVAL_BOOL(&value, flag);
+    dc_php_set(object, name, &value);
+}
+
 void dc_php_set_time(zend_object *object, const char *name, dc_time time)
 {
     zval value;
@@ -103,6 +110,36 @@ bool dc_php_check_constructed(zend_object *object)
     return true;
 }
 
+bool dc_php_throw_database_error(dc_status status, const char *message)
+{
+    if (!dc_is_database_error(status)) {
+        return false;
+    }
+    zend_throw_exception(dc_ce.database_exception, message,
+                         status == DC_DUPLICATE  ? DC_CODE_DUPLICATE
+                         : status == DC_NO_TABLE ? DC_CODE_MISSING_TABLE
+                                                 : 0);
+    return true;
+}
+
+char **dc_php_command(HashTable *words)
+{
+    char **command = NULL;
+    zval *word = NULL;
+    ZEND_HASH_FOREACH_VAL(words, word)
+    {
+        ZVAL_DEREF(word);
+        if (Z_TYPE_P(word) != IS_STRING || strlen(Z_STRVAL_P(word)) != Z_STRLEN_P(word)) {
+            zend_type_error("A command must contain only strings without null bytes");
+            dc_free_texts(command);
+            return NULL;
+        }
+        command = dc_add_text(command, Z_STRVAL_P(word));
+    }
+    ZEND_HASH_FOREACH_END();
+    return command;
+}
+
 /* Numbers that are not listed may be anything from 0 up. */
 static const struct {
     const char *name;
@@ -111,6 +148,7 @@ static const struct {
 } ranges[] = {
     {"lease", 1, 1e9},
     {"concurrency", 1, 1000},
+    {"workers", 1, 1000},
     {"lockTimeout", 1, INFINITY},
     {"deadAfter", 1, 3600},
     {"slowAfter", 0.05, INFINITY},

@@ -47,7 +47,7 @@ final class ClusterTest extends PlatformTestCase {
   public function testOneQueueFromEveryNode(): void {
     $items = array_map(fn ($number) => ['id' => "item $number", 'do' => 'sleep 0.0005'], range(1, 6000));
     $this->site->enqueue('a', ...$items);
-    $code = 'return Drupal::service(Drupal\drucron\Run\JobRunner::class)->run(new Drupal\drucron\Run\RunRequest(["queue:' . self::QUEUE . '"], budget: 50))->status->name';
+    $code = 'return Drupal::service(Drupal\drucron\Run\JobRunner::class)->run(new Drupal\drucron\Run\RunRequest(["queue:' . self::QUEUE . '"], limits: new Drupal\drucron\Run\QueueLimits(50)))->status->name';
     $runs = array_map(fn ($node) => $this->startOn($node, $code), [0, 1, 2]);
     $this->assertSame(array_fill(0, 3, '"Completed"'), array_map(fn ($run) => $run->succeed(), $runs));
 

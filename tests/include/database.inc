@@ -4,7 +4,7 @@
 
 define('DATABASE', 'phpt_' . preg_replace('/\W/', '_', basename($_SERVER['SCRIPT_FILENAME'], '.php')));
 const ASIDE = 253402300799;
-const TABLES = ['queue', 'semaphore', 'drucron_owner', 'drucron_failure'];
+const TABLES = ['queue', 'semaphore', 'drucron_owner', 'drucron_failure', 'drucron_pace'];
 
 function new_pdo(?string $database = DATABASE): PDO
 {
@@ -102,6 +102,11 @@ function end_leases()
 function failures(): array
 {
     return sql('SELECT job, item, state, attempts, deaths FROM drucron_failure ORDER BY job, item');
+}
+
+function item_failures(): array
+{
+    return array_values(array_filter(failures(), fn ($row) => $row[1] !== ''));
 }
 
 function nothing_is_locked()

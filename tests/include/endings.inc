@@ -34,7 +34,7 @@ function notes_up_to(string $job): array
 function check_next_run(string $job, array $options, array $notes_first = [])
 {
     has(run_with($job, null, $options), status: RunStatus::Completed);
-    $rest = $job === 'bad' ? ['first', 'last', 1, 2, 3, 'finish', 'bad'] : ['first', 'bad', 'last', 3, 'finish', 2];
+    $rest = $job === 'bad' ? ['first', 'last', 1, 2, 3, 'finish', 'bad'] : ['first', 'bad', 'last', 'finish', 3, 2];
     same([...$notes_first, ...$rest], take_notes());
     same([], queued());
     same([], failures());
@@ -47,7 +47,8 @@ function check_cleaned_up(string $job, string $error)
     nothing_is_locked();
     same($job === 'bad' ? [1, 2, 3] : [2, 3], queued());
     same([], queued('expire <> 0'));
-    same([[$job, $job === 'bad' ? '' : id_of(2), 'suspect', 1, 1]], failures());
+    // The item was not its process's first, so the death counts against the queue alone.
+    same([[$job, '', 'suspect', 1, 1], ...$job === 'bad' ? [] : [[$job, id_of(2), 'suspect', 0, 0]]], failures());
     contains($error, value('SELECT error FROM drucron_failure'));
 }
 

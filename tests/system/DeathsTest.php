@@ -34,11 +34,6 @@ final class DeathsTest extends SystemTestCase {
         Wait::until(fn () => $this->site->value('SELECT beat + patience FROM drucron_owner') < microtime(TRUE) * 1000);
       }
       $this->assertTrue($this->site->cron(), $id);
-      if (!$this->isNative()) {
-        $this->assertSame([$id], array_keys($this->site->items('a')), 'The portable store waits for the lease.');
-        $this->expireLeases();
-        $this->assertTrue($this->site->cron());
-      }
       $this->assertSame([...array_column($before, 'id'), $id, 'after1', 'after2', $id], $this->stage->started('queue:'));
       $this->assertSame([], $this->site->items('a'));
       $this->assertUnlocked($id);
@@ -48,7 +43,7 @@ final class DeathsTest extends SystemTestCase {
   }
 
   /**
-   * Tests that a process which PHP ends has cleaned up by the time it is gone.
+   * Tests that a process which PHP ends cleans up, and has the rest done.
    */
   public function testEndings(): void {
     $errors = [
@@ -66,13 +61,14 @@ final class DeathsTest extends SystemTestCase {
       $cron = $this->site->startCron();
       $this->assertSame($step === 'exit 3' ? 3 : 255, $cron->wait(), $cron->describe());
 
-      $this->assertSame(['deadly' => 0, 'after' => 0], $this->site->items('a'), $cron->describe());
+      $this->assertSame(['deadly' => 0], $this->site->items('a'), $cron->describe());
       $this->assertSame([], $this->site->items('b'));
       $this->assertUnlocked($step);
       $item = $this->site->value('SELECT MIN(item_id) FROM queue');
       $this->assertStringContainsString($error, $this->site->value("SELECT error FROM drucron_failure WHERE item = ? AND state = 'suspect'", $item));
       $this->assertMatchesRegularExpression("/Item $item of queue:drucron_test:a ended its process: .*$error/", $this->site->log('cron'));
       $this->site->sql('DELETE FROM queue');
+      $this->site->sql('DELETE FROM drucron_failure');
     }
     $this->assertStore('a');
   }
@@ -85,19 +81,13 @@ final class DeathsTest extends SystemTestCase {
       $step === 'exit' || $this->site->reset();
       $this->site->enqueue('a', ['id' => 'deadly', 'do' => $step], 'behind');
       $this->site->enqueue('b', 'other');
-      $this->site->startCron()->wait();
-      $this->assertNull($this->site->cronLast());
-
-      for ($deaths = 2; $deaths <= 3; $deaths++) {
+      for ($runs = 0; $runs < 6 && $this->site->items('a')['deadly'] < 2e9; $runs++) {
         $this->isNative() || $this->expireLeases();
         $this->site->startCron()->wait();
-        $this->assertSame(['deadly', 'behind', 'other', ...array_fill(1, $deaths - 1, 'deadly')], $this->stage->started('queue:'));
-        $this->assertNotNull($this->site->cronLast());
       }
-      $this->isNative() || $this->expireLeases();
-      $this->assertTrue($this->site->cron(), $step);
+      $this->assertEqualsCanonicalizing(['behind', 'other'], $this->stage->ended('queue:'));
       $this->assertGreaterThan(2e9, $this->site->items('a')['deadly']);
-      $this->assertSame([['state' => 'aside', 'deaths' => '3']], $this->site->sql('SELECT state, deaths FROM drucron_failure'));
+      $this->assertSame([['state' => 'aside', 'deaths' => '3']], $this->site->sql("SELECT state, deaths FROM drucron_failure WHERE item <> ''"));
     }
   }
 
@@ -115,7 +105,7 @@ final class DeathsTest extends SystemTestCase {
     $this->assertNotNull($this->site->cronLast());
     $this->assertTrue($this->site->cron());
     $this->assertTrue($this->site->cron());
-    $this->assertSame([$first, $late, 'item', $first, $late, $first, $first, $late], $this->stage->started());
+    $this->assertSame([$first, $late, 'item', $late, $first, $late, $first, $first, $late], $this->stage->started());
   }
 
   /**

@@ -20,7 +20,7 @@ final class DisturbancesTest extends SystemTestCase {
    */
   public function testSignals(): void {
     $hasDrush = is_dir("{$this->site->directory}/vendor/drush/drush");
-    foreach ([SIGTERM, SIGINT] as $signal) {
+    foreach ([SIGTERM, SIGINT, SIGHUP] as $signal) {
       $this->site->enqueue('a', ['id' => "item$signal", 'do' => "wait go$signal"], 'rest');
       $cron = $hasDrush && $signal === SIGTERM ? $this->site->start('drush', 'cron') : $this->site->startCron();
       $this->awaitStart("item$signal");
@@ -33,7 +33,7 @@ final class DisturbancesTest extends SystemTestCase {
       $this->site->sql('DELETE FROM queue');
     }
     $this->assertSame('false', $cron->output());
-    $this->assertSame(2, substr_count($this->site->log('cron'), 'Cron run was interrupted.'));
+    $this->assertSame(3, substr_count($this->site->log('cron'), 'Cron run was interrupted.'));
     $this->assertNull($this->site->cronLast());
 
     $this->site->enqueue('a', ['id' => 'cut short', 'do' => 'wait never', 'times' => 1]);
@@ -43,7 +43,7 @@ final class DisturbancesTest extends SystemTestCase {
     $this->isNative() || $this->expireLeases();
     $this->assertTrue($this->site->cron());
     $this->assertContains('cut short', $this->stage->ended());
-    $this->assertStringNotContainsString('ended its process', $this->site->log());
+    $this->assertStringContainsString('was asked to stop', $this->site->log());
     $this->assertStore('a');
   }
 
@@ -107,7 +107,7 @@ final class DisturbancesTest extends SystemTestCase {
     $this->assertFalse($this->stockCron());
     $this->assertStringContainsString('another process took it for dead', $this->site->log('cron'));
 
-    $this->stage->cue((string) $heir->pid);
+    $this->stage->cue((string) array_column($this->stage->journal(), 'pid', 'id')['held']);
     $this->assertSame('true', $heir->succeed());
     $byFrozen = array_filter($this->stage->journal('start', 'queue:'), fn ($line) => $line['pid'] === $frozen->pid);
     $this->assertSame(['fast1', 'fast2', 'fast3', 'held'], array_column($byFrozen, 'id'));

@@ -29,7 +29,7 @@ final class PortableTest extends SystemTestCase {
     $this->assertSame(128 + SIGKILL, $cron->wait());
 
     $this->assertTrue($this->site->cron());
-    $this->assertSame(['slow', 'deadly', 'behind'], $this->stage->started('queue:'));
+    $this->assertSame(['slow', 'deadly', 'behind', 'deadly'], $this->stage->started('queue:'));
     $this->assertGreaterThan(2e9, $this->site->items('b')['deadly']);
     $this->assertUnlocked();
     $this->assertStore('b', 'portable');

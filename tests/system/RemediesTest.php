@@ -24,9 +24,12 @@ final class RemediesTest extends JobCommandTestCase {
       $run->signal($signal);
       $this->follow('killed-run');
       $this->assertSame(['held' => 0], $this->site->items('a'));
-      $this->assertNull($this->remedy('killed-run'));
+      $this->assertStringContainsString('drucron:log', $this->remedy('killed-run'));
       $run->kill();
     }
+    $this->stage->cue('go');
+    $this->site->cron();
+    $this->assertNull($this->remedy('killed-run'));
     $this->site->sql("INSERT INTO semaphore VALUES ('cron', 'stock', ?)", time() + 100);
     $this->follow('stock-lock');
     $this->assertNull($this->remedy('stock-lock'));

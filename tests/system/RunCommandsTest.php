@@ -31,7 +31,7 @@ final class RunCommandsTest extends JobCommandTestCase {
     $this->stage->setHook(self::LATE, 'php throw new Exception("<info>red\e[2J")');
     $this->assertEnds(1, '<info>red\x1B[2J', $this->command('run', 'drucron_test_late'));
     $this->stage->setHook(self::LATE, 'exit 0');
-    $this->assertEnds(1, 'drucron_test_late_cron died', $this->command('run', self::LATE));
+    $this->assertEnds(1, 'Failed: drucron_test_late_cron', $this->command('run', self::LATE));
     $this->assertEnds(2, 'Did you mean system_cron?', $this->command('run', self::HOOK, 'sytsem'));
     $this->assertEnds(2, '--time-limit: "soon" is not a duration', $this->command('run', '--time-limit=soon'));
     $this->assertCount(1, $this->deliveries(self::HOOK));
@@ -101,7 +101,7 @@ final class RunCommandsTest extends JobCommandTestCase {
     }
     $this->assertSame([], array_diff([self::HOOK, self::LATE, 'a1', 'b1'], $this->stage->ended()));
     $this->assertNotNull($this->site->cronLast());
-    $this->site->evaluate('Drupal::state()->delete(Drupal\drucron\Run\Rotation::STATE_KEY)');
+    $this->site->evaluate('Drupal::state()->delete(Drupal\drucron\Process\Dispatcher::UNREACHED)');
   }
 
   /**
@@ -126,7 +126,8 @@ final class RunCommandsTest extends JobCommandTestCase {
     $this->assertSame([10, 'died'], [$report[self::A]['succeeded'], $report[self::B]['outcome']]);
     $this->assertSame(['https://example.test/sub/'], $this->stage->notes());
     $this->assertContains('from the hook', $this->stage->ended());
-    $this->assertSame(array_unique($this->stage->started()), $this->stage->started());
+    $healthy = array_diff($this->stage->started(), ['crash']);
+    $this->assertSame(array_unique($healthy), $healthy);
     $this->assertSame(['crash'], array_keys($this->site->items('b')));
     $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
     $this->assertNotNull($this->site->cronLast());

@@ -79,12 +79,12 @@ final class SlowJobsTest extends SystemTestCase {
     $this->site->enqueue('b', 'other');
     $this->awaitAge(2);
     $this->awaitRun();
-    $this->assertSame(['stuck', 'drucron_test_cron', 'drucron_test_late_cron', 'other'], array_slice($this->stage->started(), 302));
+    $this->assertSame(['stuck', 'drucron_test_cron', 'drucron_test_late_cron', 'behind', 'other'], array_slice($this->stage->started(), 302));
     $this->assertNotNull($this->site->cronLast());
 
     $this->stage->cue('go');
     $this->assertSame('false', $first->succeed());
-    $this->assertSame(['behind' => 0], $this->site->items('a'));
+    $this->assertSame([], $this->site->items('a'));
     $this->assertUnlocked();
     $this->assertStore('a');
   }

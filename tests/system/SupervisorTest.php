@@ -6,6 +6,7 @@ namespace Drucron\Tests\System;
 
 use Drucron\Tests\System\Support\JobCommandTestCase;
 use Drucron\Tests\System\Support\Wait;
+use Symfony\Component\Filesystem\Filesystem;
 
 /**
  * Tests drucron:work, with real workers, signals and servers.
@@ -35,14 +36,14 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('a', ['id' => 'in hand', 'do' => 'wait stop']);
     $this->awaitStart('in hand');
     $this->awaitStart(self::LATE, count($this->deliveries(self::LATE)) + 1);
-    $workers = self::children($supervisor);
+    $workers = self::descendants($supervisor->pid);
     $supervisor->signal(SIGTERM);
     $this->awaitOutput($supervisor, 'Stopping');
     $this->stage->cue('stop');
     $this->assertEnds(0, 'Stopped.', $supervisor);
     $this->assertSame([[], ['not due' => 0]], [$this->site->items('a'), $this->site->items('b')]);
     $this->assertCount(1, $this->deliveries(self::HOOK));
-    $this->assertCount(2, $workers);
+    $this->assertContains($this->deliveries('in hand')[0]['pid'], $workers);
     $this->assertSame([], array_filter($workers, self::isWorker(...)));
     $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
   }
@@ -80,10 +81,10 @@ final class SupervisorTest extends JobCommandTestCase {
   }
 
   /**
-   * A worker that crashes, grows or ignores its time limit is replaced.
+   * A job process may crash, grow or ignore its time limit.
    */
   public function testReplacesWorkers(): void {
-    $this->site->configure(jobs: [self::B => ['time_limit' => '0.2s']], queues: ['a' => 900, 'b' => 900, 'c' => NULL]);
+    $this->site->configure(jobs: [self::B => ['time_limit' => '0.2s']], queues: ['a' => 900, 'b' => 1, 'c' => NULL]);
     $this->site->enqueue('a', ['id' => 'poison', 'do' => 'kill'], ...self::items('a', 3));
     $this->site->enqueue('b', ['id' => 'deaf', 'do' => 'block 100', 'times' => 1]);
     $this->site->enqueue('c', [
@@ -94,55 +95,92 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->awaitEnd('a3', 'deaf', 'after');
     Wait::until(fn () => $this->site->items('a')['poison'] > time() + 86400, 'the poison item to be set aside');
 
-    [, $second, $third] = $this->deliveries('poison');
-    $this->assertGreaterThan(1, $third['time'] - $second['time']);
+    [$second, $third] = array_slice($this->deliveries('poison'), -2);
+    $this->assertGreaterThan(9, $third['time'] - $second['time']);
     $this->assertNotSame($this->deliveries('leak')[0]['pid'], $this->deliveries('after')[0]['pid']);
-    $this->assertStringContainsString('It ignored its time limit of 200ms.', $supervisor->output());
-    $this->assertStringContainsString('it has grown to', $supervisor->output());
+    $this->assertStringContainsString('time limit of 0.2 s, and its process was ended', $supervisor->output());
   }
 
   /**
-   * One worker sees the present, and makes way after a rebuild or a deployment.
+   * Nothing is left of an earlier turn, which ends as a request does.
    */
   public function testFreshness(): void {
-    $look = 'php return [Drupal::time()->getRequestTime(), Drupal::state()->get("probe"), Drupal::config("system.site")->get("slogan"),
-      Drupal\user\Entity\User::load(1)->getInitialEmail(), Drupal::cache()->get("probe")->data ?? NULL]';
-    $change = fn (string $value) => $this->site->evaluate('
-      Drupal::state()->set("probe", $args[0]);
-      Drupal::configFactory()->getEditable("system.site")->set("slogan", $args[0])->save();
-      Drupal\user\Entity\User::load(1)->set("init", $args[0])->save();
-      Drupal\Core\Cache\Cache::invalidateTags(["probe"]);
-      Drupal::cache()->set("probe", $args[0], tags: ["probe"]);', $value);
-    $pidOf = function (string $id, array $do = []): int {
-      $this->site->enqueue('a', ['id' => $id, 'do' => $do]);
-      $this->awaitStart($id);
-      return $this->deliveries($id)[0]['pid'];
-    };
-    $change('old@example.test');
-    $supervisor = $this->command('work', '--workers=1', '--no-hooks');
-    $first = $pidOf('before', [
-      $look,
-      'sleep 1',
-      'wait go',
-      'php drupal_register_shutdown_function("touch", "' . $this->stage->directory . '/cue-later")',
-    ]);
-    Wait::until($this->stage->notes(...));
-    $change('new@example.test');
-    $this->site->enqueue('a', ['id' => 'after', 'do' => $look]);
-    $this->stage->cue('go');
-    $this->awaitEnd('after');
-    [$before, $after] = $this->stage->notes();
-    $this->assertGreaterThan(array_shift($before), array_shift($after));
-    $this->assertSame([array_fill(0, 4, 'old@example.test'), array_fill(0, 4, 'new@example.test')], [$before, $after]);
-    Wait::until(fn () => $this->stage->isCued('later'), 'the shutdown function');
-    $this->assertSame([$first], self::children($supervisor));
+    $look = 'php $GLOBALS["turns"][] = 1; return [count($GLOBALS["turns"]), Drupal::state()->get("probe"), Drupal\user\Entity\User::load(1)->getInitialEmail(), time() - Drupal::time()->getRequestTime() < 5]';
+    $atEnd = 'php drupal_register_shutdown_function("touch", "' . $this->stage->directory . '/cue-ended")';
+    $supervisor = $this->command('work', '--no-hooks');
+    foreach (['old@example.test', 'new@example.test'] as $value) {
+      $this->site->evaluate('Drupal::state()->set("probe", $args[0]); Drupal\user\Entity\User::load(1)->set("init", $args[0])->save()', $value);
+      $this->site->enqueue('a', ['id' => $value, 'do' => [$look, $atEnd]]);
+      Wait::until(fn () => $this->stage->isCued('ended'), 'the shutdown function');
+      unlink("{$this->stage->directory}/cue-ended");
+      $this->assertSame([1, $value, $value, TRUE], current(array_slice($this->stage->notes(), -1)));
+      Wait::until(fn () => count(self::descendants($supervisor->pid)) === 1, 'the fork server to be alone');
+    }
+  }
 
-    $this->site->evaluate('drupal_flush_all_caches()');
-    $this->assertNotSame($first, $second = $pidOf('rebuilt'));
-    $this->awaitEnd('rebuilt');
-    Wait::until(fn () => !$this->site->sql('SELECT id FROM drucron_owner'), 'the end of the visit');
-    touch($settings = "{$this->site->directory}/web/sites/default/settings.php", filemtime($settings) - 1);
-    $this->assertNotSame($second, $pidOf('deployed'));
+  /**
+   * A release's code waits for its updates, and the old one may be deleted.
+   */
+  public function testSymlinkedRelease(): void {
+    $link = "{$this->stage->directory}/current";
+    $release = function (string $name) use ($link): string {
+      // Of links to the site's files, but for the module.
+      $folder = "{$this->site->directory}/release-$name";
+      (new Filesystem())->remove($folder);
+      (new Filesystem())->mirror(dirname(self::BIN, 2), "$folder/web/modules/contrib/drucron");
+      foreach (['', '/web', '/web/modules', '/web/modules/contrib'] as $level) {
+        foreach (array_diff(scandir($this->site->directory . $level), scandir($folder . $level), ['release-old']) as $file) {
+          str_starts_with($file, 'release-') || symlink("{$this->site->directory}$level/$file", "$folder$level/$file");
+        }
+      }
+      $name === 'new' && file_put_contents("$folder/web/modules/contrib/drucron/drucron.install", 'function drucron_update_99999() {}', FILE_APPEND);
+      symlink($folder, "$link-next");
+      rename("$link-next", $link);
+      return $folder;
+    };
+    $old = $release('old');
+    $this->site->forgetContainers();
+    $supervisor = $this->site->start('php', "$link/web/modules/contrib/drucron/bin/drucron", "--root=$link/web", 'drucron:work', '--no-hooks');
+    $this->site->enqueue('a', 'before');
+    $this->awaitEnd('before');
+    Wait::until(fn () => !$this->site->sql('SELECT id FROM drucron_owner'), 'the end of the turn');
+
+    $new = $release('new');
+    $this->site->enqueue('a', ['id' => 'after', 'do' => 'php return Drupal::root()']);
+    $this->awaitOutput($supervisor, 'Paused: Database updates are pending.');
+    (new Filesystem())->remove($old);
+    $this->assertSame(['before'], $this->stage->started());
+    $setVersion = fn (int $version) => $this->site->sql("UPDATE key_value SET value = ? WHERE collection = 'system.schema' AND name = 'drucron'", serialize($version));
+    $version = (int) substr($this->site->value("SELECT value FROM key_value WHERE collection = 'system.schema' AND name = 'drucron'"), 2);
+    $setVersion(99999);
+    $this->site->forgetContainers();
+    try {
+      $this->awaitEnd('after');
+      $supervisor->signal(SIGTERM);
+      $this->assertEnds(0, 'Stopped.', $supervisor);
+    }
+    finally {
+      $setVersion($version);
+      $this->site->forgetContainers();
+    }
+    $this->assertStringNotContainsString('rror', $supervisor->output() . $supervisor->errors());
+    (new Filesystem())->remove($new);
+  }
+
+  /**
+   * Neither requeues nor deaths nor hangs keep healthy items waiting.
+   */
+  public function testBadItemsAhead(): void {
+    $this->site->configure(['lock_timeout' => '2s', 'slow_after' => '0.5s']);
+    $this->site->enqueue('a', ...self::items('again', 30, 'requeue'), ...['behind requeues']);
+    $this->site->enqueue('b', ...array_map(fn ($n) => ['id' => "b$n", 'do' => $n % 100 === 50 ? 'exit' : []], range(1, 1000)));
+    $this->site->enqueue('c', ...self::items('hung', 2, 'wait never'), ...['behind hangs']);
+    $this->command('work', '--no-hooks');
+    $this->awaitEnd('behind requeues', 'b1000', 'behind hangs');
+    $this->assertCount(5, $this->deliveries('again1'));
+    $this->assertCount(990, array_unique($this->stage->ended(self::B)));
+    $this->assertSame(['hung1', 'hung2', 'behind hangs'], $this->stage->started('queue:drucron_test:c'));
+    $this->assertGreaterThanOrEqual(time(), $this->site->items('c')['hung1']);
   }
 
   /**
@@ -195,8 +233,8 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('b', ...$shared = self::items('b', 300, 'sleep 0.01'));
     $this->awaitStart('a20');
     $pid = $this->deliveries('a20')[0]['pid'];
-    $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, self::children($supervisor), TRUE)));
-    $orphans = self::children($victim);
+    $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, self::descendants($supervisor->pid), TRUE)));
+    $orphans = self::descendants($victim->pid);
     $victim->kill();
     Wait::until(fn () => !array_filter($orphans, self::isWorker(...)), 'the orphans to end');
 

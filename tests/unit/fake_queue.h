@@ -4,9 +4,11 @@
 
 #include "unit.h"
 
-#include "src/queue.h"
+#include "src/run/failures.h"
 
+#ifndef MOST_ROWS
 #define MOST_ROWS 4000
+#endif
 
 typedef enum { ROW_FREE, ROW_LEASED, ROW_LEFT_LEASED, ROW_DELAYED, ROW_ASIDE, ROW_DELETED } row_state;
 
@@ -48,6 +50,7 @@ struct fake_queue {
     size_t limits[64]; /* of the first claims */
     size_t claims;
     size_t last_limit;
+    size_t in_process; /* deliveries since the test last set it to 0 */
     size_t commits;
     size_t announcements;
     long long last_delivered;
@@ -58,7 +61,7 @@ static bool fails(fake_queue *queue)
     return queue->fault_odds > 0 && draw(&queue->seed, queue->fault_odds) == 0;
 }
 
-static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, const dc_tally *marks)
+static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
     fake_queue *queue = ((fake_store *)store)->queue;
     assert_int_equal(batch->count, 0);
@@ -70,7 +73,7 @@ static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, cons
     for (size_t id = 0; id < queue->row_count && queue->claim_status == DC_OK; id++) {
         assert_int_not_equal(queue->rows[id].state, ROW_LEASED);
         if (batch->count < limit && queue->rows[id].state == ROW_FREE &&
-            dc_tally_get(marks, (long long)id) >= 0) {
+            dc_id_map_get(marks, (long long)id) >= 0) {
             queue->rows[id].state = ROW_LEASED;
             batch->items[batch->count++] = (dc_item){.id = (long long)id};
         }
@@ -145,9 +148,10 @@ static dc_status fake_deliver(void *context, dc_item *item, bool announce, dc_ve
         at_risk +=
             queue->rows[id].finished && queue->rows[id].state != ROW_DELETED ? queue->rows[id].took : 0;
     }
-    assert_in_range(at_risk, 0, queue->drain.commit_each ? 0 : DC_MS - 1);
+    assert_in_range(at_risk, 0, queue->drain.options.commit_each ? 0 : DC_MS - 1);
 
     row->deliveries++;
+    queue->in_process++;
     queue->announcements += announce;
     queue->last_delivered = item->id;
     *verdict = (dc_verdict){.kind = DC_VERDICT_SUCCESS, .took = queue->item_time};
@@ -176,10 +180,12 @@ static dc_status fake_blame(void *context, const dc_item *item, const dc_verdict
         return DC_DB_ERROR;
     }
     dc_record *kept = &queue->rows[item->id].record;
-    kept->attempts++;
-    kept->state = verdict->kind == DC_VERDICT_UNREADABLE ? DC_RECORD_ASIDE
-                  : verdict->kind == DC_VERDICT_DEATH    ? DC_RECORD_SUSPECT
-                                                         : DC_RECORD_FAILING;
+    if (verdict->kind == DC_VERDICT_DEATH) {
+        dc_failures_judge_death(&queue->settings, &(dc_charge){.fair = queue->in_process == 1}, kept);
+    } else {
+        kept->attempts++;
+        kept->state = verdict->kind == DC_VERDICT_UNREADABLE ? DC_RECORD_ASIDE : DC_RECORD_FAILING;
+    }
     *record = *kept;
     return DC_OK;
 }
@@ -190,30 +196,36 @@ static dc_status fake_forgive(void *context, const dc_item *item)
     return DC_OK;
 }
 
-/* Replaces the one before, since a failed assertion leaves no chance to free it. */
-static fake_queue *new_fake_queue(size_t row_count, dc_time item_time)
+static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_time)
 {
-    static const dc_drain_env env = {fake_now,    fake_proceed, fake_in_transaction, fake_deliver,
-                                     fake_recall, fake_blame,   fake_forgive};
-    static fake_queue queue;
-    dc_drain_free(&queue.drain);
-    queue = (fake_queue){
+    static const dc_drain_env env = {.now = fake_now,
+                                     .proceed = fake_proceed,
+                                     .in_transaction = fake_in_transaction,
+                                     .deliver = fake_deliver,
+                                     .recall = fake_recall,
+                                     .blame = fake_blame,
+                                     .forgive = fake_forgive};
+    *queue = (fake_queue){
         .drain = {.env = &env,
-                  .context = &queue,
-                  .settings = &queue.settings,
-                  .native = &queue.native.store,
-                  .portable = &queue.portable.store,
-                  .lease = 15},
+                  .context = queue,
+                  .settings = &queue->settings,
+                  .native = &queue->native.store,
+                  .portable = &queue->portable.store,
+                  .options.lease = 15},
         .settings = {.backoff_start = 60 * DC_SECOND,
                      .backoff_max = 3600 * DC_SECOND,
+                     .suspend_max_wait = 30 * DC_SECOND,
+                     .suspend_deadline = 240 * DC_SECOND,
+                     .max_deaths = 3,
                      .prompt_attempts = 3,
                      .requeue_tries = 5},
-        .native = {{fake_claim, fake_load, fake_settle, fake_reset}, &queue},
+        .portable = {{.claim = fake_claim, .load = fake_load, .settle = fake_settle, .reset = fake_reset},
+                     queue},
         .row_count = row_count,
         .item_time = item_time,
     };
-    queue.portable = queue.native;
-    return &queue;
+    queue->native = queue->portable;
+    queue->native.store.batched = true;
 }
 
 static size_t count_rows(const fake_queue *queue, row_state state)

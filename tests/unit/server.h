@@ -4,7 +4,7 @@
 
 #include "unit.h"
 
-#include "src/mysql_db.h"
+#include "src/db/mysql_db.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "src/db.h"
+#include "src/db/db.h"
 
 TEST(sql_grows_across_every_boundary)
 {

@@ -1,5 +1,5 @@
 /* The OS layer, on POSIX and on Windows. What needs another process runs this program again. */
-#include "os.h"
+#include "src/os/os.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -143,7 +143,7 @@ static void fail_at_exit(void)
 static int play_signalled(bool twice)
 {
     static volatile int mark;
-    dc_signals_catch(&mark);
+    dc_signals_catch(&mark, DC_SECOND_SIGNAL_ENDS);
     if (dc_stop_signalled()) {
         return 1;
     }
@@ -153,7 +153,7 @@ static int play_signalled(bool twice)
         return 2;
     }
     if (twice) {
-        dc_sleep(100 * DC_MS);
+        dc_sleep(300 * DC_MS);
         send_stop_signal();
         AWAIT(false)
     }
@@ -204,7 +204,7 @@ static void test_clocks(void **state)
     assert_in_range(dc_wall_clock() / DC_SECOND, time(NULL) - 10, time(NULL) + 10);
 }
 
-static void test_hostname_is_cut_to_fit(void **state)
+static void test_hostname_is_orphaned_to_fit(void **state)
 {
     (void)state;
     char whole[256];
@@ -371,7 +371,7 @@ int main(int argc, char **argv)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_clocks),
-        cmocka_unit_test(test_hostname_is_cut_to_fit),
+        cmocka_unit_test(test_hostname_is_orphaned_to_fit),
         cmocka_unit_test(test_random_bytes_differ),
         cmocka_unit_test(test_socket_is_kept_from_children),
         cmocka_unit_test(test_threads_share_a_monitor_and_one_start),

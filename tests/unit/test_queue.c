@@ -1,9 +1,23 @@
 #include "fake_queue.h"
 
+/* Replaces the one before, since a failed assertion leaves no chance to free it. */
+static fake_queue *new_fake_queue(size_t row_count, dc_time item_time)
+{
+    static fake_queue queue;
+    dc_drain_free(&queue.drain);
+    init_fake_queue(&queue, row_count, item_time);
+    return &queue;
+}
+
+static dc_status turn(fake_queue *queue, dc_turn_kind kind, dc_time slice)
+{
+    return dc_drain_turn(&queue->drain, &(dc_turn_orders){.kind = kind, .slice = slice});
+}
+
 static void drain_all(fake_queue *queue)
 {
-    assert_int_equal(dc_drain_visit(&queue->drain, DC_FOREVER), DC_OK);
-    assert_int_equal(queue->drain.stop, DC_STOP_EMPTY);
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_OK);
+    assert_int_equal(queue->drain.result.stop, DC_STOP_EMPTY);
 }
 
 TEST(batches_double_up_to_the_cap)
@@ -42,15 +56,15 @@ TEST(a_stalled_batch_is_claimed_afresh)
     fake_queue *queue = new_fake_queue(100, 1);
     queue->work = stall_while_the_queue_is_cleared;
     drain_all(queue);
-    assert_int_equal(queue->drain.counts.succeeded, 41);
+    assert_int_equal(queue->drain.result.counts.succeeded, 41);
     assert_int_equal(queue->claims, 7);
 }
 
 TEST(the_budget_is_checked_between_items)
 {
     fake_queue *queue = new_fake_queue(1000, 100);
-    assert_int_equal(dc_drain_visit(&queue->drain, 10 * DC_MS + 1), DC_OK);
-    assert_int_equal(queue->drain.stop, DC_STOP_BUDGET);
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, 10 * DC_MS + 1), DC_OK);
+    assert_int_equal(queue->drain.result.stop, DC_STOP_BUDGET);
     assert_int_equal(count_rows(queue, ROW_DELETED), 101);
     assert_int_equal(count_rows(queue, ROW_FREE), 899);
 }
@@ -58,9 +72,9 @@ TEST(the_budget_is_checked_between_items)
 TEST(no_more_is_claimed_than_the_item_limit_leaves)
 {
     fake_queue *queue = new_fake_queue(100, 1);
-    queue->drain.item_limit = 10;
-    assert_int_equal(dc_drain_visit(&queue->drain, DC_FOREVER), DC_OK);
-    assert_int_equal(queue->drain.stop, DC_STOP_ITEM_LIMIT);
+    assert_int_equal(dc_drain_turn(&queue->drain, &(dc_turn_orders){.slice = DC_FOREVER, .item_limit = 10}),
+                     DC_OK);
+    assert_int_equal(queue->drain.result.stop, DC_STOP_ITEM_LIMIT);
     assert_int_equal(queue->last_limit, 3);
     assert_int_equal(count_rows(queue, ROW_DELETED), 10);
 }
@@ -74,7 +88,7 @@ static long long delay_after(long long attempts, long long lease)
 {
     fake_queue *queue = new_fake_queue(1, 1);
     queue->work = always_fail;
-    queue->drain.lease = lease;
+    queue->drain.options.lease = lease;
     queue->rows[0].record.attempts = attempts - 1;
     drain_all(queue);
     return queue->rows[0].state == ROW_LEFT_LEASED ? -1 : queue->rows[0].delay;
@@ -95,14 +109,14 @@ TEST(suspects_wait_and_then_go_alone_and_announced)
     fake_queue *queue = new_fake_queue(100, 1);
     queue->rows[10].record.state = queue->rows[70].record.state = DC_RECORD_SUSPECT;
     drain_all(queue);
-    assert_int_equal(queue->drain.suspects, 2);
+    assert_int_equal(queue->drain.result.suspects, 2);
     assert_int_equal(count_rows(queue, ROW_FREE), 2);
     assert_int_equal(queue->announcements, 0);
 
     size_t claims = queue->claims;
     queue->row_count += 10;
-    dc_drain_admit_suspects(&queue->drain);
-    drain_all(queue);
+    assert_int_equal(turn(queue, DC_TURN_TRIAL, DC_FOREVER), DC_OK);
+    assert_int_equal(turn(queue, DC_TURN_TRIAL, DC_FOREVER), DC_OK);
     assert_int_equal(queue->announcements, 2);
     assert_int_equal(queue->claims, claims + 2);
     assert_int_equal(queue->last_delivered, 70);
@@ -113,7 +127,7 @@ TEST(a_claim_without_an_answer_needs_a_rescue)
 {
     fake_queue *queue = new_fake_queue(1, 1);
     queue->claim_status = DC_DB_ERROR;
-    assert_int_equal(dc_drain_visit(&queue->drain, DC_FOREVER), DC_DB_ERROR);
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_DB_ERROR);
     assert_true(queue->drain.unsettled);
 }
 
@@ -122,7 +136,7 @@ TEST(a_backend_that_keeps_throwing_is_given_up)
     fake_queue *queue = new_fake_queue(1, 1);
     queue->drain.native = NULL;
     queue->claim_status = DC_BACKEND_ERROR;
-    assert_int_equal(dc_drain_visit(&queue->drain, DC_FOREVER), DC_BACKEND_ERROR);
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_BACKEND_ERROR);
     assert_int_equal(queue->claims, 5);
     assert_false(queue->drain.unsettled);
 }
@@ -136,13 +150,13 @@ static void never_return(fake_queue *queue UNUSED, long long id, dc_verdict *ver
     }
 }
 
-TEST(a_visit_can_be_wound_up_from_outside)
+TEST(a_turn_can_be_wound_up_from_outside)
 {
     static fake_queue *queue;
     queue = new_fake_queue(100, 1);
     queue->work = never_return;
     if (setjmp(outside) == 0) {
-        (void)dc_drain_visit(&queue->drain, DC_FOREVER);
+        (void)turn(queue, DC_TURN_PLAIN, DC_FOREVER);
     }
     assert_int_equal(dc_drain_wind_up(&queue->drain), DC_OK);
     assert_int_equal(dc_drain_wind_up(&queue->drain), DC_OK);
@@ -179,7 +193,7 @@ static size_t audit_and_reopen(fake_queue *queue)
         assert_true(row->finished == (row->state == ROW_DELETED) || queue->drain.unsettled ||
                     row->in_transaction);
         assert_true(row->state != ROW_LEFT_LEASED || row->deliveries > 0);
-        assert_in_range(row->deliveries, 0, queue->settings.requeue_tries + 1);
+        assert_in_range(row->deliveries, 0, 3 * queue->settings.requeue_tries);
         row->deliveries = 0;
         if (row->state != ROW_DELETED && row->state != ROW_ASIDE) {
             row->state = ROW_FREE;
@@ -198,7 +212,7 @@ TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
         queue->seed = seed;
         queue->work = do_anything;
         queue->fault_odds = seed % 3 == 0 ? 30 : 0;
-        queue->drain.commit_each = seed % 7 == 0;
+        queue->drain.options.commit_each = seed % 7 == 0;
         queue->drain.native = seed % 5 == 0 ? NULL : queue->drain.native;
         const dc_drain fresh = queue->drain;
 
@@ -209,9 +223,8 @@ TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
             queue->last_limit = 0;
             queue->stop_with = DC_OK;
             queue->transaction_is_open = false;
-            if (dc_drain_visit(&queue->drain, 2 * DC_SECOND) == DC_OK && queue->drain.suspects > 0) {
-                dc_drain_admit_suspects(&queue->drain);
-                (void)dc_drain_visit(&queue->drain, 2 * DC_SECOND);
+            if (turn(queue, DC_TURN_PLAIN, 2 * DC_SECOND) == DC_OK && queue->drain.result.suspects > 0) {
+                (void)turn(queue, DC_TURN_TRIAL, 2 * DC_SECOND);
             }
         }
     }
@@ -229,7 +242,7 @@ int main(void)
         cmocka_unit_test(suspects_wait_and_then_go_alone_and_announced),
         cmocka_unit_test(a_claim_without_an_answer_needs_a_rescue),
         cmocka_unit_test(a_backend_that_keeps_throwing_is_given_up),
-        cmocka_unit_test(a_visit_can_be_wound_up_from_outside),
+        cmocka_unit_test(a_turn_can_be_wound_up_from_outside),
         cmocka_unit_test(whatever_happens_every_item_ends_deleted_or_set_aside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

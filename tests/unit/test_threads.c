@@ -1,7 +1,7 @@
 /* Whole runs and sessions against the real server, so that ThreadSanitizer sees both threads at work. */
 #include "server.h"
 
-#include "src/run.h"
+#include "src/run/run.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -34,6 +34,16 @@ static bool agree(dc_host *host UNUSED, dc_job *job UNUSED)
     return true;
 }
 
+static bool refuse(dc_host *host UNUSED, dc_job *job UNUSED)
+{
+    return false;
+}
+
+static dc_resources plenty(dc_host *host UNUSED)
+{
+    return (dc_resources){.time_left = DC_FOREVER};
+}
+
 static void ignore(dc_host *host UNUSED, dc_job *job UNUSED)
 {
 }
@@ -61,7 +71,7 @@ static void list_queues(dc_host *host, dc_job **queues, size_t *count)
     *count = 1;
 }
 
-static void poke(void *host)
+static void poke(dc_host *host)
 {
     ((test_run *)host)->poked = true;
 }
@@ -76,11 +86,14 @@ static test_run *new_run(void (*work)(test_run *, long long))
                            .list_queues = list_queues,
                            .finish = finish,
                            .starting = agree,
+                           .prepare = agree,
+                           .is_paused = refuse,
+                           .resources = plenty,
                            .wants_stop = never,
                            .progress = agree,
                            .finished = ignore,
                            .poke = poke};
-    self->run.session = (dc_session){
+    self->run.worker.session = (dc_session){
         .db = new_connection(&options),
         .options = &options,
         .host = &self->host,
@@ -96,7 +109,7 @@ static test_run *new_run(void (*work)(test_run *, long long))
                            .native = true,
                            .concurrency = 1,
                            .budget = 600 * DC_SECOND,
-                           .drain.lease = 60};
+                           .drain.options.lease = 60};
     self->work = work;
     return self;
 }
@@ -104,7 +117,7 @@ static test_run *new_run(void (*work)(test_run *, long long))
 static void free_run(test_run *self)
 {
     dc_run_free(&self->run);
-    dc_mysql_free(self->run.session.db);
+    dc_mysql_free(self->run.worker.session.db);
     free(self);
 }
 
@@ -128,8 +141,8 @@ static long long left(void)
 static void work_at_mixed_speeds(test_run *self, long long id)
 {
     if (id % 200 == 0) {
-        AWAIT(atomic_exchange(&self->poked, false) && dc_session_wants_stack(&self->run.session));
-        dc_session_note_stack(&self->run.session, "here", id);
+        AWAIT(atomic_exchange(&self->poked, false) && dc_call_wants_stack(&self->run.worker.session));
+        dc_call_note_stack(&self->run.worker.session, "here", id);
         self->stacks++;
     } else if (id % 5 == 0) {
         dc_sleep(DC_MS);
@@ -160,14 +173,14 @@ TEST(a_batch_is_settled_after_the_thread_has_moved_its_expiry)
     enqueue(40);
     test_run *self = new_run(outlast_the_first_expiry);
     assert_int_equal(dc_run_execute(&self->run), DC_OK);
-    assert_int_equal(self->queue.drain.counts.succeeded, 40);
+    assert_int_equal(self->queue.counts.succeeded, 40);
     assert_int_equal(left(), 0);
     free_run(self);
 }
 
 static void overrun(test_run *self, long long id UNUSED)
 {
-    AWAIT(atomic_exchange(&self->poked, false) && dc_session_is_over_limit(&self->run.session));
+    AWAIT(atomic_exchange(&self->poked, false) && dc_call_is_over_limit(&self->run.worker.session));
 }
 
 TEST(a_call_over_its_limit_is_poked_and_fails)
@@ -175,9 +188,9 @@ TEST(a_call_over_its_limit_is_poked_and_fails)
     enqueue(2);
     test_run *self = new_run(overrun);
     self->queue.time_limit = 10 * DC_MS;
-    self->run.session.settings.slow_after = 600 * DC_SECOND;
+    self->run.worker.session.settings.slow_after = 600 * DC_SECOND;
     assert_int_equal(dc_run_execute(&self->run), DC_OK);
-    assert_int_equal(self->queue.drain.counts.failed, 2);
+    assert_int_equal(self->queue.counts.failed, 2);
     assert_int_equal(left(), 2);
     free_run(self);
 }
@@ -185,7 +198,7 @@ TEST(a_call_over_its_limit_is_poked_and_fails)
 static void be_taken_for_dead(test_run *self, long long id UNUSED)
 {
     ask(witness, "UPDATE {drucron_owner} SET rescuer = 'another'");
-    AWAIT(dc_watchdog_read(self->run.session.watchdog).lost);
+    AWAIT(dc_watchdog_read(self->run.worker.session.watchdog).lost);
 }
 
 TEST(the_thread_notices_a_rescue)
@@ -193,7 +206,7 @@ TEST(the_thread_notices_a_rescue)
     enqueue(5);
     test_run *self = new_run(be_taken_for_dead);
     assert_int_equal(dc_run_execute(&self->run), DC_LOST);
-    assert_int_equal(self->queue.drain.counts.succeeded, 1);
+    assert_int_equal(self->queue.counts.succeeded, 1);
     assert_int_equal(ask(witness, "SELECT COUNT(*) FROM {queue} WHERE expire = 0"), 4);
     /* The row is the rescuer's to delete. */
     assert_int_equal(ask(witness, "SELECT COUNT(*) FROM {drucron_owner}"), 1);
@@ -210,7 +223,7 @@ TEST(the_thread_passes_a_signal_on_to_the_owner_row)
 {
     enqueue(5);
     test_run *self = new_run(get_a_signal);
-    self->run.session.catch_signals = true;
+    self->run.worker.session.catch_signals = true;
     assert_int_equal(dc_run_execute(&self->run), DC_INTERRUPTED);
     assert_int_equal(left(), 4);
     assert_false(dc_stop_signalled());
@@ -221,10 +234,10 @@ TEST(sessions_open_and_close_while_the_thread_starts)
 {
     test_run *self = new_run(NULL);
     for (int round = 0; round < 60; round++) {
-        assert_int_equal(dc_session_open(&self->run.session), DC_OK);
+        assert_int_equal(dc_session_open(&self->run.worker.session), DC_OK);
         dc_sleep(round % 10 == 0 ? 45 * DC_MS + round * 200 : 0);
-        assert_int_equal(dc_session_check(&self->run.session), DC_OK);
-        assert_int_equal(dc_session_close(&self->run.session, true), DC_OK);
+        assert_int_equal(dc_session_check(&self->run.worker.session), DC_OK);
+        assert_int_equal(dc_session_close(&self->run.worker.session, true), DC_OK);
     }
     assert_int_equal(left(), 0);
     free_run(self);

@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "src/os.h"
+#include "src/os/os.h"
 
 #define UNUSED __attribute__((unused))
 #define TEST(name) static void name(void **state UNUSED)

@@ -6,8 +6,8 @@ namespace Drupal\drucron\Command;
 
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\TriageCommand;
-use Drupal\drucron\Queue\TriageResult;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Attribute\AsCommand;
 
 /**

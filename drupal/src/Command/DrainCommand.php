@@ -12,10 +12,14 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\JobFinder;
-use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Process\Dispatcher;
+use Drupal\drucron\Process\Orders;
+use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
-use Drupal\drucron\Run\RunSummary;
+use Drupal\drucron\Run\RunResult;
+use Drupal\drucron\Run\Scope;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -31,7 +35,7 @@ final class DrainCommand extends JobCommand {
     Readiness $readiness,
     RequestStack $requests,
     private readonly JobFinder $finder,
-    private readonly JobRunner $runner,
+    private readonly Dispatcher $dispatcher,
     private readonly QueueFactory $queues,
   ) {
     parent::__construct($readiness, $requests);
@@ -59,28 +63,26 @@ final class DrainCommand extends JobCommand {
     if ($lease !== NULL && $lease < 1) {
       throw new InvalidValueException('--lease-time: It must be at least one second.');
     }
-    $request = new RunRequest(
-      jobs: [$job->id],
-      force: TRUE,
-      drain: TRUE,
+    $limits = new QueueLimits(
       budget: $input->seconds('time-limit') ?: INF,
       lease: $lease === NULL ? NULL : (int) ceil($lease),
-      itemLimit: $input->integer('items-limit', 0, PHP_INT_MAX) ?? 0,
+      items: $input->integer('items-limit', 0, PHP_INT_MAX) ?? 0,
     );
     if (!$this->admit($input, $output)) {
       return self::REFUSED;
     }
     // Counting a long queue takes a while, so only for a bar that is seen.
     $total = $output->errors->isDecorated() ? (int) $this->queues->get((string) $job->queueName())->numberOfItems() : 0;
-    $progress = new Progress($output, min($total, $request->itemLimit ?: $total), TRUE);
-    $summary = NULL;
-    $code = $this->runAndReport($output, $progress, function () use ($request, $progress, &$summary): RunSummary {
-      return $summary = RunSummary::of($this->runner->run($request->with(observer: $progress)));
+    $progress = new Progress($output, min($total, $limits->items ?: $total), TRUE);
+    $orders = new Orders(new RunRequest([$job->id], TRUE, Scope::Drain, limits: $limits, hooks: FALSE), $input->flag('force'));
+    $run = NULL;
+    $code = $this->runAndReport($output, $progress, function () use ($orders, $progress, &$run): RunResult {
+      return $run = $this->dispatcher->command($orders, 1, $progress->show(...));
     }, TRUE);
-    $result = $summary->results[$job->id] ?? NULL;
-    $isStuck = $result?->outcome === 'unfinished' && $result->stop === StopReason::Drained->value;
+    $result = $run->jobs[$job->id] ?? NULL;
+    $isStuck = $result?->outcome === JobOutcome::Unfinished && $result->stop === StopReason::Drained;
     $isStuck && $output->error('Items that keep asking to be requeued, without doing any work, are still in the queue.');
-    return $code === self::SUCCESS && ($isStuck || $result?->outcome === 'suspended') ? self::FAILURE : $code;
+    return $code === self::SUCCESS && ($isStuck || $result?->outcome === JobOutcome::Suspended) ? self::FAILURE : $code;
   }
 
 }

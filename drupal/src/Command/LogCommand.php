@@ -59,7 +59,7 @@ final class LogCommand extends DrucronCommand {
     $output->table(['Started', 'Job', 'Outcome', 'Took', 'Items', 'Memory', 'Host', 'Error'], array_map(fn (Entry $run): array => [
       self::started($run),
       $run->job,
-      $run->outcome,
+      $run->outcome->value,
       Duration::format($run->seconds),
       Words::counts($run),
       Words::memory($run->memory),

@@ -4,20 +4,21 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
+use Drucron\Process;
 use Drupal\Component\Utility\Bytes;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Process\Orders;
+use Drupal\drucron\Process\ProcessRunner;
+use Drupal\drucron\Process\RefusalException;
 use Drupal\drucron\Run\JobResult;
-use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\Readiness;
-use Drupal\drucron\Supervisor\Backlog;
-use Drupal\drucron\Supervisor\Launcher;
-use Drupal\drucron\Supervisor\Lookout;
-use Drupal\drucron\Supervisor\Supervisor;
-use Drupal\drucron\Supervisor\WorkerProcess;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\Scope;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputOption;
 use Symfony\Component\HttpFoundation\RequestStack;
@@ -32,9 +33,7 @@ final class WorkCommand extends JobCommand {
     Readiness $readiness,
     RequestStack $requests,
     private readonly JobFinder $finder,
-    private readonly JobRunner $runner,
-    private readonly Backlog $backlog,
-    private readonly Launcher $launcher,
+    private readonly ProcessRunner $runner,
   ) {
     parent::__construct($readiness, $requests);
   }
@@ -44,10 +43,10 @@ final class WorkCommand extends JobCommand {
    */
   protected function configure(): void {
     parent::configure();
-    $this->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'How many jobs can run at once', '2')
+    $this->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'The most jobs that run at once', '2')
       ->addOption('queues', NULL, InputOption::VALUE_REQUIRED | InputOption::VALUE_IS_ARRAY, 'Work only these queues, separated by commas, even if they are off')
       ->addOption('no-hooks', NULL, InputOption::VALUE_NONE, 'Leave all jobs but the queues, and system.cron_last, to another process')
-      ->addOption('memory-limit', NULL, InputOption::VALUE_REQUIRED, 'Replace a worker that has grown past this', (Launcher::DEFAULT_MEMORY_LIMIT >> 20) . 'M')
+      ->addOption('memory-limit', NULL, InputOption::VALUE_REQUIRED, 'Replace a job process that has grown past this', (ProcessRunner::DEFAULT_MEMORY_LIMIT >> 20) . 'M')
       ->setHelp('SIGTERM or Ctrl-C stops it after the hooks and items in hand. With -v it also logs queue work that went well.');
   }
 
@@ -55,25 +54,38 @@ final class WorkCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $workers = (int) $input->integer('workers', 1, Launcher::MOST_WORKERS);
+    $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
     $memoryLimit = (int) $input->read('memory-limit', self::bytes(...));
     $queues = $input->read('queues', fn (array $typed): ?array => $typed ? $this->finder->ids($typed, TRUE) : NULL);
+    if (PHP_OS_FAMILY !== 'Linux') {
+      $output->error('drucron:work needs Linux. Use drucron:run here.');
+      return self::REFUSED;
+    }
     if (!$this->admit($input, $output, TRUE)) {
       return self::REFUSED;
     }
-    $log = function (string|JobResult $news) use ($output): void {
-      $isRoutine = $news instanceof JobResult && $news->stop !== NULL && $news->outcome === 'succeeded';
-      if (!$isRoutine || $output->raw->isVerbose()) {
-        $output->line(date('Y-m-d H:i:s ') . (is_string($news) ? $news : $news->describe()), !is_string($news) && $news->isFailure() ? 'red' : NULL);
+    $log = fn (string $text, ?string $color = NULL) => $output->line(date('Y-m-d H:i:s ') . $text, $color);
+    $show = function (int $pid, JobResult $result) use ($output, $log): void {
+      $isRoutine = $result->stop !== NULL && $result->outcome === JobOutcome::Succeeded;
+      if ($result->outcome->hasRun() && (!$isRoutine || $output->raw->isVerbose())) {
+        $log($result->describe(), $result->outcome->isFailure() ? 'red' : NULL);
       }
     };
-    $hooks = !$input->flag('no-hooks');
-    $log(sprintf('Working %s%s with %d worker%s.', $hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : ''));
+    $request = new RunRequest($queues, scope: Scope::Resident, hooks: !$input->flag('no-hooks'));
+    $log(sprintf('Working %s%s with up to %d worker%s.', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : ''));
 
-    $refusal = (new Supervisor(new Lookout($this->backlog), $this->runner, $log, $queues, $hooks))
-      ->run(fn (): WorkerProcess => $this->launcher->start($input->flag('force'), $memoryLimit), $workers);
-    $refusal === NULL ? $log('Stopped.') : $output->error("Workers cannot run. $refusal");
-    return $refusal === NULL ? self::SUCCESS : self::REFUSED;
+    $code = self::SUCCESS;
+    try {
+      $this->runner->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $show, $log);
+      $log('Stopped.');
+    }
+    catch (RefusalException $e) {
+      $output->error("Workers cannot run. {$e->getMessage()}");
+      $code = self::REFUSED;
+    }
+    clearstatcache(TRUE);
+    // Drupal's shutdown would fail to load code from a release that is gone.
+    return is_file(__FILE__) ? $code : Process::end($code);
   }
 
   /**

@@ -5,9 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drucron\RunStatus;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\Readiness;
-use Drupal\drucron\Run\RunSummary;
+use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Schedule\Duration;
 use Symfony\Component\Console\Input\InputOption;
 use Symfony\Component\HttpFoundation\RequestStack;
@@ -32,6 +33,7 @@ abstract class JobCommand extends DrucronCommand {
     'unfinished' => 'yellow',
     'interrupted' => 'yellow',
     'locked' => 'yellow',
+    'paused' => 'yellow',
     'not reached' => 'yellow',
   ];
 
@@ -91,38 +93,38 @@ abstract class JobCommand extends DrucronCommand {
    *   The output.
    * @param \Drupal\drucron\Console\Progress $progress
    *   What the run shows its progress on.
-   * @param \Closure(): \Drupal\drucron\Run\RunSummary $run
+   * @param \Closure(): \Drupal\drucron\Run\RunResult $start
    *   Runs the jobs.
    * @param bool $named
    *   Whether the jobs were asked for by name, so that each of them matters.
    */
-  protected function runAndReport(Output $output, Progress $progress, \Closure $run, bool $named): int {
+  protected function runAndReport(Output $output, Progress $progress, \Closure $start, bool $named): int {
     $started = hrtime(TRUE);
     $pid = getmypid();
     $this->running = TRUE;
-    // A job that calls exit(0) must not make the run look like a success.
+    // Without job processes, a job's exit(0) must not look like a success.
     register_shutdown_function(function () use ($pid, $output, $progress): void {
       if ($this->running && getmypid() === $pid) {
         $progress->clear();
-        $output->error($progress->death?->describe() ?? 'A job ended the process. drucron:log tells which.');
+        $output->error('A job ended the process. drucron:log tells which.');
         register_shutdown_function(static fn () => exit(self::FAILURE));
       }
     });
     try {
-      $summary = $run();
+      $run = $start();
     }
     finally {
       $this->running = FALSE;
       $progress->clear();
     }
     $seconds = (hrtime(TRUE) - $started) / 1e9;
-    $output->isJson() ? $this->printJson($output, $summary, $seconds) : $this->printTable($output, $summary, $seconds, $named);
+    $output->isJson() ? $this->printJson($output, $run, $seconds) : $this->printTable($output, $run, $seconds, $named);
 
-    $outcomes = array_column($summary->results, 'outcome');
+    $outcomes = array_column($run->jobs, 'outcome');
     return match (TRUE) {
-      $summary->status === RunStatus::Interrupted, $summary->status === RunStatus::LockLost => self::INTERRUPTED,
-      (bool) array_intersect($outcomes, ['failed', 'died']) => self::FAILURE,
-      $summary->status === RunStatus::Locked, $named && in_array('locked', $outcomes, TRUE) => self::LOCKED,
+      $run->status === RunStatus::Interrupted, $run->status === RunStatus::LockLost => self::INTERRUPTED,
+      in_array(JobOutcome::Failed, $outcomes, TRUE), in_array(JobOutcome::Died, $outcomes, TRUE) => self::FAILURE,
+      $run->status === RunStatus::Locked, $named && in_array(JobOutcome::Locked, $outcomes, TRUE) => self::LOCKED,
       default => self::SUCCESS,
     };
   }
@@ -130,13 +132,13 @@ abstract class JobCommand extends DrucronCommand {
   /**
    * Prints the report for scripts.
    */
-  private function printJson(Output $output, RunSummary $summary, float $seconds): void {
+  private function printJson(Output $output, RunResult $run, float $seconds): void {
     $output->json([
-      'status' => $summary->status->value,
+      'status' => $run->status->value,
       'seconds' => round($seconds, 6),
       'jobs' => array_values(array_map(fn (JobResult $result): array => [
         'job' => $result->job,
-        'outcome' => $result->outcome,
+        'outcome' => $result->outcome->value,
         'seconds' => round($result->seconds, 6),
         'error' => $result->error,
       ] + ($result->stop === NULL ? [] : [
@@ -145,31 +147,32 @@ abstract class JobCommand extends DrucronCommand {
         'set_aside' => $result->setAside,
         'delayed' => $result->delayed,
         'passed_over' => $result->passedOver,
-        'stop_reason' => $result->stop,
-        'store' => $result->store,
-      ]), $summary->results)),
+        'stop_reason' => $result->stop->value,
+        'store' => $result->store?->value,
+      ]), $run->jobs)),
     ]);
   }
 
   /**
    * Prints the report for people.
    */
-  private function printTable(Output $output, RunSummary $summary, float $seconds, bool $named): void {
-    $hidden = $named ? [] : ['empty', 'not_due'];
-    $shown = array_filter($summary->results, fn (JobResult $result): bool => !in_array($result->outcome, $hidden, TRUE));
+  private function printTable(Output $output, RunResult $run, float $seconds, bool $named): void {
+    $hidden = $named ? [] : [JobOutcome::Empty, JobOutcome::NotDue];
+    $shown = array_filter($run->jobs, fn (JobResult $result): bool => !in_array($result->outcome, $hidden, TRUE));
     if ($shown) {
       $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (JobResult $result): array => [
         $result->job,
-        strtr($result->outcome, '_', ' '),
+        strtr($result->outcome->value, '_', ' '),
         $result->seconds > 0 ? Duration::format($result->seconds) : '',
-        $result->outcome === 'locked' ? 'Another process is running it.' : $result->details(),
+        $result->outcome === JobOutcome::Locked ? 'Another process is running it.' : $result->details(),
       ], $shown), self::COLORS);
     }
-    $failures = array_keys(array_filter($shown, fn (JobResult $result): bool => $result->isFailure()));
+    $failures = array_keys(array_filter($shown, fn (JobResult $result): bool => $result->outcome->isFailure()));
     $time = Duration::format($seconds);
-    match ($summary->status) {
+    match ($run->status) {
       RunStatus::Completed => $output->line($shown ? "Finished in $time." : 'Nothing was due.'),
       RunStatus::TimeLimit => $output->line("Stopped at the time limit, after $time."),
+      RunStatus::Exhausted => $output->line("Stopped after $time, before memory ran out."),
       RunStatus::Locked => $output->error('Cron is running elsewhere. drucron:status tells where.'),
       RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items are back in their queues."),
       RunStatus::LockLost => $output->error('Another process took this one for dead or stuck, and took over.'),

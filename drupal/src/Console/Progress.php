@@ -4,11 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Console;
 
-use Drucron\HookReport;
-use Drucron\QueueReport;
-use Drupal\drucron\Job\Job;
 use Drupal\drucron\Run\JobResult;
-use Drupal\drucron\Run\RunObserverInterface;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Helper\ProgressBar;
 use Symfony\Component\Console\Output\NullOutput;
@@ -17,7 +13,7 @@ use Symfony\Component\Console\Terminal;
 /**
  * Shows how far a run is, on a terminal only.
  */
-final class Progress implements RunObserverInterface {
+final class Progress {
 
   /**
    * The bar.
@@ -39,9 +35,9 @@ final class Progress implements RunObserverInterface {
   private array $ended = [];
 
   /**
-   * The result of a job that is ending this process.
+   * The items that turns which have ended got through.
    */
-  public ?JobResult $death = NULL;
+  private int $moved = 0;
 
   /**
    * Constructs the display.
@@ -61,31 +57,6 @@ final class Progress implements RunObserverInterface {
   }
 
   /**
-   * {@inheritdoc}
-   */
-  public function started(Job $job): void {
-    $this->show(0, new JobResult($job->id, 'succeeded'), FALSE);
-    $this->bar->display();
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function progress(QueueReport $report): bool {
-    $this->show(0, JobResult::fromReport($report), FALSE);
-    return TRUE;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function finished(HookReport|QueueReport $report): void {
-    $result = JobResult::fromReport($report);
-    $this->death = $result->outcome === 'died' ? $result : $this->death;
-    $this->show(0, $result, TRUE);
-  }
-
-  /**
    * Shows how far one process is with its job.
    */
   public function show(int $process, JobResult $soFar, bool $ended): void {
@@ -101,7 +72,8 @@ final class Progress implements RunObserverInterface {
     }
     $text = mb_strimwidth(Output::visible(implode(', ', $this->doing)), 0, max((new Terminal())->getWidth() - 48, 10), '...');
     $this->bar->setMessage(OutputFormatter::escape($text));
-    $this->bar->setProgress($this->countsItems ? $soFar->moved() : count($this->ended));
+    $this->bar->setProgress($this->countsItems ? $this->moved + $soFar->moved() : count($this->ended));
+    $this->moved += $ended ? $soFar->moved() : 0;
     $this->bar->display();
   }
 

@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Queue\ItemInspector;
-use Drupal\drucron\Queue\QueueFinder;
-use Drupal\drucron\Queue\Triage;
-use Drupal\drucron\Queue\TriageResult;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron\Triage\Triage;
+use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
 

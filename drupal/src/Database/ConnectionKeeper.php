@@ -66,7 +66,7 @@ final class ConnectionKeeper {
     // After one failure the database log writes on a connection of its own.
     $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
     foreach ($targets as $other) {
-      if ($other->getTarget() === 'dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
+      if ($other->getTarget() === 'dedicated_dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
         $mended = self::reconnect($other) === NULL || $mended;
       }
     }

@@ -18,7 +18,7 @@ final class Tables {
   public function __construct(private readonly Connection $database, private readonly ?Availability $availability = NULL) {}
 
   /**
-   * The module's own tables. The extension writes the first two.
+   * The module's own tables. The extension writes the first three.
    *
    * @return array<string, array<string, mixed>>
    *   As hook_schema() returns them.
@@ -54,18 +54,20 @@ final class Tables {
           'stopping' => $number('Whether a signal has asked it to stop.'),
           'rescuer' => $text(32, 'The owner that has taken it for dead.', FALSE),
           'run_lock' => $number('1 for the one whole cron run.', FALSE),
-          'gate' => $number('Whether it holds the lock named cron.'),
+          'cron_lock' => $number('Whether it holds the lock named cron.'),
           'lock_until' => $number('When that expires in a replaced lock service, by the clock of its host.'),
           'job' => $text(300, 'The job whose lock it holds.', FALSE),
           'slot' => $number('Which of the slots of that job.', FALSE),
+          'job_since' => $number('When it took that lock.'),
           'item' => $text(64, 'The item in flight at the last beat.', FALSE),
           'announced' => $text(64, 'The item in flight, when written down beforehand.', FALSE),
           'fingerprint' => $text(64, 'Of that item.', FALSE),
+          'fair' => $number('Whether that item is having a fair try.'),
           'held_until' => $number('The expire value of that item, if a rescuer must give it back.'),
           'since' => $number('When the current hook or item started.'),
           'stack' => $long('Where a slow hook or item was.'),
           'memory' => $number('Bytes in use then.', FALSE),
-          'turn' => $number('Counts its transactions on the queue.'),
+          'fence' => $number('Counts its transactions on the queue.'),
           'lease' => $number('The expire value of its batch.'),
           'batch' => $long('The ids of the items that it holds.'),
           'newest' => $number('When the newest of them was created.'),
@@ -99,12 +101,20 @@ final class Tables {
         'primary key' => ['job', 'item'],
         'indexes' => ['item' => ['item']],
       ],
+      'drucron_pace' => [
+        'description' => 'Where each queue with a rate stands.',
+        'fields' => [
+          'job' => $text(300, 'The job id.'),
+          'slot' => $number('When its next item may start, in Unix microseconds.'),
+        ],
+        'primary key' => ['job'],
+      ],
       'drucron_schedule' => [
         'description' => 'Where each scheduled job stands.',
         'fields' => [
           'job' => $text(300, 'The job id.'),
           'signature' => $text(32, 'A hash of the schedule that the mark belongs to.'),
-          'mark' => $number('The Unix time that the last turn counts from.'),
+          'mark' => $number('The Unix time that the last run counts from.'),
         ],
         'primary key' => ['job'],
       ],

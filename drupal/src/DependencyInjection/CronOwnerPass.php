@@ -6,8 +6,8 @@ namespace Drupal\drucron\DependencyInjection;
 
 use Drupal\drucron\Availability;
 use Drupal\drucron\Cron;
+use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Run\DueJobs;
-use Drupal\drucron\Run\JobRunner;
 use Symfony\Component\DependencyInjection\Argument\ServiceClosureArgument;
 use Symfony\Component\DependencyInjection\Compiler\CompilerPassInterface;
 use Symfony\Component\DependencyInjection\ContainerBuilder;
@@ -22,7 +22,7 @@ final class CronOwnerPass implements CompilerPassInterface {
    * {@inheritdoc}
    */
   public function process(ContainerBuilder $container): void {
-    $container->setParameter('drucron.compiled_for', Availability::API_VERSION);
+    $container->setParameter('drucron.compiled_for', Availability::WIRING_VERSION);
     $cron = $container->findDefinition('cron');
     if ($cron->getClass() !== Cron::class) {
       $container->setParameter('drucron.cron_owner', str_replace('\\ProxyClass\\', '\\', (string) $cron->getClass()));
@@ -31,7 +31,7 @@ final class CronOwnerPass implements CompilerPassInterface {
     // A closure, as Automated Cron may build the cron service on any request.
     $cron->addMethodCall('setRunner', [
       new Reference(Availability::class),
-      new ServiceClosureArgument(new Reference(JobRunner::class)),
+      new ServiceClosureArgument(new Reference(Dispatcher::class)),
       new ServiceClosureArgument(new Reference(DueJobs::class)),
     ]);
   }

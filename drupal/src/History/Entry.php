@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\History;
 
+use Drupal\drucron\Job\JobOutcome;
+
 /**
  * One run of one job.
  */
@@ -18,10 +20,10 @@ final class Entry {
    *   Unix time.
    * @param float $seconds
    *   Working time.
-   * @param string $outcome
-   *   One of succeeded, failed, died, suspended and interrupted.
+   * @param \Drupal\drucron\Job\JobOutcome $outcome
+   *   Succeeded, Failed, Died, Suspended or Interrupted.
    * @param string $host
-   *   Where it ran; empty for a killed process, whose error says so.
+   *   Where it ran, if that is known.
    * @param string|null $error
    *   The last error.
    * @param string|null $stack
@@ -43,7 +45,7 @@ final class Entry {
     public readonly string $job,
     public readonly float $started,
     public readonly float $seconds,
-    public readonly string $outcome,
+    public readonly JobOutcome $outcome,
     public readonly string $host = '',
     public readonly ?string $error = NULL,
     public readonly ?string $stack = NULL,
@@ -63,7 +65,7 @@ final class Entry {
       $row->job,
       $row->started / 1e3,
       $row->microseconds / 1e6,
-      $row->outcome,
+      JobOutcome::from($row->outcome),
       $row->host,
       $row->error,
       $row->stack,
@@ -87,7 +89,7 @@ final class Entry {
       'job' => $this->job,
       'started' => (int) ($this->started * 1e3),
       'microseconds' => (int) ($this->seconds * 1e6),
-      'outcome' => $this->outcome,
+      'outcome' => $this->outcome->value,
       'host' => $this->host,
       'error' => $this->error,
       'stack' => $this->stack,

@@ -22,24 +22,13 @@ final class History {
   ) {}
 
   /**
-   * Adds entries, and keeps their jobs within the bounds.
+   * Adds an entry.
    */
-  public function add(Entry $first, Entry ...$more): void {
-    $entries = [$first, ...$more];
-    $this->tables->using(function () use ($entries): void {
-      // Without a transaction around it, which would cost two round trips.
-      $rows = $arguments = [];
-      foreach ($entries as $n => $entry) {
-        $row = [];
-        foreach ($entry->toRow() as $column => $value) {
-          $arguments[$row[] = ":{$column}_{$n}_"] = $value;
-        }
-        $rows[] = '(' . implode(', ', $row) . ')';
-      }
-      $columns = '[' . implode('], [', array_keys($entries[0]->toRow())) . ']';
-      $this->database->query("INSERT INTO {drucron_history} ($columns) VALUES " . implode(', ', $rows), $arguments);
-    });
-    $this->prune(array_values(array_unique(array_column($entries, 'job'))));
+  public function add(Entry $entry): void {
+    $row = $entry->toRow();
+    // Not insert(), whose transaction would cost two more round trips.
+    $sql = 'INSERT INTO {drucron_history} ([' . implode('], [', array_keys($row)) . ']) VALUES (:values[])';
+    $this->tables->using(fn () => $this->database->query($sql, [':values[]' => $row]));
   }
 
   /**

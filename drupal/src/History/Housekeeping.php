@@ -10,7 +10,6 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\FailedItems;
-use Drupal\drucron\Status\Backlogs;
 
 /**
  * Keeps drucron's own tables small, and samples the backlogs.

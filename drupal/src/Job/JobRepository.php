@@ -21,6 +21,8 @@ final class JobRepository {
    */
   private const DEFAULT_LEASE = 30;
 
+  private const DEFAULT_HOOK_SCHEDULE = '15m';
+
   /**
    * The schedules that have been parsed, by job, zone and text.
    *
@@ -101,6 +103,24 @@ final class JobRepository {
       ], $time > 0 ? (int) min(ceil($time), 1e9) : self::DEFAULT_LEASE);
     }
     return self::ordered($jobs);
+  }
+
+  /**
+   * The schedule, under drucron:work, of hooks that have none of their own.
+   *
+   * @param string|null $problem
+   *   Set to why the configured one is ignored.
+   */
+  public function hookSchedule(?string &$problem = NULL): Schedule {
+    $zone = $this->settings->zone('');
+    try {
+      $typed = InvalidValueException::unlessText($this->settings->hookSchedule() ?? self::DEFAULT_HOOK_SCHEDULE);
+      return $this->parsed[" {$zone->getName()} $typed"] ??= Schedule::parse($typed, $zone, $this->settings->spread(''));
+    }
+    catch (InvalidValueException $e) {
+      $problem = 'The setting hook_schedule is wrong, so it counts as ' . self::DEFAULT_HOOK_SCHEDULE . ": {$e->getMessage()}";
+      return Schedule::parse(self::DEFAULT_HOOK_SCHEDULE, $zone);
+    }
   }
 
   /**

@@ -42,6 +42,13 @@ final class JobSettings {
   }
 
   /**
+   * What is configured as the schedule of hooks without one, unchecked.
+   */
+  public function hookSchedule(): mixed {
+    return $this->config->get('drucron.settings')->get('hook_schedule');
+  }
+
+  /**
    * Reads one option as a person typed it.
    *
    * @throws \Drupal\drucron\InvalidValueException

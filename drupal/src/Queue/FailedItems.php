@@ -72,7 +72,7 @@ final class FailedItems {
    *   By job id.
    */
   public function jobDeaths(): array {
-    return array_column($this->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = ''"), NULL, 'job');
+    return array_column($this->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = '' AND [deaths] > 0"), NULL, 'job');
   }
 
   /**

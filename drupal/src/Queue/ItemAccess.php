@@ -5,7 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron\Queue;
 
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\Core\Queue\QueueInterface;
 
 /**
  * Reaches items by their ids, on the backends where that can be done.
@@ -20,6 +22,7 @@ final class ItemAccess {
   public function __construct(
     private readonly QueueFactory $queues,
     private readonly TimeInterface $time,
+    private readonly Connection $database,
   ) {}
 
   /**
@@ -32,20 +35,31 @@ final class ItemAccess {
   }
 
   /**
+   * Why the queue object rules out the native store, or NULL.
+   */
+  public function whyPortable(QueueInterface $queue): ?string {
+    return match (TRUE) {
+      !$queue instanceof DatabaseQueue => 'The queue is a ' . $queue::class . '.',
+      !$queue->isOn($this->database) => "The queue is not on the site's default database connection.",
+      default => NULL,
+    };
+  }
+
+  /**
    * Ends the long lease under which a process has left an item.
    *
    * @param string $name
    *   The queue.
    * @param \Drupal\drucron\Queue\StoredItem $left
    *   The item, as the process had it.
-   * @param bool $setAside
-   *   Whether to set it aside, and not to make it ready.
+   * @param int|null $until
+   *   The Unix time from which it is ready, 0 for now, or NULL to set it aside.
    */
-  public function giveBack(string $name, StoredItem $left, bool $setAside = FALSE): void {
+  public function giveBack(string $name, StoredItem $left, ?int $until = 0): void {
     $items = $this->of($name);
     $item = $items?->find([$left->id])[$left->id] ?? NULL;
     if ($item?->fingerprint === $left->fingerprint && abs($item->expire - $left->expire) <= self::SLACK) {
-      $items->setExpire($item, $setAside ? $items->asideExpire() : 0);
+      $items->setExpire($item, $until ?? $items->asideExpire());
     }
   }
 

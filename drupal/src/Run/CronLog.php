@@ -112,11 +112,19 @@ final class CronLog {
   }
 
   /**
+   * The run goes on in the process that began it.
+   */
+  public function noJobProcesses(string $error): void {
+    $this->logger->warning('Job processes do not start, so the jobs share one process: @error', ['@error' => $error]);
+  }
+
+  /**
    * The cron service's run has ended.
    */
   public function runEnded(RunStatus $status): void {
     match ($status) {
       RunStatus::Completed, RunStatus::TimeLimit => $this->logger->info('Cron run completed.'),
+      RunStatus::Exhausted => $this->logger->warning('Cron run stopped early, because it was running out of memory or time. The next run goes on.'),
       RunStatus::Locked => $this->logger->warning('Attempting to re-run cron while it is already running.'),
       RunStatus::Interrupted => $this->logger->warning('Cron run was interrupted. Unfinished items are back in their queues.'),
       RunStatus::LockLost => $this->logger->warning('Cron run stopped, because another process took it for dead or stuck and took over.'),

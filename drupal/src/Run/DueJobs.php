@@ -55,7 +55,7 @@ final class DueJobs {
    * Whether a job is to run now. Its schedule then moves on.
    */
   private function take(Job $job): bool {
-    return $job->isActive() && ($job->schedule === NULL || $this->timetable->takeTurn($job->id, $job->schedule));
+    return $job->isActive() && ($job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
   }
 
 }

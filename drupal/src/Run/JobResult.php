@@ -7,28 +7,22 @@ namespace Drupal\drucron\Run;
 use Drucron\HookReport;
 use Drucron\QueueReport;
 use Drucron\StopReason;
-use Drupal\drucron\History\Recorder;
+use Drucron\Store;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Schedule\Duration;
 
 /**
- * What came of one job, in a form that can pass between processes.
+ * What came of one job.
  */
 final class JobResult {
-
-  /**
-   * Outcomes that hide all later ones when results are added up.
-   */
-  private const GRAVITY = [
-    'died', 'failed', 'interrupted', 'suspended', 'unfinished', 'succeeded', 'empty', 'locked', 'not_due',
-  ];
 
   /**
    * Constructs a result.
    *
    * @param string $job
    *   The job id.
-   * @param string $outcome
-   *   As in the history, or unfinished, empty, locked, not_due or not_reached.
+   * @param \Drupal\drucron\Job\JobOutcome $outcome
+   *   How it ended.
    * @param float $seconds
    *   Working time.
    * @param int $succeeded
@@ -41,24 +35,24 @@ final class JobResult {
    *   Items that kept asking to be requeued.
    * @param int $setAside
    *   Of the failed items.
-   * @param string|null $stop
-   *   For a queue, a value of \Drucron\StopReason.
-   * @param string|null $store
-   *   For a queue, native or portable.
+   * @param \Drucron\StopReason|null $stop
+   *   For a queue, why it stopped.
+   * @param \Drucron\Store|null $store
+   *   For a queue, the store that it went through.
    * @param string|null $error
    *   The last error.
    */
   public function __construct(
     public readonly string $job,
-    public readonly string $outcome,
+    public readonly JobOutcome $outcome,
     public readonly float $seconds = 0,
     public readonly int $succeeded = 0,
     public readonly int $failed = 0,
     public readonly int $delayed = 0,
     public readonly int $passedOver = 0,
     public readonly int $setAside = 0,
-    public readonly ?string $stop = NULL,
-    public readonly ?string $store = NULL,
+    public readonly ?StopReason $stop = NULL,
+    public readonly ?Store $store = NULL,
     public readonly ?string $error = NULL,
   ) {}
 
@@ -67,18 +61,19 @@ final class JobResult {
    */
   public static function fromReport(HookReport|QueueReport $report): self {
     if ($report instanceof HookReport) {
-      return new self($report->id, $report->outcome->value, $report->seconds, error: $report->error);
+      return new self($report->id, JobOutcome::from($report->outcome->value), $report->seconds, error: $report->error);
     }
-    $outcome = Recorder::outcome($report);
-    if ($outcome === 'succeeded' && $report->succeeded + $report->delayed + $report->requeued === 0) {
-      $outcome = match ($report->stopReason) {
-        StopReason::Locked, StopReason::NotDue => $report->stopReason->value,
-        StopReason::Drained => 'empty',
-        default => 'not_reached',
+    $outcome = JobOutcome::ofStarted($report);
+    if ($outcome === JobOutcome::Succeeded) {
+      $outcome = match (TRUE) {
+        $report->passedOver > 0 => JobOutcome::Unfinished,
+        $report->succeeded + $report->delayed + $report->requeued > 0 => $outcome,
+        $report->stopReason === StopReason::Drained => JobOutcome::Empty,
+        $report->stopReason === StopReason::Throttled => JobOutcome::NotDue,
+        default => JobOutcome::tryFrom($report->stopReason->value) ?? JobOutcome::NotReached,
       };
     }
-    $outcome = $outcome === 'succeeded' && $report->passedOver > 0 ? 'unfinished' : $outcome;
-    return new self($report->id, $outcome, $report->seconds, $report->succeeded, $report->failed, $report->delayed, $report->passedOver, $report->setAside, $report->stopReason->value, $report->store->value, $report->error);
+    return new self($report->id, $outcome, $report->seconds, $report->succeeded, $report->failed, $report->delayed, $report->passedOver, $report->setAside, $report->stopReason, $report->store, $report->error);
   }
 
   /**
@@ -87,7 +82,7 @@ final class JobResult {
   public function plus(self $later): self {
     return new self(
       $this->job,
-      current(array_intersect(self::GRAVITY, [$this->outcome, $later->outcome])) ?: $later->outcome,
+      $this->outcome->plus($later->outcome),
       $this->seconds + $later->seconds,
       $this->succeeded + $later->succeeded,
       $this->failed + $later->failed,
@@ -98,13 +93,6 @@ final class JobResult {
       $later->store ?? $this->store,
       $later->error ?? $this->error,
     );
-  }
-
-  /**
-   * Whether the job, or one of its items, failed.
-   */
-  public function isFailure(): bool {
-    return $this->outcome === 'failed' || $this->outcome === 'died';
   }
 
   /**
@@ -126,7 +114,12 @@ final class JobResult {
       'passed over' => $this->passedOver,
     ]);
     $parts = array_map(fn (string $what, int $count): string => number_format($count) . " $what", array_keys($counts), $counts);
-    $more = $this->stop === StopReason::Budget->value ? 'out of time' : NULL;
+    $more = match ($this->stop) {
+      StopReason::Budget => 'out of time',
+      StopReason::Throttled => 'waiting for its rate limit',
+      StopReason::Outage => 'slowed down until an item succeeds',
+      default => NULL,
+    };
     return implode(', ', array_filter([...$parts, $more, $this->error]));
   }
 
@@ -134,7 +127,7 @@ final class JobResult {
    * One line for a log.
    */
   public function describe(): string {
-    return rtrim("$this->job $this->outcome after " . Duration::format($this->seconds) . ': ' . $this->details(), ': ');
+    return rtrim("$this->job {$this->outcome->value} after " . Duration::format($this->seconds) . ': ' . $this->details(), ': ');
   }
 
 }

@@ -7,84 +7,89 @@ namespace Drupal\drucron\Run;
 use Drucron\DatabaseException;
 use Drucron\Hook;
 use Drucron\LockMode;
+use Drucron\QueueReport;
 use Drucron\RunReport;
 use Drucron\RunStatus;
 use Drucron\StopReason;
-use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\Session\AccountSwitcherInterface;
-use Drupal\Core\Session\AnonymousUserSession;
-use Drupal\Core\State\StateInterface;
+use Drucron\Turn;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
-use Drupal\drucron\History\History;
-use Drupal\drucron\History\Housekeeping;
-use Drupal\drucron\History\JobLog;
-use Drupal\drucron\History\Recorder;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobRepository;
-use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\QueueBuilder;
-use Drupal\drucron\Schedule\Timetable;
-use Drupal\workspaces\WorkspaceManagerInterface;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobOutcome;
 
 /**
- * Runs jobs through the extension, for every entry point.
+ * Runs jobs in this process, through the extension.
+ *
+ * Its methods throw a \RuntimeException if the database fails for longer than
+ * retries cover.
  */
 final class JobRunner {
 
-  /**
-   * In state: when and why a heartbeat last had no connection of its own.
-   */
-  public const HEARTBEAT_PROBLEM = 'drucron.heartbeat_problem';
-
-  /**
-   * Whether a run is under way in this process.
-   */
-  private bool $running = FALSE;
-
   public function __construct(
     private readonly RunnerFactory $runners,
-    private readonly JobRepository $jobs,
+    private readonly HostFactory $hosts,
+    private readonly Selection $selection,
     private readonly QueueBuilder $queues,
-    private readonly ItemAccess $items,
-    private readonly Timetable $timetable,
+    private readonly JobContext $context,
+    private readonly Reporter $reporter,
+    private readonly Finish $finish,
     private readonly ConnectionKeeper $keeper,
     private readonly Tables $tables,
-    private readonly CronLog $log,
-    private readonly JobLog $jobLog,
-    private readonly History $history,
-    private readonly Housekeeping $housekeeping,
-    private readonly StateInterface $state,
-    private readonly TimeInterface $time,
-    private readonly AccountSwitcherInterface $accountSwitcher,
-    private readonly ?WorkspaceManagerInterface $workspaces = NULL,
   ) {}
 
   /**
-   * Runs jobs as the anonymous user, outside any workspace.
+   * Carries out a request.
    *
-   * @throws \RuntimeException
-   *   If the database fails for longer than retries cover.
+   * @param \Drupal\drucron\Run\RunRequest $request
+   *   What is asked for.
+   * @param \Closure|null $show
+   *   Gets a pid, how far its job is, and whether that has ended.
+   * @param list<string> $first
+   *   The ids of the jobs that go first.
+   * @param list<string> $successor
+   *   The command that does the rest if a job ends this process.
    */
-  public function run(RunRequest $request): RunResult {
-    if ($this->running) {
-      return $this->ended($request, new RunResult(RunStatus::Locked));
+  public function run(RunRequest $request, ?\Closure $show = NULL, array $first = [], array $successor = []): RunResult {
+    if ($this->context->isOpen()) {
+      return new RunResult(RunStatus::Locked);
     }
-    $this->running = TRUE;
-    $this->accountSwitcher->switchTo(new AnonymousUserSession());
-    try {
-      $run = fn (): RunResult => $this->ended($request, $request->delegate ? $this->delegate($request) : $this->execute($request));
-      return $this->workspaces?->hasActiveWorkspace() ? $this->workspaces->executeOutsideWorkspace($run) : $run();
-    }
-    catch (DatabaseException $e) {
-      $this->logIfPossible($e);
-      throw $e;
-    }
-    finally {
-      $this->running = FALSE;
-      $this->jobLog->job = NULL;
-      $this->accountSwitcher->switchBack();
-    }
+    return $this->context->around(function () use ($request, $show, $first, $successor): RunResult {
+      $host = $this->hosts->create($request, $show);
+      $runner = $this->runners->create($host, $request->scope);
+      $host->jobs = $this->selection->due($request, FALSE);
+      $hooks = array_values(array_map(self::hook(...), $host->jobs));
+      $broken = [];
+      // After the hooks, as core does.
+      $queues = function () use ($request, $host, &$broken): array {
+        return $this->buildQueues($request, $host, $broken);
+      };
+      $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? ($this->finish)(...) : NULL;
+      $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first, $successor));
+      $this->close($request, $host, $report->queues, $report->heartbeatProblem);
+      return RunResult::of($report)->plus($broken);
+    });
+  }
+
+  /**
+   * In a job process: gives a job its turn.
+   */
+  public function take(Turn $turn, RunRequest $request, Job $job): void {
+    $this->context->around(function () use ($turn, $request, $job): void {
+      $host = $this->hosts->create($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
+      $host->jobs = [$job->id => $job];
+      $runner = $this->runners->create($host, $request->scope);
+      try {
+        $definition = $job->kind === JobKind::Queue ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
+      }
+      catch (\Throwable $e) {
+        $turn->skip($this->reporter->broken($job->id, $e));
+        return;
+      }
+      // The supervisor of one run holds the lock for its job processes.
+      $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
+      $this->close($request, $host, $report instanceof QueueReport ? [$report] : [], NULL);
+    });
   }
 
   /**
@@ -94,174 +99,51 @@ final class JobRunner {
    *   The id of an owner to treat as dead although it is not.
    */
   public function rescue(?string $force = NULL): int {
-    $host = $this->host(new RunRequest());
-    return $this->withTables($host, fn (): int => $this->runners->create($host, FALSE)->rescue($force));
+    $host = $this->hosts->create(new RunRequest());
+    return $this->withTables($host, fn (): int => $this->runners->create($host, Scope::Jobs)->rescue($force));
   }
 
   /**
-   * The jobs that a request would run now, in order.
+   * A hook or a service method, for the extension.
+   */
+  private static function hook(Job $job): Hook {
+    return new Hook($job->id, $job->callback, $job->options->timeLimit);
+  }
+
+  /**
+   * Builds the queues that are due.
    *
-   * @return array<string, \Drupal\drucron\Job\Job>
-   *   By id.
-   */
-  public function due(RunRequest $request): array {
-    return $this->select($request->with(whole: FALSE), $this->host($request), $this->jobs->all());
-  }
-
-  /**
-   * Holds the run's lock while its jobs are run elsewhere.
-   */
-  private function delegate(RunRequest $request): RunResult {
-    $this->keeper->prepare();
-    $host = $this->host($request);
-    $this->select($request, $host, $this->jobs->all());
-    $status = RunStatus::Completed;
-    $report = $this->withTables($host, function () use ($request, $host, &$status): RunReport {
-      // Here, between the steps, this process holds no job to be blamed for.
-      $between = function () use ($request, &$status): array {
-        $status = ($request->delegate)();
-        if ($request->setCronLast && $status === RunStatus::Completed) {
-          $this->finish();
-        }
-        return [];
-      };
-      return $this->runners->create($host, FALSE)->run([], $between, lock: self::lockMode($request));
-    });
-    return new RunResult($report->status === RunStatus::Completed ? $status : $report->status, $report->seconds);
-  }
-
-  /**
-   * Whom a request keeps out.
-   */
-  private static function lockMode(RunRequest $request): LockMode {
-    return $request->whole ? LockMode::Exclusive : ($request->drain ? LockMode::None : LockMode::Shared);
-  }
-
-  /**
-   * Hands the jobs to the extension.
-   */
-  private function execute(RunRequest $request): RunResult {
-    $this->keeper->prepare();
-    $host = $this->host($request);
-    $hooks = array_map(
-      fn (Job $job): Hook => new Hook($job->id, $job->callback, $job->options->timeLimit),
-      $this->select($request, $host, $request->drain ? [] : $this->jobs->hooks()),
-    );
-    if ($request->scheduledOnly && !$hooks && !$this->select($request, $host, $this->jobs->queues())) {
-      return new RunResult(RunStatus::Completed);
-    }
-
-    $broken = [];
-    $queues = function () use ($request, $host, &$broken): array {
-      return $this->buildQueues($request, $host, $broken);
-    };
-    $report = $this->withTables($host, fn (): RunReport => $this->runners->create($host, $request->waitOutSuspensions && !$request->drain)->run(
-      $hooks,
-      $queues,
-      $request->setCronLast ? $this->finish(...) : NULL,
-      $request->timeLimit,
-      self::lockMode($request),
-    ));
-
-    $this->jobLog->job = NULL;
-    $this->keeper->persist(function () use ($request, $host, $report): void {
-      $this->log->hooksDone();
-      $host->recorder->flush(TRUE);
-      $this->passEmptyTurns($request, $host, $report);
-      $this->noteHeartbeat($report);
-    });
-    $reports = array_column([...array_values($report->hooks), ...array_values($report->queues)], NULL, 'id');
-    return new RunResult($report->status, $report->seconds, $reports, $broken, $host->jobs, $host->suspensions);
-  }
-
-  /**
-   * The host for one run.
-   */
-  private function host(RunRequest $request): RunHost {
-    return new RunHost($request, $this->time, $this->keeper, $this->timetable, $this->log, $this->items, new Recorder($this->history, $this->jobLog));
-  }
-
-  /**
-   * The jobs that look due. Each is asked again once its lock is held.
-   *
-   * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
-   *
-   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
-   */
-  private function select(RunRequest $request, RunHost $host, array $jobs): array {
-    foreach ($request->whole ? $jobs : [] as $job) {
-      if ($job->options->enabled && $job->scheduleProblem() !== NULL) {
-        $this->log->brokenSchedule($job);
-      }
-    }
-    $jobs = array_filter($jobs, $request->covers(...));
-    $dueTimes = $request->force ? [] : $this->timetable->dueTimes(array_filter(array_map($request->scheduleOf(...), $jobs)));
-    $now = $this->time->getCurrentTime();
-    $host->jobs += $jobs;
-    return array_filter($jobs, fn (Job $job): bool => ($dueTimes[$job->id] ?? $now) <= $now);
-  }
-
-  /**
-   * Builds the due queues, after the hooks as core does.
-   *
-   * @phpstan-param array<string, string> $broken
+   * @phpstan-param list<\Drupal\drucron\Run\JobResult> $broken
    *
    * @phpstan-return list<\Drucron\Queue>
    */
   private function buildQueues(RunRequest $request, RunHost $host, array &$broken): array {
     $this->keeper->mend();
-    $this->log->hooksDone();
     $queues = [];
-    foreach ($this->keeper->persist(fn (): array => $this->select($request, $host, $this->jobs->queues())) as $job) {
+    foreach ($this->keeper->persist(fn (): array => $this->selection->due($request, TRUE)) as $job) {
+      $host->jobs[$job->id] = $job;
       try {
         // System's hook frees expired items, but may be off or run rarely.
-        $queue = $this->queues->build($job, $request, !isset($host->started['system_cron']));
-        $queues[] = $request->beforeBatch ? $host->follow($queue, $request->beforeBatch, $queue->native && $this->runners->isNative()) : $queue;
+        $queues[] = $this->queues->build($job, $request->limits, !isset($host->started['system_cron']));
       }
       catch (\Throwable $e) {
-        $broken[$job->id] = $e::class . ': ' . $e->getMessage();
-        $host->failed($job->id, $e);
-        $host->recorder->failedElsewhere($job->id, 'failed', $broken[$job->id]);
+        $broken[] = new JobResult($job->id, JobOutcome::Failed, stop: StopReason::Error, error: $this->reporter->broken($job->id, $e));
       }
     }
     return $queues;
   }
 
   /**
-   * The third step of a run.
+   * Ends a run. A scheduled queue that was found empty has had its time.
+   *
+   * @phpstan-param array<\Drucron\QueueReport> $queues
    */
-  private function finish(): void {
-    $this->jobLog->job = NULL;
-    $this->keeper->persist(fn () => $this->state->set('system.cron_last', $this->time->getRequestTime()));
-    try {
-      $this->housekeeping->runIfDue();
-    }
-    catch (\Exception $e) {
-      $this->keeper->mend();
-      $this->log->exception($e);
-    }
-  }
-
-  /**
-   * A scheduled queue that was found empty has had its turn.
-   */
-  private function passEmptyTurns(RunRequest $request, RunHost $host, RunReport $report): void {
-    foreach ($report->queues as $queue) {
-      $schedule = $request->scheduleOf($host->jobs[$queue->id]);
-      if ($schedule !== NULL && $queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
-        $this->timetable->takeTurn($queue->id, $schedule);
+  private function close(RunRequest $request, RunHost $host, array $queues, ?string $heartbeatProblem): void {
+    $this->reporter->closed($heartbeatProblem);
+    foreach ($queues as $queue) {
+      if ($queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
+        $this->keeper->persist(fn (): bool => $this->selection->claim($request, $host->jobs[$queue->id]));
       }
-    }
-  }
-
-  /**
-   * Tells of a heartbeat that could not connect, at most once an hour.
-   */
-  private function noteHeartbeat(RunReport $report): void {
-    $now = $this->time->getCurrentTime();
-    if ($report->heartbeatProblem !== NULL && abs($now - ($this->state->get(self::HEARTBEAT_PROBLEM)[0] ?? 0)) > 3600) {
-      $this->state->set(self::HEARTBEAT_PROBLEM, [$now, $report->heartbeatProblem]);
-      $this->log->heartbeatProblem($report->heartbeatProblem);
     }
   }
 
@@ -284,28 +166,6 @@ final class JobRunner {
       }
       $this->tables->createMissing();
       return $call();
-    }
-  }
-
-  /**
-   * Logs the end of the cron service's run.
-   */
-  private function ended(RunRequest $request, RunResult $result): RunResult {
-    if ($request->whole) {
-      $this->keeper->persist(fn () => $this->log->runEnded($result->status));
-    }
-    return $result;
-  }
-
-  /**
-   * Logs a database's failure, which the log may share.
-   */
-  private function logIfPossible(DatabaseException $error): void {
-    try {
-      $this->log->exception($error);
-    }
-    catch (\Exception) {
-      // The caller gets the first error, which is the one that matters.
     }
   }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drupal\Core\DrupalKernelInterface;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\Update\UpdateHookRegistry;
@@ -25,6 +26,7 @@ final class Readiness {
     private readonly UpdateHookRegistry $updates,
     private readonly UpdateRegistry $postUpdates,
     private readonly string $root,
+    private readonly DrupalKernelInterface $kernel,
   ) {}
 
   /**
@@ -52,6 +54,10 @@ final class Readiness {
    * Whether update.php has anything to do.
    */
   public function hasPendingUpdates(): bool {
+    // The cached container has core read the release that it was built on.
+    if ($this->root !== $this->kernel->getAppRoot()) {
+      return !is_dir($this->root) || $this->namesPendingUpdates();
+    }
     // Install files count on it.
     require_once "$this->root/core/includes/install.inc";
     $versions = array_intersect_key($this->updates->getAllInstalledVersions(), $this->modules->getModuleList());
@@ -64,6 +70,22 @@ final class Readiness {
       }
     }
     return $this->postUpdates->getPendingUpdateFunctions() !== [];
+  }
+
+  /**
+   * The same from the text of this release's files, which must not be loaded.
+   */
+  private function namesPendingUpdates(): bool {
+    $applied = (array) $this->keyValue->get('post_update')->get('existing_updates');
+    foreach (array_intersect_key($this->updates->getAllInstalledVersions(), $this->modules->getModuleList()) as $module => $version) {
+      $path = "{$this->kernel->getAppRoot()}/{$this->modules->getModule($module)->getPath()}/$module";
+      preg_match_all("/^function {$module}_update_(\d+)\(/m", (string) @file_get_contents("$path.install"), $numbers);
+      preg_match_all("/^function ({$module}_post_update_\w+)\(/m", (string) @file_get_contents("$path.post_update.php"), $names);
+      if (max([$version, ...$numbers[1]]) > $version || array_diff($names[1], $applied)) {
+        return TRUE;
+      }
+    }
+    return FALSE;
   }
 
 }

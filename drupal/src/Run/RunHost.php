@@ -4,21 +4,17 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drucron\Death;
 use Drucron\HookReport;
 use Drucron\Host;
-use Drucron\Outcome;
-use Drucron\Queue;
 use Drucron\QueueReport;
-use Drucron\StopReason;
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Database\ConnectionKeeper;
-use Drupal\drucron\History\Recorder;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\StoredItem;
-use Drupal\drucron\Schedule\Timetable;
 
 /**
  * Drupal, as the extension sees it during one run.
@@ -40,60 +36,32 @@ final class RunHost extends Host {
   public array $started = [];
 
   /**
-   * The seconds that each suspended queue last asked for, where followed.
-   *
-   * @var array<string, float|null>
-   */
-  public array $suspensions = [];
-
-  /**
-   * Whether items may have been claimed since a worker was last called.
-   */
-  private bool $claimed = TRUE;
-
-  /**
    * The job and the item that were last set aside.
    *
    * @var list<string>
    */
   private array $lastSetAside = [];
 
+  /**
+   * Constructs the host.
+   *
+   * @phpstan-param \Closure(\Drupal\drucron\Job\Job): bool $isDue
+   * @phpstan-param (\Closure(int, \Drupal\drucron\Run\JobResult, bool): void)|null $show
+   */
   public function __construct(
-    private readonly RunRequest $request,
     private readonly TimeInterface $time,
     private readonly ConnectionKeeper $keeper,
-    private readonly Timetable $timetable,
-    private readonly CronLog $log,
+    private readonly Pauses $pauses,
     private readonly ItemAccess $items,
-    public readonly Recorder $recorder,
+    private readonly Reporter $reporter,
+    private readonly \Closure $isDue,
+    private readonly ?\Closure $show,
   ) {}
-
-  /**
-   * The queue, with a worker that does RunRequest::$beforeBatch first.
-   */
-  public function follow(Queue $queue, \Closure $beforeBatch, bool $batched): Queue {
-    $worker = function (mixed $data) use ($queue, $beforeBatch, $batched): void {
-      if ($this->claimed || !$batched) {
-        $this->claimed = FALSE;
-        $beforeBatch();
-      }
-      try {
-        ($queue->worker)($data);
-      }
-      catch (SuspendQueueException $e) {
-        $this->suspensions[Job::QUEUE_PREFIX . $queue->name] = $e->getDelay();
-        throw $e;
-      }
-    };
-    return new Queue(...['worker' => $worker] + get_object_vars($queue));
-  }
 
   /**
    * {@inheritdoc}
    */
   public function now(): int {
-    // The native store needs the time for the lease of every batch.
-    $this->claimed = TRUE;
     return (int) $this->time->getCurrentTime();
   }
 
@@ -107,20 +75,21 @@ final class RunHost extends Host {
   /**
    * {@inheritdoc}
    */
+  public function isPaused(string $job): bool {
+    return $this->keeper->persist(fn (): bool => $this->pauses->isPaused($job));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function starting(string $job): bool {
-    $this->keeper->mend();
-    $definition = $this->jobs[$job];
-    $schedule = $this->request->scheduleOf($definition);
-    if ($schedule !== NULL && !$this->keeper->persist(fn (): bool => $this->timetable->takeTurn($job, $schedule, $this->request->force))) {
+    $this->started && $this->keeper->mend();
+    if (!$this->keeper->persist(fn (): bool => ($this->isDue)($this->jobs[$job]))) {
       return FALSE;
     }
-    $this->recorder->attribute(NULL);
-    if ($definition->kind === JobKind::Hook) {
-      $this->keeper->persist(fn () => $this->log->hookStarting($definition->provider));
-    }
     $this->started[$job] = TRUE;
-    $this->request->observer?->started($definition);
-    $this->recorder->started($job);
+    $this->show?->__invoke(0, new JobResult($job, JobOutcome::NotReached), FALSE);
+    $this->reporter->started($this->jobs[$job]);
     return TRUE;
   }
 
@@ -128,50 +97,46 @@ final class RunHost extends Host {
    * {@inheritdoc}
    */
   public function failed(string $job, \Throwable $error): bool {
-    $mended = $this->keeper->mend();
-    $this->recorder->attribute($job);
-    $this->keeper->persist(fn () => $this->log->exception($error));
-    return $mended;
+    $reconnected = $this->keeper->mend();
+    $this->reporter->failed($job, $error);
+    return $reconnected;
   }
 
   /**
    * {@inheritdoc}
    */
   public function suspended(string $job): void {
-    $this->keeper->persist(fn () => $this->log->suspended(Job::nameOf($job)));
+    $this->reporter->suspended($job);
   }
 
   /**
    * {@inheritdoc}
    */
   public function progress(QueueReport $report): bool {
-    $this->keeper->persist($this->recorder->flush(...));
-    return $this->request->observer?->progress($report) ?? TRUE;
+    $this->show?->__invoke(0, JobResult::fromReport($report), FALSE);
+    return TRUE;
   }
 
   /**
    * {@inheritdoc}
    */
   public function finished(HookReport|QueueReport $report): void {
-    $job = $this->jobs[$report->id];
-    if ($job->kind === JobKind::Hook) {
-      $this->log->hookEnded($job->provider, $report->seconds);
-    }
-    $this->recorder->finished($report);
-    // After a death, nothing else in this process gets to write.
-    $died = $report instanceof HookReport ? $report->outcome === Outcome::Died : $report->stopReason === StopReason::Died;
-    $this->keeper->persist(fn () => $this->recorder->flush($died));
-    $this->request->observer?->finished($report);
+    $this->reporter->finished($this->jobs[$report->id], $report);
+    $this->show?->__invoke(0, JobResult::fromReport($report), TRUE);
   }
 
   /**
    * {@inheritdoc}
    */
   public function died(string $job, ?string $item, string $error): void {
-    $this->recorder->failedElsewhere($job, 'died', $error);
-    $this->keeper->persist(fn () => $this->log->died($job, $item, $error));
-    // The suspect may end this process too.
-    $this->keeper->persist(fn () => $this->recorder->flush(TRUE));
+    $this->reporter->died($job, $item, $error);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function rescued(Death $death): void {
+    $this->reporter->rescued($death);
   }
 
   /**
@@ -179,17 +144,17 @@ final class RunHost extends Host {
    */
   public function setAside(string $job, string $item, string $error): void {
     $this->lastSetAside = [$job, $item];
-    $this->keeper->persist(fn () => $this->log->setAside($job, $item, $error));
+    $this->reporter->setAside($job, $item, $error);
   }
 
   /**
    * {@inheritdoc}
    */
-  public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil): bool {
+  public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil, int $from): bool {
     try {
       $left = new StoredItem($item, $fingerprint, $heldUntil);
-      $isAside = $this->lastSetAside === [$job, $item];
-      $this->keeper->persist(fn () => $this->items->giveBack(Job::nameOf($job), $left, $isAside));
+      $until = $this->lastSetAside === [$job, $item] ? NULL : $from;
+      $this->keeper->persist(fn () => $this->items->giveBack(Job::nameOf($job), $left, $until));
       return TRUE;
     }
     catch (\Throwable) {

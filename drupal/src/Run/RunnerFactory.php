@@ -23,6 +23,11 @@ use Drupal\drucron\Thresholds;
 final class RunnerFactory {
 
   /**
+   * The seconds that a call may stay blocked past its time limit.
+   */
+  private const GRACE = 2;
+
+  /**
    * Constructs the factory.
    *
    * @phpstan-param array<string, mixed> $queueConfig
@@ -39,16 +44,10 @@ final class RunnerFactory {
   ) {}
 
   /**
-   * Whether runners have the native store.
-   */
-  public function isNative(): bool {
-    return $this->native->get() !== NULL;
-  }
-
-  /**
    * A runner with the site's connection, thresholds and lock.
    */
-  public function create(RunHost $host, bool $waitOutSuspensions): Runner {
+  public function create(RunHost $host, Scope $scope): Runner {
+    $this->keeper->prepare();
     $settings = new Settings(
       lockTimeout: $this->thresholds->seconds('lock_timeout'),
       deadAfter: $this->thresholds->seconds('dead_after'),
@@ -58,12 +57,13 @@ final class RunnerFactory {
       backoffStart: $this->thresholds->seconds('backoff_start'),
       backoffMax: $this->thresholds->seconds('backoff_max'),
       requeueTries: $this->thresholds->count('requeue_tries'),
-      suspendMaxWait: $waitOutSuspensions ? max((float) ($this->queueConfig['suspendMaximumWait'] ?? 30), 0) : 0,
+      suspendMaxWait: $scope !== Scope::Drain ? max((float) ($this->queueConfig['suspendMaximumWait'] ?? 30), 0) : 0,
       suspendDeadline: $this->thresholds->seconds('suspend_deadline'),
       requeueException: RequeueException::class,
       delayException: DelayedRequeueException::class,
       suspendException: SuspendQueueException::class,
       site: $this->native->site(),
+      grace: self::GRACE,
     );
     return new Runner(
       $this->native->get() ?? new DrupalDatabase($this->database, $this->tables, $this->keeper),

@@ -23,7 +23,7 @@ final class Timetable {
   /**
    * When jobs are next due; a time that has passed means now.
    *
-   * Starts the clock of a job whose schedule is new, so that its first turn
+   * Starts the clock of a job whose schedule is new, so that its first run
    * is caught up even if no trigger comes in that minute.
    *
    * @param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
@@ -41,25 +41,17 @@ final class Timetable {
   }
 
   /**
-   * Takes the job's turn if it is due. Of all callers, one gets TRUE.
-   *
-   * @param string $job
-   *   The job id.
-   * @param \Drupal\drucron\Schedule\Schedule $schedule
-   *   Its schedule.
-   * @param bool $force
-   *   Whether the job runs anyway, which uses up a turn only if one is due.
+   * Uses up the job's next occurrence if that is due. One caller gets TRUE.
    */
-  public function takeTurn(string $job, Schedule $schedule, bool $force = FALSE): bool {
+  public function claimOccurrence(string $job, Schedule $schedule): bool {
     $now = $this->time->getCurrentTime();
     $mark = $this->marks([$job => $schedule])[$job];
     $due = $schedule->next($mark);
-    $taken = $due <= $now && $this->database->update('drucron_schedule')
+    return $due <= $now && $this->database->update('drucron_schedule')
       ->fields(['mark' => $schedule->markAfter($due, $now)])
       ->condition('job', $job)
       ->condition('mark', $mark)
       ->execute() > 0;
-    return $taken || $force;
   }
 
   /**

@@ -10,6 +10,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\Lock\LockBackendInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Database\Owners;
 use Drupal\drucron\Database\Tables;
 
 /**
@@ -25,6 +26,7 @@ final class Processes {
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
+    private readonly Owners $owners,
     private readonly Availability $availability,
     private readonly NativeConnection $native,
     private readonly LockBackendInterface $lock,
@@ -38,8 +40,7 @@ final class Processes {
    *   The oldest first.
    */
   public function all(): array {
-    $sql = "SELECT [o].*, {$this->tables->clock()} AS [clock] FROM {drucron_owner} [o] WHERE [pid] > 0 ORDER BY [started], [id]";
-    return array_values(array_map($this->read(...), $this->tables->using(fn () => $this->database->query($sql)->fetchAll())));
+    return array_map($this->read(...), $this->owners->rows());
   }
 
   /**
@@ -78,7 +79,7 @@ final class Processes {
       host: $row->host,
       pid: (int) $row->pid,
       state: self::state($row, $seen),
-      holdsLock: (bool) $row->gate,
+      holdsLock: (bool) $row->cron_lock,
       age: max($row->clock - $row->started, 0) / 1e3,
       silence: max($row->clock - $row->beat, 0) / 1e3,
       job: $row->job,

@@ -9,6 +9,9 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\ExtensionProblems;
+use Drupal\drucron\History\Backlog;
+use Drupal\drucron\History\Backlogs;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
 use Drupal\drucron\Job\Job;
@@ -39,7 +42,7 @@ final class StatusReader {
     private readonly Backlogs $backlogs,
     private readonly FailedItems $failedItems,
     private readonly HealthThresholds $thresholds,
-    private readonly PhpNotes $notes,
+    private readonly ExtensionProblems $notes,
   ) {}
 
   /**
@@ -82,8 +85,7 @@ final class StatusReader {
       dueAgain: isset($due[$job->id]) ? $job->schedule?->next($due[$job->id]) : NULL,
       last: $latest[$job->id] ?? NULL,
       failuresInRow: $this->failuresInRow($latest[$job->id] ?? NULL),
-      // One that is only suspected has no death counted yet.
-      deaths: isset($deaths[$job->id]) ? max((int) $deaths[$job->id]->deaths, 1) : 0,
+      deaths: (int) ($deaths[$job->id]->deaths ?? 0),
       deathError: $deaths[$job->id]->error ?? NULL,
       problems: $job->problems,
     ), $jobs);
@@ -93,7 +95,7 @@ final class StatusReader {
    * How many runs have failed, going back from a job's latest.
    */
   private function failuresInRow(?Entry $last): int {
-    $failed = fn (?Entry $run): bool => $run?->outcome === 'failed' || $run?->outcome === 'died';
+    $failed = fn (?Entry $run): bool => (bool) $run?->outcome->isFailure();
     $most = (int) max($this->thresholds->get('failures_warning'), $this->thresholds->get('failures_critical'));
     $runs = $failed($last) ? $this->history->recent($last?->job, $most) : [];
     $count = 0;

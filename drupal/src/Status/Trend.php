@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\History\Backlog;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\Schedule\Duration;
 
@@ -55,7 +56,7 @@ final class Trend {
   /**
    * The evidence that the backlog only grows, or NULL.
    *
-   * @param \Drupal\drucron\Status\Backlog $backlog
+   * @param \Drupal\drucron\History\Backlog $backlog
    *   The queue now.
    * @param int|null $waitingSince
    *   When its first ready item was created.

@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\History\Entry;
-use Drupal\drucron\Queue\Item;
 use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Triage\Item;
 
 /**
  * The status in plain text, the same in a terminal and on a page.
@@ -136,7 +136,7 @@ final class Words {
     $running = array_filter($this->status->processesOf($job->id), fn (Process $process): bool => $process->isLive());
     return [
       'schedule' => $job->schedule === '' ? 'every run' : $job->schedule,
-      'outcome' => $job->last->outcome ?? '-',
+      'outcome' => $job->last->outcome->value ?? '-',
       'last' => $job->last === NULL ? '-' : self::relative($job->last->started, $this->status->now),
       'took' => $job->last === NULL ? '-' : Duration::format($job->last->seconds),
       'next' => match (TRUE) {

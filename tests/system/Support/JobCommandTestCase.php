@@ -80,10 +80,11 @@ abstract class JobCommandTestCase extends SystemTestCase {
   }
 
   /**
-   * The pids of a process's children.
+   * The pids of a process's children, and of theirs.
    */
-  protected static function children(Process $parent): array {
-    return array_map(intval(...), array_filter(explode(' ', (string) @file_get_contents("/proc/$parent->pid/task/$parent->pid/children"))));
+  protected static function descendants(int $pid): array {
+    $children = array_map(intval(...), array_filter(explode(' ', (string) @file_get_contents("/proc/$pid/task/$pid/children"))));
+    return array_merge($children, ...array_map(self::descendants(...), $children));
   }
 
   /**

@@ -145,7 +145,7 @@ final class Site {
   /**
    * Drops the containers that were compiled under other settings too.
    */
-  private function forgetContainers(): void {
+  public function forgetContainers(): void {
     $this->sql('DELETE FROM cache_container');
   }
 

@@ -8,10 +8,12 @@
 declare(strict_types=1);
 
 use Drupal\Core\Queue\QueueGarbageCollectionInterface;
-use Drupal\drucron\Queue\ItemInspector;
-use Drupal\drucron\Queue\Triage;
 use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_test\StockCron;
 
 require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php';
@@ -47,7 +49,7 @@ for ($round = 0; $round < 10; $round++) {
   match ($argv[1]) {
     'core' => StockCron::run(),
     'cron' => \Drupal::service('cron')->run(),
-    'drain' => \Drupal::service(JobRunner::class)->run(new RunRequest(['queue:load:q0'], drain: TRUE, budget: 5)),
+    'drain' => \Drupal::service(JobRunner::class)->run(new RunRequest(['queue:load:q0'], scope: Scope::Drain, limits: new QueueLimits(5))),
   };
   usleep(400000);
 }

@@ -45,9 +45,9 @@ final class Charts {
       '#from' => $this->when($runs[count($runs) - 1]->started),
       '#to' => $this->when($runs[0]->started),
       '#bars' => array_map(fn (Entry $run): array => [
-        'outcome' => $run->outcome,
+        'outcome' => $run->outcome->value,
         'percent' => round(100 * $run->seconds / $longest, 1),
-        'label' => "{$this->when($run->started)}: " . Duration::format($run->seconds) . ", $run->outcome",
+        'label' => "{$this->when($run->started)}: " . Duration::format($run->seconds) . ", {$run->outcome->value}",
       ], array_reverse($runs)),
     ];
   }

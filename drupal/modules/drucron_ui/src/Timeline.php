@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Schedule\Duration;
 
 /**
@@ -69,7 +70,7 @@ final class Timeline {
       $rows[] = [
         'when' => $this->charts->when(min(array_column($run, 'started')) / 1e3),
         'took' => Duration::format(array_sum($times[$index])),
-        'failures' => count(array_intersect(array_column($run, 'outcome'), ['failed', 'died'])),
+        'failures' => count(array_filter($run, fn (\stdClass $row): bool => JobOutcome::from($row->outcome)->isFailure())),
         'parts' => $parts,
       ];
     }

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\JobStatus;
@@ -69,7 +70,7 @@ final class JobCheck {
    */
   private function failing(JobStatus $job, Status $status): ?Finding {
     $last = $job->last;
-    if ($last?->outcome !== 'failed' || $last->failed > 0) {
+    if ($last?->outcome !== JobOutcome::Failed || $last->failed > 0) {
       return NULL;
     }
     // A queue that has been found empty since has no newer entry to show it.

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Status\Check;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\CronLockHolder;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
@@ -67,7 +68,7 @@ final class ProcessCheck {
     if ($process->job === NULL || $process->busyFor < min($this->thresholds->seconds('slow_after'), $stuckAfter)) {
       return NULL;
     }
-    $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === 'succeeded');
+    $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === JobOutcome::Succeeded);
     $times = array_column($runs, 'seconds');
     // A queue's time is that of many items, and so excuses none.
     $usual = !str_starts_with($process->job, Job::QUEUE_PREFIX) && $process->busyFor < 2 * max([0, ...$times]);

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
@@ -118,7 +119,7 @@ final class QueueCheck {
     $idle = $status->now - $idleSince;
     $why = match (TRUE) {
       $job->last === NULL || $job->last->started < $idleSince => 'No run through drucron has reached it since.',
-      $job->last->outcome === 'suspended' => 'Its worker suspends the queue' . ($job->last->error === NULL ? '.' : ': ' . Words::brief($job->last->error) . '.'),
+      $job->last->outcome === JobOutcome::Suspended => 'Its worker suspends the queue' . ($job->last->error === NULL ? '.' : ': ' . Words::brief($job->last->error) . '.'),
       $job->last->error !== NULL => 'The last error: ' . Words::brief($job->last->error) . '.',
       default => 'Its worker keeps handing items back.',
     };

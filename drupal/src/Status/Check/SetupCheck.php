@@ -8,10 +8,10 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
-use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\ExtensionProblems;
+use Drupal\drucron\Run\Reporter;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
-use Drupal\drucron\Status\PhpNotes;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
@@ -24,7 +24,7 @@ final class SetupCheck {
 
   public function __construct(
     private readonly Availability $availability,
-    private readonly PhpNotes $notes,
+    private readonly ExtensionProblems $notes,
     private readonly Connection $database,
     private readonly NativeConnection $native,
     private readonly Thresholds $thresholds,
@@ -50,7 +50,7 @@ final class SetupCheck {
         yield new Finding('wrong-option', Severity::Warning, "The setting $name is ignored", "$problem The default is in force.", "Correct $name in the configuration $config.");
       }
     }
-    [$when, $error] = $this->state->get(JobRunner::HEARTBEAT_PROBLEM, [0, '']);
+    [$when, $error] = $this->state->get(Reporter::HEARTBEAT_PROBLEM, [0, '']);
     if (abs($status->now - $when) < 86400) {
       yield new Finding(
         'no-heartbeat-connection',
@@ -67,7 +67,7 @@ final class SetupCheck {
    * One of the site's two PHPs cannot use the extension.
    */
   private function missingExtension(string $sapi, string $problem): Finding {
-    $here = $sapi === PhpNotes::here();
+    $here = $sapi === ExtensionProblems::here();
     return new Finding(
       'missing-extension',
       Severity::Warning,

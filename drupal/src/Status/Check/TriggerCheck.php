@@ -6,6 +6,7 @@ namespace Drupal\drucron\Status\Check;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\JobStatus;
@@ -78,7 +79,7 @@ final class TriggerCheck {
       return NULL;
     }
     $cause = $status->cronLast === NULL ? 'Cron has never finished a run.' : 'Cron last ran ' . Words::span($silence) . ' ago.';
-    $died = array_filter($status->jobs, fn (JobStatus $job): bool => $job->last?->outcome === 'died' && $status->now - $job->last->started < $silence / 2);
+    $died = array_filter($status->jobs, fn (JobStatus $job): bool => $job->last?->outcome === JobOutcome::Died && $status->now - $job->last->started < $silence / 2);
     if ($died || $status->lock !== NULL || array_filter($status->processes, fn (Process $process): bool => $process->holdsLock && $process->isLive())) {
       return new Finding('late', $severity, 'Cron starts but does not finish', "$cause A run has started since.", 'See what holds the lock, and which job the runs stop in.', command: Finding::command('status'));
     }

@@ -8,14 +8,16 @@ use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Database\Owners;
 use Drupal\drucron\Database\Tables;
+use Drupal\drucron\ExtensionProblems;
+use Drupal\drucron\History\Backlogs;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
 use Drupal\drucron\Hook\RequirementsHooks;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Status\Backlogs;
-use Drupal\drucron\Status\PhpNotes;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_test\OtherLock;
@@ -52,7 +54,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertFindings('warning no-trigger');
     $this->config('drucron.health')->set('late_critical', ' 4 Hours')->save();
     $this->assertStringStartsWith('DRUCRON CRITICAL - Nothing starts cron. Cron last ran 4h ago.', $this->command(2, 'health'));
-    $this->addProcess(['gate' => 1]);
+    $this->addProcess(['cron_lock' => 1]);
     $this->assertFindings('critical late');
     $this->database->delete('drucron_owner')->execute();
 
@@ -90,7 +92,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->cron();
     $this->assertFindings();
 
-    \Drupal::service(History::class)->add(new Entry('lengthy', time(), 200, 'succeeded'));
+    \Drupal::service(History::class)->add(new Entry('lengthy', time(), 200, JobOutcome::Succeeded));
     $this->cron();
     $this->cron();
     $cases = [
@@ -119,7 +121,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertFindings();
 
     $lock = new OtherLock();
-    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
+    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Owners::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
     $this->assertNull($processes->lockHolder([]));
     $lock->acquire('cron');
     $this->assertSame('service', $processes->lockHolder([])->kind);
@@ -177,7 +179,7 @@ final class FindingsTest extends OperatorTestBase {
       $time->now += 900;
       for ($run = 0; $run < 3; $run++) {
         $this->enqueue('a', ...self::ids("r$run-", $arrivals));
-        \Drupal::service(History::class)->add(new Entry(self::A, $time->now, 1, 'succeeded', succeeded: 5));
+        \Drupal::service(History::class)->add(new Entry(self::A, $time->now, 1, JobOutcome::Succeeded, succeeded: 5));
         \Drupal::state()->set('system.cron_last', $time->now);
         $time->now += 60;
       }
@@ -229,7 +231,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->setQueues(['<b>' => 15]);
     $this->enqueue('<b>', ['id' => '<script>', 'do' => 'throw']);
     $this->cron();
-    \Drupal::state()->set(PhpNotes::STATE_KEYS['web'], 'It is not loaded.');
+    \Drupal::state()->set(ExtensionProblems::STATE_KEYS['web'], 'It is not loaded.');
     $this->config('drucron.health')->set('stuck_after', 'soon')->save();
     $this->config('drucron.settings')->set('native', FALSE)->save();
 

@@ -6,6 +6,7 @@ namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
+use Drupal\drucron\Job\JobOutcome;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 
@@ -39,20 +40,20 @@ final class HistoryTest extends CronTestBase {
     $latest = $history->latest();
 
     $hook = $latest['drucron_test_cron'];
-    $this->assertSame(['succeeded', gethostname(), NULL], [$hook->outcome, $hook->host, $hook->error]);
+    $this->assertSame(['succeeded', gethostname(), NULL], [$hook->outcome->value, $hook->host, $hook->error]);
     $this->assertSame([['level' => 5, 'channel' => 'drucron_test', 'text' => '<b>hello</b> 🕑']], $hook->messages);
     $this->assertTrue($hook->started >= floor($started) && $hook->started < microtime(TRUE));
     $this->assertGreaterThanOrEqual(0.05, $hook->seconds);
 
     $late = $latest['drucron_test_late_cron'];
-    $this->assertSame('failed', $late->outcome);
+    $this->assertSame('failed', $late->outcome->value);
     $this->assertStringContainsString('Scripted failure of drucron_test_late_cron.', $late->error);
     $this->assertGreaterThan($late->memory + (20 << 20), $hook->memory);
     $this->assertSame(1000, mb_strlen($late->messages[0]['text']));
     $this->assertSame('11 more messages were not kept.', $late->messages[50]['text']);
 
     $queue = $latest['queue:drucron_test:a'];
-    $this->assertSame(['failed', 1, 1, 1], [$queue->outcome, $queue->succeeded, $queue->failed, $queue->postponed]);
+    $this->assertSame(['failed', 1, 1, 1], [$queue->outcome->value, $queue->succeeded, $queue->failed, $queue->postponed]);
     $this->assertSame(['drucron_test', 'cron'], array_column($queue->messages, 'channel'));
     $this->assertStringContainsString('bytes', $latest['queue:drucron_test:b']->error);
 
@@ -70,9 +71,11 @@ final class HistoryTest extends CronTestBase {
     $time = $this->freezeTime();
     $this->config('drucron.settings')->set('history_count', 10)->set('history_age', '1 day')->save();
     $history = \Drupal::service(History::class);
-    $history->add(new Entry('rare', $time->now, 1, 'failed'), new Entry('rare', $time->now + 1, 2, 'succeeded'));
+    $history->add(new Entry('rare', $time->now, 1, JobOutcome::Failed));
+    $history->add(new Entry('rare', $time->now + 1, 2, JobOutcome::Succeeded));
     for ($run = 1; $run <= 25; $run++) {
-      $history->add(new Entry('often', ++$time->now, $run, 'succeeded'));
+      $history->add(new Entry('often', ++$time->now, $run, JobOutcome::Succeeded));
+      $history->prune(['often']);
       $kept = array_column($history->recent('often', 100), 'seconds');
       $this->assertEquals(range($run, $run - count($kept) + 1), $kept);
       $this->assertContains(count($kept), [min($run, 9), min($run, 10)]);

@@ -94,7 +94,7 @@ final class JobController extends ControllerBase {
       ],
       '#rows' => array_map(fn (Entry $run): array => [
         Cells::cell('short', $this->charts->when($run->started)),
-        Cells::cell('short', Cells::badge($run->outcome)),
+        Cells::cell('short', Cells::badge($run->outcome->value)),
         Cells::cell('short', Duration::format($run->seconds)),
         Cells::cell('short', Words::counts($run)),
         Cells::cell('short', Words::memory($run->memory)),

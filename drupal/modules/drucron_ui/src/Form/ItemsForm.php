@@ -7,9 +7,9 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
-use Drupal\drucron\Queue\ItemInspector;
-use Drupal\drucron\Queue\Triage;
-use Drupal\drucron\Queue\TriageResult;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\Triage;
+use Drupal\drucron\Triage\TriageResult;
 use Drupal\drucron_ui\Cells;
 
 /**

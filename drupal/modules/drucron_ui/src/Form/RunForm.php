@@ -4,16 +4,14 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_ui\Form;
 
-use Drucron\HookReport;
-use Drucron\Outcome;
 use Drucron\RunStatus;
-use Drucron\StopReason;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Schedule\Duration;
@@ -62,11 +60,10 @@ final class RunForm extends FormBase {
     Environment::setTimeLimit(240);
     $job = $form_state->get('job');
     $result = $this->runner->run(new RunRequest(jobs: [$job], force: TRUE));
-    $report = $result->reports[$job] ?? NULL;
-    $error = $result->broken[$job] ?? $report?->error;
-    $isHook = $report instanceof HookReport;
+    $report = $result->jobs[$job] ?? NULL;
+    $error = $report?->error;
 
-    if ($result->status === RunStatus::Locked || ($isHook ? $report->outcome === Outcome::Locked : $report?->stopReason === StopReason::Locked)) {
+    if ($result->status === RunStatus::Locked || $report?->outcome === JobOutcome::Locked) {
       $this->messenger()->addWarning($this->t('The job did not run: it, or stock cron, is running already.'));
     }
     elseif ($error !== NULL || $result->status !== RunStatus::Completed) {
@@ -74,9 +71,9 @@ final class RunForm extends FormBase {
     }
     else {
       $took = ['@took' => Duration::format((float) $report?->seconds)];
-      $this->messenger()->addStatus($isHook
+      $this->messenger()->addStatus($report?->stop === NULL
         ? $this->t('The job ran in @took.', $took)
-        : $this->formatPlural((int) $report?->succeeded, 'The job finished 1 item in @took.', 'The job finished @count items in @took.', $took));
+        : $this->formatPlural($report->succeeded, 'The job finished 1 item in @took.', 'The job finished @count items in @took.', $took));
     }
   }
 

@@ -61,6 +61,9 @@ final class Script {
       'spin' => self::idle(fn () => microtime(TRUE) >= $until, 0),
       // One call into C, during which no PHP code runs.
       'block' => usleep((int) ((float) $argument * 1e6)),
+      // The same, and no signal ends it.
+      'curl' => curl_exec(curl_init($argument)),
+      'leak' => $GLOBALS['drucron_test_leak'][] = str_repeat('x', (int) $argument << 20),
       'wait' => self::idle(fn () => $this->stage->isCued($argument) || microtime(TRUE) > $giveUp, 5000),
       'throw' => throw new ($argument ?? \RuntimeException::class)("Scripted failure of $this->id."),
       'requeue' => throw new RequeueException(),

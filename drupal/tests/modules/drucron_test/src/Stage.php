@@ -35,7 +35,7 @@ final class Stage {
    * @param array $queues
    *   By name without "drucron_test:": the cron time, NULL for a queue that
    *   cron leaves alone, or keys of the plugin definition. With "broken" among
-   *   them, the worker's constructor throws.
+   *   them, the worker's constructor throws, or exits if that is its value.
    */
   public function setQueues(array $queues): void {
     $this->write('queues', array_map(fn ($queue) => is_numeric($queue) ? ['cron' => ['time' => $queue]] : (array) $queue, $queues));

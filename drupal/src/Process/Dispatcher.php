@@ -1,0 +1,176 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Process;
+
+use Drucron\DatabaseException;
+use Drucron\RunStatus;
+use Drucron\StartException;
+use Drupal\Component\Utility\Environment;
+use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\Owners;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Run\CronLog;
+use Drupal\drucron\Run\JobContext;
+use Drupal\drucron\Run\JobResult;
+use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\Rest;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\RunResult;
+use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Run\Selection;
+
+/**
+ * Decides where a run's jobs go, and what is done when cron is locked.
+ */
+final class Dispatcher {
+
+  /**
+   * In state: the jobs that the last run with a time limit did not reach.
+   */
+  public const UNREACHED = 'drucron.unreached';
+
+  /**
+   * Constructs the dispatcher.
+   *
+   * @phpstan-param \Closure(): \Drupal\drucron\Process\ProcessRunner $processes
+   */
+  public function __construct(
+    private readonly JobRunner $runner,
+    private readonly \Closure $processes,
+    private readonly Launcher $launcher,
+    private readonly Selection $selection,
+    private readonly JobContext $context,
+    private readonly CronLog $log,
+    private readonly StateInterface $state,
+    private readonly ConnectionKeeper $keeper,
+    private readonly Owners $owners,
+  ) {}
+
+  /**
+   * The cron service's run: here as far as it can, and then in job processes.
+   */
+  public function cron(): RunStatus {
+    $request = new RunRequest(scope: Scope::Cron);
+    $status = $this->logged($request, function () use ($request): RunResult {
+      $result = $this->runner->run($request, successor: $this->launcher->canStart() ? $this->launcher->successor() : []);
+      return $result->rest === NULL ? $result : $this->resume($result->rest);
+    })->status;
+    if ($status === RunStatus::Locked && !$this->context->isOpen() && $jobs = $this->besideOtherRun(FALSE)) {
+      $this->runner->run(new RunRequest($jobs));
+    }
+    return $status;
+  }
+
+  /**
+   * Takes over a cron run whose process has ended.
+   */
+  public function succeed(Rest $rest): void {
+    $this->logged(new RunRequest(scope: Scope::Cron), fn (): RunResult => $this->resume($rest));
+  }
+
+  /**
+   * A command's run, with each job in a process of its own.
+   *
+   * @param \Drupal\drucron\Process\Orders $orders
+   *   What is asked for.
+   * @param int $workers
+   *   How many jobs may run at once.
+   * @param \Closure $show
+   *   Gets a pid, how far its job is, and whether that has ended.
+   */
+  public function command(Orders $orders, int $workers, \Closure $show): RunResult {
+    $request = $orders->request;
+    $first = $request->timeLimit > 0 ? array_values((array) $this->state->get(self::UNREACHED, [])) : [];
+    $result = $this->logged($request, fn (): RunResult => $this->inProcesses($orders, $workers, $show, $first));
+    if ($result->status === RunStatus::Locked && $request->scope === Scope::Cron) {
+      $beside = new RunRequest($this->besideOtherRun(TRUE), timeLimit: $request->timeLimit);
+      $jobs = $this->inProcesses(new Orders($beside, $orders->force), $workers, $show, $first)->jobs;
+      return new RunResult(RunStatus::Locked, array_filter($jobs, fn (JobResult $job): bool => $job->outcome !== JobOutcome::NotReached));
+    }
+    if ($request->timeLimit > 0 && in_array($result->status, [RunStatus::Completed, RunStatus::TimeLimit], TRUE)) {
+      $waiting = [...($request->jobs === NULL ? [] : array_diff($first, $request->jobs)), ...$result->owed];
+      $waiting === $first || $this->state->set(self::UNREACHED, $waiting);
+    }
+    return $result;
+  }
+
+  /**
+   * Has job processes do what is left of a cron run.
+   */
+  private function resume(Rest $rest): RunResult {
+    // Supervising takes next to none of it, and each job process has its own.
+    Environment::setTimeLimit(0);
+    $result = $this->inProcesses(new Orders(new RunRequest(scope: Scope::Cron), TRUE), 1, NULL, [], $rest);
+    return $rest->finished ? new RunResult(RunStatus::Completed) : $result;
+  }
+
+  /**
+   * Runs jobs in job processes, or here where there can be none.
+   *
+   * @phpstan-param list<string> $first
+   */
+  private function inProcesses(Orders $orders, int $workers, ?\Closure $show, array $first, Rest $rest = new Rest()): RunResult {
+    try {
+      if ($this->launcher->canStart()) {
+        return ($this->processes)()->run($orders, $workers, $show, $first, $rest);
+      }
+    }
+    catch (StartException $e) {
+      $this->log->noJobProcesses($e->getMessage());
+    }
+    $request = $orders->request;
+    if ($rest->spent) {
+      $left = array_filter($this->selection->covered($request), fn (Job $job): bool => is_finite($rest->spent[$job->id] ?? 0));
+      $request = new RunRequest(array_column($left, 'id'), scope: $request->scope);
+    }
+    return $this->runner->run($request, $show, $first);
+  }
+
+  /**
+   * The jobs that must not wait for the run that has the lock.
+   *
+   * Those with a schedule never do. A command also works the queues. It leaves
+   * the other hooks to that run unless it is slow, since several hosts may have
+   * been triggered at the same time.
+   *
+   * @phpstan-return list<string>
+   */
+  private function besideOtherRun(bool $isCommand): array {
+    $all = $isCommand && $this->owners->isRunSlow();
+    $mustNotWait = fn (Job $job): bool => $all || $job->schedule !== NULL || ($isCommand && $job->kind === JobKind::Queue);
+    return array_column(array_filter($this->selection->due(new RunRequest()), $mustNotWait), 'id');
+  }
+
+  /**
+   * Logs the end of a whole cron run, as core does.
+   *
+   * @phpstan-param \Closure(): \Drupal\drucron\Run\RunResult $run
+   */
+  private function logged(RunRequest $request, \Closure $run): RunResult {
+    try {
+      $result = $run();
+    }
+    catch (DatabaseException $e) {
+      try {
+        $this->log->exception($e);
+      }
+      catch (\Exception) {
+        // The log may be in the same database, and the first error matters.
+      }
+      throw $e;
+    }
+    if ($request->scope === Scope::Cron) {
+      $this->keeper->persist(function () use ($request, $result): void {
+        array_map($this->log->brokenSchedule(...), $this->selection->broken($request));
+        $this->log->runEnded($result->status);
+      });
+    }
+    return $result;
+  }
+
+}

@@ -1,0 +1,124 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Process;
+
+use Drucron\RunStatus;
+use Drucron\Task;
+use Drucron\Turn;
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\QueueLimits;
+use Drupal\drucron\Run\Readiness;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Run\Selection;
+
+/**
+ * The life of a job process, between its boot and its end.
+ */
+final class JobProcess {
+
+  public function __construct(
+    private readonly JobRunner $runner,
+    private readonly Selection $selection,
+    private readonly Planner $planner,
+    private readonly Readiness $readiness,
+    private readonly Release $release,
+    private readonly QueueFactory $queues,
+    private readonly ConnectionKeeper $keeper,
+  ) {}
+
+  /**
+   * Does what the supervisor wants.
+   */
+  public function serve(Turn $turn): void {
+    $classes = [Orders::class, RunRequest::class, QueueLimits::class];
+    $orders = unserialize($turn->orders, ['allowed_classes' => $classes]);
+    if ($turn->task === Task::Survey) {
+      $this->survey($turn, $orders);
+    }
+    elseif ($this->readiness->obstacle() !== NULL || $this->whyPaused($orders, $orders->release !== $this->release->fingerprint()) !== NULL) {
+      $turn->decline();
+    }
+    elseif ($turn->task === Task::Job) {
+      $this->take($turn, $orders->request);
+    }
+    elseif ($this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
+      $turn->answer();
+    }
+  }
+
+  /**
+   * Gives a job its turn, unless it has gone or been turned off meanwhile.
+   */
+  private function take(Turn $turn, RunRequest $request): void {
+    $job = $this->selection->covered($request, str_starts_with($turn->job, Job::QUEUE_PREFIX))[$turn->job] ?? NULL;
+    $job === NULL ? $turn->skip() : $this->runner->take($turn, $request, $job);
+    $due = $this->keeper->persist(fn (): array => $this->selection->dueTimes($request, array_filter([$turn->job => $job])));
+    $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);
+  }
+
+  /**
+   * Frees what dead processes held, and lists the jobs.
+   */
+  private function survey(Turn $turn, Orders $orders): void {
+    $obstacle = $this->readiness->obstacle();
+    $paused = $obstacle === Availability::OUTDATED ? $obstacle : NULL;
+    if ($obstacle !== $paused) {
+      $turn->answer(serialize($obstacle));
+      return;
+    }
+    if ($paused ??= $this->whyPaused($orders, TRUE)) {
+      $turn->answer(serialize(new SurveyAnswer(paused: $paused)));
+      return;
+    }
+    $this->runner->rescue();
+    $answer = $this->planner->survey($orders->request, $this->release->fingerprint());
+    $turn->answer(serialize($answer));
+    $this->count($turn, array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && str_starts_with($plan['job'], Job::QUEUE_PREFIX)));
+  }
+
+  /**
+   * Keeps counting the queues that the supervisor cannot see in core's table.
+   *
+   * @phpstan-param array<int, array<string, mixed>> $plans
+   */
+  private function count(Turn $turn, array $plans): void {
+    $failed = FALSE;
+    for ($wanted = (bool) $plans; $wanted; sleep(1)) {
+      foreach ($plans as $index => $plan) {
+        try {
+          $wanted = $turn->setCount($index, (int) $this->queues->get(Job::nameOf($plan['job']))->numberOfItems());
+        }
+        catch (\Throwable) {
+          // Its turn logs what is wrong.
+          $turn->setCount($index, 1);
+          $failed = TRUE;
+        }
+      }
+      if ($failed) {
+        // The next survey has new connections.
+        sleep(1);
+        exit(1);
+      }
+    }
+  }
+
+  /**
+   * Why no job may run now, or NULL.
+   */
+  private function whyPaused(Orders $orders, bool $mayHaveUpdates): ?string {
+    return match (TRUE) {
+      $orders->force => NULL,
+      $this->readiness->inMaintenance() => Readiness::MAINTENANCE . ' --force overrides this.',
+      $mayHaveUpdates && $this->readiness->hasPendingUpdates() => Readiness::UPDATES . ' --force overrides this.',
+      default => NULL,
+    };
+  }
+
+}

@@ -1,0 +1,86 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Process;
+
+use Drucron\Plan;
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Run\QueueBuilder;
+use Drupal\drucron\Run\Rest;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Run\Selection;
+
+/**
+ * Describes the jobs to the extension's scheduler.
+ */
+final class Planner {
+
+  public function __construct(
+    private readonly Selection $selection,
+    private readonly JobRepository $jobs,
+    private readonly QueueBuilder $queues,
+    private readonly Pauses $pauses,
+    private readonly StateInterface $state,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * The plans of one run, or of what another process has left of it.
+   *
+   * @phpstan-param list<string> $first
+   *
+   * @phpstan-return list<\Drucron\Plan>
+   */
+  public function run(RunRequest $request, array $first, Rest $rest): array {
+    $due = $this->selection->due($request);
+    $plans = [];
+    foreach ($rest->spent ? $this->selection->covered($request) : $due as $job) {
+      $spent = $rest->spent[$job->id] ?? 0;
+      // A queue that has started is no longer due, and still has items.
+      if (is_finite($spent) && ($spent > 0 || isset($due[$job->id]))) {
+        $plans[] = new Plan(...$this->describe($request, $job), due: $job->schedule === NULL ? NULL : 0, first: in_array($job->id, $first, TRUE), spent: $spent);
+      }
+    }
+    return $plans;
+  }
+
+  /**
+   * The jobs of a supervisor that stays.
+   */
+  public function survey(RunRequest $request, string $release): SurveyAnswer {
+    $jobs = array_filter($this->selection->covered($request), fn (Job $job): bool => !$this->pauses->isPaused($job->id));
+    $due = $this->selection->dueTimes($request, $jobs);
+    $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
+      'due' => $due[$job->id] ?? NULL,
+      'inRound' => $job->kind !== JobKind::Queue && $job->schedule === NULL,
+    ], array_values($jobs));
+
+    $cronLast = (int) $this->state->get('system.cron_last');
+    $finishDue = $this->jobs->hookSchedule($problem)->next($cronLast > $this->time->getCurrentTime() + 300 ? 0 : $cronLast);
+    $finishes = $request->hooks && !$this->pauses->isPaused(Pauses::ALL);
+    $warnings = array_map(fn (Job $job): string => "$job->id does not run, because its schedule is wrong: {$job->scheduleProblem()}", $this->selection->broken($request));
+    return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([$problem, ...$warnings])));
+  }
+
+  /**
+   * What every plan has.
+   *
+   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool}
+   */
+  private function describe(RunRequest $request, Job $job): array {
+    return [
+      'job' => $job->id,
+      'budget' => $request->limits->budget ?? $job->options->budget,
+      'concurrency' => $job->options->concurrency,
+      'itemLimit' => $request->limits->items,
+      'native' => $this->queues->isInTable($job),
+    ];
+  }
+
+}

@@ -1,0 +1,74 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Process;
+
+use Drupal\Core\Asset\AssetQueryString;
+use Drupal\Core\Config\StorageInterface;
+use Drupal\Core\DrupalKernelInterface;
+use Drupal\Core\Extension\ModuleHandlerInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\drucron\Job\Pauses;
+
+/**
+ * Tells when a site has been deployed or reconfigured.
+ */
+final class Release {
+
+  public function __construct(
+    private readonly DrupalKernelInterface $kernel,
+    private readonly ModuleHandlerInterface $modules,
+    private readonly KeyValueFactoryInterface $keyValue,
+    private readonly StorageInterface $config,
+    private readonly Pauses $pauses,
+  ) {}
+
+  /**
+   * Text that changes with any file that can bring a database update.
+   */
+  public function fingerprint(): string {
+    $files = $this->siteFiles();
+    foreach ($this->modules->getModuleList() as $name => $module) {
+      array_push($files, "{$module->getPath()}/$name.install", "{$module->getPath()}/$name.post_update.php");
+    }
+    return self::sum($this->kernel->getAppRoot(), $files);
+  }
+
+  /**
+   * Text that changes with the jobs or the code, for a process that grows old.
+   *
+   * @param string $root
+   *   Drupal's root, which may be behind a link to the current release.
+   */
+  public function revision(string $root): string {
+    return md5(serialize([
+      self::sum($root, $this->siteFiles()),
+      $this->keyValue->get('state')->getMultiple(['system.maintenance_mode', AssetQueryString::STATE_KEY]),
+      $this->config->readMultiple(['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date']),
+      $this->pauses->all(),
+    ]));
+  }
+
+  /**
+   * The files that a deployment in place changes, from Drupal's root.
+   *
+   * @phpstan-return list<string>
+   */
+  private function siteFiles(): array {
+    return ["{$this->kernel->getSitePath()}/settings.php", '../vendor/composer/installed.php', 'vendor/composer/installed.php'];
+  }
+
+  /**
+   * A sum of where a root leads, and of the age and size of files in it.
+   *
+   * @phpstan-param list<string> $files
+   */
+  private static function sum(string $root, array $files): string {
+    // PHP would remember where a link led before.
+    clearstatcache(TRUE);
+    $marks = array_map(fn (string $file): string => is_file("$root/$file") ? filemtime("$root/$file") . '/' . filesize("$root/$file") : '', $files);
+    return md5(realpath($root) . implode(' ', $marks));
+  }
+
+}

@@ -1,0 +1,86 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Process;
+
+use Drucron\HookReport;
+use Drucron\Overseer;
+use Drucron\Plan;
+use Drucron\QueueReport;
+use Drucron\Survey;
+use Drupal\drucron\Run\JobResult;
+
+/**
+ * Drupal, as the extension's supervisor sees it.
+ */
+final class SiteOverseer implements Overseer {
+
+  /**
+   * The last survey.
+   */
+  private SurveyAnswer $last;
+
+  /**
+   * Constructs the overseer.
+   *
+   * @phpstan-param \Closure(): string $revision
+   * @phpstan-param (\Closure(int, \Drupal\drucron\Run\JobResult, bool): void)|null $show
+   * @phpstan-param (\Closure(string): void)|null $tell
+   */
+  public function __construct(
+    private readonly Orders $orders,
+    private readonly \Closure $revision,
+    private readonly ?\Closure $show,
+    private readonly ?\Closure $tell = NULL,
+  ) {
+    $this->last = new SurveyAnswer();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function orders(): string {
+    return serialize($this->orders);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function revision(): string {
+    return ($this->revision)();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function survey(string $answer): Survey {
+    $survey = unserialize($answer, ['allowed_classes' => [SurveyAnswer::class]]);
+    if (is_string($survey)) {
+      throw new RefusalException($survey);
+    }
+    if ($survey->paused !== $this->last->paused) {
+      $this->notice($survey->paused === NULL ? 'Going on.' : "Paused: $survey->paused");
+    }
+    array_map($this->notice(...), array_diff($survey->warnings, $this->last->warnings));
+    $this->last = $survey;
+    $this->orders->release = $survey->release;
+    $plans = array_map(fn (array $plan): Plan => new Plan(...$plan), $survey->plans);
+    return new Survey($plans, $survey->finishDue, $survey->release, $survey->paused !== NULL);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function report(int $pid, HookReport|QueueReport $report, bool $ended): void {
+    $this->show?->__invoke($pid, JobResult::fromReport($report), $ended);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function notice(string $text): void {
+    $this->tell?->__invoke($text);
+  }
+
+}

@@ -1,0 +1,101 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drucron\Queue;
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\QueueAdapter;
+use Drupal\drucron\Queue\RenewableAdapter;
+use Drupal\drucron\Queue\StaleSnapshot;
+
+/**
+ * Turns a queue job into what the extension works.
+ */
+final class QueueBuilder {
+
+  /**
+   * What all native queues share.
+   */
+  private ?StaleSnapshot $snapshot = NULL;
+
+  public function __construct(
+    private readonly QueueFactory $queues,
+    private readonly QueueWorkerManagerInterface $workers,
+    private readonly Connection $database,
+    private readonly TimeInterface $time,
+    private readonly JobContext $context,
+    private readonly NativeConnection $native,
+    private readonly ItemAccess $access,
+    private readonly FailedItems $failedItems,
+  ) {}
+
+  /**
+   * Builds the queue, which may throw. Its worker waits for the first item.
+   *
+   * @param \Drupal\drucron\Job\Job $job
+   *   A queue job.
+   * @param \Drupal\drucron\Run\QueueLimits $limits
+   *   What the run sets for it.
+   * @param bool $collectGarbage
+   *   Whether the portable store has to free expired items itself.
+   */
+  public function build(Job $job, QueueLimits $limits, bool $collectGarbage): Queue {
+    $name = (string) $job->queueName();
+    $queue = $this->queues->get($name);
+    $queue->createQueue();
+    $native = $this->access->whyPortable($queue) === NULL;
+    if ($native && $queue instanceof DatabaseQueue) {
+      $queue->expectBatches($this->snapshot ??= new StaleSnapshot($this->database, $this->native, $this->time));
+    }
+    $lease = $limits->lease ?? $job->lease;
+    $items = $this->access->of($name);
+    $adapted = [$queue, $job->id, $this->time, $this->failedItems, $collectGarbage];
+    $worker = NULL;
+
+    return new Queue(
+      name: $name,
+      prepare: function () use (&$worker, $name): void {
+        $worker = $this->workers->createInstance($name);
+      },
+      worker: function (mixed $data) use (&$worker, $job): void {
+        // Queues take turns, so this is the only sure sign of whose turn it is.
+        $this->context->enter($job->id);
+        $worker->processItem($data);
+      },
+      budget: $limits->budget ?? $job->options->budget,
+      lease: $lease,
+      backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $lease, ...$adapted),
+      native: $native,
+      itemLimit: $limits->items,
+      timeLimit: $job->options->timeLimit,
+      concurrency: $limits->concurrency ?? $job->options->concurrency,
+      maxAttempts: $job->options->maxAttempts,
+      commitEach: $job->options->commitEach,
+    );
+  }
+
+  /**
+   * Whether a job is a queue whose items are in core's table.
+   */
+  public function isInTable(Job $job): bool {
+    try {
+      return $job->kind === JobKind::Queue && $this->access->whyPortable($this->queues->get((string) $job->queueName())) === NULL;
+    }
+    catch (\Throwable) {
+      // Its turn will log what is wrong.
+      return FALSE;
+    }
+  }
+
+}

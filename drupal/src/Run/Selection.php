@@ -1,0 +1,88 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Run;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Schedule\Schedule;
+use Drupal\drucron\Schedule\Timetable;
+
+/**
+ * Says which jobs a request is about, and when they are due.
+ */
+final class Selection {
+
+  public function __construct(
+    private readonly JobRepository $jobs,
+    private readonly Timetable $timetable,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * The jobs that a request covers, be they due or not, in order.
+   *
+   * @param \Drupal\drucron\Run\RunRequest $request
+   *   The request.
+   * @param bool|null $queues
+   *   TRUE for only the queues, FALSE for only the others.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function covered(RunRequest $request, ?bool $queues = NULL): array {
+    $jobs = ($queues !== TRUE && $request->hooks ? $this->jobs->hooks() : []) + ($queues !== FALSE ? $this->jobs->queues() : []);
+    return array_filter($jobs, $request->covers(...));
+  }
+
+  /**
+   * Those of them that look due. Each is asked again once its lock is held.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function due(RunRequest $request, ?bool $queues = NULL): array {
+    $jobs = $this->covered($request, $queues);
+    $times = $request->force ? [] : $this->dueTimes($request, $jobs);
+    $now = $this->time->getCurrentTime();
+    return array_filter($jobs, fn (Job $job): bool => ($times[$job->id] ?? $now) <= $now);
+  }
+
+  /**
+   * The Unix times from which those jobs that have a schedule are due.
+   *
+   * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
+   *
+   * @phpstan-return array<string, int>
+   */
+  public function dueTimes(RunRequest $request, array $jobs): array {
+    return $this->timetable->dueTimes(array_filter(array_map(fn (Job $job): ?Schedule => $this->scheduleOf($request, $job), $jobs)));
+  }
+
+  /**
+   * Whether a job is due now. Of all callers one gets TRUE, and it moves on.
+   */
+  public function claim(RunRequest $request, Job $job): bool {
+    $schedule = $this->scheduleOf($request, $job);
+    return $schedule === NULL || $this->timetable->claimOccurrence($job->id, $schedule) || $request->force;
+  }
+
+  /**
+   * The jobs that are asked for, but whose schedule is wrong.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function broken(RunRequest $request): array {
+    $jobs = $request->hooks ? $this->jobs->all() : $this->jobs->queues();
+    return array_filter($jobs, fn (Job $job): bool => $request->wants($job) && !$request->covers($job));
+  }
+
+  /**
+   * The schedule that a job goes by in a run, if any.
+   */
+  private function scheduleOf(RunRequest $request, Job $job): ?Schedule {
+    return $job->schedule ?? ($request->scope === Scope::Resident && $job->kind !== JobKind::Queue ? $this->jobs->hookSchedule() : NULL);
+  }
+
+}

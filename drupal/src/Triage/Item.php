@@ -1,0 +1,92 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Triage;
+
+use Drupal\drucron\Queue\StoredItem;
+
+/**
+ * A queue item as an operator sees it, without its payload.
+ */
+final class Item {
+
+  /**
+   * Constructs an item. Times are Unix seconds.
+   *
+   * @param string $queue
+   *   The queue's name.
+   * @param string $id
+   *   Its id there.
+   * @param string $state
+   *   One of ready, leased, delayed, failing, suspect and aside.
+   * @param bool $held
+   *   Whether a worker may have it in hand, so that it must be left alone.
+   * @param int|null $created
+   *   NULL on another backend.
+   * @param int|null $expire
+   *   When its lease or delay ends, or 0; NULL on another backend.
+   * @param int $attempts
+   *   Failures, deaths included.
+   * @param int $deaths
+   *   Processes that it has ended.
+   * @param int|null $failed
+   *   When it last failed.
+   * @param string|null $error
+   *   How.
+   * @param \Drupal\drucron\Queue\StoredItem|null $stored
+   *   How its backend has it; NULL where that cannot be asked.
+   * @param bool $kept
+   *   Whether it has left its backend for its failure record.
+   */
+  public function __construct(
+    public readonly string $queue,
+    public readonly string $id,
+    public readonly string $state,
+    public readonly bool $held,
+    public readonly ?int $created,
+    public readonly ?int $expire,
+    public readonly int $attempts,
+    public readonly int $deaths,
+    public readonly ?int $failed,
+    public readonly ?string $error,
+    private readonly ?StoredItem $stored = NULL,
+    private readonly bool $kept = FALSE,
+  ) {}
+
+  /**
+   * How its backend has it; NULL where that cannot be asked.
+   */
+  public function stored(): ?StoredItem {
+    return $this->stored;
+  }
+
+  /**
+   * Whether it has left its backend for its failure record.
+   */
+  public function isKept(): bool {
+    return $this->kept;
+  }
+
+  /**
+   * What an operator's choice of this item rests on, to check again later.
+   */
+  public function choice(): string {
+    return $this->gravity() . $this->stored?->fingerprint;
+  }
+
+  /**
+   * Whether it is the item that was chosen, and no healthier than it was.
+   */
+  public function fits(string $choice): bool {
+    return substr($choice, 1) === (string) $this->stored?->fingerprint && $this->gravity() >= (int) $choice[0];
+  }
+
+  /**
+   * How badly off it is: 2 if set aside, 1 if it has failed, and else 0.
+   */
+  private function gravity(): int {
+    return $this->state === 'aside' ? 2 : (int) ($this->failed !== NULL);
+  }
+
+}

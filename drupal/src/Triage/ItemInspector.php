@@ -1,0 +1,127 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Triage;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\Processes;
+
+/**
+ * Looks at single items, and tells which of them no worker can have in hand.
+ *
+ * Core's table does not say whether an item is leased or delayed, nor by whom.
+ * So one that is not ready counts as held unless drucron itself put it off.
+ */
+final class ItemInspector {
+
+  public function __construct(
+    private readonly QueueFactory $queues,
+    private readonly ItemAccess $access,
+    private readonly FailedItems $failedItems,
+    private readonly Processes $processes,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * The table of a queue, or NULL if it is on another kind of backend.
+   */
+  public function table(string $queue): ?QueueTable {
+    return QueueTable::of($this->queues->get($queue));
+  }
+
+  /**
+   * The ids of a queue's failing and set-aside items.
+   *
+   * @phpstan-return list<string>
+   */
+  public function failedIds(string $queue): array {
+    $ids = array_unique([
+      ...$this->failedItems->ids(Job::QUEUE_PREFIX . $queue),
+      ...$this->table($queue)?->asideIds($queue) ?? [],
+    ]);
+    sort($ids, SORT_NATURAL);
+    return $ids;
+  }
+
+  /**
+   * Those of some items that exist, read afresh a few hundred at a time.
+   *
+   * @phpstan-param list<string> $ids
+   *
+   * @phpstan-return \Generator<int, \Drupal\drucron\Triage\Item>
+   */
+  public function inspect(string $queue, array $ids): \Generator {
+    $job = Job::QUEUE_PREFIX . $queue;
+    $items = $this->access->of($queue);
+    foreach (array_chunk($ids, 200) as $chunk) {
+      // In this order: a claim that a row shows is then on its process's list.
+      $found = $items?->find($chunk);
+      $records = $this->failedItems->records($job, $chunk);
+      $inHand = $this->inHand($job);
+      foreach ($chunk as $id) {
+        [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
+        $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
+        if ($stored === NULL && ($record === NULL || ($items !== NULL && !str_starts_with($id, 'p')))) {
+          continue;
+        }
+        $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
+        $state = match (TRUE) {
+          $stored !== NULL && $items->isAside($stored) => 'aside',
+          isset($inHand[$id]) => 'leased',
+          $record === NULL => $isPutOff ? 'delayed' : 'ready',
+          // One that someone has released has its chance again.
+          default => $stored !== NULL && $record->state === 'aside' ? 'failing' : $record->state,
+        };
+        yield new Item(
+          queue: $queue,
+          id: $id,
+          state: $state,
+          held: $state === 'leased' || ($state !== 'aside' && $isPutOff && $stored->expire > (int) $record?->due),
+          created: $stored?->created,
+          expire: $stored?->expire,
+          attempts: (int) $record?->attempts,
+          deaths: (int) $record?->deaths,
+          failed: $record === NULL ? NULL : intdiv((int) $record->failed, 1000),
+          error: $record?->error,
+          stored: $stored,
+          kept: (bool) $record?->kept,
+        );
+      }
+    }
+  }
+
+  /**
+   * What an operator who chooses some items chooses: Item::choice(), by id.
+   *
+   * @phpstan-param list<string> $ids
+   *
+   * @phpstan-return array<int|string, string>
+   */
+  public function choose(string $queue, array $ids, bool $onlyAside = FALSE): array {
+    $choices = [];
+    foreach ($this->inspect($queue, $ids) as $item) {
+      if (!$onlyAside || $item->state === 'aside') {
+        $choices[$item->id] = $item->choice();
+      }
+    }
+    return $choices;
+  }
+
+  /**
+   * The ids of the items that a job's live processes hold, as keys.
+   *
+   * @phpstan-return array<int|string, mixed>
+   */
+  private function inHand(string $job): array {
+    $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
+    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->batch ?? (array) $process->item, $workers)));
+  }
+
+}

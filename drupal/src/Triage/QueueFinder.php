@@ -1,0 +1,96 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Triage;
+
+use Drupal\Core\Database\Connection;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Queue\QueueTable;
+
+/**
+ * Finds queues and items by what people type, also where no worker is left.
+ */
+final class QueueFinder {
+
+  public function __construct(
+    private readonly Connection $database,
+    private readonly JobRepository $jobs,
+    private readonly FailedItems $failedItems,
+  ) {}
+
+  /**
+   * The names of the queues that have failing or set-aside items.
+   *
+   * @phpstan-return list<string>
+   */
+  public function troubled(): array {
+    $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->tallies()));
+    return array_values(array_unique([...$recorded, ...(new QueueTable($this->database))->namesWithAside()]));
+  }
+
+  /**
+   * The name of the queue that was meant.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public function queue(string $typed): string {
+    return Job::nameOf(JobFinder::match($typed, array_map(fn (string $name): string => Job::QUEUE_PREFIX . $name, $this->names()), 'queue'));
+  }
+
+  /**
+   * Reads "QUEUE", "QUEUE ITEM..." or, for items that have failed, "ITEM...".
+   *
+   * @param non-empty-list<string> $words
+   *   What was typed.
+   *
+   * @return array{string, list<string>}
+   *   The queue's name, and the ids of the items.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public function target(array $words): array {
+    if (!preg_match('/^[\s,#]*\d[\d\s,#]*$/D', $words[0]) || in_array(trim($words[0]), $this->names(), TRUE)) {
+      $ids = self::ids(array_slice($words, 1));
+      // An empty shell variable must not stand for the whole queue.
+      return $ids || count($words) === 1 ? [$this->queue($words[0]), $ids] : throw new InvalidValueException('An item id is empty.');
+    }
+    $ids = self::ids($words);
+    $jobs = [];
+    foreach ($ids as $id) {
+      $jobs = array_unique([
+        ...$jobs,
+        ...$this->failedItems->jobsOf($id) ?: throw new InvalidValueException("There is no failing or set-aside item $id. For any other item, name its queue first."),
+      ]);
+    }
+    return count($jobs) === 1 ? [Job::nameOf($jobs[0]), $ids] : throw new InvalidValueException('That could be in ' . implode(' or ', $jobs) . '. Name the queue first.');
+  }
+
+  /**
+   * The names of the queues that have a worker, or are troubled.
+   *
+   * @phpstan-return list<string>
+   */
+  private function names(): array {
+    return array_values(array_unique([
+      ...array_map(Job::nameOf(...), array_keys($this->jobs->queues())),
+      ...$this->troubled(),
+    ]));
+  }
+
+  /**
+   * Item ids, which may be set apart by commas and start with "#".
+   *
+   * @phpstan-param list<string> $words
+   *
+   * @phpstan-return list<string>
+   */
+  private static function ids(array $words): array {
+    return array_values(array_unique(preg_split('/[\s\p{Z}\x{200B}\x{FEFF},#]+/u', mb_scrub(implode(' ', $words)), flags: PREG_SPLIT_NO_EMPTY) ?: []));
+  }
+
+}

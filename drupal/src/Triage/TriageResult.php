@@ -1,0 +1,59 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Triage;
+
+use Drupal\drucron\Status\Words;
+
+/**
+ * What came of retrying or discarding.
+ */
+final class TriageResult {
+
+  /**
+   * Constructs a result.
+   *
+   * @param string $verb
+   *   What was done, as the first word of a sentence.
+   * @param int $done
+   *   The items that it was done to.
+   * @param int $held
+   *   Those that were left alone, as a worker may have them.
+   * @param int $missing
+   *   Those that are not in the queue.
+   * @param int $changed
+   *   Those that were left alone, as they were retried or replaced meanwhile.
+   * @param string|null $note
+   *   What the queue's backend cannot do.
+   */
+  public function __construct(
+    private readonly string $verb,
+    public readonly int $done,
+    public readonly int $held,
+    public readonly int $missing,
+    public readonly int $changed,
+    public readonly ?string $note,
+  ) {}
+
+  /**
+   * Whether every item that is still there was dealt with.
+   */
+  public function isComplete(): bool {
+    return $this->held === 0 && $this->changed === 0;
+  }
+
+  /**
+   * The result in plain text.
+   */
+  public function summary(): string {
+    return implode(' ', array_filter([
+      "$this->verb " . Words::items($this->done) . '.',
+      $this->held > 0 ? 'Left ' . Words::items($this->held) . ' that a worker may have in hand; try again when the lease or delay is over.' : NULL,
+      $this->changed > 0 ? 'Left ' . Words::items($this->changed) . ' that had been retried or replaced meanwhile.' : NULL,
+      $this->missing > 0 ? ucfirst(Words::items($this->missing)) . ' had already left the queue.' : NULL,
+      $this->note,
+    ]));
+  }
+
+}

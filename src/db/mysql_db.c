@@ -1,0 +1,300 @@
+#include "src/db/mysql_db.h"
+
+#include "src/db/mysql_connect.h"
+#include "src/os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Losing to another transaction is routine, and is retried even where an outage is not. */
+#define CONFLICT_PATIENCE DC_SECOND
+
+typedef struct {
+    const dc_mysql_options *options;
+    unsigned timeout_seconds;
+    long long pid;       /* of the process that the rest belongs to */
+    dc_monitor *monitor; /* guards the handle, for one attempt at a time */
+    MYSQL *handle;       /* NULL while it is not connected */
+} mysql_link;
+
+typedef struct {
+    dc_db db;
+    mysql_link *link;
+    bool borrowed;
+    dc_time retry_for;
+    /* False before the first answer and after giving up, so that wrong settings fail at once and the
+     * clean-up after an outage does not wait all over again. */
+    bool patient;
+} mysql_db;
+
+typedef enum { PERMANENT, CONFLICT, DISCONNECTED } failure_kind;
+
+static failure_kind kind_of(unsigned error)
+{
+    switch (error) {
+    case 1020: /* record changed since the snapshot */
+    case 1205: /* lock wait timeout */
+    case 1213: /* deadlock, or a lost certification in a cluster */
+    case 1317: /* query killed */
+    case 3101: /* rolled back by group replication */
+        return CONFLICT;
+    case 1040: /* too many connections */
+    case 1047: /* cluster node not ready */
+    case 1053: /* shutting down */
+    case 1152: /* connection aborted */
+    case 1158:
+    case 1159:
+    case 1160:
+    case 1161: /* network errors as the server reports them */
+    case 1180: /* commit failed */
+    case 1203:
+    case 1226: /* too many connections of this user */
+    case 1290:
+    case 1792:
+    case 1836: /* read-only: this is no longer the primary */
+    case 1927: /* connection killed */
+    case 4031: /* idle for too long */
+    case 9001: /* ProxySQL has reached no server */
+        return DISCONNECTED;
+    default:
+        /* The client library's own errors. */
+        return error >= 2000 && error < 3000 ? DISCONNECTED : PERMANENT;
+    }
+}
+
+static dc_status status_of(unsigned permanent_error)
+{
+    switch (permanent_error) {
+    case 1062:
+        return DC_DUPLICATE;
+    case 1146:
+        return DC_NO_TABLE;
+    case 1176:
+        return DC_NO_INDEX;
+    default:
+        return DC_DB_ERROR;
+    }
+}
+
+static void lock_link(mysql_link *link)
+{
+    /* A forked child must not speak on its parent's socket, and may have inherited the mutex locked. */
+    if (link->pid != dc_pid()) {
+        link->pid = dc_pid();
+        link->monitor = dc_monitor_new();
+        link->handle = NULL;
+    }
+    dc_monitor_lock(link->monitor);
+}
+
+static void disconnect(mysql_link *link)
+{
+    if (link->handle != NULL) {
+        mysql_close(link->handle);
+    }
+    link->handle = NULL;
+}
+
+static void add_table(dc_sql *text, const char *prefix, const char *name, size_t length)
+{
+    dc_sql_add(text, "`");
+    for (const char *at = prefix; *at != '\0'; at++) {
+        if (*at == '.' || *at == '`') {
+            dc_sql_add(text, "%s", *at == '.' ? "`.`" : "``");
+        } else {
+            dc_sql_append(text, at, 1);
+        }
+    }
+    dc_sql_add(text, "%.*s`", (int)length, name);
+}
+
+static void add_literal(dc_sql *text, MYSQL *handle, const char *value)
+{
+    size_t length = strlen(value);
+    char *escaped = dc_alloc(2 * length + 1, 1);
+    mysql_real_escape_string(handle, escaped, value, (unsigned long)length);
+    dc_sql_add(text, "'%s'", escaped);
+    free(escaped);
+}
+
+static dc_sql expand(const mysql_link *self, const dc_sql *sql)
+{
+    dc_sql text = {0};
+    size_t bound = 0;
+    for (const char *at = dc_sql_text(sql); *at != '\0';) {
+        const char *end = *at == '{' ? strchr(at, '}') : NULL;
+        if (end != NULL) {
+            if (strncmp(at, "{now}", 5) == 0) {
+                dc_sql_add(&text, DC_MYSQL_NOW);
+            } else {
+                add_table(&text, self->options->prefix, at + 1, (size_t)(end - at - 1));
+            }
+            at = end + 1;
+        } else if (*at == '?' && bound < sql->value_count) {
+            add_literal(&text, self->handle, sql->values[bound++]);
+            at++;
+        } else {
+            size_t plain = 1 + strcspn(at + 1, "{?");
+            dc_sql_append(&text, at, plain);
+            at += plain;
+        }
+    }
+    return text;
+}
+
+static void read_rows(MYSQL_RES *rows, dc_result *result)
+{
+    long long matched = result->matched;
+    dc_result_free(result);
+    result->matched = matched;
+    result->columns = mysql_num_fields(rows);
+    for (MYSQL_ROW row = mysql_fetch_row(rows); row != NULL; row = mysql_fetch_row(rows)) {
+        const unsigned long *sizes = mysql_fetch_lengths(rows);
+        for (size_t i = 0; i < result->columns; i++) {
+            dc_result_add(result, row[i], sizes[i]);
+        }
+    }
+}
+
+static bool send_script(mysql_link *self, const dc_sql *sql, dc_result *result)
+{
+    dc_sql text = expand(self, sql);
+    int state = mysql_real_query(self->handle, dc_sql_text(&text), (unsigned long)text.length) == 0 ? 0 : 1;
+    dc_sql_free(&text);
+    while (state == 0) {
+        MYSQL_RES *rows = mysql_use_result(self->handle);
+        if (rows != NULL) {
+            read_rows(rows, result);
+            mysql_free_result(rows);
+        } else {
+            result->matched += (long long)mysql_affected_rows(self->handle);
+        }
+        state = mysql_errno(self->handle) != 0 ? 1 : mysql_next_result(self->handle);
+    }
+    return state < 0;
+}
+
+/* Returns whether the script ran; if not, *error is the server's or the library's number. */
+static bool attempt_locked(mysql_db *self, const dc_sql *sql, dc_result *result, unsigned *error)
+{
+    mysql_link *link = self->link;
+    bool connected = true;
+    if (link->handle == NULL) {
+        link->handle = dc_mysql_connect(link->options, link->timeout_seconds, &connected);
+    } else if (self->borrowed && (link->handle->server_status & SERVER_STATUS_IN_TRANS) != 0) {
+        dc_format(self->db.error, sizeof self->db.error, "The connection is inside a transaction");
+        *error = 0;
+        return false;
+    }
+    if (connected && send_script(link, sql, result)) {
+        return true;
+    }
+
+    *error = mysql_errno(link->handle);
+    if (*error == 0) {
+        dc_format(self->db.error, sizeof self->db.error, "%s", dc_mysql_tls_problem(link->options));
+    } else {
+        dc_format(self->db.error, sizeof self->db.error, "%s (MySQL error %u)", mysql_error(link->handle),
+                  *error);
+    }
+    dc_result_free(result);
+    /* An error ends a script in the middle of its transaction. */
+    if (!connected || kind_of(*error) == DISCONNECTED || mysql_query(link->handle, "ROLLBACK") != 0) {
+        disconnect(link);
+    }
+    return false;
+}
+
+/* *was_open tells whether the attempt was made on a connection that had been used before. */
+static bool attempt(mysql_db *self, const dc_sql *sql, dc_result *result, unsigned *error, bool *was_open)
+{
+    lock_link(self->link);
+    *was_open = self->link->handle != NULL;
+    bool ran = attempt_locked(self, sql, result, error);
+    dc_monitor_unlock(self->link->monitor);
+    return ran;
+}
+
+static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
+{
+    mysql_db *self = (mysql_db *)db;
+    dc_time started = dc_monotonic();
+    dc_time patience = self->patient ? self->retry_for : 0;
+    bool was_open = false;
+    unsigned error = 0;
+
+    for (dc_time pause = 0; !attempt(self, sql, result, &error, &was_open);
+         pause = DC_MIN(2 * pause + DC_MS, 250 * DC_MS)) {
+        if (kind_of(error) == PERMANENT) {
+            return status_of(error);
+        }
+        dc_time allowed = kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience;
+        /* An idle connection may have timed out, so a used one is always worth a second try. */
+        bool try_again = was_open && pause == 0;
+        if (!try_again && dc_monotonic() - started >= allowed) {
+            self->patient = false;
+            return DC_DB_ERROR;
+        }
+        dc_sleep(pause);
+    }
+    self->patient = true;
+    return DC_OK;
+}
+
+dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time timeout)
+{
+    mysql_link *link = dc_alloc(1, sizeof *link);
+    *link = (mysql_link){.options = options, .pid = dc_pid(), .monitor = dc_monitor_new()};
+    /* Longer than a lock wait, which must come back as an error and not as silence. */
+    link->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
+
+    mysql_db *self = dc_alloc(1, sizeof *self);
+    *self = (mysql_db){.db.run = run, .link = link, .retry_for = retry_for};
+    return &self->db;
+}
+
+dc_db *dc_mysql_borrow(dc_db *lender)
+{
+    mysql_db *self = dc_alloc(1, sizeof *self);
+    *self = (mysql_db){.db.run = run, .link = ((mysql_db *)lender)->link, .borrowed = true};
+    return &self->db;
+}
+
+void dc_mysql_hang_up(dc_db *db)
+{
+    mysql_link *link = ((mysql_db *)db)->link;
+    lock_link(link);
+    disconnect(link);
+    dc_monitor_unlock(link->monitor);
+}
+
+void dc_mysql_free(dc_db *db)
+{
+    mysql_db *self = (mysql_db *)db;
+    if (!self->borrowed) {
+        dc_mysql_hang_up(db);
+        dc_monitor_free(self->link->monitor);
+        free(self->link);
+    }
+    free(self);
+}
+
+void dc_mysql_thread_end(void)
+{
+    mysql_thread_end();
+}
+
+void dc_mysql_options_free(dc_mysql_options *options)
+{
+    char *texts[] = {options->host,     options->socket,     options->database,       options->username,
+                     options->password, options->prefix,     options->tls_ca,         options->tls_ca_path,
+                     options->tls_key,  options->tls_cipher, options->tls_certificate};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        free(texts[i]);
+    }
+    for (size_t i = 0; i < options->init_command_count; i++) {
+        free(options->init_commands[i]);
+    }
+    free((void *)options->init_commands);
+    *options = (dc_mysql_options){0};
+}

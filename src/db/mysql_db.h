@@ -1,0 +1,45 @@
+/* drucron's own MySQL connection: opened on first use, reopened and retried for a bounded time.
+ *
+ * A statement may be a script of several. A whole transaction goes in one, so that the server never
+ * holds a lock while it waits for a process that may be frozen. The result has the rows of the last
+ * statement that returned any columns, and the sum of all matched rows. */
+#ifndef DRUCRON_MYSQL_DB_H
+#define DRUCRON_MYSQL_DB_H
+
+#include "src/db/db.h"
+
+#define DC_MYSQL_NOW "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)"
+
+typedef struct {
+    char *host;
+    char *socket; /* wins over host */
+    unsigned port;
+    char *database;
+    char *username;
+    char *password;
+    char *prefix; /* a dot ends a database name */
+    char **init_commands;
+    size_t init_command_count;
+    bool tls;
+    bool tls_verify;
+    char *tls_ca;
+    char *tls_ca_path;
+    char *tls_certificate;
+    char *tls_key;
+    char *tls_cipher;
+} dc_mysql_options;
+
+void dc_mysql_options_free(dc_mysql_options *options);
+
+/* options must outlive the connection. It belongs to one thread. */
+dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time timeout);
+/* The same connection for a second thread, which must free it first. It waits out no outage, and fails
+ * while the lender has a transaction open. */
+dc_db *dc_mysql_borrow(dc_db *lender);
+/* Until the next statement. */
+void dc_mysql_hang_up(dc_db *db);
+void dc_mysql_free(dc_db *db);
+/* For a thread of ours that used a connection and is about to end. */
+void dc_mysql_thread_end(void);
+
+#endif

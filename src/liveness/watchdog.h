@@ -1,0 +1,59 @@
+/* The thread that stays awake while PHP works or is blocked: it beats, renews the leases, and pokes PHP
+ * when a job is slow or over its time limit. It makes no Zend call.
+ *
+ * It opens a connection for each round, so that it holds none between them. Where the server grants no
+ * further one, it borrows the run's, which is idle while a job's code runs. */
+#ifndef DRUCRON_WATCHDOG_H
+#define DRUCRON_WATCHDOG_H
+
+#include "src/db/mysql_db.h"
+#include "src/liveness/recorder.h"
+#include "src/run/host.h"
+
+/* All that the two threads share. Times are monotonic, and 0 means none. */
+typedef struct {
+    dc_time call_started;
+    char item[DC_KEY_SIZE]; /* of that call; "" for a hook */
+    dc_time poke_at;        /* when the call is next slow, or over its limit */
+    dc_time end_at;         /* when it has had its limit and the grace too */
+    dc_time moved_at;       /* when the run last came by between two hooks or items */
+    bool row_has_stack;     /* the watchdog has written one there */
+    bool batch_cut;         /* it has given back the items behind one that hangs */
+
+    dc_time confirmed_at; /* when the last successful beat was sent */
+    bool lost;
+
+    dc_time leased_at;      /* when the last successful claim or renewal was sent */
+    long long lease;        /* seconds */
+    const long long *batch; /* the claimed ids in order; unchanged during a call */
+    size_t batch_size;
+    long long clock_offset; /* the host's clock minus the system's, in seconds */
+} dc_vitals;
+
+typedef struct dc_watchdog dc_watchdog;
+
+typedef struct {
+    const dc_owner *owner;
+    const dc_mysql_options *options; /* without them it only pokes */
+    dc_db *run_db;                   /* the connection to borrow */
+    dc_recorder *recorder;
+    dc_host *host;
+    /* Ends the process, on the watchdog's thread, while the call cannot return. */
+    void (*end_process)(void *context);
+    void *context;
+} dc_watchdog_setup;
+
+/* NULL when no thread can be started. */
+dc_watchdog *dc_watchdog_start(const dc_watchdog_setup *setup);
+/* problem gets why the thread had to borrow a connection, or "". */
+void dc_watchdog_stop(dc_watchdog *watchdog, char problem[DC_ERROR_SIZE]);
+
+/* Never hold the vitals across a statement or PHP code. */
+dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog);
+void dc_watchdog_unlock(dc_watchdog *watchdog);
+dc_vitals dc_watchdog_read(dc_watchdog *watchdog);
+
+/* Beats now, on the calling thread's connection. */
+dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db);
+
+#endif

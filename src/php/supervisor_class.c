@@ -1,0 +1,194 @@
+/* Drucron\Supervisor. */
+#include "src/php/php_run.h"
+#include "src/php/values.h"
+
+#include "src/process/supervisor.h"
+
+typedef struct {
+    dc_overseer overseer;
+    dc_supervisor supervisor;
+    dc_php_run *run;     /* has the host, and no jobs */
+    zend_object *object; /* the Overseer; borrowed */
+} php_supervisor;
+
+static void ask(dc_overseer *overseer, const char *method, zval *answer, uint32_t count, zval *arguments)
+{
+    php_supervisor *self = (php_supervisor *)overseer;
+    dc_php_ask(self->run, self->object, method, answer, count, arguments);
+}
+
+static void write_orders(dc_overseer *overseer, dc_sheet *sheet)
+{
+    zval orders;
+    ask(overseer, "orders", &orders, 0, NULL);
+    if (Z_TYPE(orders) == IS_STRING && !dc_sheet_set_text(sheet, Z_STRVAL(orders), Z_STRLEN(orders))) {
+        dc_php_run *run = ((php_supervisor *)overseer)->run;
+        zend_value_error("The orders must be shorter than 4 MB");
+        dc_php_hold_exception(&run->guard);
+        dc_php_notice_ending(run);
+    }
+    zval_ptr_dtor(&orders);
+}
+
+static void revision(dc_overseer *overseer, char text[DC_KEY_SIZE])
+{
+    zval answer;
+    ask(overseer, "revision", &answer, 0, NULL);
+    dc_format(text, DC_KEY_SIZE, "%s", Z_TYPE(answer) == IS_STRING ? Z_STRVAL(answer) : "");
+    zval_ptr_dtor(&answer);
+}
+
+static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
+{
+    dc_planned_job planned = {.spent = dc_php_get_time(plan, "spent"), .due = dc_php_get_number(plan, "due")};
+    dc_job *job = &planned.job;
+    dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(plan, "job"));
+    job->is_queue = strncmp(job->id, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0;
+    job->native = job->is_queue && dc_php_get_flag(plan, "native") && dc_is_ascii(job->id);
+    job->drain.used_portable = run->database.options == NULL;
+    planned.plan = (dc_plan){.is_queue = job->is_queue,
+                             .concurrency = job->is_queue ? dc_php_get_number(plan, "concurrency") : 1,
+                             .budget = dc_php_get_time(plan, "budget"),
+                             .item_limit = dc_php_get_number(plan, "itemLimit"),
+                             .owed = dc_php_get_flag(plan, "first"),
+                             .trial_first = job->is_queue && dc_php_get_flag(plan, "first"),
+                             .scheduled = !job->is_queue || Z_TYPE_P(dc_php_get(plan, "due")) != IS_NULL,
+                             .in_round = dc_php_get_flag(plan, "inRound")};
+    return planned;
+}
+
+/* Anything but a constructed Plan ends the run with an error. */
+static void read_plans(dc_php_run *run, HashTable *plans, dc_survey *survey)
+{
+    survey->jobs = dc_alloc(zend_hash_num_elements(plans), sizeof *survey->jobs);
+    zval *plan = NULL;
+    ZEND_HASH_FOREACH_VAL(plans, plan)
+    {
+        ZVAL_DEREF(plan);
+        if (Z_TYPE_P(plan) != IS_OBJECT || Z_OBJCE_P(plan) != dc_ce.plan) {
+            zend_type_error("Expected only Drucron\\Plan objects, but found %s", zend_zval_type_name(plan));
+        } else if (dc_php_check_constructed(Z_OBJ_P(plan))) {
+            survey->jobs[survey->count++] = read_plan(run, Z_OBJ_P(plan));
+        }
+        dc_php_hold_exception(&run->guard);
+    }
+    ZEND_HASH_FOREACH_END();
+    dc_php_notice_ending(run);
+}
+
+static void read_survey(dc_overseer *overseer, const dc_sheet *sheet, dc_survey *survey)
+{
+    dc_php_run *run = ((php_supervisor *)overseer)->run;
+    zval text;
+    zval answer;
+    ZVAL_STRINGL(&text, sheet->text, DC_MIN(sheet->text_size, DC_SHEET_TEXT_SIZE));
+    ask(overseer, "survey", &answer, 1, &text);
+    survey->paused = true;
+    if (Z_TYPE(answer) != IS_OBJECT) {
+        return;
+    }
+    zend_object *object = Z_OBJ(answer);
+    survey->paused = dc_php_get_flag(object, "paused");
+    survey->finish_due =
+        Z_TYPE_P(dc_php_get(object, "finishDue")) == IS_NULL ? -1 : dc_php_get_number(object, "finishDue");
+    dc_format(survey->generation, DC_KEY_SIZE, "%s", dc_php_get_text(object, "release"));
+    read_plans(run, Z_ARRVAL_P(dc_php_get(object, "plans")), survey);
+    dc_php_release(&run->guard, object);
+}
+
+static void report(dc_overseer *overseer, long long pid, const dc_job *turn, bool ended)
+{
+    zval arguments[3];
+    ZVAL_LONG(&arguments[0], (zend_long)pid);
+    dc_php_job_report(&arguments[1], turn);
+    ZVAL_BOOL(&arguments[2], ended);
+    ask(overseer, "report", NULL, 3, arguments);
+}
+
+static void notice(dc_overseer *overseer, const char *text)
+{
+    zval argument;
+    ZVAL_STRING(&argument, text);
+    ask(overseer, "notice", NULL, 1, &argument);
+}
+
+/* Throws and returns false if the object or one of its parts is not fit for use. */
+static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_mode mode)
+{
+    char **command =
+        dc_php_check_constructed(object) ? dc_php_command(Z_ARRVAL_P(dc_php_get(object, "command"))) : NULL;
+    if (command == NULL && EG(exception) == NULL) {
+        zend_value_error("The command must not be empty");
+    }
+    dc_php_run *run = command == NULL ? NULL : dc_php_run_new(dc_php_get_object(object, "runner"), mode);
+    if (run == NULL) {
+        dc_free_texts(command);
+        return false;
+    }
+    *self = (php_supervisor){.overseer = {write_orders, revision, read_survey, report, notice},
+                             .supervisor = {.session = run->run.worker.session,
+                                            .overseer = &self->overseer,
+                                            .pool.command = command,
+                                            .workers = dc_php_get_number(object, "workers"),
+                                            .memory_cap = dc_php_get_number(object, "memoryLimit")},
+                             .run = run,
+                             .object = dc_php_get_object(object, "overseer")};
+    /* The supervisor does that itself, for longer than its session lasts. */
+    self->supervisor.session.catch_signals = false;
+    return true;
+}
+
+static void close_supervisor(php_supervisor *self)
+{
+    dc_supervisor_free(&self->supervisor);
+    dc_php_run_free(self->run);
+}
+
+ZEND_METHOD(Drucron_Supervisor, run)
+{
+    HashTable *plans = NULL;
+    zval *finish = NULL;
+    double time_limit = 0;
+    zval *mode = NULL;
+    php_supervisor self;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "h|O!dO", &plans, &finish, zend_ce_closure, &time_limit, &mode,
+                              dc_ce.lock_mode) != SUCCESS ||
+        !dc_php_check_seconds(3, time_limit) ||
+        !open_supervisor(&self, Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_EXCLUSIVE))) {
+        RETURN_THROWS();
+    }
+    dc_supervisor *supervisor = &self.supervisor;
+    dc_survey survey = {0};
+    read_plans(self.run, plans, &survey);
+    self.run->finish = finish == NULL ? NULL : Z_OBJ_P(finish);
+    dc_time started = dc_monotonic();
+    dc_status status = self.run->host.ending || DRUCRON_G(run) != NULL
+                           ? DC_BUSY
+                           : dc_supervisor_run(supervisor, &survey, finish != NULL, dc_php_time(time_limit));
+    free(survey.jobs);
+
+    if (status == DC_BACKEND_ERROR) {
+        zend_throw_exception(dc_ce.start_exception, supervisor->error, 0);
+        dc_php_hold_exception(&self.run->guard);
+    }
+    if (dc_php_run_has_result(self.run, status, supervisor->error)) {
+        const dc_scheduler *scheduler = &supervisor->scheduler;
+        dc_php_run_report(return_value, status, dc_monotonic() - started, &supervisor->session, scheduler);
+        dc_php_set_text(Z_OBJ_P(return_value), "spent", NULL);
+        for (size_t i = 0; i < scheduler->lane_count; i++) {
+            dc_php_add_job_report(return_value, &((dc_planned_job *)scheduler->lanes[i]->job)->job);
+        }
+    }
+    close_supervisor(&self);
+}
+
+ZEND_METHOD(Drucron_Supervisor, work)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    php_supervisor self;
+    if (!open_supervisor(&self, Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE)) {
+        RETURN_THROWS();
+    }
+    dc_supervisor_work(&self.supervisor);
+    close_supervisor(&self);
+}

@@ -1,0 +1,95 @@
+/* Drucron\Turn: a job process's side of its sheet. */
+#include "src/php/values.h"
+
+#include "src/process/fork_server.h"
+#include "src/process/parent_watch.h"
+#include "src/process/sheet.h"
+
+/* How long the hook or item in hand may go on once the supervisor has died. */
+#define ORPHAN_GRACE (10 * DC_SECOND)
+
+ZEND_METHOD(Drucron_Turn, await)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    long long server = dc_pid();
+    int descriptor = DRUCRON_G(run) == NULL && DRUCRON_G(parent_watch) == NULL ? dc_fork_server_serve() : -1;
+    if (descriptor < 0) {
+        RETURN_NULL();
+    }
+    dc_sheet *sheet = DRUCRON_G(sheet) = dc_sheet_take(descriptor);
+    DRUCRON_G(parent_watch) = dc_parent_watch_start(server, ORPHAN_GRACE);
+    if (sheet == NULL || DRUCRON_G(parent_watch) == NULL) {
+        zend_throw_exception(dc_ce.start_exception, sheet == NULL ? "The supervisor has another version of the extension: restart it" : "The system refused to start a thread", 0);
+        RETURN_THROWS();
+    }
+    static const char *const tasks[] = {[DC_TASK_TURN] = "Job", [DC_TASK_SURVEY] = "Survey", [DC_TASK_FINISH] = "Finish"};
+    zval orders;
+    ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
+    object_init_ex(return_value, dc_ce.turn);
+    zend_object *turn = Z_OBJ_P(return_value);
+    dc_php_set_case(turn, "task", dc_ce.task, tasks[sheet->task]);
+    dc_php_set_text(turn, "job", sheet->job);
+    dc_php_set(turn, "orders", &orders);
+    dc_php_set_flag(turn, "continues", sheet->orders.continues);
+}
+
+/* Only await() makes a Turn, and it has set the sheet by then. */
+
+ZEND_METHOD(Drucron_Turn, answer)
+{
+    const char *answer = "";
+    size_t size = 0;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|s", &answer, &size) != SUCCESS) {
+        RETURN_THROWS();
+    }
+    if (!dc_sheet_set_text(DRUCRON_G(sheet), answer, size)) {
+        zend_argument_value_error(1, "must be shorter than 4 MB");
+        RETURN_THROWS();
+    }
+    DRUCRON_G(sheet)->answered = true;
+}
+
+ZEND_METHOD(Drucron_Turn, decline)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    DRUCRON_G(sheet)->declined = true;
+}
+
+ZEND_METHOD(Drucron_Turn, skip)
+{
+    const char *error = NULL;
+    size_t length = 0;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|s!", &error, &length) != SUCCESS) {
+        RETURN_THROWS();
+    }
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    dc_format(sheet->error, sizeof sheet->error, "%s", error == NULL ? "" : error);
+    sheet->progress.result = (dc_turn_result){.stop = error == NULL ? DC_STOP_NOT_DUE : DC_STOP_ERROR};
+    sheet->began = true;
+    sheet->answered = true;
+}
+
+ZEND_METHOD(Drucron_Turn, setDue)
+{
+    zend_long time = 0;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "l", &time) != SUCCESS) {
+        RETURN_THROWS();
+    }
+    DRUCRON_G(sheet)->due_at = DC_MAX(time, 1);
+}
+
+ZEND_METHOD(Drucron_Turn, setCount)
+{
+    zend_long index = 0;
+    zend_long count = 0;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "ll", &index, &count) != SUCCESS) {
+        RETURN_THROWS();
+    }
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    if (index < 0 || index >= DC_SHEET_ENTRIES) {
+        zend_argument_value_error(1, "must be from 0 to %d", DC_SHEET_ENTRIES - 1);
+        RETURN_THROWS();
+    }
+    sheet->entries[index].value = DC_MAX(count, 0);
+    RETURN_BOOL(!sheet->dismissed && !dc_parent_watch_is_orphaned(DRUCRON_G(parent_watch)));
+}

@@ -1,0 +1,43 @@
+/* The job processes of one supervisor: starting them, and noticing their ends. */
+#ifndef DRUCRON_POOL_H
+#define DRUCRON_POOL_H
+
+#include "src/process/fork_server.h"
+#include "src/process/sheet.h"
+#include "src/run/scheduler.h"
+
+typedef struct {
+    dc_sheet *sheet;
+    int descriptor;
+    dc_fork_server *server; /* NULL once that has gone */
+    dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
+    bool hung;              /* the scheduler goes on without it */
+    bool ended;
+    dc_ending ending; /* all 0 if its server went before it did */
+} dc_child;
+
+typedef struct {
+    char **command; /* of a fork server; set by the caller */
+    dc_fork_server *server;
+    dc_fork_server *old_server; /* starts no more children, and ends with its last */
+    dc_child **children;
+    size_t count;
+    char error[DC_ERROR_SIZE]; /* why the last start failed */
+} dc_pool;
+
+/* A child whose sheet the caller fills in, before dc_pool_start(). NULL if the system refuses. */
+dc_child *dc_pool_add(dc_pool *pool);
+/* If it cannot start, it has ended. */
+void dc_pool_start(dc_pool *pool, dc_child *child);
+void dc_pool_remove(dc_pool *pool, dc_child *child);
+/* Has later children come from a new server, which has compiled none of the old code. */
+void dc_pool_renew(dc_pool *pool);
+
+/* Waits for at most so long, and marks the children that have ended. */
+void dc_pool_listen(dc_pool *pool, dc_time span);
+void dc_pool_kill(const dc_child *child);
+/* Such as "was ended by signal 9". */
+void dc_pool_describe_end(const dc_child *child, char *text, size_t size);
+void dc_pool_free(dc_pool *pool);
+
+#endif

@@ -1,0 +1,266 @@
+/* The supervisor that stays. It holds no lock, so any number can share a database.
+ *
+ * Its own code and settings grow old, so it learns of the jobs from a survey, which a job process takes. */
+#include "src/process/queue_poll.h"
+
+#include "src/liveness/rescue.h"
+
+#include <stdlib.h>
+
+/* Under seven statements a second, and an item is seen well within 200 ms. */
+#define GLANCE_INTERVAL (150 * DC_MS)
+#define SEARCH_INTERVAL (2 * DC_SECOND)
+/* How often to look for a reason to take a survey, and how old one may get without any. */
+#define CHECK_INTERVAL DC_SECOND
+#define SURVEY_LIFETIME (60 * DC_SECOND)
+#define PAUSED_SURVEY_LIFETIME (2 * DC_SECOND)
+/* A count that a backend gives is allowed to be a guess, so its queue has a turn this often anyway. */
+#define UNCOUNTED_INTERVAL (60 * DC_SECOND)
+
+typedef struct {
+    dc_supervisor *supervisor;
+    dc_db *db; /* waits out no outage */
+
+    dc_child *survey;  /* under way, or staying to count the queues that are not in the table */
+    bool survey_is_read;
+    bool survey_rescues; /* a process has died, so turns wait until its items are free */
+    dc_time survey_at;
+    bool paused;
+    char generation[DC_KEY_SIZE];
+    char revision[DC_KEY_SIZE];
+
+    dc_child *finish;
+    dc_time glance_at;
+    dc_time search_at;
+    dc_time check_at;
+    bool checks_revision; /* the two kinds of check alternate */
+    bool cut_off;         /* the last look at the database failed */
+} resident;
+
+static void notice(const resident *self, const char *text)
+{
+    self->supervisor->overseer->notice(self->supervisor->overseer, text);
+}
+
+static dc_lane *find_lane(const dc_scheduler *scheduler, const char *job, size_t *from)
+{
+    /* Surveys mostly keep their order, so the search goes on from the last one found. */
+    for (size_t tried = 0; tried < scheduler->lane_count; tried++) {
+        size_t index = (*from + tried) % scheduler->lane_count;
+        if (strcmp(((dc_planned_job *)scheduler->lanes[index]->job)->job.id, job) == 0) {
+            *from = index;
+            return scheduler->lanes[index];
+        }
+    }
+    return NULL;
+}
+
+static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at)
+{
+    dc_scheduler *scheduler = &self->supervisor->scheduler;
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        scheduler->lanes[i]->plan.retired = true;
+    }
+    size_t from = 0;
+    for (size_t i = 0; i < survey->count; i++) {
+        const dc_planned_job *job = &survey->jobs[i];
+        dc_lane *lane = find_lane(scheduler, job->job.id, &from);
+        lane = lane != NULL ? lane : dc_supervisor_add(self->supervisor, job);
+        /* A turn that ended meanwhile knows better when the job is due. */
+        bool knows_better = lane->ready_at > taken_at && lane->plan.scheduled && lane->plan.due_at != DC_FOREVER;
+        dc_time due_at = knows_better ? lane->plan.due_at : dc_supervisor_time_of(job->due);
+        lane->plan = job->plan;
+        lane->plan.due_at = due_at;
+        ((dc_planned_job *)lane->job)->job.native = job->job.native;
+        ((dc_planned_job *)lane->job)->index = i;
+    }
+    for (size_t i = scheduler->lane_count; i-- > 0;) {
+        const dc_lane *lane = scheduler->lanes[i];
+        if (lane->plan.retired && lane->running + lane->hung == 0) {
+            dc_supervisor_remove(self->supervisor, i);
+        }
+    }
+    if (self->finish == NULL && scheduler->finish_at > dc_monotonic()) {
+        scheduler->finish_at = survey->finish_due < 0 ? DC_FOREVER : dc_supervisor_time_of(survey->finish_due);
+    }
+}
+
+static void read_survey(resident *self)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    dc_survey survey = {0};
+    supervisor->overseer->read_survey(supervisor->overseer, self->survey->sheet, &survey);
+    supervisor->failed_starts = 0;
+    self->survey_is_read = true;
+    self->survey_rescues = false;
+    self->paused = survey.paused;
+    self->survey_at = DC_MIN(self->survey_at, dc_monotonic() + (survey.paused ? PAUSED_SURVEY_LIFETIME : SURVEY_LIFETIME));
+    self->glance_at = 0;
+    if (!survey.paused) {
+        adopt_jobs(self, &survey, self->survey->step.time);
+        if (self->generation[0] != '\0' && strcmp(self->generation, survey.generation) != 0) {
+            dc_pool_renew(&supervisor->pool);
+        }
+        memcpy(self->generation, survey.generation, DC_KEY_SIZE);
+    }
+    free(survey.jobs);
+}
+
+/* The survey's process has an entry for each job, with the count of one that is not in the table. */
+static void read_counts(const resident *self, dc_time now)
+{
+    const dc_scheduler *scheduler = &self->supervisor->scheduler;
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        dc_lane *lane = scheduler->lanes[i];
+        const dc_planned_job *job = lane->job;
+        if (dc_lane_is_watched(lane) && !job->job.native && job->index < DC_SHEET_ENTRIES) {
+            long long count = ((volatile dc_sheet *)self->survey->sheet)->entries[job->index].value;
+            dc_lane_see(lane, count, 0, false, now);
+            lane->sight.waiting += lane->sight.waiting == 0 && now - lane->given_at > UNCOUNTED_INTERVAL;
+        }
+    }
+}
+
+static void follow_survey(resident *self, dc_time now)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    if (supervisor->saw_death || supervisor->saw_refusal) {
+        self->survey_rescues = true;
+        self->survey_at = 0;
+        supervisor->saw_death = supervisor->saw_refusal = false;
+    }
+    dc_child *child = self->survey;
+    if (child != NULL && child->sheet->answered && !self->survey_is_read) {
+        read_survey(self);
+    }
+    if (child != NULL && child->ended) {
+        if (!self->survey_is_read) {
+            dc_supervisor_note_failed_start(supervisor, child);
+            self->survey_at = 0;
+        } else if (child->ending.exit_status != 0 || child->server == NULL) {
+            /* It could not count a queue, and the next may. */
+            self->survey_at = DC_MIN(self->survey_at, now + PAUSED_SURVEY_LIFETIME);
+        }
+        dc_pool_remove(&supervisor->pool, child);
+        self->survey = NULL;
+    } else if (child != NULL && self->survey_is_read && now >= self->survey_at) {
+        dc_pool_kill(child);
+    }
+    if (self->survey == NULL && now >= self->survey_at && now >= supervisor->start_at && !self->cut_off) {
+        supervisor->overseer->revision(supervisor->overseer, self->revision);
+        self->survey = dc_supervisor_start(supervisor, DC_TASK_SURVEY, NULL);
+        self->survey_is_read = false;
+        self->survey_at = self->survey != NULL ? DC_FOREVER : 0;
+    }
+}
+
+static void follow_finish(resident *self, dc_time now)
+{
+    if (self->finish != NULL && self->finish->ended) {
+        /* Stock cron may have the lock. */
+        dc_time *finish_at = &self->supervisor->scheduler.finish_at;
+        *finish_at = DC_MIN(*finish_at, self->finish->sheet->answered ? DC_FOREVER : now + 5 * DC_SECOND);
+        dc_pool_remove(&self->supervisor->pool, self->finish);
+        self->finish = NULL;
+    }
+}
+
+static dc_status check_for_changes(resident *self)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    dc_status status = DC_OK;
+    bool changed = false;
+    self->checks_revision = !self->checks_revision;
+    if (self->checks_revision) {
+        char revision[DC_KEY_SIZE];
+        supervisor->overseer->revision(supervisor->overseer, revision);
+        changed = strcmp(revision, self->revision) != 0;
+    } else {
+        dc_owner rescuer = dc_supervisor_rescuer(supervisor);
+        status = dc_rescue_is_due(&rescuer, self->db, &changed);
+    }
+    self->survey_at = changed ? 0 : self->survey_at;
+    return status;
+}
+
+static dc_status poll_queues(resident *self, dc_time now)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    long long unix_now = dc_wall_clock() / DC_SECOND;
+    bool complete = true;
+    if (self->survey != NULL && self->survey_is_read) {
+        read_counts(self, now);
+    }
+    dc_status status = dc_queue_poll_glance(self->db, &supervisor->scheduler, unix_now, &complete);
+    if (status == DC_OK && !complete && now >= self->search_at) {
+        status = dc_queue_poll_search(self->db, &supervisor->scheduler, unix_now);
+        /* In 1% of the time at most. */
+        self->search_at = now + DC_MIN(DC_MAX(SEARCH_INTERVAL, 100 * (dc_monotonic() - now)), SURVEY_LIFETIME);
+    }
+    return status;
+}
+
+/* Says when the database goes away or comes back. */
+static void look(resident *self, dc_time now)
+{
+    if (now < self->glance_at) {
+        return;
+    }
+    dc_status status = poll_queues(self, now);
+    if (status == DC_OK && now >= self->check_at && !self->paused) {
+        self->check_at = now + CHECK_INTERVAL;
+        status = check_for_changes(self);
+    }
+    bool cut_off = status == DC_DB_ERROR;
+    self->glance_at = now + (cut_off || self->paused ? DC_SECOND : GLANCE_INTERVAL);
+    if (cut_off != self->cut_off) {
+        char text[DC_ERROR_SIZE];
+        dc_format(text, sizeof text, "The database does not answer, and is tried every second: %s", self->db->error);
+        notice(self, cut_off ? text : "The database answers again.");
+    }
+    self->cut_off = cut_off;
+}
+
+/* Starts what is due, and returns when more may be. */
+static dc_time dispatch(resident *self)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    while (!self->paused && !self->cut_off && !self->survey_rescues && !supervisor->session.host->ending) {
+        dc_step step = dc_scheduler_next(&supervisor->scheduler, dc_monotonic(), dc_supervisor_room(supervisor));
+        if (step.kind == DC_STEP_WAIT) {
+            return step.time;
+        }
+        if (step.kind == DC_STEP_TURN) {
+            (void)dc_supervisor_start(supervisor, DC_TASK_TURN, &step);
+        } else if (self->finish != NULL || (self->finish = dc_supervisor_start(supervisor, DC_TASK_FINISH, NULL)) == NULL) {
+            supervisor->scheduler.finish_at = dc_monotonic() + DC_SECOND;
+        }
+    }
+    return DC_FOREVER;
+}
+
+void dc_supervisor_work(dc_supervisor *supervisor)
+{
+    dc_session *session = &supervisor->session;
+    supervisor->scheduler = (dc_scheduler){.settings = &session->settings, .resident = true, .longest_slice = DC_FOREVER, .finish_at = DC_FOREVER};
+    resident self = {.supervisor = supervisor, .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
+    volatile int stopping = 0;
+    dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
+    while (!dc_stop_signalled() && !session->host->ending) {
+        follow_survey(&self, dc_monotonic());
+        follow_finish(&self, dc_monotonic());
+        look(&self, dc_monotonic());
+        dc_time wake_at = dispatch(&self);
+        wake_at = DC_MIN(wake_at, self.glance_at);
+        bool awaits_survey = self.survey != NULL && !self.survey_is_read;
+        dc_supervisor_listen(supervisor, DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
+    }
+    if (dc_stop_signalled()) {
+        notice(&self, "Stopping after the hooks and items in hand. A second signal stops them at once.");
+    }
+    dc_supervisor_wind_up(supervisor, true);
+    dc_signals_restore();
+    if (session->options != NULL) {
+        dc_mysql_free(self.db);
+    }
+}

@@ -1,0 +1,228 @@
+#include "src/process/supervisor.h"
+
+#include <stdlib.h>
+
+#define REPORT_INTERVAL (100 * DC_MS)
+/* A process that has not reached its job by then never will. */
+#define BOOT_LIMIT (300 * DC_SECOND)
+#define LONGEST_START_PAUSE (30 * DC_SECOND)
+/* Time for a dismissed process's watchdog to note that its death will prove nothing. */
+#define NOTICE_TIME (150 * DC_MS)
+
+dc_lane *dc_supervisor_add(dc_supervisor *self, const dc_planned_job *job)
+{
+    dc_planned_job *own = dc_alloc(1, sizeof *own);
+    *own = *job;
+    return dc_scheduler_add(&self->scheduler, own, job->plan);
+}
+
+void dc_supervisor_remove(dc_supervisor *self, size_t index)
+{
+    dc_planned_job *job = self->scheduler.lanes[index]->job;
+    free(job->job.error);
+    free(job);
+    dc_scheduler_remove(&self->scheduler, index);
+}
+
+void dc_supervisor_free(dc_supervisor *self)
+{
+    while (self->scheduler.lane_count > 0) {
+        dc_supervisor_remove(self, self->scheduler.lane_count - 1);
+    }
+    dc_scheduler_free(&self->scheduler);
+    dc_pool_free(&self->pool);
+}
+
+dc_time dc_supervisor_time_of(long long unix_time)
+{
+    return dc_monotonic() + DC_MIN(unix_time, DC_FOREVER / DC_SECOND / 2) * DC_SECOND - dc_wall_clock();
+}
+
+dc_owner dc_supervisor_rescuer(const dc_supervisor *self)
+{
+    dc_owner rescuer = {.settings = &self->session.settings, .mode = DC_LOCK_NONE};
+    dc_new_id(rescuer.id);
+    return rescuer;
+}
+
+void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child)
+{
+    char how[DC_ERROR_SIZE] = "";
+    if (child != NULL) {
+        dc_pool_describe_end(child, how, sizeof how);
+    }
+    if (self->pool.error[0] != '\0') {
+        dc_format(self->error, sizeof self->error, "No job process could be started. %s", self->pool.error);
+    } else {
+        dc_format(self->error, sizeof self->error, "A job process %s before it had booted", how);
+    }
+    /* Processes that fail together count once. */
+    dc_time now = dc_monotonic();
+    if (now >= self->start_at) {
+        self->start_at = now + DC_MIN((100 * DC_MS) << DC_MIN(self->failed_starts, 10), LONGEST_START_PAUSE);
+        self->failed_starts++;
+        self->overseer->notice(self->overseer, self->error);
+    }
+}
+
+dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step)
+{
+    dc_child *child = dc_pool_add(&self->pool);
+    if (child == NULL) {
+        dc_supervisor_note_failed_start(self, NULL);
+        if (step != NULL) {
+            dc_scheduler_take_back(step);
+        }
+        return NULL;
+    }
+    dc_sheet *sheet = child->sheet;
+    child->step = step != NULL ? *step : (dc_step){.time = dc_monotonic()};
+    sheet->task = task;
+    sheet->memory_cap = self->memory_cap;
+    if (step != NULL) {
+        memcpy(sheet->job, ((dc_planned_job *)step->lane->job)->job.id, DC_JOB_SIZE);
+        sheet->orders = step->orders;
+        dc_sheet_set_marks(sheet, &step->lane->marks);
+    }
+    self->overseer->write_orders(self->overseer, sheet);
+    dc_pool_start(&self->pool, child);
+    return child;
+}
+
+static dc_time call_age(const dc_child *child, dc_time now)
+{
+    dc_time started = ((volatile dc_turn_progress *)&child->sheet->progress)->call_started;
+    return started == 0 ? 0 : now - started;
+}
+
+long long dc_supervisor_room(const dc_supervisor *self)
+{
+    dc_time now = dc_monotonic();
+    long long turns = 0;
+    long long slow = 0;
+    for (size_t i = 0; i < self->pool.count; i++) {
+        const dc_child *child = self->pool.children[i];
+        bool counts = child->sheet->task == DC_TASK_TURN && !child->hung;
+        turns += counts;
+        slow += counts && call_age(child, now) > self->session.settings.slow_after;
+    }
+    /* Slow jobs never use up the last process of a supervisor that stays. */
+    bool adds_one = self->scheduler.resident && slow == turns;
+    return now < self->start_at ? 0 : DC_MAX(self->workers - turns, adds_one);
+}
+
+static void report(dc_supervisor *self, const dc_child *child, const dc_turn_result *result, char *error)
+{
+    const dc_job *job = &((dc_planned_job *)child->step.lane->job)->job;
+    dc_job turn = {.is_queue = job->is_queue, .native = !child->sheet->portable, .error = error};
+    memcpy(turn.id, job->id, DC_JOB_SIZE);
+    dc_job_add_turn(&turn, DC_TURN_PLAIN, result);
+    self->overseer->report(self->overseer, child->sheet->pid, &turn, child->ended);
+}
+
+/* The result of a process that ended in the middle of its turn, from how far the sheet had got. */
+static void read_death(const dc_child *child, dc_turn_result *result, char error[DC_ERROR_SIZE])
+{
+    const dc_sheet *sheet = child->sheet;
+    char how[DC_ERROR_SIZE];
+    dc_pool_describe_end(child, how, sizeof how);
+    dc_format(error, DC_ERROR_SIZE, "Process %lld %s", (long long)sheet->pid, how);
+    result->stop = DC_STOP_DIED;
+    result->took += call_age(child, dc_monotonic());
+    result->counts.failed += result->in_item;
+    if (child->ending.exit_status == DC_EXIT_OVER_LIMIT && sheet->time_limit > 0) {
+        dc_describe_overrun(error, sheet->job, sheet->time_limit, true);
+        /* It has failed, and pauses like any failed item. */
+        result->stop = result->in_item ? DC_STOP_BUDGET : DC_STOP_ERROR;
+    }
+}
+
+static void end_turn(dc_supervisor *self, dc_child *child)
+{
+    dc_sheet *sheet = child->sheet;
+    dc_lane *lane = child->step.lane;
+    dc_planned_job *planned = lane->job;
+    if (!sheet->began) {
+        dc_scheduler_take_back(&child->step);
+        self->saw_refusal |= sheet->declined;
+        if (!sheet->declined && !sheet->dismissed && !dc_stop_signalled()) {
+            dc_supervisor_note_failed_start(self, child);
+        }
+        return;
+    }
+    self->failed_starts = 0;
+    dc_turn_result result = sheet->progress.result;
+    char error[DC_ERROR_SIZE];
+    dc_format(error, sizeof error, "%.*s", DC_ERROR_SIZE - 1, sheet->error);
+    if (sheet->answered) {
+        dc_sheet_get_marks(sheet, &lane->marks);
+    } else {
+        read_death(child, &result, error);
+        self->saw_death = true;
+    }
+    self->saw_refusal |= result.stop == DC_STOP_INTERRUPTED;
+    if (lane->plan.scheduled && (sheet->due_at != 0 || result.started)) {
+        /* If it did not say, the next survey does. */
+        lane->plan.due_at = sheet->due_at != 0 ? dc_supervisor_time_of(sheet->due_at) : DC_FOREVER;
+        self->saw_death |= sheet->due_at == 0;
+    }
+    if (child->hung) {
+        dc_scheduler_unhang(&child->step);
+    } else {
+        dc_scheduler_report(&self->scheduler, &child->step, &result, dc_monotonic());
+    }
+    dc_job_add_turn(&planned->job, child->step.orders.kind, &result);
+    planned->job.drain.used_portable |= sheet->portable;
+    if (error[0] != '\0') {
+        dc_replace_text(&planned->job.error, error);
+    }
+    report(self, child, &result, error[0] != '\0' ? error : NULL);
+}
+
+void dc_supervisor_listen(dc_supervisor *self, dc_time span)
+{
+    dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
+    dc_time now = dc_monotonic();
+    bool reports = !self->scheduler.resident && now - self->reported_at >= REPORT_INTERVAL;
+    self->reported_at = reports ? now : self->reported_at;
+    for (size_t i = self->pool.count; i-- > 0;) {
+        dc_child *child = self->pool.children[i];
+        const dc_sheet *sheet = child->sheet;
+        if (!sheet->began && !sheet->answered && now - child->step.time > BOOT_LIMIT) {
+            dc_pool_kill(child);
+        }
+        if (sheet->task != DC_TASK_TURN) {
+            continue;
+        }
+        if (child->ended) {
+            end_turn(self, child);
+            dc_pool_remove(&self->pool, child);
+        } else if (!child->hung && call_age(child, now) > self->session.settings.lock_timeout) {
+            child->hung = true;
+            dc_scheduler_hang(&self->scheduler, &child->step, now);
+        } else if (reports && sheet->began) {
+            dc_turn_result so_far = sheet->progress.result;
+            report(self, child, &so_far, NULL);
+        }
+    }
+}
+
+void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss)
+{
+    dc_time dismissed_at = 0;
+    while (self->pool.count > 0) {
+        dismissed_at = dismissed_at == 0 && (dismiss || dc_stop_signalled()) ? dc_monotonic() : dismissed_at;
+        for (size_t i = self->pool.count; i-- > 0 && dismissed_at != 0;) {
+            dc_child *child = self->pool.children[i];
+            child->sheet->dismissed = true;
+            bool is_survey = child->sheet->task == DC_TASK_SURVEY && child->sheet->answered;
+            if (is_survey || (dc_stop_signalled_twice() && dc_monotonic() - dismissed_at > NOTICE_TIME)) {
+                dc_pool_kill(child);
+            }
+            if (child->ended && child->sheet->task != DC_TASK_TURN) {
+                dc_pool_remove(&self->pool, child);
+            }
+        }
+        dc_supervisor_listen(self, self->pool.count > 0 ? REPORT_INTERVAL : 0);
+    }
+}

@@ -1,0 +1,80 @@
+/* The executor that gives every turn a fresh process, for one run or for good. It runs no job itself. */
+#ifndef DRUCRON_SUPERVISOR_H
+#define DRUCRON_SUPERVISOR_H
+
+#include "src/process/pool.h"
+
+/* A job as the application plans it. */
+typedef struct {
+    dc_job job; /* its id, kind and results; first, so that a lane's job is always a dc_job */
+    dc_plan plan;
+    dc_time spent; /* of its budget, in the process that began the run */
+    long long due; /* Unix time, for a scheduled job */
+    size_t index;  /* in the last survey */
+} dc_planned_job;
+
+typedef struct {
+    dc_planned_job *jobs; /* the supervisor frees the array */
+    size_t count;
+    long long finish_due;         /* Unix time; negative for never */
+    char generation[DC_KEY_SIZE]; /* changes with the application's code */
+    bool paused;                  /* there are no jobs for now */
+} dc_survey;
+
+/* What a supervisor asks of its application, besides what any run does. */
+typedef struct dc_overseer dc_overseer;
+struct dc_overseer {
+    /* Puts what a job process needs to boot on its sheet. */
+    void (*write_orders)(dc_overseer *self, dc_sheet *sheet);
+    /* Cheap, and changes whenever a new survey is needed. */
+    void (*revision)(dc_overseer *self, char revision[DC_KEY_SIZE]);
+    void (*read_survey)(dc_overseer *self, const dc_sheet *answer, dc_survey *survey);
+    /* What one turn has done so far, or in all. */
+    void (*report)(dc_overseer *self, long long pid, const dc_job *turn, bool ended);
+    /* Something that an operator may want to read. */
+    void (*notice)(dc_overseer *self, const char *text);
+};
+
+typedef struct {
+    /* Set by the caller, along with the pool's command and the session's first group of fields. */
+    dc_session session;
+    dc_overseer *overseer;
+    dc_pool pool;
+    long long workers;
+    long long memory_cap;
+
+    dc_scheduler scheduler; /* each lane's job is a dc_planned_job of its own */
+    int failed_starts;      /* in a row */
+    dc_time start_at;       /* no process is started before then */
+    bool saw_death;         /* since the last rescue */
+    bool saw_refusal;       /* a job process has declined, or was interrupted, since the caller last looked */
+    dc_time reported_at;
+    char error[DC_ERROR_SIZE];
+} dc_supervisor;
+
+/* One run. DC_BACKEND_ERROR if job processes do not start. */
+dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, bool finish, dc_time time_limit);
+/* Until a signal comes, or the host ends. */
+void dc_supervisor_work(dc_supervisor *self);
+void dc_supervisor_free(dc_supervisor *self);
+
+/* What those two share. */
+
+dc_lane *dc_supervisor_add(dc_supervisor *self, const dc_planned_job *job);
+void dc_supervisor_remove(dc_supervisor *self, size_t index);
+/* A Unix time on the scheduler's clock. */
+dc_time dc_supervisor_time_of(long long unix_time);
+/* NULL if it could not even be asked for. */
+dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step);
+/* The turns that may start now. */
+long long dc_supervisor_room(const dc_supervisor *self);
+/* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.
+ */
+void dc_supervisor_listen(dc_supervisor *self, dc_time span);
+/* Counts a child that ended before it had booted, and holds the next start back. */
+void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child);
+/* Waits for all children. With dismiss, or after a signal, they stop after the hook or item in hand. */
+void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss);
+dc_owner dc_supervisor_rescuer(const dc_supervisor *self);
+
+#endif

@@ -1,0 +1,152 @@
+#include "src/run/call.h"
+
+#include "src/run/failures.h"
+
+#include <string.h>
+
+/* PHP code can catch the time limit's exception, and then gets it again. */
+#define LIMIT_REPEAT DC_SECOND
+
+/* Tells the watchdog. item is NULL for the call that it knows of. */
+static void publish_call(dc_session *session, const char *item)
+{
+    const dc_call *call = &session->call;
+    dc_vitals *vitals = dc_watchdog_lock(session->watchdog);
+    vitals->call_started = call->started_at;
+    vitals->poke_at = DC_MIN(call->stack_due_at, call->limit_due_at);
+    if (item != NULL) {
+        memcpy(vitals->item, item, strlen(item) + 1);
+        vitals->end_at = session->settings.grace > 0 ? call->limit_due_at + session->settings.grace : DC_FOREVER;
+    }
+    session->row_has_stack |= vitals->row_has_stack;
+    vitals->row_has_stack = false;
+    dc_watchdog_unlock(session->watchdog);
+}
+
+dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, bool announce, dc_verdict *verdict)
+{
+    /* The portable store has announced its item. */
+    if (item == NULL || item->handle == NULL) {
+        dc_status status = dc_session_announce(session, announce ? item : NULL, 0);
+        if (status != DC_OK) {
+            return status;
+        }
+    }
+    const char *key = item == NULL ? "" : item->key;
+    dc_time started = dc_monotonic();
+    dc_call *call = &session->call;
+    *call = (dc_call){.job = job,
+                      .started_at = started,
+                      .stack_due_at = started + session->settings.slow_after,
+                      .limit_due_at = started + (job->time_limit > 0 ? job->time_limit : DC_FOREVER),
+                      .fair = call->fair};
+    session->recorder.flight->fair = call->fair;
+    dc_recorder_enter(&session->recorder, key, item == NULL ? "" : item->fingerprint);
+    publish_call(session, key);
+
+    verdict->delay = 0;
+    verdict->error[0] = '\0';
+    session->host->call(session->host, job, item, verdict);
+
+    verdict->took = dc_monotonic() - started;
+    call->started_at = 0;
+    call->job = NULL;
+    publish_call(session, NULL);
+    /* A death stays on the recorder until it is in the failure table. */
+    if (verdict->kind != DC_VERDICT_DEATH) {
+        dc_recorder_leave(&session->recorder);
+    }
+
+    if (verdict->kind == DC_VERDICT_SUCCESS && call->timed_out) {
+        verdict->kind = DC_VERDICT_FAILURE;
+    }
+    if (verdict->kind != DC_VERDICT_SUCCESS) {
+        session->host->explain(session->host, job, verdict);
+    }
+    if (verdict->error[0] != '\0') {
+        dc_replace_text(&job->error, verdict->error);
+    }
+    return DC_OK;
+}
+
+dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict, dc_record *record)
+{
+    dc_host *host = session->host;
+    bool died = verdict->kind == DC_VERDICT_DEATH;
+    dc_charge charge = {.job = job->id,
+                        .item = item == NULL ? "" : item->key,
+                        .fingerprint = item == NULL ? "" : item->fingerprint,
+                        .error = verdict->error,
+                        .owner = session->owner.id,
+                        .max_attempts = job->max_attempts,
+                        .now = died ? 0 : host->now(host),
+                        .lease = job->drain.options.lease,
+                        .fair = session->call.fair};
+    /* Once taken for dead, the item and its record may be another's. */
+    dc_status status = dc_session_confirm(session);
+    if (status == DC_OK) {
+        status = died ? dc_failures_charge_death(session->db, &session->settings, &charge, record)
+                      : dc_failures_charge(session->db, &session->settings, &charge, verdict->kind == DC_VERDICT_UNREADABLE, record);
+    }
+    if (died) {
+        host->died(host, job->id, charge.item, verdict->error);
+    }
+    if (status == DC_OK && record->state == DC_RECORD_ASIDE) {
+        host->set_aside(host, job->id, charge.item, verdict->error);
+    }
+    return status;
+}
+
+void dc_call_enter_job_code(dc_session *session)
+{
+    dc_recorder_enter(&session->recorder, "", "");
+}
+
+bool dc_call_leave_job_code(dc_session *session, dc_job *job)
+{
+    if (session->host->cause_of_death == NULL) {
+        dc_recorder_leave(&session->recorder);
+        return false;
+    }
+    dc_verdict verdict = {.kind = DC_VERDICT_DEATH};
+    dc_format(verdict.error, sizeof verdict.error, "%s", session->host->cause_of_death);
+    dc_replace_text(&job->error, verdict.error);
+    dc_record record;
+    (void)dc_call_blame(session, job, NULL, &verdict, &record);
+    return true;
+}
+
+static bool is_due(dc_session *session, dc_time *due_at, dc_time again_after)
+{
+    dc_time now = dc_monotonic();
+    if (session->call.job == NULL || now < *due_at) {
+        return false;
+    }
+    *due_at = now + again_after;
+    publish_call(session, NULL);
+    return true;
+}
+
+bool dc_call_wants_stack(dc_session *session)
+{
+    return is_due(session, &session->call.stack_due_at, session->settings.slow_after);
+}
+
+bool dc_call_is_over_limit(dc_session *session)
+{
+    bool over = is_due(session, &session->call.limit_due_at, LIMIT_REPEAT);
+    session->call.timed_out |= over;
+    return over;
+}
+
+void dc_call_note_stack(dc_session *session, const char *stack, long long memory)
+{
+    dc_replace_text(&session->call.job->stack, stack);
+    dc_recorder_note_stack(&session->recorder, stack, memory);
+    /* The host's connection is the job's own, which may be between two steps that belong together. */
+    if (session->options != NULL) {
+        session->row_has_stack = true;
+        /* Only a hint for operators: the next check deals with whatever made it fail. */
+        (void)dc_owner_note_stack(&session->owner, session->db, stack, memory);
+    }
+}

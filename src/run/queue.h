@@ -1,0 +1,108 @@
+/* The claim loop: batch size, budget, outcomes and group commit, the same for both stores. */
+#ifndef DRUCRON_QUEUE_H
+#define DRUCRON_QUEUE_H
+
+#include "src/run/marks.h"
+#include "src/run/settings.h"
+#include "src/run/turn_data.h"
+#include "src/store/store.h"
+
+/* How a call to a hook or a worker ended. */
+typedef enum {
+    DC_VERDICT_SUCCESS,
+    DC_VERDICT_REQUEUE,
+    DC_VERDICT_DELAY,
+    DC_VERDICT_SUSPEND,
+    DC_VERDICT_FAILURE,
+    DC_VERDICT_MISHAP,     /* a failure whose cause the host has put right, such as a lost connection */
+    DC_VERDICT_UNREADABLE, /* the payload does not unserialize */
+    DC_VERDICT_DEATH,      /* it is ending the process */
+    DC_VERDICT_ABANDONED,  /* it will never return, through no fault of its own */
+} dc_verdict_kind;
+
+typedef struct {
+    dc_verdict_kind kind;
+    dc_time delay; /* negative for a suspension without one */
+    dc_time took;
+    char error[DC_ERROR_SIZE];
+} dc_verdict;
+
+typedef struct {
+    long long attempts;
+    long long deaths;
+    dc_record_state state;
+} dc_record;
+
+/* The loop's view of everything but the store. Each function gets the drain's context. */
+typedef struct {
+    dc_time (*now)(void *context);
+    /* Asked before every claim and every item: anything but DC_OK ends the turn. It may also set the
+     * result's reason for stopping. */
+    dc_status (*proceed)(void *context);
+    /* Before each claim of a paced queue: takes the next slot of its rate, or says in *wait when that is. */
+    dc_status (*take_slot)(void *context, dc_time *wait);
+    /* Gives back a slot for which there was no item. */
+    dc_status (*return_slot)(void *context);
+    /* Whether the worker's own database connection is inside a transaction. */
+    bool (*in_transaction)(void *context);
+    /* With announce, the item is written down first, so that even a lost host leaves the blame on it.
+     * DC_BUSY, without a delivery, when another process has written it down. */
+    dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
+    /* Fills in each item's record. */
+    dc_status (*recall)(void *context, dc_batch *batch);
+    /* Counts a failure, a death or an unreadable payload against the item. */
+    dc_status (*blame)(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record);
+    dc_status (*forgive)(void *context, const dc_item *item);
+} dc_drain_env;
+
+typedef struct {
+    long long lease;         /* seconds */
+    bool commit_each;        /* no finished item waits for another to be deleted with */
+    bool paced;              /* it has a rate */
+    long long careful_items; /* so many items go one at a time, announced */
+} dc_drain_options;
+
+/* The items in hand. Not on the stack, so that a turn can be wound up from outside. */
+typedef struct {
+    dc_store *store; /* NULL between turns */
+    dc_batch batch;
+    size_t next;         /* the index of the first item that has not started */
+    size_t size;         /* what the last claim asked for */
+    dc_time claimed_at;  /* when it returned */
+    dc_time uncommitted; /* the work of finished items that are not deleted yet */
+    bool disturbed;      /* a worker has used its own queue, so that batches gain nothing */
+    bool claim_in_doubt; /* the answer to a claim was lost */
+    int claim_errors;    /* in a row */
+    bool has_slot;       /* of the queue's rate, not used yet */
+    bool takes_tried;    /* a probe has found no untried item */
+} dc_hand;
+
+typedef struct {
+    /* Set by the caller. Either store may be NULL. */
+    const dc_drain_env *env;
+    void *context;
+    const dc_settings *settings;
+    dc_store *native;
+    dc_store *portable;
+    dc_drain_options options;
+
+    dc_turn_orders orders; /* of the current or last turn */
+    dc_turn_result result; /* of the same */
+    dc_hand hand;
+    dc_marks marks;     /* last from turn to turn */
+    bool used_portable; /* in any turn */
+    bool unsettled;     /* a native batch could not be given back, and needs a rescue */
+} dc_drain;
+
+/* The seconds for which an item is left alone after so many failures; 0 while only its lease counts. */
+long long dc_back_off(const dc_settings *settings, long long lease, long long attempts);
+
+/* Works the queue for one turn. Whatever the status, the batch has been given back. */
+dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders);
+/* From inside a worker: leaves the table as core would have it now. */
+dc_status dc_drain_settle(dc_drain *drain);
+/* Ends a turn, also one whose worker will never return. Does nothing between turns. */
+dc_status dc_drain_wind_up(dc_drain *drain);
+void dc_drain_free(dc_drain *drain);
+
+#endif

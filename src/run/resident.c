@@ -1,0 +1,214 @@
+/* A scheduler that stays: jobs run as they come due and as items arrive, the longest-waiting first.
+ *
+ * It only has to be about right, since each turn asks again under its job's lock. */
+#include "src/run/policy.h"
+
+/* How long a queue keeps a process while others are free, and while none is. */
+#define LONG_SLICE (5 * DC_SECOND)
+#define SHORT_SLICE DC_SECOND
+/* How long a queue rests where core would leave it until the next run, and a slow hook holds up the finish. */
+#define REST (60 * DC_SECOND)
+/* An item that has died twice waits this long, so that one bad moment does not set it aside. */
+#define SUSPECT_REST (10 * DC_SECOND)
+/* Stands for more items than there are processes. */
+#define PLENTY 1000000
+/* The first failures in a row that make an outage, and the most to which that grows. */
+#define OUTAGE_STREAK 10
+#define LONGEST_STREAK 1280
+/* An outage this soon after the last one points to bad items, so twice as many are tried before the next. */
+#define OUTAGE_MEMORY (600 * DC_SECOND)
+#define FIRST_PROBE_AFTER (5 * DC_SECOND)
+#define PROBE_INTERVAL (15 * DC_SECOND)
+
+bool dc_lane_is_watched(const dc_lane *lane)
+{
+    return lane->plan.is_queue && !lane->plan.retired && (!lane->plan.scheduled || lane->started);
+}
+
+void dc_lane_see(dc_lane *lane, long long count, long long newest, bool exact, dc_time now)
+{
+    dc_sight *sight = &lane->sight;
+    bool is_news = count != sight->count || newest != sight->newest || now >= sight->stale_until;
+    sight->count = count;
+    sight->newest = newest;
+    if (is_news) {
+        sight->waiting = exact ? count : DC_MAX(count, sight->waiting);
+    }
+}
+
+static bool wants_trial(const dc_lane *lane, dc_time now)
+{
+    return lane->trials.waiting > 0 && now >= lane->trials.ready_at && dc_lane_is_watched(lane);
+}
+
+/* When the lane can have a turn, as things stand. */
+static dc_time ready_time(const dc_lane *lane)
+{
+    bool is_alone = lane->running == 0;
+    if (lane->plan.retired || !dc_lane_has_room(lane)) {
+        return DC_FOREVER;
+    }
+    if (!dc_lane_is_watched(lane)) {
+        return is_alone ? DC_MAX(lane->ready_at, lane->plan.due_at) : DC_FOREVER;
+    }
+    if (lane->sight.waiting > 0 && (is_alone || !lane->outage.on)) {
+        return lane->ready_at;
+    }
+    return lane->trials.waiting > 0 ? DC_MAX(lane->ready_at, lane->trials.ready_at) : DC_FOREVER;
+}
+
+/* Hooks read the time of the last finish as that of their last run, so it must not move between them. */
+static bool is_round_over(const dc_scheduler *scheduler, dc_time now)
+{
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        const dc_lane *lane = scheduler->lanes[i];
+        bool pending = lane->running > 0 ? now - lane->given_at < REST : ready_time(lane) <= now && lane->setbacks == 0;
+        if (lane->plan.in_round && pending) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static dc_turn_orders orders_for(dc_lane *lane, dc_time slice, dc_time now)
+{
+    dc_outage *outage = &lane->outage;
+    dc_turn_orders orders = {.slice = slice, .suspect_rest = SUSPECT_REST};
+    if (lane->plan.scheduled) {
+        orders.slice = DC_MIN(slice, lane->plan.budget - lane->spent);
+    }
+    /* Trials and plain turns alternate, so that neither starves the other. */
+    lane->trials.was_last = wants_trial(lane, now) && (!lane->trials.was_last || lane->sight.waiting == 0);
+    if (lane->trials.was_last) {
+        orders.kind = DC_TURN_TRIAL;
+        /* One at a time. */
+        lane->trials.ready_at = now + SHORT_SLICE;
+        return orders;
+    }
+    lane->sight.waiting -= lane->sight.waiting > 0;
+    if (outage->on) {
+        orders.kind = outage->probes++ % 2 == 0 ? DC_TURN_PROBE_TAIL : DC_TURN_PROBE_HEAD;
+        return orders;
+    }
+    outage->limit = outage->ended_at != 0 && now - outage->ended_at < OUTAGE_MEMORY ? outage->limit : OUTAGE_STREAK;
+    orders.streak_limit = DC_MAX(outage->limit - outage->streak, 1);
+    return orders;
+}
+
+dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
+{
+    if (now >= scheduler->finish_at && is_round_over(scheduler, now)) {
+        scheduler->finish_at = DC_FOREVER;
+        return (dc_step){.kind = DC_STEP_FINISH};
+    }
+    dc_lane *next = NULL;
+    long long ready = 0;
+    dc_time wake_at = scheduler->finish_at > now ? scheduler->finish_at : DC_FOREVER;
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        dc_lane *lane = scheduler->lanes[i];
+        dc_time ready_at = ready_time(lane);
+        if (ready_at > now) {
+            wake_at = DC_MIN(wake_at, ready_at);
+        } else {
+            ready++;
+            next = next == NULL || lane->given_at < next->given_at ? lane : next;
+        }
+    }
+    if (next == NULL || room <= 0) {
+        return (dc_step){.kind = DC_STEP_WAIT, .time = wake_at};
+    }
+    if (now >= next->marks_until) {
+        dc_id_map_erase_value(&next->marks, DC_MARK_IDLE);
+    }
+    /* The last free process comes back soon, for whatever turns up meanwhile. */
+    return (dc_step){.kind = DC_STEP_TURN, .lane = next, .orders = orders_for(next, room > ready ? LONG_SLICE : SHORT_SLICE, now)};
+}
+
+/* A span that doubles with each setback. */
+static dc_time growing(dc_time first, int setbacks, dc_time most)
+{
+    return setbacks == 0 ? 0 : DC_MIN(first << DC_MIN(setbacks - 1, 20), most);
+}
+
+/* Returns how long the queue waits for its next probe, or 0 outside an outage. */
+static dc_time follow_outage(dc_outage *outage, const dc_turn_result *result, dc_time now)
+{
+    outage->streak = result->streak + (result->counts.succeeded > 0 ? 0 : outage->streak);
+    if (outage->on && result->counts.succeeded > 0) {
+        *outage = (dc_outage){.limit = DC_MIN(2 * outage->limit, LONGEST_STREAK), .ended_at = now};
+    }
+    if (!outage->on && outage->streak >= DC_MAX(outage->limit, OUTAGE_STREAK)) {
+        outage->on = true;
+        return FIRST_PROBE_AFTER;
+    }
+    return outage->on && result->counts.failed > 0 ? PROBE_INTERVAL : 0;
+}
+
+static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_turn_result *result)
+{
+    switch (result->stop) {
+    case DC_STOP_SUSPENDED:
+        return DC_MAX(result->delay < 0 ? REST : result->delay, lane->setbacks > 0 ? DC_SECOND : 0);
+    case DC_STOP_THROTTLED:
+        return result->delay;
+    case DC_STOP_ERROR:
+        return lane->plan.is_queue ? growing(4 * DC_SECOND, DC_MAX(lane->setbacks, 1), REST) : 0;
+    case DC_STOP_DIED:
+        /* A death in an item gets that item out of the way, so those behind it need not wait long. */
+        return turn->orders.kind == DC_TURN_TRIAL ? 0
+               : result->in_item ? growing(50 * DC_MS, lane->setbacks, 2 * DC_SECOND)
+                                 : growing(DC_SECOND, lane->setbacks - (lane->setbacks > 0), REST);
+    case DC_STOP_LOCKED:
+    case DC_STOP_PAUSED:
+    case DC_STOP_NOT_DUE:
+        return DC_SECOND;
+    default:
+        return 0;
+    }
+}
+
+static void note_items(dc_lane *lane, const dc_turn_result *result, dc_time now)
+{
+    if (result->counts.passed_over > 0) {
+        lane->marks_until = now + REST;
+    }
+    if (result->stop != DC_STOP_EMPTY) {
+        lane->sight.waiting = DC_MAX(lane->sight.waiting, result->stop == DC_STOP_BUDGET ? PLENTY : 1);
+        return;
+    }
+    /* What is still in sight cannot be claimed: it is passed over, or another consumer's. */
+    lane->sight.waiting = 0;
+    lane->sight.stale_until = now + growing(DC_SECOND / 8, lane->setbacks, 4 * DC_SECOND);
+}
+
+void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result, dc_time now)
+{
+    dc_lane *lane = turn->lane;
+    bool died = result->stop == DC_STOP_DIED;
+    /* The item that a process dies in is counted as failed. */
+    long long progress = died ? result->counts.succeeded : dc_counts_moved(&result->counts);
+    if (turn->orders.kind == DC_TURN_TRIAL) {
+        lane->trials.setbacks = died ? lane->trials.setbacks + 1 : 0;
+        lane->trials.ready_at = now + growing(50 * DC_MS, lane->trials.setbacks, 5 * DC_SECOND);
+    } else {
+        bool fruitful = lane->plan.is_queue ? progress > 0 : result->started && !died;
+        lane->setbacks = fruitful ? 0 : lane->setbacks + 1;
+    }
+    dc_time pause = pause_after(lane, turn, result);
+    if (lane->plan.is_queue) {
+        note_items(lane, result, now);
+        dc_time until_probe = follow_outage(&lane->outage, result, now);
+        pause = DC_MAX(pause, until_probe);
+    }
+    lane->ready_at = DC_MAX(lane->ready_at, now + pause);
+
+    bool has_more = lane->plan.is_queue && (result->stop != DC_STOP_EMPTY || lane->trials.waiting > 0) &&
+                    result->stop != DC_STOP_SUSPENDED && lane->spent < lane->plan.budget;
+    if (!lane->plan.scheduled || !has_more) {
+        lane->started = false;
+        lane->spent = 0;
+    }
+    if (lane->plan.in_round && result->started) {
+        scheduler->finish_at = now;
+    }
+}

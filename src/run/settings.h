@@ -1,0 +1,25 @@
+/* The thresholds of a run. Drucron\Settings in the stub file explains each and has the defaults. */
+#ifndef DRUCRON_SETTINGS_H
+#define DRUCRON_SETTINGS_H
+
+#include "src/base.h"
+
+/* So many of a queue's items may hang before the queue waits for them. */
+#define DC_MOST_HUNG 3
+
+typedef struct {
+    dc_time lock_timeout;
+    dc_time dead_after;
+    dc_time slow_after;
+    dc_time grace;
+    dc_time backoff_start;
+    dc_time backoff_max;
+    dc_time suspend_max_wait;
+    dc_time suspend_deadline;
+    long long max_deaths;
+    long long prompt_attempts;
+    long long requeue_tries;
+    char site[DC_KEY_SIZE];
+} dc_settings;
+
+#endif

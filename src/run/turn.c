@@ -1,0 +1,287 @@
+#include "src/run/turn.h"
+
+#include "src/run/failures.h"
+#include "src/run/pace.h"
+
+#define PROGRESS_INTERVAL (100 * DC_MS)
+/* Other processes can add failures, and operators pause a queue, at any time. */
+#define RECHECK_INTERVAL DC_SECOND
+/* Hooks that have taken less than this leave the first item a fair try. */
+#define STILL_FRESH DC_SECOND
+
+static dc_time now(void *context)
+{
+    (void)context;
+    return dc_monotonic();
+}
+
+/* Whether the next item would have the whole of a process's time and memory. */
+static bool is_fresh(const dc_worker *worker)
+{
+    if (worker->usage.items > 0 || worker->usage.hooks == 0) {
+        return worker->usage.items == 0;
+    }
+    dc_resources has = worker->session.host->resources(worker->session.host);
+    return dc_monotonic() - worker->started_at < STILL_FRESH && (has.memory_limit == 0 || has.memory < has.memory_limit / 2);
+}
+
+/* Whether another item might not fit. The first always starts, or a tight limit would let none run. */
+static bool is_exhausted(dc_worker *worker)
+{
+    dc_usage *usage = &worker->usage;
+    dc_resources has = worker->session.host->resources(worker->session.host);
+    /* A turn's first item loads its code and fills its caches. */
+    bool is_warm = dc_counts_moved(&worker->job->drain.result.counts) > 1;
+    if (has.memory != usage->memory) {
+        usage->memory_step = is_warm ? DC_MAX(has.memory - usage->memory, 0) : 0;
+        usage->memory = has.memory;
+    }
+    if (usage->items == 0) {
+        usage->memory_at_start = has.memory;
+        return false;
+    }
+    long long room = has.memory_limit - usage->memory_at_start;
+    bool near_limit = has.memory - usage->memory_at_start > room / 10 * 7 || has.memory + 2 * usage->memory_step > has.memory_limit;
+    return (has.memory_limit > 0 && near_limit) || (worker->memory_cap > 0 && has.memory > worker->memory_cap) ||
+           has.time_left < 2 * usage->longest_call + 250 * DC_MS;
+}
+
+static dc_status proceed(void *context)
+{
+    dc_worker *worker = context;
+    dc_host *host = worker->session.host;
+    dc_turn_result *result = &worker->job->drain.result;
+    dc_time time = dc_monotonic();
+    result->took = time - worker->turn_started_at;
+    result->in_item = false;
+    worker->session.recorder.flight->succeeded = result->counts.succeeded;
+    worker->session.call.fair = is_fresh(worker);
+    if (worker->progress != NULL) {
+        worker->progress->result = *result;
+    }
+    if (time >= worker->progress_due_at) {
+        worker->progress_due_at = time + PROGRESS_INTERVAL;
+        dc_job so_far = *worker->job;
+        dc_job_add_turn(&so_far, DC_TURN_PLAIN, result);
+        so_far.stop = DC_STOP_NONE;
+        if (!host->progress(host, &so_far) && !host->ending) {
+            return DC_INTERRUPTED;
+        }
+    }
+    if (time - worker->pause_checked_at >= RECHECK_INTERVAL) {
+        worker->pause_checked_at = time;
+        result->stop = host->is_paused(host, worker->job) ? DC_STOP_PAUSED : result->stop;
+    }
+    dc_status status = dc_session_check(&worker->session);
+    return status == DC_OK && is_exhausted(worker) ? DC_EXHAUSTED : status;
+}
+
+static dc_status take_slot(void *context, dc_time *wait)
+{
+    dc_worker *worker = context;
+    return dc_pace_take(worker->session.db, worker->job->id, worker->job->interval, wait, &worker->slot);
+}
+
+static dc_status return_slot(void *context)
+{
+    dc_worker *worker = context;
+    return dc_pace_return(worker->session.db, worker->job->id, worker->job->interval, worker->slot);
+}
+
+static bool in_transaction(void *context)
+{
+    dc_host *host = ((dc_worker *)context)->session.host;
+    return host->in_transaction(host);
+}
+
+/* Runs the hook, or with an item the worker. */
+static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict *verdict)
+{
+    dc_worker *worker = context;
+    dc_turn_result *result = &worker->job->drain.result;
+    result->in_item = item != NULL;
+    result->fair = worker->session.call.fair;
+    if (worker->progress != NULL) {
+        worker->progress->result = *result;
+        worker->progress->call_started = dc_monotonic();
+    }
+    worker->usage.items += item != NULL;
+    worker->usage.hooks += item == NULL;
+    dc_status status = dc_call_job(&worker->session, worker->job, item, announce, verdict);
+    if (status == DC_OK && item != NULL) {
+        worker->usage.longest_call = DC_MAX(worker->usage.longest_call, verdict->took);
+    }
+    if (worker->progress != NULL) {
+        worker->progress->call_started = 0;
+    }
+    return status;
+}
+
+static dc_status recall(void *context, dc_batch *batch)
+{
+    dc_worker *worker = context;
+    dc_job *queue = worker->job;
+    dc_status status = DC_OK;
+    if (!worker->has_failures && dc_monotonic() - worker->failures_checked_at > RECHECK_INTERVAL) {
+        worker->failures_checked_at = dc_monotonic();
+        status = dc_failures_exist(worker->session.db, queue->id, &worker->has_failures);
+    }
+    dc_time rest = queue->drain.orders.suspect_rest + dc_monotonic() - worker->turn_started_at;
+    return status == DC_OK && worker->has_failures ? dc_failures_recall(worker->session.db, queue->id, batch, rest) : status;
+}
+
+static dc_status blame(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record)
+{
+    dc_worker *worker = context;
+    worker->has_failures = true;
+    return dc_call_blame(&worker->session, worker->job, item, verdict, record);
+}
+
+static dc_status forgive(void *context, const dc_item *item)
+{
+    dc_worker *worker = context;
+    return dc_failures_clear(worker->session.db, worker->job->id, item->key);
+}
+
+static const dc_drain_env drain_env = {now, proceed, take_slot, return_slot, in_transaction, deliver, recall, blame, forgive};
+
+/* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
+static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
+{
+    dc_session *session = &worker->session;
+    dc_host *host = session->host;
+    dc_status status = dc_session_take_job(session, job);
+    if (status != DC_OK) {
+        result->stop = status == DC_BUSY ? DC_STOP_LOCKED : DC_STOP_NONE;
+        return status == DC_BUSY ? DC_OK : status;
+    }
+    if (host->is_paused(host, job)) {
+        result->stop = DC_STOP_PAUSED;
+    } else if (!job->started && !host->ending) {
+        dc_call_enter_job_code(session);
+        job->started = host->starting(host, job);
+        bool broken = job->started && job->is_queue && !host->ending && !host->prepare(host, job);
+        bool died = dc_call_leave_job_code(session, job);
+        job->started |= died;
+        result->stop = died ? DC_STOP_DIED : host->ending ? DC_STOP_NONE : broken ? DC_STOP_ERROR : job->started ? DC_STOP_NONE : DC_STOP_NOT_DUE;
+    }
+    result->started = job->started;
+    if (worker->progress != NULL) {
+        worker->progress->result = *result;
+    }
+    return host->ending ? DC_ENDING : DC_OK;
+}
+
+static dc_status run_hook(dc_worker *worker, dc_job *hook, dc_turn_result *result)
+{
+    dc_status status = admit(worker, hook, result);
+    dc_verdict verdict;
+    if (status != DC_OK || result->stop != DC_STOP_NONE || (status = deliver(worker, NULL, false, &verdict)) != DC_OK) {
+        return status;
+    }
+    result->took = verdict.took;
+    if (verdict.kind == DC_VERDICT_ABANDONED) {
+        return DC_ENDING;
+    }
+    if (verdict.kind == DC_VERDICT_DEATH) {
+        dc_record record;
+        result->stop = DC_STOP_DIED;
+        (void)dc_call_blame(&worker->session, hook, NULL, &verdict, &record);
+        return DC_ENDING;
+    }
+    result->stop = verdict.kind == DC_VERDICT_SUCCESS ? DC_STOP_EMPTY : DC_STOP_ERROR;
+    return DC_OK;
+}
+
+static void equip(dc_worker *worker, dc_job *queue)
+{
+    dc_session *session = &worker->session;
+    dc_native_store *store = &worker->store;
+    dc_native_store_init(store);
+    store->db = session->db;
+    store->host = session->host;
+    store->watchdog = session->watchdog;
+    store->lease = &session->lease;
+    store->job = queue->id;
+    store->queue = dc_job_queue_name(queue);
+    store->lease_seconds = queue->drain.options.lease;
+
+    queue->drain.env = &drain_env;
+    queue->drain.context = worker;
+    queue->drain.settings = &session->settings;
+    queue->drain.native = queue->native ? &store->store : NULL;
+    queue->drain.options.paced = queue->interval > 0;
+}
+
+static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orders *orders, dc_turn_result *result)
+{
+    equip(worker, queue);
+    /* An open transaction may have items of its own, which only its connection can see. */
+    bool has_items = true;
+    dc_status status = queue->native && !in_transaction(worker) ? dc_native_store_has_items(worker->session.db, dc_job_queue_name(queue), &has_items) : DC_OK;
+    if (status != DC_OK || !has_items) {
+        result->stop = status == DC_OK ? DC_STOP_EMPTY : DC_STOP_ERROR;
+        return status;
+    }
+    status = admit(worker, queue, result);
+    if (status != DC_OK || result->stop != DC_STOP_NONE) {
+        return status;
+    }
+
+    worker->turn_started_at = worker->pause_checked_at = dc_monotonic();
+    worker->progress_due_at = worker->turn_started_at + PROGRESS_INTERVAL;
+    worker->failures_checked_at = -RECHECK_INTERVAL;
+    worker->has_failures = false;
+    status = dc_drain_turn(&queue->drain, orders);
+    result->took = dc_monotonic() - worker->turn_started_at;
+    dc_native_store_free(&worker->store);
+
+    if (dc_is_database_error(status)) {
+        dc_replace_text(&queue->error, worker->session.db->error);
+    } else if (status == DC_BACKEND_ERROR && queue->drain.portable == NULL) {
+        dc_replace_text(&queue->error, "A transaction is open, and the queue has no backend to work inside it");
+    }
+    if (status != DC_OK && result->stop != DC_STOP_DIED) {
+        bool stopped = status == DC_INTERRUPTED || status == DC_LOST || status == DC_ENDING;
+        result->stop = status == DC_EXHAUSTED ? DC_STOP_EXHAUSTED : stopped ? DC_STOP_INTERRUPTED : DC_STOP_ERROR;
+    }
+    return status == DC_BACKEND_ERROR ? DC_OK : status;
+}
+
+dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orders *orders, dc_turn_result *result)
+{
+    /* Where the portable store and the progress find it too. */
+    dc_turn_result *own = &job->drain.result;
+    *own = (dc_turn_result){0};
+    worker->job = job;
+    worker->turn_started_at = dc_monotonic();
+    dc_status status = job->is_queue ? work_queue(worker, job, orders, own) : run_hook(worker, job, own);
+    worker->job = NULL;
+    *result = *own;
+    dc_job_add_turn(job, orders->kind, result);
+    return status;
+}
+
+dc_status dc_worker_conclude(dc_worker *worker, dc_job *job)
+{
+    bool came_through = job->stop == DC_STOP_EMPTY || job->stop == DC_STOP_BUDGET || job->stop == DC_STOP_ERROR ||
+                        job->stop == DC_STOP_ITEM_LIMIT || dc_counts_moved(&job->counts) > 0;
+    bool clears = job->goes_last && came_through && job->stop != DC_STOP_DIED;
+    job->goes_last = false;
+    if (job->started && !job->finished) {
+        job->finished = true;
+        worker->session.host->finished(worker->session.host, job);
+    }
+    return clears ? dc_failures_clear(worker->session.db, job->id, "") : DC_OK;
+}
+
+size_t dc_worker_rank(dc_job *job, const dc_result *last_jobs, bool *trial_first)
+{
+    dc_job_state state = DC_JOB_SUSPECT;
+    size_t rank = dc_failures_rank(last_jobs, job->id, &state);
+    job->goes_last = rank > 0;
+    /* Whatever ended the process was in one batch. */
+    job->drain.options.careful_items = state == DC_JOB_SEARCH ? DC_BATCH_MAX : 0;
+    *trial_first = state == DC_JOB_TRIAL;
+    return rank;
+}

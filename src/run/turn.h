@@ -1,0 +1,51 @@
+/* Carries out turns in this process: joins the claim loop to the session, the failure table and the host. */
+#ifndef DRUCRON_TURN_H
+#define DRUCRON_TURN_H
+
+#include "src/run/call.h"
+#include "src/store/native_store.h"
+
+/* A turn as it goes, for a supervisor that reads it from another process. */
+typedef struct {
+    dc_turn_result result;
+    dc_time call_started; /* monotonic; 0 between calls */
+} dc_turn_progress;
+
+/* What this process has used. */
+typedef struct {
+    long long hooks;
+    long long items;
+    long long memory_at_start; /* before its first item */
+    long long memory_step;     /* what the last item added, unless it was its turn's first */
+    long long memory;
+    dc_time longest_call;
+} dc_usage;
+
+typedef struct {
+    /* Set by the caller, along with the session's first group of fields. */
+    dc_session session;
+    long long memory_cap;                /* past which it is exhausted, whatever PHP allows; 0 for none */
+    volatile dc_turn_progress *progress; /* or NULL */
+
+    dc_time started_at;
+    dc_usage usage;
+
+    /* The turn under way. */
+    dc_job *job; /* NULL between turns */
+    dc_native_store store;
+    dc_time turn_started_at;
+    dc_time progress_due_at;
+    dc_time pause_checked_at;
+    dc_time failures_checked_at;
+    bool has_failures;
+    long long slot; /* of its rate */
+} dc_worker;
+
+/* A failure of the job alone, or of its backend, is DC_OK here. The result is added to the job's. */
+dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orders *orders, dc_turn_result *result);
+/* Tells the host that a job has ended, if it had started, and clears it of having ended a process. */
+dc_status dc_worker_conclude(dc_worker *worker, dc_job *job);
+/* Says why a job goes last, if it does, and readies it for that. */
+size_t dc_worker_rank(dc_job *job, const dc_result *last_jobs, bool *trial_first);
+
+#endif

@@ -1,0 +1,298 @@
+#include "src/store/lease.h"
+
+#include "src/store/id_set.h"
+#include "src/liveness/owner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Any other way into the table would lock rows that are not ours. */
+#define BY_ID "{queue} FORCE INDEX (PRIMARY)"
+/* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row
+ * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
+#define NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
+#define UPDATE_BY_ID NO_WAIT "UPDATE " BY_ID
+#define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
+/* Room for a piece of a statement with a number or two in it. */
+#define PIECE 192
+
+bool dc_lease_is_id_list(const char *text)
+{
+    return text != NULL && text[0] != '\0' && text[strspn(text, "0123456789,")] == '\0';
+}
+
+/* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the fence is shut. */
+static void begin_fenced(dc_sql *sql, const char *owner, const char *comparison, long long fence)
+{
+    dc_sql_add(sql,
+               "START TRANSACTION; SELECT MAX(lease) INTO @lease FROM {drucron_owner} "
+               "WHERE " DC_OWN_ROW " AND fence %s %lld FOR UPDATE; ",
+               comparison, fence);
+    dc_sql_bind(sql, owner);
+}
+
+/* Ends the loop's script. The result is the lease and the batch, the same if it is sent again. */
+static dc_status commit_fenced(dc_db *db, dc_lease *lease, dc_sql *sql, dc_result *row)
+{
+    dc_sql_add(sql,
+               "fence = %lld WHERE id = ? AND @lease IS NOT NULL; "
+               "SELECT lease, batch FROM {drucron_owner} WHERE " DC_OWN_ROW "; COMMIT",
+               lease->fence);
+    dc_sql_bind(sql, lease->owner);
+    dc_sql_bind(sql, lease->owner);
+    dc_status status = dc_db_run(db, sql, row);
+    lease->expire = dc_result_number(row, 0, 0);
+    return status == DC_OK && dc_result_rows(row) == 0 ? DC_LOST : status;
+}
+
+static void keep_listed(dc_batch *batch, const char *ids)
+{
+    dc_id_map listed = {0};
+    for (char *end = NULL; ids != NULL && *ids != '\0'; ids = end + (*end != '\0')) {
+        dc_id_map_set(&listed, strtoll(ids, &end, 10), 1);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (dc_id_map_get(&listed, batch->items[i].id) != 0) {
+            batch->items[kept++] = batch->items[i];
+        }
+    }
+    batch->count = kept;
+    dc_id_map_free(&listed);
+}
+
+dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire)
+{
+    dc_id_set ids = {0};
+    long long newest = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        dc_id_set_add(&ids, batch->items[i].id);
+        newest = DC_MAX(newest, batch->items[i].created);
+    }
+    char update[PIECE];
+    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
+
+    dc_sql sql = {0};
+    begin_fenced(&sql, lease->owner, "<", ++lease->fence);
+    /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
+    dc_sql_add(&sql, "SET @batch = NULL; ");
+    dc_id_set_write(&ids, &sql,
+                    "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
+                    "FROM " BY_ID " WHERE",
+                    "FOR UPDATE; SET @batch = NULLIF(@part, '')");
+    dc_id_set_write(&ids, &sql, update, "AND expire = 0 AND @lease IS NOT NULL");
+    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
+    dc_sql_add(&sql,
+               "SET @lease = IF(@batch IS NULL, NULL, @lease); "
+               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, newest = %lld, ",
+               expire, newest);
+    dc_id_set_free(&ids);
+
+    dc_result row;
+    dc_status status = commit_fenced(db, lease, &sql, &row);
+    keep_listed(batch, dc_result_text(&row, 0, 1));
+    dc_result_free(&row);
+    return status;
+}
+
+static long long expiry_for(const dc_item *item, long long now)
+{
+    return item->fate == DC_FATE_DELAY       ? now + item->delay
+           : item->fate == DC_FATE_SET_ASIDE ? DC_ASIDE_EXPIRE
+                                             : 0;
+}
+
+static bool changes_expiry(const dc_item *item)
+{
+    return dc_item_is_due(item) && item->fate != DC_FATE_DONE && item->fate != DC_FATE_KEEP;
+}
+
+static void add_expiry_change(dc_sql *sql, dc_id_set *ids, long long expire)
+{
+    char update[PIECE];
+    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
+    dc_id_set_write(ids, sql, update, "AND expire = @lease");
+    dc_id_set_free(ids);
+}
+
+/* Items in a row that get the same expiry go together. */
+static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now)
+{
+    dc_id_set ids = {0};
+    long long expire = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        if (!changes_expiry(item)) {
+            continue;
+        }
+        if (expiry_for(item, now) != expire) {
+            add_expiry_change(sql, &ids, expire);
+            expire = expiry_for(item, now);
+        }
+        dc_id_set_add(&ids, item->id);
+    }
+    add_expiry_change(sql, &ids, expire);
+}
+
+/* A finished item that someone has released is still finished. One that another has leased is theirs, and
+ * one with another fingerprint has only inherited the id, from a table that was emptied. */
+static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done)
+{
+    dc_sql fence = {0};
+    dc_sql_add(&fence, "AND (expire = @lease OR (expire = 0 AND " DC_FINGERPRINT " IN (''");
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            dc_sql_add(&fence, ",'%.*s'", (int)strspn(item->fingerprint, "0123456789:-"), item->fingerprint);
+        }
+    }
+    dc_sql_add(&fence, ")))");
+    dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
+    dc_sql_free(&fence);
+}
+
+static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, dc_id_set *done,
+                               long long now)
+{
+    dc_sql sql = {0};
+    begin_fenced(&sql, lease->owner, "<", ++lease->fence);
+    add_deletes(&sql, batch, done);
+    add_expiry_changes(&sql, batch, now);
+
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('");
+    const char *separator = "";
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->items[i].fate == DC_FATE_PENDING || batch->items[i].fate == DC_FATE_RUNNING) {
+            dc_sql_add(&sql, "%s%lld", separator, batch->items[i].id);
+            separator = ",";
+        }
+    }
+    dc_sql_add(&sql, "', ''), ");
+
+    dc_result row;
+    dc_status status = commit_fenced(db, lease, &sql, &row);
+    dc_result_free(&row);
+    return status;
+}
+
+/* The usual case needs no lock on the owner row, as deleted ids can stay on its list. */
+static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *done, long long *deleted)
+{
+    char fence[PIECE];
+    dc_format(fence, sizeof fence, "AND expire = %lld", lease->expire);
+    dc_sql sql = {0};
+    bool split = dc_id_set_is_split(done);
+    dc_sql_add(&sql, "%s", split ? "START TRANSACTION; " : "");
+    dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
+    dc_sql_add(&sql, "%s", split ? "COMMIT" : "");
+
+    dc_result result;
+    dc_status status = dc_db_run(db, &sql, &result);
+    *deleted = result.matched;
+    dc_result_free(&result);
+    return status;
+}
+
+dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
+{
+    dc_id_set done = {0};
+    long long due = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        due += dc_item_is_due(item);
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            dc_id_set_add(&done, item->id);
+        }
+    }
+    long long deleted = 0;
+    dc_status status = due > 0 && done.count == due ? delete_finished(db, lease, &done, &deleted) : DC_OK;
+    if (status == DC_OK && deleted < due) {
+        status = settle_fenced(db, lease, batch, &done, now);
+    }
+    dc_id_set_free(&done);
+    return status;
+}
+
+dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
+{
+    dc_result row;
+    dc_status status = dc_db_select(db, &row, DC_BIND(owner),
+                                    "SELECT fence, batch, newest FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    const char *ids = dc_result_text(&row, 0, 1);
+    if (dc_lease_is_id_list(ids)) {
+        /* Also takes back what was reset while the database was out of reach, but no newer item
+         * that has the same id since the table was emptied. */
+        dc_sql sql = {0};
+        begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
+        dc_sql_add(
+            &sql,
+            UPDATE_BY_ID
+            " SET expire = %lld "
+            "WHERE item_id IN (%s) AND expire IN (0, @lease) AND created <= %lld AND @lease IS NOT NULL; "
+            "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
+            expire, ids, dc_result_number(&row, 0, 2), expire);
+        dc_sql_bind(&sql, owner);
+        dc_result changed;
+        status = dc_db_run(db, &sql, &changed);
+        /* The locking read always matches a row. If no write did, the batch has changed since it was read. */
+        status = status == DC_OK && changed.matched < 2 ? DC_BUSY : status;
+        dc_result_free(&changed);
+    }
+    dc_result_free(&row);
+    return status;
+}
+
+dc_status dc_lease_keep_only(dc_db *db, const char *owner, const char *kept)
+{
+    dc_result row;
+    dc_status status =
+        dc_db_select(db, &row, DC_BIND(owner), "SELECT fence, batch FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    const char *ids = dc_result_text(&row, 0, 1);
+    if (dc_lease_is_id_list(ids)) {
+        dc_sql sql = {0};
+        begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
+        dc_sql_add(&sql,
+                   UPDATE_BY_ID
+                   " SET expire = 0 WHERE item_id IN (%s) AND item_id NOT IN (%s) AND expire = @lease; "
+                   "UPDATE {drucron_owner} SET batch = '%s' WHERE id = ? AND @lease IS NOT NULL; COMMIT",
+                   ids, kept, kept);
+        dc_sql_bind(&sql, owner);
+        status = dc_db_run(db, &sql, NULL);
+    }
+    dc_result_free(&row);
+    return status;
+}
+
+dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds)
+{
+    return dc_db_execute(db, holds, DC_BIND(owner),
+                         "SELECT item_id FROM {queue}, {drucron_owner} "
+                         "WHERE item_id = %lld AND expire = lease AND " DC_OWN_ROW,
+                         item);
+}
+
+dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now)
+{
+    dc_status status = DC_OK;
+    for (size_t found = DC_BATCH_MAX; status == DC_OK && found == DC_BATCH_MAX;) {
+        dc_result rows;
+        status = dc_db_select(
+            db, &rows, DC_BIND(queue, job),
+            "SELECT item_id FROM {queue} WHERE expire BETWEEN 1 AND %lld AND name = ? AND expire "
+            "NOT IN (SELECT lease FROM {drucron_owner} WHERE job = ? AND batch IS NOT NULL) LIMIT %d",
+            now - 1, DC_BATCH_MAX);
+        found = dc_result_rows(&rows);
+        dc_sql ids = {0};
+        for (size_t row = 0; row < found; row++) {
+            dc_sql_add(&ids, "%s%lld", row == 0 ? "" : ",", dc_result_number(&rows, row, 0));
+        }
+        if (found > 0) {
+            status = dc_db_execute(db, NULL, NULL,
+                                   UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld",
+                                   ids.text, now);
+        }
+        dc_sql_free(&ids);
+        dc_result_free(&rows);
+    }
+    return status;
+}

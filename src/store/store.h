@@ -1,0 +1,73 @@
+/* Where a queue's items live, as the claim loop sees it. */
+#ifndef DRUCRON_STORE_H
+#define DRUCRON_STORE_H
+
+#include "src/id_map.h"
+
+/* Under 1,000, from which MariaDB turns an IN list into a join. */
+#define DC_BATCH_MAX 990
+
+typedef enum {
+    DC_FATE_PENDING, /* claimed, not started */
+    DC_FATE_RUNNING,
+    DC_FATE_DONE,      /* delete it */
+    DC_FATE_RELEASE,   /* claimable at once, in its place */
+    DC_FATE_PASS_OVER, /* the same, but not for this run */
+    DC_FATE_KEEP,      /* let its lease run out */
+    DC_FATE_DELAY,
+    DC_FATE_SET_ASIDE,
+} dc_fate;
+
+/* What the failure table says of an item. */
+typedef enum {
+    DC_RECORD_NONE,
+    DC_RECORD_FAILING,
+    DC_RECORD_SUSPECT, /* it was running when a process ended */
+    DC_RECORD_RESTING, /* a suspect whose next try is not due */
+    DC_RECORD_ASIDE,
+} dc_record_state;
+
+typedef struct {
+    long long id;          /* a hash where the backend's ids are not numbers */
+    char key[DC_KEY_SIZE]; /* the id as text, for the failure table */
+    /* Tells it from an earlier or later item with the same id. */
+    char fingerprint[DC_KEY_SIZE];
+    const char *data; /* native: the serialized payload, terminated; valid until the next claim */
+    size_t size;
+    long long created; /* native */
+    void *handle;      /* portable: the backend's own item */
+    dc_record_state record;
+    dc_fate fate;
+    long long delay; /* seconds */
+    bool settled;    /* the store has carried out the fate */
+} dc_item;
+
+typedef struct {
+    dc_item *items; /* room for the limit of the claim, in queue order */
+    size_t count;
+} dc_batch;
+
+/* Whether the item has a fate that the store is yet to carry out. */
+static inline bool dc_item_is_due(const dc_item *item)
+{
+    return !item->settled && item->fate != DC_FATE_PENDING && item->fate != DC_FATE_RUNNING;
+}
+
+typedef struct dc_store dc_store;
+struct dc_store {
+    /* Whether it holds several items at once, on a connection that is not the workers'. */
+    bool batched;
+    /* Set by the loop: claims take the newest items, as far as the store can reach them. */
+    bool newest_first;
+
+    /* Leases up to limit items, leaving out ids with a negative mark. None means that none is left. */
+    dc_status (*claim)(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks);
+    /* Readies an item for its worker. *gone when it no longer exists, or another process has it. */
+    dc_status (*load)(dc_store *store, dc_item *item, bool *gone);
+    /* Carries out every fate that is due, and marks those items settled. */
+    dc_status (*settle)(dc_store *store, dc_batch *batch);
+    /* Gives back what the store still holds. The next claim starts from the head of the queue. */
+    dc_status (*reset)(dc_store *store);
+};
+
+#endif
