@@ -520,6 +520,12 @@ class Host
     /** A hook, worker or backend threw. True says that the cause is put right: an item is forgiven that once. */
     public function failed(string $job, \Throwable $error): bool {}
 
+    /**
+     * Follows failed() once the failure is counted against an item.
+     * @implementation-alias Drucron\Host::setAside
+     */
+    public function itemFailed(string $job, string $item, string $error): void {}
+
     public function suspended(string $job): void {}
 
     /** Between items, at most ten times a second. False interrupts the run. */

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 65e98c763811c4be5c14856cb93a18456b7059c8 */
+ * Stub hash: 3d69de7d170cda7ca610362d7a14b845885d70ea */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -167,6 +167,12 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_failed, 0, 2,
 	ZEND_ARG_OBJ_INFO(0, error, Throwable, 0)
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_itemFailed, 0, 3, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_suspended, 0, 1, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 ZEND_END_ARG_INFO()
@@ -189,11 +195,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_rescued, 0, 1
 	ZEND_ARG_OBJ_INFO(0, death, Drucron\\Death, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_setAside, 0, 3, IS_VOID, 0)
-	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
-	ZEND_ARG_TYPE_INFO(0, item, IS_STRING, 0)
-	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_Host_setAside arginfo_class_Drucron_Host_itemFailed
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_giveBack, 0, 5, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
@@ -358,12 +360,12 @@ ZEND_METHOD(Drucron_Host, inTransaction);
 ZEND_METHOD(Drucron_Host, starting);
 ZEND_METHOD(Drucron_Host, isPaused);
 ZEND_METHOD(Drucron_Host, failed);
+ZEND_METHOD(Drucron_Host, setAside);
 ZEND_METHOD(Drucron_Host, suspended);
 ZEND_METHOD(Drucron_Host, progress);
 ZEND_METHOD(Drucron_Host, finished);
 ZEND_METHOD(Drucron_Host, died);
 ZEND_METHOD(Drucron_Host, rescued);
-ZEND_METHOD(Drucron_Host, setAside);
 ZEND_METHOD(Drucron_Host, giveBack);
 ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
@@ -540,6 +542,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, starting, arginfo_class_Drucron_Host_starting, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, isPaused, arginfo_class_Drucron_Host_isPaused, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, failed, arginfo_class_Drucron_Host_failed, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_Host, itemFailed, setAside, arginfo_class_Drucron_Host_itemFailed, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, suspended, arginfo_class_Drucron_Host_suspended, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, progress, arginfo_class_Drucron_Host_progress, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#define BATCH_WORK (50 * DC_MS)
+/* A batch holds about this much work, beside which its claim costs little. */
+#define BATCH_WORK (150 * DC_MS)
 /* Work worth more than this is deleted before the next item starts, as in core. */
 #define COMMIT_WORK DC_MS
 /* A batch this old may have been cleared or released behind our back. Well under the shortest lease. */
@@ -24,13 +25,23 @@ static bool is_probe(const dc_drain *drain)
 
 static dc_status forgive_finished(dc_drain *drain)
 {
-    dc_status status = DC_OK;
-    for (size_t i = 0; i < drain->hand.next && status == DC_OK; i++) {
+    const char *keys[DC_BATCH_MAX];
+    size_t count = 0;
+    for (size_t i = 0; i < drain->hand.next; i++) {
         dc_item *item = &drain->hand.batch.items[i];
         if (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE) {
             item->record = DC_RECORD_NONE;
-            status = drain->env->forgive(drain->context, item);
+            keys[count++] = item->key;
         }
+    }
+    return count > 0 ? drain->env->forgive(drain->context, keys, count) : DC_OK;
+}
+
+static dc_status note_settled(dc_drain *drain, dc_status status)
+{
+    drain->hand.uncommitted = 0;
+    if (drain->hand.store->batched) {
+        drain->unsettled = drain->hand.claim_in_doubt || (status != DC_OK && status != DC_LOST);
     }
     return status;
 }
@@ -38,11 +49,7 @@ static dc_status forgive_finished(dc_drain *drain)
 static dc_status commit(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
-    hand->uncommitted = 0;
-    dc_status status = hand->store->settle(hand->store, &hand->batch);
-    if (hand->store->batched) {
-        drain->unsettled = hand->claim_in_doubt || (status != DC_OK && status != DC_LOST);
-    }
+    dc_status status = note_settled(drain, hand->store->settle(hand->store, &hand->batch));
     return status == DC_OK ? forgive_finished(drain) : status;
 }
 
@@ -79,7 +86,8 @@ static dc_status run_dry(dc_drain *drain)
 {
     dc_id_map *marks = &drain->marks.of_item;
     long long behind = dc_id_map_count_value(marks, DC_MARK_BEHIND);
-    bool probe_found_none = is_probe(drain) && !drain->hand.takes_tried && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
+    bool probe_found_none =
+        is_probe(drain) && !drain->hand.takes_tried && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
     if (behind == 0 && !probe_found_none) {
         drain->result.stop = DC_STOP_EMPTY;
         return DC_OK;
@@ -210,7 +218,7 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
     /* A suspect that came back at all is cleared, and so is an item that someone took back in. */
     if (item->record == DC_RECORD_SUSPECT || item->record == DC_RECORD_ASIDE) {
         item->record = DC_RECORD_NONE;
-        return drain->env->forgive(drain->context, item);
+        return drain->env->forgive(drain->context, &(const char *){item->key}, 1);
     }
     return DC_OK;
 }
@@ -246,7 +254,8 @@ static long long reason_to_pass_over(dc_drain *drain, const dc_item *item)
     }
     bool seeks_untried = is_probe(drain) && !drain->hand.takes_tried;
     if (item->record == DC_RECORD_FAILING && seeks_untried) {
-        drain->hand.takes_tried = dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
+        drain->hand.takes_tried =
+            dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
         return DC_MARK_NOT_NOW;
     }
     return item->record == DC_RECORD_RESTING ? DC_MARK_NOT_NOW : 0;
@@ -281,9 +290,15 @@ static dc_status go_on_in_batch(dc_drain *drain, dc_item *item, const dc_verdict
         item->fate = DC_FATE_PENDING;
         drain->hand.next--;
     }
-    drain->hand.uncommitted += verdict->took;
-    bool can_wait = verdict->kind != DC_VERDICT_FAILURE && !drain->options.commit_each;
-    return can_wait && drain->hand.uncommitted < COMMIT_WORK ? DC_OK : commit(drain);
+    dc_hand *hand = &drain->hand;
+    hand->uncommitted += verdict->took;
+    if (verdict->kind == DC_VERDICT_FAILURE || drain->options.commit_each) {
+        return commit(drain);
+    }
+    /* The delete is on its way while the next item runs. The server carries it out even after a kill. */
+    return hand->uncommitted < COMMIT_WORK
+               ? DC_OK
+               : note_settled(drain, hand->store->settle_soon(hand->store, &hand->batch));
 }
 
 static dc_status deliver(dc_drain *drain, dc_item *item)
@@ -360,7 +375,8 @@ static dc_status step(dc_drain *drain, dc_time deadline)
     dc_stop *stop = &drain->result.stop;
     dc_status status = drain->env->proceed(drain->context);
     dc_time time = now(drain);
-    if (status != DC_OK || *stop != DC_STOP_NONE || (*stop = limit_reached(drain, time, deadline)) != DC_STOP_NONE) {
+    if (status != DC_OK || *stop != DC_STOP_NONE ||
+        (*stop = limit_reached(drain, time, deadline)) != DC_STOP_NONE) {
         return status;
     }
     bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
@@ -381,7 +397,8 @@ dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
     dc_id_map_erase_value(marks, DC_MARK_NOT_NOW);
     drain->orders = *orders;
     drain->result = (dc_turn_result){.started = true};
-    drain->hand = (dc_hand){.store = drain->native, .batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof(dc_item))};
+    drain->hand =
+        (dc_hand){.store = drain->native, .batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof(dc_item))};
 
     dc_time deadline = now(drain) + orders->slice;
     dc_status status = DC_OK;

@@ -22,6 +22,11 @@ services:
   Drupal\drucron\Database\Owners: ~
   Drupal\drucron\Database\Tables: ~
 
+  Drupal\drucron\Event\Events:
+    arguments:
+      $dispatcher: '@event_dispatcher'
+      $logger: '@logger.channel.cron'
+
   Drupal\drucron\History\History: ~
   Drupal\drucron\History\HistoryWriter: ~
   Drupal\drucron\History\Housekeeping: ~
@@ -35,6 +40,9 @@ services:
       $serviceJobs: '%drucron.service_jobs%'
   Drupal\drucron\Job\JobFinder: ~
   Drupal\drucron\Job\JobSettings: ~
+  Drupal\drucron\Job\ManualRuns:
+    arguments:
+      $keyValue: '@keyvalue'
   Drupal\drucron\Job\Pauses:
     arguments:
       $keyValue: '@keyvalue'
@@ -72,9 +80,7 @@ services:
       $kernel: '@kernel'
   Drupal\drucron\Run\DueJobs: ~
 
-  Drupal\drucron\Process\Dispatcher:
-    arguments:
-      $processes: !service_closure '@Drupal\drucron\Process\ProcessRunner'
+  Drupal\drucron\Process\Dispatcher: ~
   Drupal\drucron\Process\JobProcess: ~
   Drupal\drucron\Process\Launcher:
     arguments:
@@ -93,13 +99,16 @@ services:
     arguments:
       $logger: '@logger.channel.cron'
   Drupal\drucron\History\Backlogs: ~
+  Drupal\drucron\Triage\QueueClearer:
+    arguments:
+      $logger: '@logger.channel.cron'
+  Drupal\drucron\Status\Check\PauseCheck: ~
   Drupal\drucron\Status\Check\JobCheck: ~
   Drupal\drucron\Status\Check\ProcessCheck: ~
   Drupal\drucron\Status\Check\QueueCheck: ~
   Drupal\drucron\Status\Check\SetupCheck: ~
   Drupal\drucron\Status\Check\TriggerCheck: ~
   Drupal\drucron\Status\Diagnosis: ~
-  Drupal\drucron\Status\HealthThresholds: ~
   Drupal\drucron\ExtensionProblems: ~
   Drupal\drucron\Status\Processes:
     arguments:
@@ -108,6 +117,9 @@ services:
   Drupal\drucron\Status\StatusReader: ~
   Drupal\drucron\Status\Unlocker: ~
 
+  Drupal\drucron\Hook\PageHooks:
+    arguments:
+      $modules: '@extension.list.module'
   Drupal\drucron\Hook\RequirementsHooks: ~
 
   Drupal\drucron\Command\StatusCommand:
@@ -141,4 +153,14 @@ services:
   Drupal\drucron\Command\DrainCommand:
     tags: [{ name: console.command }]
   Drupal\drucron\Command\WorkCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\ClearCommand:
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\PauseCommand:
+    arguments:
+      $logger: '@logger.channel.cron'
+    tags: [{ name: console.command }]
+  Drupal\drucron\Command\ResumeCommand:
+    arguments:
+      $logger: '@logger.channel.cron'
     tags: [{ name: console.command }]

@@ -31,20 +31,45 @@ start_case('a slow worker');
 enqueue(range(1, 4));
 runner()->drain(new Queue('q', function () use ($leased) {
     note($leased());
-    usleep(55_000);
+    usleep(155_000);
 }));
 same([1, 1, 1, 1], take_notes());
 
-start_case('work worth a millisecond is deleted before the next item');
+start_case('work worth a millisecond is deleted while the next item runs');
 enqueue(range(1, 1100));
 runner()->drain(new Queue('q', function ($number) {
     if ($number > 1001) {
-        same($number, queued()[0]);
+        await(fn () => queued()[0] === $number);
     }
     if ($number > 1000) {
         usleep(1100);
     }
 }, INF));
+
+start_case('a kill repeats no such item');
+for ($victim = 20; $victim < 40; $victim++) {
+    enqueue(range(1, 50));
+    in_child(fn () => runner()->drain(new Queue('q', fn ($number) => $number === $victim ? kill_self() : usleep(1100))));
+    await(fn () => other_connections() === []);
+    same(range($victim, 50), queued());
+    start_case("a kill in item $victim");
+}
+
+start_case('a delete that meets a lock is sent again');
+enqueue(range(1, 100));
+$other = new_pdo();
+runner()->drain(new Queue('q', function ($number) use ($other) {
+    $number === 50 && $other->query('START TRANSACTION') && $other->query('SELECT 1 FROM queue WHERE item_id = ' . id_of(50) . ' FOR UPDATE');
+    if ($number === 51) {
+        usleep(20_000);
+        $other->query('COMMIT');
+        await(fn () => queued()[0] === 51);
+    }
+    note($number);
+    usleep(1100);
+}, INF));
+same([range(1, 100), []], [take_notes(), queued()]);
+unset($other);
 
 start_case('commitEach');
 enqueue(range(1, 200));

@@ -17,10 +17,11 @@ spec:
           terminationGracePeriodSeconds: 300
           containers:
             - name: drucron
-              # The site's own image, with the extension, and the same settings and volumes as its web pods.
+              # Built from deploy/docker/Dockerfile. Give it the same settings and volumes as the web pods.
               image: example.com/site:1.0.0
-              command: [/var/www/site/vendor/bin/drush]
-              args: ['--uri=https://www.example.com', 'drucron:run', '--time-limit=280s']
+              # Not vendor/bin/drush, which may be a shell script that keeps SIGTERM from PHP.
+              command: [php, /var/www/site/vendor/drush/drush/drush.php]
+              args: ['--uri=https://www.example.com', 'drucron:run', '--time-limit=280s', '--ok-if-skipped']
               envFrom:
                 - secretRef:
                     name: site

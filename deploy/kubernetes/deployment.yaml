@@ -18,9 +18,10 @@ spec:
       shareProcessNamespace: true
       containers:
         - name: drucron
-          # The site's own image, with the extension, and the same settings and volumes as its web pods.
+          # Built from deploy/docker/Dockerfile. Give it the same settings and volumes as the web pods.
           image: example.com/site:1.0.0
-          command: [/var/www/site/vendor/bin/drush]
+          # Not vendor/bin/drush, which may be a shell script that keeps SIGTERM from PHP.
+          command: [php, /var/www/site/vendor/drush/drush/drush.php]
           args: ['--uri=https://www.example.com', 'drucron:work', '--workers=4']
           envFrom:
             - secretRef:
@@ -29,5 +30,6 @@ spec:
             requests:
               cpu: 250m
               memory: 512Mi
+            # drucron starts no more workers than fit in this.
             limits:
               memory: 1536Mi

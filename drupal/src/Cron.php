@@ -60,7 +60,7 @@ final class Cron extends CoreCron {
     if ($problem !== NULL) {
       // A PHP that has no extension at all may be meant to have none.
       extension_loaded('drucron') && $this->logger->warning("Cron runs through core's loop. @problem", ['@problem' => $problem]);
-      return parent::run();
+      return !($this->dueJobs)()->arePaused() && parent::run();
     }
     ignore_user_abort(TRUE);
     Environment::setTimeLimit(240);

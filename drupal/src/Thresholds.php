@@ -5,10 +5,11 @@ declare(strict_types=1);
 namespace Drupal\drucron;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
-use Drupal\drucron\Schedule\Duration;
 
 /**
- * Reads drucron.settings. A value that makes no sense gives the default.
+ * Reads drucron.settings and drucron.health.
+ *
+ * A value that makes no sense gives the default.
  */
 final class Thresholds {
 
@@ -31,6 +32,18 @@ final class Thresholds {
   ];
 
   /**
+   * The same for the durations in drucron.health.
+   */
+  private const HEALTH_DURATIONS = [
+    'late_warning' => [14400, 0, INF],
+    'late_critical' => [self::DAY, 0, INF],
+    'stuck_after' => [300, 0, INF],
+    'stalled_after' => [1800, 0, INF],
+    'backlog_after' => [900, 0, INF],
+    'pause_warning' => [3600, 0, INF],
+  ];
+
+  /**
    * The same for each count.
    */
   private const COUNTS = [
@@ -38,6 +51,8 @@ final class Thresholds {
     'prompt_attempts' => [3, 0, 1000000],
     'requeue_tries' => [5, 1, 1000000],
     'history_count' => [100, 1, 100000],
+    'failures_warning' => [1, 1, 100],
+    'failures_critical' => [3, 1, 100],
   ];
 
   /**
@@ -45,7 +60,7 @@ final class Thresholds {
    */
   private const SWITCHES = ['native' => [1, 0, 1]];
 
-  private const ALL = self::DURATIONS + self::COUNTS + self::SWITCHES;
+  private const ALL = self::DURATIONS + self::HEALTH_DURATIONS + self::COUNTS + self::SWITCHES;
 
   public function __construct(private readonly ConfigFactoryInterface $config) {}
 
@@ -68,6 +83,13 @@ final class Thresholds {
    */
   public function allowsNative(): bool {
     return (bool) $this->valueOrDefault('native');
+  }
+
+  /**
+   * The name of the configuration that has a setting.
+   */
+  public static function configOf(string $name): string {
+    return isset(self::HEALTH_DURATIONS[$name]) || str_starts_with($name, 'failures_') ? 'drucron.health' : 'drucron.settings';
   }
 
   /**
@@ -108,7 +130,7 @@ final class Thresholds {
    */
   private function value(string $name): float {
     [$default, $least, $most] = self::ALL[$name];
-    $stored = $this->config->get('drucron.settings')->get($name) ?? $default;
+    $stored = $this->config->get(self::configOf($name))->get($name) ?? $default;
     if (isset(self::SWITCHES[$name])) {
       return (int) InvalidValueException::unlessBoolean($stored);
     }

@@ -15,6 +15,9 @@ typedef struct {
     long long pid;       /* of the process that the rest belongs to */
     dc_monitor *monitor; /* guards the handle, for one attempt at a time */
     MYSQL *handle;       /* NULL while it is not connected */
+    dc_sql sent;         /* the statement of dc_mysql_send(), expanded, until it has succeeded */
+    bool unanswered;     /* its answer is yet to be read */
+    long long answer;    /* the rows that it matched; -1 while that is not known */
 } mysql_link;
 
 typedef struct {
@@ -76,6 +79,29 @@ static dc_status status_of(unsigned permanent_error)
     }
 }
 
+static void disconnect(mysql_link *link)
+{
+    if (link->handle != NULL) {
+        mysql_close(link->handle);
+    }
+    link->handle = NULL;
+}
+
+static void read_answer(mysql_link *link)
+{
+    if (!link->unanswered) {
+        return;
+    }
+    link->unanswered = false;
+    if (!mysql_read_query_result(link->handle)) {
+        link->answer = (long long)mysql_affected_rows(link->handle);
+        dc_sql_free(&link->sent);
+    } else if (kind_of(mysql_errno(link->handle)) == DISCONNECTED) {
+        disconnect(link);
+    }
+}
+
+/* Leaves the connection ready for a statement. */
 static void lock_link(mysql_link *link)
 {
     /* A forked child must not speak on its parent's socket, and may have inherited the mutex locked. */
@@ -83,16 +109,10 @@ static void lock_link(mysql_link *link)
         link->pid = dc_pid();
         link->monitor = dc_monitor_new();
         link->handle = NULL;
+        link->unanswered = false;
     }
     dc_monitor_lock(link->monitor);
-}
-
-static void disconnect(mysql_link *link)
-{
-    if (link->handle != NULL) {
-        mysql_close(link->handle);
-    }
-    link->handle = NULL;
+    read_answer(link);
 }
 
 static void add_table(dc_sql *text, const char *prefix, const char *name, size_t length)
@@ -260,6 +280,51 @@ dc_db *dc_mysql_borrow(dc_db *lender)
     return &self->db;
 }
 
+static void send_unanswered(mysql_link *link)
+{
+    link->unanswered = link->handle != NULL &&
+                       mysql_send_query(link->handle, link->sent.text, (unsigned long)link->sent.length) == 0;
+    if (!link->unanswered) {
+        disconnect(link);
+    }
+}
+
+bool dc_mysql_send(dc_db *db, dc_sql *sql)
+{
+    mysql_link *link = ((mysql_db *)db)->link;
+    lock_link(link);
+    dc_sql_free(&link->sent);
+    link->answer = -1;
+    if (link->handle != NULL) {
+        link->sent = expand(link, sql);
+        send_unanswered(link);
+    }
+    bool sent = link->unanswered;
+    dc_monitor_unlock(link->monitor);
+    dc_sql_free(sql);
+    return sent;
+}
+
+long long dc_mysql_answer(dc_db *db)
+{
+    mysql_link *link = ((mysql_db *)db)->link;
+    lock_link(link);
+    dc_sql_free(&link->sent);
+    long long answer = link->answer;
+    dc_monitor_unlock(link->monitor);
+    return answer;
+}
+
+void dc_mysql_follow_up(dc_db *db)
+{
+    mysql_link *link = ((mysql_db *)db)->link;
+    lock_link(link);
+    if (link->sent.length > 0 && link->handle != NULL) {
+        send_unanswered(link);
+    }
+    dc_monitor_unlock(link->monitor);
+}
+
 void dc_mysql_hang_up(dc_db *db)
 {
     mysql_link *link = ((mysql_db *)db)->link;
@@ -273,6 +338,7 @@ void dc_mysql_free(dc_db *db)
     mysql_db *self = (mysql_db *)db;
     if (!self->borrowed) {
         dc_mysql_hang_up(db);
+        dc_sql_free(&self->link->sent);
         dc_monitor_free(self->link->monitor);
         free(self->link);
     }

@@ -36,6 +36,13 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
 /* The same connection for a second thread, which must free it first. It waits out no outage, and fails
  * while the lender has a transaction open. */
 dc_db *dc_mysql_borrow(dc_db *lender);
+/* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is
+ * read before any other statement, so at most one is ever unanswered. */
+bool dc_mysql_send(dc_db *db, dc_sql *sql);
+/* The rows that it matched, or -1 if it failed or its answer was lost. */
+long long dc_mysql_answer(dc_db *db);
+/* Sends it again if it has failed. For a second thread, while the first is busy with other things. */
+void dc_mysql_follow_up(dc_db *db);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);
 void dc_mysql_free(dc_db *db);

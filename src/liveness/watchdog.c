@@ -208,6 +208,11 @@ static void watch(void *argument)
     bool healthy = true;
     while (rest(watchdog, healthy ? TICK : RETRY_PAUSE)) {
         healthy = setup->options == NULL || keep_alive(watchdog);
+        /* The delete of the item before a slow one must not wait for that one's end. */
+        dc_time call_started = dc_watchdog_read(watchdog).call_started;
+        if (setup->options != NULL && call_started != 0 && dc_monotonic() - call_started > TICK) {
+            dc_mysql_follow_up(watchdog->borrowed_db);
+        }
     }
     if (setup->options != NULL) {
         dc_mysql_free(watchdog->borrowed_db);

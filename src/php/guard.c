@@ -2,6 +2,7 @@
 
 #include "src/os/os.h"
 
+#include <ext/standard/php_string.h>
 #include <zend_ini.h>
 
 /* Enough for the clean-up to load and run the code that logs. */
@@ -203,8 +204,19 @@ void dc_php_describe(zend_object *exception, char *text, size_t size)
     zval *message = zend_read_property_ex(zend_get_exception_base(exception), exception,
                                           ZSTR_KNOWN(ZEND_STR_MESSAGE), true, &holder);
     ZVAL_DEREF(message);
-    dc_format(text, size, "%s: %s", ZSTR_VAL(exception->ce->name),
-              Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "");
+    const char *bytes = Z_TYPE_P(message) == IS_STRING ? Z_STRVAL_P(message) : "";
+    size_t length = Z_TYPE_P(message) == IS_STRING ? DC_MIN(Z_STRLEN_P(message), size) : 0;
+    zend_string *whole = php_str_to_str(bytes, length, "\0", 1, ZEND_STRL("\\x00"));
+    dc_format(text, size, "%s: %s", ZSTR_VAL(exception->ce->name), ZSTR_VAL(whole));
+    zend_string_release(whole);
+    if (strlen(text) == size - 1) {
+        /* Back to the start of a character, to show that there was more. */
+        size_t end = size - sizeof "...";
+        while (((unsigned char)text[end] & 0xC0) == 0x80) {
+            end--;
+        }
+        memcpy(text + end, "...", sizeof "...");
+    }
 }
 
 bool dc_php_resume(dc_php_guard *guard)

@@ -79,6 +79,11 @@ static void rescued(dc_host *host, const dc_death *death)
     (void)dc_php_tell_host(run_of(host), "rescued", 1, &report, false);
 }
 
+static void item_failed(dc_host *host, const char *job, const char *item, const char *error)
+{
+    tell_about_item(host, "itemfailed", job, item, error);
+}
+
 static void set_aside(dc_host *host, const char *job, const char *item, const char *error)
 {
     tell_about_item(host, "setaside", job, item, error);
@@ -178,6 +183,7 @@ void dc_php_host_init(dc_php_run *run)
         .finished = finished,
         .died = died,
         .rescued = rescued,
+        .item_failed = item_failed,
         .set_aside = set_aside,
         .give_back = give_back,
         .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,

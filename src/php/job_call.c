@@ -70,7 +70,9 @@ bool dc_php_prepare(dc_host *host, dc_job *job)
     dc_php_run *run = (dc_php_run *)host;
     zval *prepare = dc_php_get(((dc_php_job *)job->handle)->definition, "prepare");
     zend_object *exception = NULL;
-    dc_php_result ended = Z_TYPE_P(prepare) == IS_NULL ? DC_PHP_RETURNED : dc_php_guarded(&run->guard, call_closure, prepare, &exception);
+    dc_php_result ended = Z_TYPE_P(prepare) == IS_NULL
+                              ? DC_PHP_RETURNED
+                              : dc_php_guarded(&run->guard, call_closure, prepare, &exception);
     if (ended == DC_PHP_THREW) {
         char error[DC_ERROR_SIZE];
         dc_php_describe(exception, error, sizeof error);
@@ -117,6 +119,7 @@ static bool read_signal(dc_php_run *run, const dc_job *job, zend_object *excepti
         zval id;
         ZVAL_STRING(&id, job->id);
         verdict->kind = DC_VERDICT_SUSPEND;
+        dc_php_describe(exception, verdict->error, sizeof verdict->error);
         verdict->delay = delay_of(run, exception);
         (void)dc_php_tell_host(run, "suspended", 1, &id, false);
     }

@@ -38,12 +38,14 @@ static dc_status add_lanes(dc_supervisor *self, const dc_survey *survey)
 static dc_status start_turn(dc_supervisor *self, const dc_step *turn)
 {
     dc_job *job = &((dc_planned_job *)turn->lane->job)->job;
-    bool has_items = true;
+    dc_look look = {.has_items = true};
     dc_status status = DC_OK;
-    if (job->native && !turn->lane->plan.scheduled && turn->lane->plan.suspect_rank == 0 && job->stop != DC_STOP_DIED) {
-        status = dc_native_store_has_items(self->session.db, dc_job_queue_name(job), &has_items);
+    if (job->native && !turn->lane->plan.scheduled && turn->lane->plan.suspect_rank == 0 &&
+        job->stop != DC_STOP_DIED) {
+        status = dc_native_store_look(self->session.db, dc_job_queue_name(job),
+                                      self->session.host->now(self->session.host), &look);
     }
-    if (status == DC_OK && has_items) {
+    if (status == DC_OK && look.has_items) {
         (void)dc_supervisor_start(self, DC_TASK_TURN, turn);
         return DC_OK;
     }

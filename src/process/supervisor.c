@@ -5,6 +5,8 @@
 #define REPORT_INTERVAL (100 * DC_MS)
 /* A process that has not reached its job by then never will. */
 #define BOOT_LIMIT (300 * DC_SECOND)
+/* A turn that has lasted this long shows how quick its items are. */
+#define SAMPLE_TIME (50 * DC_MS)
 #define LONGEST_START_PAUSE (30 * DC_SECOND)
 /* Time for a dismissed process's watchdog to note that its death will prove nothing. */
 #define NOTICE_TIME (150 * DC_MS)
@@ -179,6 +181,16 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     report(self, child, &result, error[0] != '\0' ? error : NULL);
 }
 
+static void note_item_time(const dc_child *child, dc_time now)
+{
+    const dc_turn_result *so_far = &child->sheet->progress.result;
+    dc_time took = so_far->took + call_age(child, now);
+    if (took > SAMPLE_TIME) {
+        child->step.lane->item_time =
+            DC_MAX(took / (dc_counts_moved(&so_far->counts) + so_far->counts.requeued + 1), 1);
+    }
+}
+
 void dc_supervisor_listen(dc_supervisor *self, dc_time span)
 {
     dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
@@ -194,6 +206,7 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
         if (sheet->task != DC_TASK_TURN) {
             continue;
         }
+        note_item_time(child, now);
         if (child->ended) {
             end_turn(self, child);
             dc_pool_remove(&self->pool, child);

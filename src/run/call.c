@@ -16,14 +16,16 @@ static void publish_call(dc_session *session, const char *item)
     vitals->poke_at = DC_MIN(call->stack_due_at, call->limit_due_at);
     if (item != NULL) {
         memcpy(vitals->item, item, strlen(item) + 1);
-        vitals->end_at = session->settings.grace > 0 ? call->limit_due_at + session->settings.grace : DC_FOREVER;
+        vitals->end_at =
+            session->settings.grace > 0 ? call->limit_due_at + session->settings.grace : DC_FOREVER;
     }
     session->row_has_stack |= vitals->row_has_stack;
     vitals->row_has_stack = false;
     dc_watchdog_unlock(session->watchdog);
 }
 
-dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, bool announce, dc_verdict *verdict)
+dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, bool announce,
+                      dc_verdict *verdict)
 {
     /* The portable store has announced its item. */
     if (item == NULL || item->handle == NULL) {
@@ -69,7 +71,8 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     return DC_OK;
 }
 
-dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict, dc_record *record)
+dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict,
+                        dc_record *record)
 {
     dc_host *host = session->host;
     bool died = verdict->kind == DC_VERDICT_DEATH;
@@ -86,10 +89,13 @@ dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, c
     dc_status status = dc_session_confirm(session);
     if (status == DC_OK) {
         status = died ? dc_failures_charge_death(session->db, &session->settings, &charge, record)
-                      : dc_failures_charge(session->db, &session->settings, &charge, verdict->kind == DC_VERDICT_UNREADABLE, record);
+                      : dc_failures_charge(session->db, &session->settings, &charge,
+                                           verdict->kind == DC_VERDICT_UNREADABLE, record);
     }
     if (died) {
         host->died(host, job->id, charge.item, verdict->error);
+    } else {
+        host->item_failed(host, job->id, charge.item, verdict->error);
     }
     if (status == DC_OK && record->state == DC_RECORD_ASIDE) {
         host->set_aside(host, job->id, charge.item, verdict->error);

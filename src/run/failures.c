@@ -131,10 +131,16 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
     return status == DC_OK ? dc_failures_charge_job(db, charge, state) : status;
 }
 
-dc_status dc_failures_clear(dc_db *db, const char *job, const char *item)
+dc_status dc_failures_clear(dc_db *db, const char *job, const char *const *items, size_t count)
 {
-    return dc_db_execute(db, NULL, DC_BIND(job, item),
-                         "DELETE FROM {drucron_failure} WHERE job = ? AND item = ?");
+    dc_sql sql = {0};
+    dc_sql_add(&sql, "DELETE FROM {drucron_failure} WHERE job = ? AND item IN (");
+    dc_sql_bind(&sql, job);
+    for (size_t i = 0; i < count; i++) {
+        dc_sql_add(&sql, "%s", i + 1 < count ? "?," : "?)");
+        dc_sql_bind(&sql, items[i]);
+    }
+    return dc_db_run(db, &sql, NULL);
 }
 
 dc_status dc_failures_exist(dc_db *db, const char *job, bool *exist)

@@ -56,6 +56,7 @@ struct dc_host {
     void (*died)(dc_host *host, const char *job, const char *item, const char *error);
     /* Follows died() for a process other than this one. */
     void (*rescued)(dc_host *host, const dc_death *death);
+    void (*item_failed)(dc_host *host, const char *job, const char *item, const char *error);
     void (*set_aside)(dc_host *host, const char *job, const char *item, const char *error);
     /* Frees an item that its holder left under a long lease, at once or from a Unix time. False to be asked
      * again by a later run. */

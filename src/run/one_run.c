@@ -7,8 +7,6 @@
 #define LEAST_SLICE (10 * DC_MS)
 /* A trial works the items ahead of its suspect for no longer than this. */
 #define TRIAL_SLICE DC_SECOND
-/* A turn that has lasted this long shows that there is enough work to share. */
-#define SHARE_AFTER (100 * DC_MS)
 /* A queue that suspends again and again without a delay is not revisited at once for ever. */
 #define PROMPT_REVISITS 5
 #define LEAST_DELAY DC_SECOND
@@ -116,9 +114,10 @@ static void weigh(dc_scheduler *scheduler, wishes *all, wish wish, dc_time now)
         return;
     }
     all->queues += lane->plan.is_queue && wish.kind == DC_TURN_PLAIN;
-    if (lane->running > 0) {
-        bool shares = wish.kind == DC_TURN_PLAIN && lane->plan.item_limit == 0;
-        wish.ready_at = shares ? DC_MAX(wish.ready_at, lane->first_given_at + SHARE_AFTER) : DC_FOREVER;
+    /* A turn that has gone on for a while shows that there is enough work to share. */
+    bool shares = wish.kind == DC_TURN_PLAIN && lane->plan.item_limit == 0 && lane->item_time > 0;
+    if (lane->running > 0 && !shares) {
+        return;
     }
     if (!dc_lane_has_room(lane)) {
         return;

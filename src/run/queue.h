@@ -52,7 +52,8 @@ typedef struct {
     dc_status (*recall)(void *context, dc_batch *batch);
     /* Counts a failure, a death or an unreadable payload against the item. */
     dc_status (*blame)(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record);
-    dc_status (*forgive)(void *context, const dc_item *item);
+    /* Drops the records of one or more items, by their keys. */
+    dc_status (*forgive)(void *context, const char *const *items, size_t count);
 } dc_drain_env;
 
 typedef struct {

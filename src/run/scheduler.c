@@ -45,21 +45,27 @@ dc_step dc_scheduler_next(dc_scheduler *scheduler, dc_time now, long long room)
     return step;
 }
 
-void dc_scheduler_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result, dc_time now)
+void dc_scheduler_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result,
+                         dc_time now)
 {
     dc_lane *lane = turn->lane;
     lane->started |= result->started;
+    lane->item_time = result->stop == DC_STOP_EMPTY ? 0 : lane->item_time;
     lane->succeeded += result->counts.succeeded;
     /* Turns that run side by side spend the same time. A death costs the whole life of its process. */
     dc_time took = (result->stop == DC_STOP_DIED ? now - turn->time : result->took) / lane->running--;
     if (turn->orders.kind == DC_TURN_TRIAL) {
         bool died = result->stop == DC_STOP_DIED;
         lane->trials.spent += took;
-        lane->trials.waiting = died ? lane->trials.waiting : result->met_suspect ? lane->trials.waiting - 1 : 0;
+        lane->trials.waiting = died                  ? lane->trials.waiting
+                               : result->met_suspect ? lane->trials.waiting - 1
+                                                     : 0;
     } else {
         lane->spent += took;
         bool new_suspect = result->stop == DC_STOP_DIED && result->in_item;
-        lane->trials.waiting = new_suspect ? lane->trials.waiting + 1 : result->started ? result->suspects : lane->trials.waiting;
+        lane->trials.waiting = new_suspect       ? lane->trials.waiting + 1
+                               : result->started ? result->suspects
+                                                 : lane->trials.waiting;
     }
     (scheduler->resident ? dc_resident_report : dc_one_run_report)(scheduler, turn, result, now);
 }

@@ -68,6 +68,7 @@ typedef struct {
     dc_time spent;       /* of its budget */
     long long succeeded; /* of its item limit */
     int setbacks;        /* turns in a row that came to nothing */
+    dc_time item_time;   /* of a turn under way, once it has gone on for a while; else 0 */
     dc_trials trials;
 
     /* One run. */

@@ -22,7 +22,8 @@ static bool is_fresh(const dc_worker *worker)
         return worker->usage.items == 0;
     }
     dc_resources has = worker->session.host->resources(worker->session.host);
-    return dc_monotonic() - worker->started_at < STILL_FRESH && (has.memory_limit == 0 || has.memory < has.memory_limit / 2);
+    return dc_monotonic() - worker->started_at < STILL_FRESH &&
+           (has.memory_limit == 0 || has.memory < has.memory_limit / 2);
 }
 
 /* Whether another item might not fit. The first always starts, or a tight limit would let none run. */
@@ -41,8 +42,10 @@ static bool is_exhausted(dc_worker *worker)
         return false;
     }
     long long room = has.memory_limit - usage->memory_at_start;
-    bool near_limit = has.memory - usage->memory_at_start > room / 10 * 7 || has.memory + 2 * usage->memory_step > has.memory_limit;
-    return (has.memory_limit > 0 && near_limit) || (worker->memory_cap > 0 && has.memory > worker->memory_cap) ||
+    bool near_limit = has.memory - usage->memory_at_start > room / 10 * 7 ||
+                      has.memory + 2 * usage->memory_step > has.memory_limit;
+    return (has.memory_limit > 0 && near_limit) ||
+           (worker->memory_cap > 0 && has.memory > worker->memory_cap) ||
            has.time_left < 2 * usage->longest_call + 250 * DC_MS;
 }
 
@@ -127,7 +130,9 @@ static dc_status recall(void *context, dc_batch *batch)
         status = dc_failures_exist(worker->session.db, queue->id, &worker->has_failures);
     }
     dc_time rest = queue->drain.orders.suspect_rest + dc_monotonic() - worker->turn_started_at;
-    return status == DC_OK && worker->has_failures ? dc_failures_recall(worker->session.db, queue->id, batch, rest) : status;
+    return status == DC_OK && worker->has_failures
+               ? dc_failures_recall(worker->session.db, queue->id, batch, rest)
+               : status;
 }
 
 static dc_status blame(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record)
@@ -137,13 +142,14 @@ static dc_status blame(void *context, const dc_item *item, const dc_verdict *ver
     return dc_call_blame(&worker->session, worker->job, item, verdict, record);
 }
 
-static dc_status forgive(void *context, const dc_item *item)
+static dc_status forgive(void *context, const char *const *items, size_t count)
 {
     dc_worker *worker = context;
-    return dc_failures_clear(worker->session.db, worker->job->id, item->key);
+    return dc_failures_clear(worker->session.db, worker->job->id, items, count);
 }
 
-static const dc_drain_env drain_env = {now, proceed, take_slot, return_slot, in_transaction, deliver, recall, blame, forgive};
+static const dc_drain_env drain_env = {now,     proceed, take_slot, return_slot, in_transaction,
+                                       deliver, recall,  blame,     forgive};
 
 /* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
 static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
@@ -163,7 +169,11 @@ static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
         bool broken = job->started && job->is_queue && !host->ending && !host->prepare(host, job);
         bool died = dc_call_leave_job_code(session, job);
         job->started |= died;
-        result->stop = died ? DC_STOP_DIED : host->ending ? DC_STOP_NONE : broken ? DC_STOP_ERROR : job->started ? DC_STOP_NONE : DC_STOP_NOT_DUE;
+        result->stop = died           ? DC_STOP_DIED
+                       : host->ending ? DC_STOP_NONE
+                       : broken       ? DC_STOP_ERROR
+                       : job->started ? DC_STOP_NONE
+                                      : DC_STOP_NOT_DUE;
     }
     result->started = job->started;
     if (worker->progress != NULL) {
@@ -176,7 +186,8 @@ static dc_status run_hook(dc_worker *worker, dc_job *hook, dc_turn_result *resul
 {
     dc_status status = admit(worker, hook, result);
     dc_verdict verdict;
-    if (status != DC_OK || result->stop != DC_STOP_NONE || (status = deliver(worker, NULL, false, &verdict)) != DC_OK) {
+    if (status != DC_OK || result->stop != DC_STOP_NONE ||
+        (status = deliver(worker, NULL, false, &verdict)) != DC_OK) {
         return status;
     }
     result->took = verdict.took;
@@ -213,13 +224,19 @@ static void equip(dc_worker *worker, dc_job *queue)
     queue->drain.options.paced = queue->interval > 0;
 }
 
-static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orders *orders, dc_turn_result *result)
+static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orders *orders,
+                            dc_turn_result *result)
 {
     equip(worker, queue);
     /* An open transaction may have items of its own, which only its connection can see. */
-    bool has_items = true;
-    dc_status status = queue->native && !in_transaction(worker) ? dc_native_store_has_items(worker->session.db, dc_job_queue_name(queue), &has_items) : DC_OK;
-    if (status != DC_OK || !has_items) {
+    dc_host *host = worker->session.host;
+    dc_look look = {.has_items = true};
+    dc_status status =
+        queue->native && !in_transaction(worker)
+            ? dc_native_store_look(worker->session.db, dc_job_queue_name(queue), host->now(host), &look)
+            : DC_OK;
+    worker->store.sparse = look.sparse;
+    if (status != DC_OK || !look.has_items) {
         result->stop = status == DC_OK ? DC_STOP_EMPTY : DC_STOP_ERROR;
         return status;
     }
@@ -239,16 +256,20 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     if (dc_is_database_error(status)) {
         dc_replace_text(&queue->error, worker->session.db->error);
     } else if (status == DC_BACKEND_ERROR && queue->drain.portable == NULL) {
-        dc_replace_text(&queue->error, "A transaction is open, and the queue has no backend to work inside it");
+        dc_replace_text(&queue->error,
+                        "A transaction is open, and the queue has no backend to work inside it");
     }
     if (status != DC_OK && result->stop != DC_STOP_DIED) {
         bool stopped = status == DC_INTERRUPTED || status == DC_LOST || status == DC_ENDING;
-        result->stop = status == DC_EXHAUSTED ? DC_STOP_EXHAUSTED : stopped ? DC_STOP_INTERRUPTED : DC_STOP_ERROR;
+        result->stop = status == DC_EXHAUSTED ? DC_STOP_EXHAUSTED
+                       : stopped              ? DC_STOP_INTERRUPTED
+                                              : DC_STOP_ERROR;
     }
     return status == DC_BACKEND_ERROR ? DC_OK : status;
 }
 
-dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orders *orders, dc_turn_result *result)
+dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orders *orders,
+                              dc_turn_result *result)
 {
     /* Where the portable store and the progress find it too. */
     dc_turn_result *own = &job->drain.result;
@@ -264,15 +285,16 @@ dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orde
 
 dc_status dc_worker_conclude(dc_worker *worker, dc_job *job)
 {
-    bool came_through = job->stop == DC_STOP_EMPTY || job->stop == DC_STOP_BUDGET || job->stop == DC_STOP_ERROR ||
-                        job->stop == DC_STOP_ITEM_LIMIT || dc_counts_moved(&job->counts) > 0;
+    bool came_through = job->stop == DC_STOP_EMPTY || job->stop == DC_STOP_BUDGET ||
+                        job->stop == DC_STOP_ERROR || job->stop == DC_STOP_ITEM_LIMIT ||
+                        dc_counts_moved(&job->counts) > 0;
     bool clears = job->goes_last && came_through && job->stop != DC_STOP_DIED;
     job->goes_last = false;
     if (job->started && !job->finished) {
         job->finished = true;
         worker->session.host->finished(worker->session.host, job);
     }
-    return clears ? dc_failures_clear(worker->session.db, job->id, "") : DC_OK;
+    return clears ? dc_failures_clear(worker->session.db, job->id, DC_BIND(""), 1) : DC_OK;
 }
 
 size_t dc_worker_rank(dc_job *job, const dc_result *last_jobs, bool *trial_first)

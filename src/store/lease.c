@@ -1,6 +1,7 @@
 #include "src/store/lease.h"
 
 #include "src/store/id_set.h"
+#include "src/db/mysql_db.h"
 #include "src/liveness/owner.h"
 
 #include <stdlib.h>
@@ -176,7 +177,7 @@ static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch
 }
 
 /* The usual case needs no lock on the owner row, as deleted ids can stay on its list. */
-static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *done, long long *deleted)
+static dc_sql delete_statement(const dc_lease *lease, dc_id_set *done)
 {
     char fence[PIECE];
     dc_format(fence, sizeof fence, "AND expire = %lld", lease->expire);
@@ -185,7 +186,39 @@ static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *do
     dc_sql_add(&sql, "%s", split ? "START TRANSACTION; " : "");
     dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
     dc_sql_add(&sql, "%s", split ? "COMMIT" : "");
+    return sql;
+}
 
+/* Collects the finished items whose fate is due, and returns how many fates are. */
+static long long collect_done(const dc_batch *batch, dc_id_set *done)
+{
+    long long due = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        due += dc_item_is_due(item);
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            dc_id_set_add(done, item->id);
+        }
+    }
+    return due;
+}
+
+long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch)
+{
+    dc_id_set done = {0};
+    long long due = collect_done(batch, &done);
+    bool sent = due > 0 && done.count == due && !dc_id_set_is_split(&done);
+    if (sent) {
+        dc_sql sql = delete_statement(lease, &done);
+        sent = dc_mysql_send(db, &sql);
+    }
+    dc_id_set_free(&done);
+    return sent ? due : 0;
+}
+
+static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *done, long long *deleted)
+{
+    dc_sql sql = delete_statement(lease, done);
     dc_result result;
     dc_status status = dc_db_run(db, &sql, &result);
     *deleted = result.matched;
@@ -196,14 +229,7 @@ static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *do
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
 {
     dc_id_set done = {0};
-    long long due = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        const dc_item *item = &batch->items[i];
-        due += dc_item_is_due(item);
-        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
-            dc_id_set_add(&done, item->id);
-        }
-    }
+    long long due = collect_done(batch, &done);
     long long deleted = 0;
     dc_status status = due > 0 && done.count == due ? delete_finished(db, lease, &done, &deleted) : DC_OK;
     if (status == DC_OK && deleted < due) {

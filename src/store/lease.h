@@ -25,6 +25,9 @@ typedef struct {
 dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire);
 /* Carries out the fates that are due. Delays count from now, in Unix seconds. */
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now);
+/* If all that is due is to delete items, sends that without waiting, and returns how many they are; else 0.
+ */
+long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch);
 /* Moves the expiry of whatever the owner holds. Any thread, on its own connection. */
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire);
 /* Releases all that the owner holds but a list of ids. Any thread. */

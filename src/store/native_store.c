@@ -11,6 +11,10 @@
 #define MOST_RIVALS 64
 #define LONGEST_STRIDE 16
 
+/* So many claimable rows, of all queues, are quicker to sort than a queue's delayed items are to walk past.
+ */
+#define FEW ((size_t)200)
+
 enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
 
 static long long host_now(const dc_native_store *self)
@@ -48,7 +52,10 @@ static dc_status scan(dc_native_store *self, size_t limit, size_t offset)
                "SELECT item_id, created, " DC_FINGERPRINT
                ", LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
                "WHERE name = ? AND expire = 0",
-               BATCH_BYTES / limit, self->lacks_index ? "" : "FORCE INDEX (name_created)");
+               BATCH_BYTES / limit,
+               self->lacks_index ? ""
+               : self->sparse    ? "FORCE INDEX (expire)"
+                                 : "FORCE INDEX (name_created)");
     dc_sql_bind(&sql, self->queue);
     const char *onward = self->store.newest_first ? "<" : ">";
     const char *order = self->store.newest_first ? " DESC" : "";
@@ -119,6 +126,7 @@ static dc_status lease_batch(dc_native_store *self, dc_batch *batch)
     for (self->id_count = 0; self->id_count < batch->count; self->id_count++) {
         self->ids[self->id_count] = batch->items[self->id_count].id;
     }
+    self->claimed_at = sent;
     tell_watchdog(self, sent);
     self->rivals =
         batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
@@ -140,6 +148,8 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
         size_t offset = pick_offset(self, rows);
         status = scan(self, rows, offset);
         select_items(self, batch, marks, offset == 0);
+        self->scanned += dc_result_rows(&self->rows);
+        self->sparse &= self->scanned < 2 * FEW;
         bool dry = dc_result_rows(&self->rows) == 0;
 
         if (status == DC_NO_INDEX && !self->lacks_index) {
@@ -189,9 +199,23 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     return status;
 }
 
+/* Items whose delete has missed any of them are due again. False then. */
+static bool confirm_sent(dc_native_store *self, dc_batch *batch)
+{
+    bool confirmed = self->sent == 0 || dc_mysql_answer(self->db) == self->sent;
+    for (size_t i = 0; i < batch->count && self->sent > 0; i++) {
+        dc_item *item = &batch->items[i];
+        item->settled &= confirmed || !item->sent;
+        item->sent = false;
+    }
+    self->sent = 0;
+    return confirmed;
+}
+
 static dc_status settle(dc_store *store, dc_batch *batch)
 {
     dc_native_store *self = (dc_native_store *)store;
+    (void)confirm_sent(self, batch);
     bool delays = false;
     dc_vitals vitals = dc_watchdog_read(self->watchdog);
     for (size_t i = 0; i < batch->count; i++) {
@@ -211,6 +235,21 @@ static dc_status settle(dc_store *store, dc_batch *batch)
     return status;
 }
 
+static dc_status settle_soon(dc_store *store, dc_batch *batch)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    /* After a renewal the items have another expiry, which only a fenced write finds. */
+    bool is_plain =
+        confirm_sent(self, batch) && dc_watchdog_read(self->watchdog).leased_at == self->claimed_at;
+    self->sent = is_plain ? dc_lease_send_deletes(self->db, self->lease, batch) : 0;
+    for (size_t i = 0; i < batch->count && self->sent > 0; i++) {
+        dc_item *item = &batch->items[i];
+        item->sent = dc_item_is_due(item);
+        item->settled |= item->sent;
+    }
+    return self->sent > 0 ? DC_OK : settle(store, batch);
+}
+
 static dc_status reset(dc_store *store)
 {
     ((dc_native_store *)store)->has_cursor = false;
@@ -219,8 +258,12 @@ static dc_status reset(dc_store *store)
 
 void dc_native_store_init(dc_native_store *self)
 {
-    *self = (dc_native_store){
-        .store = {.batched = true, .claim = claim, .load = load, .settle = settle, .reset = reset}};
+    *self = (dc_native_store){.store = {.batched = true,
+                                        .claim = claim,
+                                        .load = load,
+                                        .settle = settle,
+                                        .settle_soon = settle_soon,
+                                        .reset = reset}};
 }
 
 void dc_native_store_free(dc_native_store *self)
@@ -229,9 +272,19 @@ void dc_native_store_free(dc_native_store *self)
     dc_result_free(&self->large_payload);
 }
 
-dc_status dc_native_store_has_items(dc_db *db, const char *queue, bool *has_items)
+dc_status dc_native_store_look(dc_db *db, const char *queue, long long now, dc_look *look)
 {
-    dc_status status =
-        dc_db_execute(db, has_items, DC_BIND(queue), "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
+    dc_result row;
+    dc_status status = dc_db_select(db, &row, DC_BIND(queue),
+                                    "SELECT COUNT(*), SUM(CASE WHEN name = ? THEN 1 ELSE 0 END) FROM "
+                                    "(SELECT name FROM {queue} WHERE expire < %lld LIMIT %zu) c",
+                                    DC_MAX(now, 1), FEW);
+    *look = (dc_look){.sparse = dc_result_number(&row, 0, 0) < (long long)FEW,
+                      .has_items = dc_result_number(&row, 0, 1) > 0};
+    dc_result_free(&row);
+    if (status == DC_OK && !look->sparse && !look->has_items) {
+        status = dc_db_execute(db, &look->has_items, DC_BIND(queue),
+                               "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
+    }
     return status == DC_NO_TABLE ? DC_OK : status;
 }

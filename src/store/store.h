@@ -39,6 +39,7 @@ typedef struct {
     dc_record_state record;
     dc_fate fate;
     long long delay; /* seconds */
+    bool sent;       /* its delete is on its way */
     bool settled;    /* the store has carried out the fate */
 } dc_item;
 
@@ -66,6 +67,9 @@ struct dc_store {
     dc_status (*load)(dc_store *store, dc_item *item, bool *gone);
     /* Carries out every fate that is due, and marks those items settled. */
     dc_status (*settle)(dc_store *store, dc_batch *batch);
+    /* For a batched store: the same, but it may return before deletes are answered. The next call sees to
+     * them. */
+    dc_status (*settle_soon)(dc_store *store, dc_batch *batch);
     /* Gives back what the store still holds. The next claim starts from the head of the queue. */
     dc_status (*reset)(dc_store *store);
 };

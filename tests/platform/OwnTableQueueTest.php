@@ -7,7 +7,7 @@ namespace Drucron\Tests\Platform;
 use Drucron\Tests\System\Support\BackendTestCase;
 
 /**
- * The guarantees on a subclass of the database queue with a table of the database queues own.
+ * The guarantees on a subclass of the database queue with a table of its own.
  */
 final class OwnTableQueueTest extends BackendTestCase {
 

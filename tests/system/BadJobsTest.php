@@ -68,7 +68,7 @@ final class BadJobsTest extends JobCommandTestCase {
       $step === 'curl' ? [self::HOOK => ['time_limit' => '0.2s'], self::A => ['time_limit' => '0.2s']] : [],
       ['a' => ['cron' => ['time' => 15], 'broken' => $place === 'constructor' ? $step : FALSE], 'b' => 15],
     );
-    $do = $step === 'curl' ? "curl {$this->silentUrl()}" : $step;
+    $do = $step === 'curl' ? 'curl ' . $this->silentUrl() : $step;
     $place === 'hook' && $this->stage->setHook(self::HOOK, $do);
     $bad = $place === 'hook' ? [] : self::items('bad', $place === 'all items' ? 2 : 1, $do);
     $this->site->enqueue('a', ...$bad, ...($place === 'all items' ? [] : ['behind']));
@@ -126,7 +126,7 @@ final class BadJobsTest extends JobCommandTestCase {
    */
   public function testHangWithoutLimit(): void {
     $this->site->configure(['slow_after' => '0.2s']);
-    $this->stage->setHook(self::LATE, "curl {$this->silentUrl()}", 1);
+    $this->stage->setHook(self::LATE, 'curl ' . $this->silentUrl(), 1);
     $this->site->enqueue('a', 'item');
     $cron = $this->site->startCron();
     Wait::until(fn () => str_contains($this->command('status')->succeed(), 'curl_exec'), 'the stack');
@@ -154,7 +154,10 @@ final class BadJobsTest extends JobCommandTestCase {
     $this->site->addSettings('$databases["other"] = $databases["default"]');
     $switch = 'php Drupal\Core\Database\Database::setActiveConnection("other"); Drupal::service("account_switcher")->switchTo(Drupal\user\Entity\User::load(1))';
     $look = 'php return [Drupal\Core\Database\Database::getConnection()->getKey(), (int) Drupal::currentUser()->id()]';
-    $this->stage->setHook(self::HOOK, [$switch, 'php Drupal::currentUser()->setAccount(Drupal\user\Entity\User::load(1))']);
+    $this->stage->setHook(self::HOOK, [
+      $switch,
+      'php Drupal::currentUser()->setAccount(Drupal\user\Entity\User::load(1))',
+    ]);
     $this->stage->setHook(self::LATE, $look);
     $this->site->enqueue('a', ['id' => 'switch', 'do' => [$look, $switch, 'throw']]);
     $this->site->enqueue('b', ['id' => 'look', 'do' => $look]);

@@ -15,7 +15,7 @@ use Symfony\Component\Yaml\Yaml;
 final class DeployTest extends JobCommandTestCase {
 
   private const DEPLOY = __DIR__ . '/../../deploy';
-  private const DRUSH = '/var/www/site/vendor/bin/drush';
+  private const DRUSH = '/var/www/site/vendor/drush/drush/drush.php';
 
   /**
    * Systemd finds nothing to say about the units, and would about a typo.
@@ -26,7 +26,7 @@ final class DeployTest extends JobCommandTestCase {
       $units = [];
       foreach (glob(self::DEPLOY . '/systemd/*') as $file) {
         // It insists that the program exists.
-        file_put_contents($units[] = "{$this->stage->directory}/" . basename($file), strtr(file_get_contents($file), $replacements + [self::DRUSH => PHP_BINARY]));
+        file_put_contents($units[] = "{$this->stage->directory}/" . basename($file), strtr(file_get_contents($file), $replacements + ['/usr/bin/php' => PHP_BINARY]));
       }
       $process = new Process(['systemd-analyze', 'verify', '--man=no', ...$units]);
       $status = $process->wait();
@@ -38,7 +38,7 @@ final class DeployTest extends JobCommandTestCase {
   }
 
   /**
-   * Every file's command line is one that works.
+   * Every file's command line works, and a stop lets the item in hand end.
    */
   public function testCommandLines(): void {
     $texts = array_map(file_get_contents(...), [self::DEPLOY . '/crontab', ...glob(self::DEPLOY . '/systemd/*.service')]);
@@ -50,12 +50,15 @@ final class DeployTest extends JobCommandTestCase {
     preg_match_all('~' . self::DRUSH . ' (.*)~', implode("\n", $texts), $lines);
     $this->assertCount(5, $lines[1]);
 
+    $drush = str_replace('/var/www/site', $this->site->directory, self::DRUSH);
     foreach (array_unique($lines[1]) as $line) {
-      $this->site->enqueue('a', $line);
-      $process = $this->site->start('php', self::BIN, "--root={$this->site->directory}/web", ...explode(' ', $line));
-      $this->awaitEnd($line);
+      $this->site->enqueue('a', ['id' => $line, 'do' => 'wait ' . md5($line)]);
+      $process = $this->site->start('php', is_file($drush) ? $drush : self::BIN, "--root={$this->site->directory}/web", ...explode(' ', $line));
+      $this->awaitStart($line);
       str_contains($line, 'drucron:work') && $process->signal(SIGTERM);
+      $this->stage->cue(md5($line));
       $this->assertSame(0, $process->wait(), $process->describe());
+      $this->assertContains($line, $this->stage->ended());
     }
   }
 

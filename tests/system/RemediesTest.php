@@ -26,6 +26,8 @@ final class RemediesTest extends JobCommandTestCase {
       $this->assertSame(['held' => 0], $this->site->items('a'));
       $this->assertStringContainsString('drucron:log', $this->remedy('killed-run'));
       $run->kill();
+      // Or the item would be a suspect, and run in another process.
+      $this->site->sql("DELETE FROM drucron_failure WHERE item <> '' OR ? = 0", $round);
     }
     $this->stage->cue('go');
     $this->site->cron();

@@ -75,7 +75,8 @@ static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, cons
         if (batch->count < limit && queue->rows[id].state == ROW_FREE &&
             dc_id_map_get(marks, (long long)id) >= 0) {
             queue->rows[id].state = ROW_LEASED;
-            batch->items[batch->count++] = (dc_item){.id = (long long)id};
+            batch->items[batch->count] = (dc_item){.id = (long long)id};
+            dc_format(batch->items[batch->count++].key, DC_KEY_SIZE, "%zu", id);
         }
     }
     return queue->claim_status;
@@ -190,9 +191,11 @@ static dc_status fake_blame(void *context, const dc_item *item, const dc_verdict
     return DC_OK;
 }
 
-static dc_status fake_forgive(void *context, const dc_item *item)
+static dc_status fake_forgive(void *context, const char *const *items, size_t count)
 {
-    ((fake_queue *)context)->rows[item->id].record = (dc_record){0};
+    for (size_t i = 0; i < count; i++) {
+        ((fake_queue *)context)->rows[strtol(items[i], NULL, 10)].record = (dc_record){0};
+    }
     return DC_OK;
 }
 
@@ -226,6 +229,7 @@ static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_ti
     };
     queue->native = queue->portable;
     queue->native.store.batched = true;
+    queue->native.store.settle_soon = fake_settle;
 }
 
 static size_t count_rows(const fake_queue *queue, row_state state)

@@ -30,15 +30,15 @@ TEST(batches_double_up_to_the_cap)
     assert_int_equal(count_rows(queue, ROW_DELETED), 3000);
 }
 
-TEST(a_batch_holds_50_ms_of_work)
+TEST(a_batch_holds_150_ms_of_work)
 {
-    fake_queue *queue = new_fake_queue(40, 10 * DC_MS);
+    fake_queue *queue = new_fake_queue(40, 30 * DC_MS);
     drain_all(queue);
     const size_t limits[] = {1, 2, 4, 5, 5, 5};
     assert_memory_equal(queue->limits, limits, sizeof limits);
     assert_int_equal(queue->commits, 40);
 
-    queue = new_fake_queue(10, 50 * DC_MS);
+    queue = new_fake_queue(10, 150 * DC_MS);
     drain_all(queue);
     assert_int_equal(queue->claims, 11);
 }
@@ -234,7 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_double_up_to_the_cap),
-        cmocka_unit_test(a_batch_holds_50_ms_of_work),
+        cmocka_unit_test(a_batch_holds_150_ms_of_work),
         cmocka_unit_test(a_stalled_batch_is_claimed_afresh),
         cmocka_unit_test(the_budget_is_checked_between_items),
         cmocka_unit_test(no_more_is_claimed_than_the_item_limit_leaves),

@@ -48,6 +48,11 @@ static void ignore(dc_host *host UNUSED, dc_job *job UNUSED)
 {
 }
 
+static void hear(dc_host *host UNUSED, const char *job UNUSED, const char *item UNUSED,
+                 const char *error UNUSED)
+{
+}
+
 static void finish(dc_host *host UNUSED)
 {
 }
@@ -92,6 +97,7 @@ static test_run *new_run(void (*work)(test_run *, long long))
                            .wants_stop = never,
                            .progress = agree,
                            .finished = ignore,
+                           .item_failed = hear,
                            .poke = poke};
     self->run.worker.session = (dc_session){
         .db = new_connection(&options),

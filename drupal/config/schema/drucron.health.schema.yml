@@ -17,6 +17,10 @@ drucron.health:
     backlog_after:
       type: drucron.duration
       label: 'Age of the oldest item of a growing backlog that is a warning'
+    pause_warning:
+      type: drucron.duration
+      label: 'Age of a pause without an end that is a warning'
+      requiredKey: false
     failures_warning:
       type: integer
       label: 'Failures in a row of a job or an item that are a warning'

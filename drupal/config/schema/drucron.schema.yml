@@ -96,6 +96,10 @@ drucron.jobs:
             type: integer
             label: 'Processes that may work the queue at once'
             requiredKey: false
+          rate:
+            type: string
+            label: 'Most items in a span of time, such as 100/m'
+            requiredKey: false
           max_attempts:
             type: integer
             label: 'Failures after which an item is set aside'

@@ -27,8 +27,8 @@ final class DiscardCommand extends TriageCommand {
   /**
    * {@inheritdoc}
    */
-  protected function apply(string $queue, array $choices, Output $output): ?TriageResult {
-    return !$choices || $output->confirm('Delete ' . Words::items(count($choices)) . " of $queue for good?") ? $this->triage->discard($queue, $choices) : NULL;
+  protected function apply(string $queue, array $choices, Output $output, \Closure $advance): ?TriageResult {
+    return !$choices || $output->confirm('Delete ' . Words::items(count($choices)) . " of $queue for good?") ? $this->triage->discard($queue, $choices, $advance) : NULL;
   }
 
 }

@@ -80,7 +80,7 @@ final class FailedCommand extends DrucronCommand {
       $item->state,
       $item->attempts,
       $item->failed === NULL ? '-' : Words::relative($item->failed, $now),
-      Words::nextTry($item, $now),
+      $item->nextTry($now),
       Words::brief($item->error),
     ];
   }

@@ -18,8 +18,8 @@ final class RetryCommand extends TriageCommand {
   /**
    * {@inheritdoc}
    */
-  protected function apply(string $queue, array $choices, Output $output): TriageResult {
-    return $this->triage->retry($queue, $choices);
+  protected function apply(string $queue, array $choices, Output $output, \Closure $advance): TriageResult {
+    return $this->triage->retry($queue, $choices, $advance);
   }
 
 }

@@ -8,7 +8,6 @@ use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
-use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Process\Orders;
@@ -47,6 +46,7 @@ final class RunCommand extends JobCommand {
     $this->addArgument('jobs', InputArgument::IS_ARRAY, 'Job ids, modules or queues, to run even if they are off or not due')
       ->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'Run so many jobs side by side', '1')
       ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no hook or item after this long, such as 50s or 5m')
+      ->addOption('ok-if-skipped', NULL, InputOption::VALUE_NONE, 'Exit with 0 when cron is running elsewhere, or the site is in maintenance mode')
       ->addFormatOption()
       ->setHelp('Exit codes: 0 success, 1 a job failed, 2 wrong input, 3 a lock is held, 4 refused, 5 interrupted.');
   }
@@ -59,11 +59,12 @@ final class RunCommand extends JobCommand {
     $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
     $request = new RunRequest($named ?: NULL, (bool) $named, $named ? Scope::Jobs : Scope::Cron, $input->seconds('time-limit') ?? 0);
     if (!$this->admit($input, $output)) {
-      return self::REFUSED;
+      return $input->flag('ok-if-skipped') && $this->readiness->obstacle() === NULL && $this->readiness->inMaintenance() ? self::SUCCESS : self::REFUSED;
     }
     $progress = new Progress($output, count($this->selection->due($request)));
     $orders = new Orders($request, $input->flag('force'));
-    return $this->runAndReport($output, $progress, fn (): RunResult => $this->dispatcher->command($orders, $workers, $progress->show(...)), (bool) $named);
+    $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->dispatcher->command($orders, $workers, $progress->show(...)), (bool) $named);
+    return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
   }
 
 }

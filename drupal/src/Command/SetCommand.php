@@ -8,13 +8,13 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobSettings;
-use Drupal\drucron\Schedule\Duration;
 use Drupal\drucron\Schedule\Timetable;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
@@ -34,6 +34,7 @@ final class SetCommand extends DrucronCommand {
     'time_limit' => 'Of the hook, or of one item; 0 for none',
     'budget' => "A queue's working time in one run",
     'concurrency' => 'How many processes may work a queue at once',
+    'rate' => 'The most items in a span of time, over all hosts, such as 100/m; none for no limit',
     'max_attempts' => 'Failures after which an item is set aside; 0 for never',
     'commit_each' => 'yes to delete every item before the next starts',
   ];
@@ -86,7 +87,7 @@ final class SetCommand extends DrucronCommand {
   }
 
   /**
-   * Prints the options in force and the next turns.
+   * Prints the options in force and the next run times.
    */
   private function show(Job $job, Output $output): void {
     $options = [];
@@ -114,7 +115,7 @@ final class SetCommand extends DrucronCommand {
       match (TRUE) {
         is_bool($value) => $value ? 'yes' : 'no',
         is_float($value) => $value > 0 ? Duration::format($value) : 'none',
-        $value === '' => $option === 'schedule' ? 'whenever cron runs' : "the site's",
+        $value === '' => ['schedule' => 'whenever cron runs', 'rate' => 'none'][$option] ?? "the site's",
         default => $value,
       },
     ], array_keys($options), $options);

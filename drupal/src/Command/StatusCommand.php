@@ -30,6 +30,8 @@ final class StatusCommand extends DrucronCommand {
     'succeeded' => 'green',
     'failed' => 'red',
     'died' => 'red',
+    'killed' => 'red',
+    'paused' => 'yellow',
     'suspended' => 'yellow',
     'interrupted' => 'yellow',
     'critical' => 'red',
@@ -59,7 +61,7 @@ final class StatusCommand extends DrucronCommand {
     $findings = $this->diagnosis->all($status);
     if ($output->isJson()) {
       $lists = ['jobs' => array_values($status->jobs), 'queues' => array_values($status->queues)];
-      $output->json(['findings' => $findings] + array_replace(get_object_vars($status), $lists));
+      $output->json(['findings' => $findings] + array_replace(get_object_vars($status), $lists, ['pauses' => (object) $status->pauses]));
       return self::SUCCESS;
     }
     $words = new Words($status);

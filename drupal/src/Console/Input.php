@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Console;
 
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Schedule\Duration;
 use Symfony\Component\Console\Input\InputInterface;
 
 /**

@@ -5,11 +5,11 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drucron\RunStatus;
+use Drupal\drucron\Duration;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunResult;
-use Drupal\drucron\Schedule\Duration;
 use Symfony\Component\Console\Input\InputOption;
 use Symfony\Component\HttpFoundation\RequestStack;
 
@@ -24,6 +24,8 @@ abstract class JobCommand extends DrucronCommand {
   public const LOCKED = 3;
   public const REFUSED = 4;
   public const INTERRUPTED = 5;
+
+  private const IN_MAINTENANCE = Readiness::MAINTENANCE . ' --force runs jobs anyway.';
 
   private const COLORS = [
     'succeeded' => 'green',
@@ -43,7 +45,7 @@ abstract class JobCommand extends DrucronCommand {
   private bool $running = FALSE;
 
   public function __construct(
-    private readonly Readiness $readiness,
+    protected readonly Readiness $readiness,
     private readonly RequestStack $requests,
   ) {
     parent::__construct();
@@ -69,12 +71,13 @@ abstract class JobCommand extends DrucronCommand {
   protected function admit(Input $input, Output $output, bool $canWait = FALSE): bool {
     $reason = $this->readiness->obstacle() ?? match (TRUE) {
       $canWait || $input->flag('force') => NULL,
-      $this->readiness->inMaintenance() => Readiness::MAINTENANCE . ' --force runs jobs anyway.',
+      $this->readiness->inMaintenance() => self::IN_MAINTENANCE,
       $this->readiness->hasPendingUpdates() => Readiness::UPDATES . ' Apply them first; --force runs jobs anyway.',
       default => NULL,
     };
     if ($reason !== NULL) {
-      $output->error("Nothing was run. $reason");
+      // With --quiet, a crontab must not mail for what passes by itself.
+      $reason === self::IN_MAINTENANCE ? $output->note("Nothing was run. $reason") : $output->error("Nothing was run. $reason");
       $output->isJson() && $output->json(['status' => 'refused', 'reason' => $reason, 'jobs' => []]);
       return FALSE;
     }
@@ -125,6 +128,7 @@ abstract class JobCommand extends DrucronCommand {
       $run->status === RunStatus::Interrupted, $run->status === RunStatus::LockLost => self::INTERRUPTED,
       in_array(JobOutcome::Failed, $outcomes, TRUE), in_array(JobOutcome::Died, $outcomes, TRUE) => self::FAILURE,
       $run->status === RunStatus::Locked, $named && in_array(JobOutcome::Locked, $outcomes, TRUE) => self::LOCKED,
+      $named && in_array(JobOutcome::Paused, $outcomes, TRUE) => self::REFUSED,
       default => self::SUCCESS,
     };
   }
@@ -164,7 +168,11 @@ abstract class JobCommand extends DrucronCommand {
         $result->job,
         strtr($result->outcome->value, '_', ' '),
         $result->seconds > 0 ? Duration::format($result->seconds) : '',
-        $result->outcome === JobOutcome::Locked ? 'Another process is running it.' : $result->details(),
+        match ($result->outcome) {
+          JobOutcome::Locked => 'Another process is running it.',
+          JobOutcome::Paused => 'drucron:resume ends the pause.',
+          default => $result->details(),
+        },
       ], $shown), self::COLORS);
     }
     $failures = array_keys(array_filter($shown, fn (JobResult $result): bool => $result->outcome->isFailure()));
@@ -173,7 +181,7 @@ abstract class JobCommand extends DrucronCommand {
       RunStatus::Completed => $output->line($shown ? "Finished in $time." : 'Nothing was due.'),
       RunStatus::TimeLimit => $output->line("Stopped at the time limit, after $time."),
       RunStatus::Exhausted => $output->line("Stopped after $time, before memory ran out."),
-      RunStatus::Locked => $output->error('Cron is running elsewhere. drucron:status tells where.'),
+      RunStatus::Locked => $output->note('Cron is running elsewhere. drucron:status tells where.'),
       RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items are back in their queues."),
       RunStatus::LockLost => $output->error('Another process took this one for dead or stuck, and took over.'),
     };

@@ -5,11 +5,16 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Text;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Formatter\OutputFormatterStyle;
-use Symfony\Component\Console\Helper\Helper;
+use Symfony\Component\Console\Helper\ProgressBar;
+use Symfony\Component\Console\Helper\Table;
+use Symfony\Component\Console\Helper\TableStyle;
 use Symfony\Component\Console\Input\InputInterface;
+use Symfony\Component\Console\Output\BufferedOutput;
 use Symfony\Component\Console\Output\ConsoleOutputInterface;
+use Symfony\Component\Console\Output\NullOutput;
 use Symfony\Component\Console\Output\OutputInterface;
 use Symfony\Component\Console\Style\SymfonyStyle;
 
@@ -30,17 +35,6 @@ final class Output {
     public readonly OutputInterface $raw,
   ) {
     $this->errors = $raw instanceof ConsoleOutputInterface ? $raw->getErrorOutput() : $raw;
-  }
-
-  /**
-   * Makes text one line in which every control character can be seen.
-   */
-  public static function visible(string $text): string {
-    return (string) preg_replace_callback(
-      '/[\p{Cc}\x{2028}-\x{202E}\x{2066}-\x{2069}]/u',
-      fn (array $match): string => ["\n" => '\n', "\r" => '\r', "\t" => '\t'][$match[0]] ?? sprintf(mb_ord($match[0]) < 256 ? '\x%02X' : '\u%04X', mb_ord($match[0])),
-      mb_scrub($text, 'UTF-8'),
-    );
   }
 
   /**
@@ -94,22 +88,21 @@ final class Output {
    *   The colours of cells, by their text.
    */
   public function table(array $headers, array $rows, array $colors = []): void {
-    $cells = array_map(
-      fn (array $row): array => array_map(fn (mixed $cell): string => self::visible((string) $cell), array_values($row)),
-      [$headers, ...array_values($rows)],
-    );
-    $lines = array_fill(0, count($cells), '');
+    $cell = fn (mixed $text, ?string $color): string => $color === NULL ? self::escape($text) : "<fg=$color>" . self::escape($text) . '</>';
+    $style = (new TableStyle())->setHorizontalBorderChars('')->setVerticalBorderChars('', ' ')->setDefaultCrossingChar('')
+      ->setCellHeaderFormat('%s')->setCellRowContentFormat('%s ');
+    $table = (new Table($buffer = new BufferedOutput(decorated: $this->raw->isDecorated())))->setStyle($style);
+    $rows = array_map(array_values(...), array_values($rows));
     foreach (array_keys($headers) as $index) {
-      $column = array_map(fn (array $row): string => $row[$index] ?? '', $cells);
-      $width = max(array_map(Helper::width(...), $column));
-      $numeric = !preg_grep('/^[\d,.]*$/D', array_slice($column, 1), PREG_GREP_INVERT) && implode('', array_slice($column, 1)) !== '';
-      foreach ($column as $row => $cell) {
-        $padding = str_repeat(' ', $width - Helper::width($cell));
-        $cell = self::paint($this->raw, $cell, $row === 0 ? 'cyan' : $colors[$cell] ?? NULL);
-        $lines[$row] .= ($numeric ? $padding . $cell : $cell . $padding) . '  ';
+      $column = array_map(strval(...), array_column($rows, $index));
+      if (implode('', $column) !== '' && !preg_grep('/^[\d,.]*$/D', $column, PREG_GREP_INVERT)) {
+        $table->setColumnStyle($index, (clone $style)->setPadType(STR_PAD_LEFT));
       }
     }
-    $this->raw->writeln(array_map(rtrim(...), $lines), OutputInterface::OUTPUT_RAW);
+    $table->setHeaders(array_map(fn (string $header): string => $cell($header, 'cyan'), $headers))
+      ->setRows(array_map(fn (array $row): array => array_map(fn (mixed $text): string => $cell($text, $colors[(string) $text] ?? NULL), $row), $rows))
+      ->render();
+    $this->raw->writeln(array_map(rtrim(...), explode("\n", trim($buffer->fetch(), "\n"))), OutputInterface::OUTPUT_RAW);
   }
 
   /**
@@ -138,7 +131,14 @@ final class Output {
    */
   public function confirm(string $question): bool {
     return ($this->input->hasOption('yes') && $this->input->getOption('yes'))
-      || (new SymfonyStyle($this->input, $this->errors))->confirm(OutputFormatter::escape(self::visible($question)), FALSE);
+      || (new SymfonyStyle($this->input, $this->errors))->confirm(self::escape($question), FALSE);
+  }
+
+  /**
+   * A progress bar, which shows on a terminal only.
+   */
+  public function bar(int $total): ProgressBar {
+    return new ProgressBar($this->errors->isDecorated() ? $this->errors : new NullOutput(), max($total, 1));
   }
 
   /**
@@ -149,10 +149,17 @@ final class Output {
   }
 
   /**
+   * Text as the console's formatter must be given it.
+   */
+  private static function escape(mixed $text): string {
+    return OutputFormatter::escape(Text::visible((string) $text));
+  }
+
+  /**
    * Writes one line past the console's formatter.
    */
   private static function write(OutputInterface $to, string $text, ?string $color, int $verbosity = 0): void {
-    $to->writeln(self::paint($to, self::visible($text), $color), OutputInterface::OUTPUT_RAW | $verbosity);
+    $to->writeln(self::paint($to, Text::visible($text), $color), OutputInterface::OUTPUT_RAW | $verbosity);
   }
 
   /**

@@ -5,9 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drupal\drucron\Run\JobResult;
+use Drupal\drucron\Text;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Helper\ProgressBar;
-use Symfony\Component\Console\Output\NullOutput;
 use Symfony\Component\Console\Terminal;
 
 /**
@@ -50,7 +50,7 @@ final class Progress {
    *   Whether the bar is of one queue's items, and not of jobs.
    */
   public function __construct(Output $output, int $total, private readonly bool $countsItems = FALSE) {
-    $this->bar = new ProgressBar($output->errors->isDecorated() ? $output->errors : new NullOutput(), max($total, 1));
+    $this->bar = $output->bar($total);
     $this->bar->setBarWidth(20);
     $this->bar->setFormat('%current%/%max% ' . ($countsItems ? 'items' : 'jobs') . ' [%bar%] %message%');
     $this->bar->setMessage('');
@@ -70,7 +70,7 @@ final class Progress {
       unset($this->doing[$process]);
       $this->ended[$soFar->job] = TRUE;
     }
-    $text = mb_strimwidth(Output::visible(implode(', ', $this->doing)), 0, max((new Terminal())->getWidth() - 48, 10), '...');
+    $text = mb_strimwidth(Text::visible(implode(', ', $this->doing)), 0, max((new Terminal())->getWidth() - 48, 10), '...');
     $this->bar->setMessage(OutputFormatter::escape($text));
     $this->bar->setProgress($this->countsItems ? $this->moved + $soFar->moved() : count($this->ended));
     $this->moved += $ended ? $soFar->moved() : 0;

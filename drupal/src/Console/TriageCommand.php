@@ -30,7 +30,7 @@ abstract class TriageCommand extends DrucronCommand {
    *
    * @phpstan-param array<int|string, string> $choices
    */
-  abstract protected function apply(string $queue, array $choices, Output $output): ?TriageResult;
+  abstract protected function apply(string $queue, array $choices, Output $output, \Closure $advance): ?TriageResult;
 
   /**
    * {@inheritdoc}
@@ -51,7 +51,9 @@ abstract class TriageCommand extends DrucronCommand {
     if ($missing = array_diff($named, array_keys($choices))) {
       throw new InvalidValueException("$queue has no item " . implode(', ', $missing) . '. Nothing was changed.');
     }
-    $result = $this->apply($queue, $choices, $output);
+    $bar = $output->bar(count($choices));
+    $result = $this->apply($queue, $choices, $output, $bar->advance(...));
+    $bar->clear();
     if ($result === NULL) {
       $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;

@@ -92,7 +92,7 @@ final class HistoryWriter {
    * A job could not even be set up.
    */
   public function broken(string $job, string $error): void {
-    $this->add(new Entry($job, microtime(TRUE), 0, JobOutcome::Failed, (string) gethostname(), mb_scrub(mb_strcut($error, 0, 1000))));
+    $this->add(new Entry($job, microtime(TRUE), 0, JobOutcome::Failed, (string) gethostname(), mb_strimwidth(mb_scrub(strtr($error, ["\0" => '\x00'])), 0, 250, '...')));
   }
 
   /**

@@ -55,6 +55,7 @@ final class Housekeeping {
     $this->history->pruneRemoved($jobs);
     $this->database->delete('drucron_schedule')->condition('job', $jobs ?: [''], 'NOT IN')->execute();
     $this->database->delete('drucron_failure')->condition('item', '')->condition('job', $jobs ?: [''], 'NOT IN')->execute();
+    $this->database->delete('drucron_pace')->condition('job', $jobs ?: [''], 'NOT IN')->execute();
     $this->failedItems->prune();
     // Entries from a clock that was ahead would stay the newest.
     $this->database->update('drucron_history')->fields(['started' => $now * 1000])->condition('job', $jobs ?: [''], 'IN')->condition('started', ($now + 3600) * 1000, '>')->execute();

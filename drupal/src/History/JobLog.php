@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\History;
 
+use Drupal\Component\Render\MarkupInterface;
+use Drupal\Component\Render\PlainTextOutput;
 use Drupal\Core\Logger\LogMessageParserInterface;
 use Drupal\Core\Logger\RfcLoggerTrait;
 use Psr\Log\LoggerInterface;
@@ -57,10 +59,11 @@ final class JobLog implements LoggerInterface {
       $this->parser->parseMessagePlaceholders($text, $context),
       fn (mixed $value): bool => is_scalar($value) || $value === NULL || $value instanceof \Stringable,
     );
+    $plain = fn (mixed $value): string => $value instanceof MarkupInterface ? PlainTextOutput::renderFromHtml($value) : (string) $value;
     $this->messages[$this->job][] = [
       'level' => (int) $level,
       'channel' => (string) ($context['channel'] ?? ''),
-      'text' => mb_substr(strtr($text, array_map(strval(...), $placeholders)), 0, self::LONGEST_MESSAGE),
+      'text' => mb_strimwidth(mb_scrub(strtr(PlainTextOutput::renderFromHtml($text), array_map($plain, $placeholders))), 0, self::LONGEST_MESSAGE, '...'),
     ];
   }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Hook;
 
+use Drupal\Component\Render\FormattableMarkup;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\Extension\Requirement\RequirementSeverity;
 use Drupal\Core\Hook\Attribute\Hook;
@@ -77,11 +78,11 @@ final class RequirementsHooks {
     $hasPages = $this->modules->moduleExists('drucron_ui');
     return [
       'title' => 'drucron',
-      'value' => $this->t('@title', ['@title' => $finding->title]),
+      'value' => new FormattableMarkup('@title', ['@title' => $finding->title]),
       'severity' => enum_exists(RequirementSeverity::class) ? RequirementSeverity::from($severity) : $severity,
       'description' => [
         '#type' => 'inline_template',
-        '#template' => '<p>{{ finding.cause }}</p><p>{{ finding.remedy }}{% if finding.command %} <code>{{ finding.command }}</code>{% endif %}</p><p>{{ link }} &middot; {{ finding.manual }}</p>',
+        '#template' => '<p>{{ finding.cause }}</p><p>{{ finding.remedy }}{% if finding.command %} <code>{{ finding.command }}</code>{% endif %}</p><p>{{ link }}</p>',
         '#context' => [
           'finding' => get_object_vars($finding),
           'link' => [

@@ -46,13 +46,15 @@ final class UltimateCronImporter {
     // Otherwise it works every queue on every run, whatever the jobs say.
     $settings = self::read($storage, 'ultimate_cron.settings');
     $schedulesQueues = $settings['queue']['enabled'] ?? TRUE;
-    unset($settings['queue']['enabled'], $settings['_core'], $settings['langcode'], $settings['dependencies']);
+    $delay = $settings['queue']['delays']['item_delay'] ?? 0;
+    $rate = $schedulesQueues && is_numeric($delay) && $delay >= 0.001 && $delay <= 86400 ? "1/{$delay}s" : '';
+    unset($settings['queue']['enabled'], $settings['queue']['delays']['item_delay'], $settings['_core'], $settings['langcode'], $settings['dependencies']);
     $plan = self::leaves($settings) ? [new ImportedJob('ultimate_cron.settings', notes: self::dropped($settings))] : [];
     foreach ($storage->listAll(self::PREFIX) as $name) {
       $id = substr($name, strlen(self::PREFIX));
       try {
         $needless = $id === 'ultimate_cron_cron' || (!$schedulesQueues && str_starts_with($id, self::QUEUE_PREFIX));
-        $plan[] = $needless ? new ImportedJob($id) : $this->planJob($id, self::read($storage, $name), $jobs);
+        $plan[] = $needless ? new ImportedJob($id) : $this->planJob($id, self::read($storage, $name), $jobs, $rate);
       }
       catch (InvalidValueException $e) {
         $plan[] = new ImportedJob($id, problems: [$e->getMessage()]);
@@ -90,7 +92,7 @@ final class UltimateCronImporter {
    * @phpstan-param array<string, mixed> $source
    * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
    */
-  private function planJob(string $id, array $source, array $jobs): ImportedJob {
+  private function planJob(string $id, array $source, array $jobs, string $rate): ImportedJob {
     $enabled = InvalidValueException::unlessBoolean($source['status'] ?? TRUE);
     $callback = InvalidValueException::unlessText($source['callback'] ?? '');
     $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $callback));
@@ -109,6 +111,7 @@ final class UltimateCronImporter {
         $wanted['enabled'] = FALSE;
       }
     }
+    $wanted += $rate !== '' && str_starts_with($id, self::QUEUE_PREFIX) ? ['rate' => $rate] : [];
     $usualWeight = str_starts_with($id, self::QUEUE_PREFIX) ? self::QUEUE_WEIGHT : 0;
     $wanted += array_filter(['order' => InvalidValueException::unlessInteger($source['weight'] ?? $usualWeight, -99999, 99999) - $usualWeight]);
 

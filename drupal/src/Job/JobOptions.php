@@ -30,6 +30,8 @@ final class JobOptions {
    *   Failures after which an item is set aside; 0 for never.
    * @param bool $commitEach
    *   Whether every item is deleted before the next starts.
+   * @param string $rate
+   *   A queue's rate limit, as typed; empty for none.
    */
   public function __construct(
     public readonly bool $enabled = TRUE,
@@ -41,6 +43,7 @@ final class JobOptions {
     public readonly int $concurrency = 1,
     public readonly int $maxAttempts = 0,
     public readonly bool $commitEach = FALSE,
+    public readonly string $rate = '',
   ) {}
 
   /**

@@ -31,6 +31,13 @@ final class JobRepository {
   private array $parsed = [];
 
   /**
+   * Options that count in place of the stored ones, by job id.
+   *
+   * @var array<string, array<string, mixed>>
+   */
+  private array $tried = [];
+
+  /**
    * Constructs the repository.
    *
    * @phpstan-param array<string, array{service: string, method: string, provider: string, schedule: string}> $serviceJobs
@@ -52,6 +59,21 @@ final class JobRepository {
    */
   public function all(): array {
     return $this->hooks() + $this->queues();
+  }
+
+  /**
+   * A job as it would be with some options changed. NULL is the default.
+   *
+   * @phpstan-param array<string, mixed> $changes
+   */
+  public function with(string $id, array $changes): Job {
+    $this->tried = [$id => $changes];
+    try {
+      return $this->all()[$id];
+    }
+    finally {
+      $this->tried = [];
+    }
   }
 
   /**
@@ -130,7 +152,7 @@ final class JobRepository {
    */
   private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0): Job {
     $problems = [];
-    foreach ($this->settings->stored($id) as $option => $value) {
+    foreach (($this->tried[$id] ?? []) + $this->settings->stored($id) as $option => $value) {
       $property = JobOptions::property((string) $option);
       try {
         if ($value !== NULL) {

@@ -5,8 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron\Job;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Schedule\Rate;
 use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Schedule\Timetable;
 
@@ -23,7 +24,7 @@ final class JobSettings {
   /**
    * The further options of a queue.
    */
-  public const QUEUE_OPTIONS = ['budget', 'concurrency', 'max_attempts', 'commit_each'];
+  public const QUEUE_OPTIONS = ['budget', 'concurrency', 'rate', 'max_attempts', 'commit_each'];
 
   public function __construct(
     private readonly ConfigFactoryInterface $config,
@@ -67,6 +68,7 @@ final class JobSettings {
       'order' => InvalidValueException::unlessInteger($value, -1000000, 1000000),
       'concurrency' => InvalidValueException::unlessInteger($value, 1, 1000),
       'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
+      'rate' => Rate::interval($text = InvalidValueException::unlessText($value)) > 0 ? $text : '',
       'time_limit' => self::span($value),
       'budget' => self::span($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
       default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', array_merge(self::OPTIONS, self::QUEUE_OPTIONS)) . '.'),

@@ -23,6 +23,7 @@ use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Run\Selection;
+use Symfony\Component\DependencyInjection\Attribute\AutowireServiceClosure;
 
 /**
  * Decides where a run's jobs go, and what is done when cron is locked.
@@ -41,6 +42,7 @@ final class Dispatcher {
    */
   public function __construct(
     private readonly JobRunner $runner,
+    #[AutowireServiceClosure(ProcessRunner::class)]
     private readonly \Closure $processes,
     private readonly Launcher $launcher,
     private readonly Selection $selection,

@@ -11,6 +11,7 @@ use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\Readiness;
@@ -29,6 +30,7 @@ final class JobProcess {
     private readonly Planner $planner,
     private readonly Readiness $readiness,
     private readonly Release $release,
+    private readonly ManualRuns $manualRuns,
     private readonly QueueFactory $queues,
     private readonly ConnectionKeeper $keeper,
   ) {}
@@ -46,7 +48,7 @@ final class JobProcess {
       $turn->decline();
     }
     elseif ($turn->task === Task::Job) {
-      $this->take($turn, $orders->request);
+      $this->take($turn, $orders->request, in_array($turn->job, $orders->manual, TRUE));
     }
     elseif ($this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
       $turn->answer();
@@ -56,10 +58,14 @@ final class JobProcess {
   /**
    * Gives a job its turn, unless it has gone or been turned off meanwhile.
    */
-  private function take(Turn $turn, RunRequest $request): void {
-    $job = $this->selection->covered($request, str_starts_with($turn->job, Job::QUEUE_PREFIX))[$turn->job] ?? NULL;
-    $job === NULL ? $turn->skip() : $this->runner->take($turn, $request, $job);
-    $due = $this->keeper->persist(fn (): array => $this->selection->dueTimes($request, array_filter([$turn->job => $job])));
+  private function take(Turn $turn, RunRequest $request, bool $mayBeManual): void {
+    $isQueue = str_starts_with($turn->job, Job::QUEUE_PREFIX);
+    $isAskedFor = $mayBeManual && ($this->manualRuns->all()[$turn->job] ?? NULL) === FALSE;
+    $isAskedFor && $this->manualRuns->set($turn->job, TRUE);
+    $asked = $isAskedFor || ($mayBeManual && $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
+    $job = $this->selection->covered($asked, $isQueue)[$turn->job] ?? NULL;
+    $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);
+    $due = $this->keeper->persist(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
     $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);
   }
 

@@ -55,8 +55,8 @@ final class Launcher {
    *
    * @phpstan-return list<string>
    */
-  public function forkServer(): array {
-    return $this->command(array_map(fn (string $setting): string => "-dopcache.$setting", self::OPCACHE));
+  public function forkServer(int $memoryLimit): array {
+    return $this->command(array_map(fn (string $setting): string => "-dopcache.$setting", self::OPCACHE), (string) $memoryLimit);
   }
 
   /**
@@ -65,7 +65,7 @@ final class Launcher {
    * @phpstan-return list<string>
    */
   public function successor(): array {
-    return [...$this->command([]), (string) $this->time->getRequestTime()];
+    return [...$this->command([], (string) ini_get('memory_limit')), (string) $this->time->getRequestTime()];
   }
 
   /**
@@ -75,13 +75,20 @@ final class Launcher {
    *
    * @phpstan-return list<string>
    */
-  private function command(array $options): array {
+  private function command(array $options, string $memoryLimit): array {
     $request = $this->requests->getCurrentRequest();
     $module = $this->modules->getModule('drucron')->getPath();
     // With dr, the path of a site in a subfolder is the request's own.
     $uri = $request?->getSchemeAndHttpHost() . $request?->getBasePath() . rtrim((string) $request?->getPathInfo(), '/');
     $site = [$this->root(), $module, $uri, $this->kernel->getSitePath()];
-    return [PHP_BINARY, ...$options, ...self::phpOptions(), "{$this->root()}/$module/bin/worker", ...$site];
+    return [
+      PHP_BINARY,
+      ...$options,
+      ...self::phpOptions(),
+      "-dmemory_limit=$memoryLimit",
+      "{$this->root()}/$module/bin/worker",
+      ...$site,
+    ];
   }
 
   /**
@@ -101,7 +108,7 @@ final class Launcher {
       }
     }
     $ini = php_ini_loaded_file();
-    return [...$options, ...($ini ? ['-c', $ini] : []), '-d', 'memory_limit=' . ini_get('memory_limit')];
+    return [...$options, ...($ini ? ['-c', $ini] : [])];
   }
 
   /**

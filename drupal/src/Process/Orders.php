@@ -20,11 +20,14 @@ final class Orders {
    *   Whether jobs run in maintenance mode, and with updates pending.
    * @param string $release
    *   The fingerprint of the code that is known to have no updates pending.
+   * @param list<string> $manual
+   *   The ids of the jobs that the last survey found asked for by hand.
    */
   public function __construct(
     public readonly RunRequest $request,
     public readonly bool $force,
     public string $release = '',
+    public array $manual = [],
   ) {}
 
 }

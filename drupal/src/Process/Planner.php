@@ -10,6 +10,7 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\Rest;
@@ -26,6 +27,7 @@ final class Planner {
     private readonly JobRepository $jobs,
     private readonly QueueBuilder $queues,
     private readonly Pauses $pauses,
+    private readonly ManualRuns $manualRuns,
     private readonly StateInterface $state,
     private readonly TimeInterface $time,
   ) {}
@@ -54,8 +56,16 @@ final class Planner {
    * The jobs of a supervisor that stays.
    */
   public function survey(RunRequest $request, string $release): SurveyAnswer {
-    $jobs = array_filter($this->selection->covered($request), fn (Job $job): bool => !$this->pauses->isPaused($job->id));
+    $jobs = $this->selection->covered($request);
     $due = $this->selection->dueTimes($request, $jobs);
+    $manual = $request->isForAll() ? $this->manualRuns->all() : [];
+    foreach ($manual ? array_intersect_key($this->jobs->all(), $manual) : [] as $id => $job) {
+      // A queue that is off stays on the list, to have all of its budget.
+      $due[$id] = $manual[$id] ? $due[$id] ?? (isset($jobs[$id]) ? NULL : PHP_INT_MAX) : 0;
+      $jobs[$id] = $job;
+    }
+    $request->isForAll() && $this->manualRuns->noteSupervisor(TRUE);
+    $jobs = array_filter($jobs, fn (Job $job): bool => !$this->pauses->isPaused($job->id));
     $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
       'due' => $due[$job->id] ?? NULL,
       'inRound' => $job->kind !== JobKind::Queue && $job->schedule === NULL,
@@ -65,7 +75,10 @@ final class Planner {
     $finishDue = $this->jobs->hookSchedule($problem)->next($cronLast > $this->time->getCurrentTime() + 300 ? 0 : $cronLast);
     $finishes = $request->hooks && !$this->pauses->isPaused(Pauses::ALL);
     $warnings = array_map(fn (Job $job): string => "$job->id does not run, because its schedule is wrong: {$job->scheduleProblem()}", $this->selection->broken($request));
-    return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([$problem, ...$warnings])));
+    return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([
+      $problem,
+      ...$warnings,
+    ])), array_keys($manual));
   }
 
   /**

@@ -6,7 +6,9 @@ namespace Drupal\drucron\Process;
 
 use Drucron\Supervisor;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Duration;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\Finish;
 use Drupal\drucron\Run\HostFactory;
 use Drupal\drucron\Run\JobResult;
@@ -16,7 +18,6 @@ use Drupal\drucron\Run\RunnerFactory;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
-use Drupal\drucron\Schedule\Duration;
 
 /**
  * Runs jobs in job processes, through the extension's supervisor.
@@ -34,6 +35,7 @@ final class ProcessRunner {
     private readonly Launcher $launcher,
     private readonly Release $release,
     private readonly Finish $finish,
+    private readonly ManualRuns $manualRuns,
     private readonly ConnectionKeeper $keeper,
   ) {}
 
@@ -72,6 +74,12 @@ final class ProcessRunner {
       }
     };
     $this->supervisor(new SiteOverseer($orders, $revision, $show, $tell), $orders->request, $workers, $memoryLimit)->work();
+    try {
+      $orders->request->isForAll() && $this->manualRuns->noteSupervisor(FALSE);
+    }
+    catch (\Throwable) {
+      // The note expires by itself.
+    }
   }
 
   /**
@@ -79,7 +87,11 @@ final class ProcessRunner {
    */
   private function supervisor(SiteOverseer $overseer, RunRequest $request, int $workers, int $memoryLimit): Supervisor {
     $runner = $this->runners->create($this->hosts->create($request), $request->scope);
-    return new Supervisor($runner, $overseer, $this->launcher->forkServer(), $workers, $memoryLimit);
+    $plan = MemoryPlan::of($workers, ini_parse_quantity((string) ini_get('memory_limit')), MemoryPlan::cgroupLimit());
+    if ($plan->workers < $workers) {
+      $overseer->notice(sprintf("The container's memory limit has room for %d of the %d workers, at %d MB each.", $plan->workers, $workers, $plan->memoryLimit >> 20));
+    }
+    return new Supervisor($runner, $overseer, $this->launcher->forkServer($plan->memoryLimit), $plan->workers, $memoryLimit);
   }
 
 }

@@ -9,6 +9,7 @@ use Drupal\Core\Config\StorageInterface;
 use Drupal\Core\DrupalKernelInterface;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 
 /**
@@ -42,9 +43,10 @@ final class Release {
    *   Drupal's root, which may be behind a link to the current release.
    */
   public function revision(string $root): string {
+    $keys = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY];
     return md5(serialize([
       self::sum($root, $this->siteFiles()),
-      $this->keyValue->get('state')->getMultiple(['system.maintenance_mode', AssetQueryString::STATE_KEY]),
+      $this->keyValue->get('state')->getMultiple($keys),
       $this->config->readMultiple(['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date']),
       $this->pauses->all(),
     ]));
@@ -56,7 +58,11 @@ final class Release {
    * @phpstan-return list<string>
    */
   private function siteFiles(): array {
-    return ["{$this->kernel->getSitePath()}/settings.php", '../vendor/composer/installed.php', 'vendor/composer/installed.php'];
+    return [
+      "{$this->kernel->getSitePath()}/settings.php",
+      '../vendor/composer/installed.php',
+      'vendor/composer/installed.php',
+    ];
   }
 
   /**

@@ -65,6 +65,7 @@ final class SiteOverseer implements Overseer {
     array_map($this->notice(...), array_diff($survey->warnings, $this->last->warnings));
     $this->last = $survey;
     $this->orders->release = $survey->release;
+    $this->orders->manual = $survey->manual;
     $plans = array_map(fn (array $plan): Plan => new Plan(...$plan), $survey->plans);
     return new Survey($plans, $survey->finishDue, $survey->release, $survey->paused !== NULL);
   }

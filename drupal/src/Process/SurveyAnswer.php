@@ -20,6 +20,8 @@ final class SurveyAnswer {
    *   The fingerprint of the site's code.
    * @param list<string> $warnings
    *   What is wrong with the settings.
+   * @param list<string> $manual
+   *   The ids of the jobs that have been asked for by hand.
    * @param string|null $paused
    *   Why nothing may run for now.
    */
@@ -28,6 +30,7 @@ final class SurveyAnswer {
     public readonly ?int $finishDue = NULL,
     public readonly string $release = '',
     public readonly array $warnings = [],
+    public readonly array $manual = [],
     public readonly ?string $paused = NULL,
   ) {}
 

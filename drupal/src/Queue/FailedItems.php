@@ -44,17 +44,17 @@ final class FailedItems {
    * @return array<string, array{failing: int, aside: int, kept: int, mostAttempts: int}>
    *   By job id. "Kept" are the set-aside items that have left their backend.
    */
-  public function tallies(): array {
-    $tallies = [];
+  public function counts(): array {
+    $counts = [];
     foreach ($this->jobs() as $job) {
       try {
         foreach ($this->current($job) as $record) {
-          $tally = &$tallies[$job];
-          $tally ??= ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
-          $tally[$record->state === 'aside' ? 'aside' : 'failing']++;
-          $tally['kept'] += (int) $record->kept;
-          $tally['mostAttempts'] = max($tally['mostAttempts'], $record->state === 'aside' ? 0 : (int) $record->attempts);
-          unset($tally);
+          $count = &$counts[$job];
+          $count ??= ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
+          $count[$record->state === 'aside' ? 'aside' : 'failing']++;
+          $count['kept'] += (int) $record->kept;
+          $count['mostAttempts'] = max($count['mostAttempts'], $record->state === 'aside' ? 0 : (int) $record->attempts);
+          unset($count);
         }
       }
       catch (\Throwable $e) {
@@ -62,7 +62,7 @@ final class FailedItems {
         $e instanceof DatabaseException && throw $e;
       }
     }
-    return $tallies;
+    return $counts;
   }
 
   /**
@@ -97,6 +97,15 @@ final class FailedItems {
       $ids[] = $record->item;
     }
     return $ids;
+  }
+
+  /**
+   * The ids of a job's set-aside items that have left their backend.
+   *
+   * @phpstan-return list<string>
+   */
+  public function keptIds(string $job): array {
+    return array_column($this->rows('SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [payload] IS NOT NULL', [':job' => $job]), 'item');
   }
 
   /**
@@ -139,6 +148,26 @@ final class FailedItems {
   }
 
   /**
+   * The same for many items. Of two callers at once, one gets each id.
+   *
+   * @phpstan-param list<string> $ids
+   *
+   * @phpstan-return list<string>
+   */
+  public function forgetAll(string $job, array $ids): array {
+    if (!$ids) {
+      return [];
+    }
+    $transaction = $this->database->startTransaction();
+    $query = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $job)->condition('item', $ids, 'IN');
+    $query->forUpdate();
+    $found = $query->execute()->fetchCol();
+    $found && $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $found, 'IN')->execute();
+    unset($transaction);
+    return array_values($found);
+  }
+
+  /**
    * Forgets the failures of items that would have come back by a Unix time.
    */
   public function forgetOverdue(string $job, int $time): void {
@@ -158,13 +187,20 @@ final class FailedItems {
   }
 
   /**
+   * A kept payload, serialized, or NULL.
+   */
+  public function payload(string $job, string $id): ?string {
+    $sql = 'SELECT [payload] FROM {drucron_failure} WHERE [job] = :job AND [item] = :id';
+    return $this->database->query($sql, [':job' => $job, ':id' => $id])->fetchField() ?: NULL;
+  }
+
+  /**
    * Puts a kept payload back into its queue, and says whether that worked.
    */
   public function returnPayload(string $job, string $id): bool {
-    $sql = 'SELECT [payload] FROM {drucron_failure} WHERE [job] = :job AND [item] = :id';
-    $payload = $this->database->query($sql, [':job' => $job, ':id' => $id])->fetchField();
+    $payload = $this->payload($job, $id);
     // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-    return is_string($payload) && $this->queues->get(Job::nameOf($job))->createItem(unserialize($payload)) !== FALSE && $this->forget($job, $id);
+    return $payload !== NULL && $this->queues->get(Job::nameOf($job))->createItem(unserialize($payload)) !== FALSE && $this->forget($job, $id);
   }
 
   /**

@@ -26,9 +26,37 @@ interface ItemsByIdInterface {
   public function setExpire(StoredItem $item, int $expire): bool;
 
   /**
-   * Deletes an item.
+   * Makes items ready, and says how many.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  public function delete(StoredItem $item): bool;
+  public function release(array $items): int;
+
+  /**
+   * Deletes items, and says how many.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
+   */
+  public function delete(array $items): int;
+
+  /**
+   * How many items there are, and the highest id. Later items get higher ones.
+   *
+   * @phpstan-return array{int, int}
+   */
+  public function extent(): array;
+
+  /**
+   * The ids up to one, a thousand at a time.
+   *
+   * @phpstan-return iterable<list<int|string>>
+   */
+  public function idsUpTo(int $last): iterable;
+
+  /**
+   * The first bytes of an item's payload as it is stored, or NULL.
+   */
+  public function payload(string $id, int $bytes): ?string;
 
   /**
    * The expire value that sets an item aside.

@@ -6,7 +6,6 @@ namespace Drupal\drucron\Queue;
 
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
-use Drupal\Core\Database\Query\ConditionInterface;
 use Drupal\Core\Database\Query\SelectInterface;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 use Drupal\Core\Queue\QueueInterface;
@@ -154,6 +153,35 @@ final class QueueTable {
   }
 
   /**
+   * How many items a queue has, and its highest id.
+   *
+   * @phpstan-return array{int, int}
+   */
+  public function extent(string $name): array {
+    $row = $this->rows($this->named($name), ['total' => 'COUNT(*)', 'newest' => 'MAX([item_id])'])[0] ?? NULL;
+    return [(int) $row?->total, (int) $row?->newest];
+  }
+
+  /**
+   * The next thousand items of a queue, in the order of delivery.
+   *
+   * @phpstan-return list<\stdClass>
+   */
+  public function after(string $name, ?\stdClass $row): array {
+    $query = $this->named($name)->fields('q', ['item_id', 'created'])->orderBy('created')->orderBy('item_id')->range(0, 1000);
+    return $this->rows($row === NULL ? $query : $query->where(sprintf('[created] > %1$d OR ([created] = %1$d AND [item_id] > %2$d)', $row->created, $row->item_id)));
+  }
+
+  /**
+   * The names of the queues that have items.
+   *
+   * @phpstan-return list<string>
+   */
+  public function names(): array {
+    return array_column($this->rows($this->select()->fields('q', ['name'])->distinct()), 'name');
+  }
+
+  /**
    * The ids of a queue's set-aside items.
    *
    * @phpstan-return list<string>
@@ -203,17 +231,21 @@ final class QueueTable {
   }
 
   /**
-   * Changes an item's expire value, if it is as it was found.
+   * Changes the expire value of the items that are as they were found.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  public function setExpire(StoredItem $item, int $expire): bool {
-    return $this->connection->update($this->table)->fields(['expire' => $expire])->condition($this->unchanged($item))->execute() > 0;
+  public function setExpire(array $items, int $expire): int {
+    return $items ? (int) $this->connection->update($this->table)->fields(['expire' => $expire])->where(self::unchanged($items))->execute() : 0;
   }
 
   /**
-   * Deletes an item, if it is as it was found.
+   * Deletes the items that are as they were found.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  public function delete(StoredItem $item): bool {
-    return $this->connection->delete($this->table)->condition($this->unchanged($item))->execute() > 0;
+  public function delete(array $items): int {
+    return $items ? (int) $this->connection->delete($this->table)->where(self::unchanged($items))->execute() : 0;
   }
 
   /**
@@ -227,10 +259,17 @@ final class QueueTable {
   }
 
   /**
-   * The condition that an item's row is as it was found.
+   * The condition that rows are as they were found.
+   *
+   * @phpstan-param non-empty-list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  private function unchanged(StoredItem $item): ConditionInterface {
-    return $this->connection->condition('AND')->condition('item_id', $item->id)->condition('expire', $item->expire)->condition('created', $item->created);
+  private static function unchanged(array $items): string {
+    $groups = [];
+    foreach ($items as $item) {
+      // The sums keep the server on the primary key, and off other rows' locks.
+      $groups["[expire] + 0 = $item->expire AND [created] + 0 = " . (int) $item->created][] = (int) $item->id;
+    }
+    return implode(' OR ', array_map(fn (string $same, array $ids): string => "($same AND [item_id] IN (" . implode(', ', $ids) . '))', array_keys($groups), $groups));
   }
 
   /**

@@ -75,16 +75,52 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function delete(StoredItem $item): bool {
-    if (!$this->isUnchanged($item)) {
-      return FALSE;
+  public function release(array $items): int {
+    return count(array_filter($items, fn (StoredItem $item): bool => $this->setExpire($item, 0)));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delete(array $items): int {
+    $deleted = 0;
+    foreach ($items as $item) {
+      if ($this->isUnchanged($item)) {
+        // The module takes an id off the claimed list only, and one that is
+        // left on the other would make the queue look empty when it came up.
+        $this->client->lrem(...$this->readyListArguments($item));
+        $this->queue->deleteItem(self::handle($item));
+        $this->dropLease($item->id);
+        $deleted++;
+      }
     }
-    // The module takes an id off the claimed list only, and one that is left
-    // on the other would make the queue look empty whenever it came up.
-    $this->client->lrem(...$this->readyListArguments($item));
-    $this->queue->deleteItem(self::handle($item));
-    $this->dropLease($item->id);
-    return TRUE;
+    return $deleted;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function extent(): array {
+    $ids = $this->client->hkeys($this->hash);
+    return [count($ids), (int) max([0, ...$ids])];
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function idsUpTo(int $last): array {
+    $ids = array_filter($this->client->hkeys($this->hash), fn (int|string $id): bool => $id <= $last);
+    // The newest are at the end of the list from which Redis searches.
+    rsort($ids);
+    return array_chunk($ids, 1000);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function payload(string $id, int $bytes): ?string {
+    $stored = $this->client->hget($this->hash, $id);
+    return is_string($stored) ? substr($stored, 0, $bytes) : NULL;
   }
 
   /**
@@ -132,7 +168,7 @@ final class RedisItems implements ItemsByIdInterface {
    */
   private function readyListArguments(StoredItem $item): array {
     $list = substr($this->hash, 0, -strlen('items')) . 'avail';
-    return str_starts_with($this->client::class, 'Predis') ? [$list, 0, $item->id] : [$list, $item->id, 0];
+    return str_starts_with($this->client::class, 'Predis') ? [$list, 1, $item->id] : [$list, $item->id, 1];
   }
 
   /**

@@ -25,14 +25,44 @@ final class TableItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function setExpire(StoredItem $item, int $expire): bool {
-    return $this->table->setExpire($item, $expire);
+    return $this->table->setExpire([$item], $expire) > 0;
   }
 
   /**
    * {@inheritdoc}
    */
-  public function delete(StoredItem $item): bool {
-    return $this->table->delete($item);
+  public function release(array $items): int {
+    return $this->table->setExpire($items, 0);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function delete(array $items): int {
+    return $this->table->delete($items);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function extent(): array {
+    return $this->table->extent($this->name);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function idsUpTo(int $last): \Generator {
+    for ($after = NULL; $rows = $this->table->after($this->name, $after); $after = end($rows)) {
+      yield array_values(array_filter(array_column($rows, 'item_id'), fn (int|string $id): bool => $id <= $last));
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function payload(string $id, int $bytes): ?string {
+    return $this->table->payloadHeads([$id], $bytes)[(int) $id] ?? NULL;
   }
 
   /**

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Run;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Schedule\Timetable;
 
 /**
@@ -18,6 +19,7 @@ final class DueJobs {
     private readonly JobRepository $jobs,
     private readonly Timetable $timetable,
     private readonly CronLog $log,
+    private readonly Pauses $pauses,
   ) {}
 
   /**
@@ -43,6 +45,13 @@ final class DueJobs {
   }
 
   /**
+   * Whether all jobs are paused.
+   */
+  public function arePaused(): bool {
+    return $this->pauses->isPaused(Pauses::ALL);
+  }
+
+  /**
    * The names of the queues to work now.
    *
    * @phpstan-return list<string>
@@ -55,7 +64,7 @@ final class DueJobs {
    * Whether a job is to run now. Its schedule then moves on.
    */
   private function take(Job $job): bool {
-    return $job->isActive() && ($job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
+    return $job->isActive() && !$this->pauses->isPaused($job->id) && ($job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
   }
 
 }

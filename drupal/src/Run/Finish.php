@@ -7,6 +7,8 @@ namespace Drupal\drucron\Run;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\CronFinishedEvent;
+use Drupal\drucron\Event\Events;
 use Drupal\drucron\History\Housekeeping;
 use Drupal\drucron\Job\Pauses;
 
@@ -23,6 +25,7 @@ final class Finish {
     private readonly JobContext $context,
     private readonly Housekeeping $housekeeping,
     private readonly CronLog $log,
+    private readonly Events $events,
   ) {}
 
   /**
@@ -42,6 +45,7 @@ final class Finish {
       $this->keeper->mend();
       $this->log->exception($e);
     }
+    $this->events->dispatch(new CronFinishedEvent());
   }
 
 }

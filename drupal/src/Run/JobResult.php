@@ -8,8 +8,8 @@ use Drucron\HookReport;
 use Drucron\QueueReport;
 use Drucron\StopReason;
 use Drucron\Store;
+use Drupal\drucron\Duration;
 use Drupal\drucron\Job\JobOutcome;
-use Drupal\drucron\Schedule\Duration;
 
 /**
  * What came of one job.

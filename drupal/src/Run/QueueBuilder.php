@@ -18,6 +18,7 @@ use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\RenewableAdapter;
 use Drupal\drucron\Queue\StaleSnapshot;
+use Drupal\drucron\Schedule\Rate;
 
 /**
  * Turns a queue job into what the extension works.
@@ -61,17 +62,15 @@ final class QueueBuilder {
     $lease = $limits->lease ?? $job->lease;
     $items = $this->access->of($name);
     $adapted = [$queue, $job->id, $this->time, $this->failedItems, $collectGarbage];
-    $worker = NULL;
+    $built = new \stdClass();
 
     return new Queue(
       name: $name,
-      prepare: function () use (&$worker, $name): void {
-        $worker = $this->workers->createInstance($name);
-      },
-      worker: function (mixed $data) use (&$worker, $job): void {
+      prepare: fn () => $built->worker = $this->workers->createInstance($name),
+      worker: function (mixed $data) use ($built, $job): void {
         // Queues take turns, so this is the only sure sign of whose turn it is.
         $this->context->enter($job->id);
-        $worker->processItem($data);
+        $built->worker->processItem($data);
       },
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,
@@ -82,6 +81,7 @@ final class QueueBuilder {
       concurrency: $limits->concurrency ?? $job->options->concurrency,
       maxAttempts: $job->options->maxAttempts,
       commitEach: $job->options->commitEach,
+      interval: Rate::interval($job->options->rate),
     );
   }
 

@@ -10,12 +10,18 @@ use Drucron\QueueReport;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\Events;
+use Drupal\drucron\Event\ItemFailedEvent;
+use Drupal\drucron\Event\ItemSetAsideEvent;
+use Drupal\drucron\Event\JobEndedEvent;
+use Drupal\drucron\Event\JobStartedEvent;
 use Drupal\drucron\History\HistoryWriter;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobOutcome;
 
 /**
- * Passes on what happens to jobs, to the log and the history.
+ * Passes on what happens to jobs, to the log, the history and listeners.
  */
 final class Reporter {
 
@@ -29,6 +35,7 @@ final class Reporter {
     private readonly JobContext $context,
     private readonly CronLog $log,
     private readonly HistoryWriter $history,
+    private readonly Events $events,
     private readonly StateInterface $state,
     private readonly TimeInterface $time,
   ) {}
@@ -39,6 +46,7 @@ final class Reporter {
   public function started(Job $job): void {
     $this->context->enter(NULL);
     $this->keeper->persist(fn () => $job->kind === JobKind::Hook ? $this->log->hookStarting($job->provider) : $this->log->hooksDone());
+    $this->events->dispatch(new JobStartedEvent($job->id));
     $this->history->started($job->id);
     $this->context->enter($job->id);
   }
@@ -49,6 +57,13 @@ final class Reporter {
   public function failed(string $job, \Throwable $error): void {
     $this->context->enter($job);
     $this->keeper->persist(fn () => $this->log->exception($error));
+  }
+
+  /**
+   * A failure has been counted against an item.
+   */
+  public function itemFailed(string $job, string $item, string $error): void {
+    $this->events->dispatch(new ItemFailedEvent($job, $item, $error));
   }
 
   /**
@@ -65,6 +80,7 @@ final class Reporter {
     $this->context->enter(NULL);
     $job->kind === JobKind::Hook && $this->log->hookEnded($job->provider, $report->seconds);
     $this->history->finished($report);
+    $this->events->dispatch(new JobEndedEvent($job->id, JobOutcome::ofStarted($report), $report->seconds, $report->error));
   }
 
   /**
@@ -82,6 +98,7 @@ final class Reporter {
    */
   public function died(string $job, ?string $item, string $error): void {
     $this->keeper->persist(fn () => $this->log->died($job, $item, $error));
+    $item === NULL || $this->itemFailed($job, $item, $error);
   }
 
   /**
@@ -89,6 +106,7 @@ final class Reporter {
    */
   public function rescued(Death $death): void {
     $this->history->rescued($death);
+    $this->events->dispatch(new JobEndedEvent($death->job, $death->overLimit ? JobOutcome::Failed : JobOutcome::Died, $death->seconds, $death->error));
   }
 
   /**
@@ -96,6 +114,7 @@ final class Reporter {
    */
   public function setAside(string $job, string $item, string $error): void {
     $this->keeper->persist(fn () => $this->log->setAside($job, $item, $error));
+    $this->events->dispatch(new ItemSetAsideEvent($job, $item, $error));
   }
 
   /**

@@ -105,6 +105,13 @@ final class RunHost extends Host {
   /**
    * {@inheritdoc}
    */
+  public function itemFailed(string $job, string $item, string $error): void {
+    $this->reporter->itemFailed($job, $item, $error);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function suspended(string $job): void {
     $this->reporter->suspended($job);
   }

@@ -43,7 +43,7 @@ final class RunRequest {
    */
   public function wants(Job $job): bool {
     $isNamed = in_array($job->id, $this->jobs ?? [], TRUE);
-    if ($this->scope === Scope::Resident) {
+    if ($this->scope === Scope::Resident && !$this->force) {
       return $job->kind === JobKind::Queue && $this->jobs !== NULL ? $isNamed : $job->options->enabled;
     }
     return ($this->jobs === NULL || $isNamed) && ($this->force || $job->options->enabled);
@@ -54,6 +54,13 @@ final class RunRequest {
    */
   public function covers(Job $job): bool {
     return $this->wants($job) && ($this->force || $job->scheduleProblem() === NULL);
+  }
+
+  /**
+   * Whether it is about every job that is on.
+   */
+  public function isForAll(): bool {
+    return $this->jobs === NULL && $this->hooks;
   }
 
 }

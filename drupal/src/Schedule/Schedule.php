@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Schedule;
 
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 
 /**
@@ -24,7 +25,7 @@ abstract class Schedule {
   ];
 
   /**
-   * Reads a crontab expression, an alias such as "@daily", or an interval.
+   * Reads a crontab expression, an alias, a time of day or an interval.
    *
    * @param string $typed
    *   The text, perhaps in quotes or after "CRON_TZ=ZONE".
@@ -43,6 +44,10 @@ abstract class Schedule {
     }
     if (preg_match('/^@?(hourly|daily|midnight|weekly|monthly|yearly|annually)$/D', $text, $alias)) {
       return new CrontabSchedule(self::ALIASES[$alias[1]], $zone, $spread);
+    }
+    if (preg_match('/^(?:(?:daily|every day) )?(?:at )?(\d{1,2}):(\d\d) ?([ap]m)?$/D', $text, $time)) {
+      $hour = isset($time[3]) && $time[1] <= 12 ? (int) $time[1] % 12 + ($time[3] === 'pm' ? 12 : 0) : (int) $time[1];
+      return new CrontabSchedule((int) $time[2] . " $hour * * *", $zone, $spread);
     }
     $interval = preg_replace(['/^@?every (?=[a-z]+$)/D', '/^@?every /'], ['1 ', ''], $text) ?? '';
     if (str_starts_with($interval, '@')) {

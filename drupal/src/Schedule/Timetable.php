@@ -41,6 +41,14 @@ final class Timetable {
   }
 
   /**
+   * When a job would be due under a schedule that is not saved yet.
+   */
+  public function wouldBeDue(string $job, Schedule $schedule, bool $afresh): int {
+    $row = $afresh ? NULL : $this->rows([$job])[$job] ?? NULL;
+    return $schedule->next($this->isSound($row, $schedule) ? (int) $row?->mark : $schedule->firstMark($this->time->getCurrentTime()));
+  }
+
+  /**
    * Uses up the job's next occurrence if that is due. One caller gets TRUE.
    */
   public function claimOccurrence(string $job, Schedule $schedule): bool {
@@ -74,16 +82,32 @@ final class Timetable {
     if (!$schedules) {
       return [];
     }
-    $rows = $this->tables->using(fn () => $this->database
-      ->query('SELECT [job], [signature], [mark] FROM {drucron_schedule} WHERE [job] IN (:jobs[])', [':jobs[]' => array_map(strval(...), array_keys($schedules))])
-      ->fetchAllAssoc('job'));
+    $rows = $this->rows(array_map(strval(...), array_keys($schedules)));
     $marks = [];
     foreach ($schedules as $job => $schedule) {
       $row = $rows[$job] ?? NULL;
-      $isSound = $row?->signature === md5($schedule->signature()) && $row->mark <= $this->time->getCurrentTime() + $schedule->toleratedSetback();
-      $marks[$job] = $isSound ? (int) $row->mark : $this->start((string) $job, $schedule, $row);
+      $marks[$job] = $this->isSound($row, $schedule) ? (int) $row->mark : $this->start((string) $job, $schedule, $row);
     }
     return $marks;
+  }
+
+  /**
+   * The stored marks of jobs.
+   *
+   * @phpstan-param list<string> $jobs
+   *
+   * @phpstan-return array<string, \stdClass>
+   */
+  private function rows(array $jobs): array {
+    $sql = 'SELECT [job], [signature], [mark] FROM {drucron_schedule} WHERE [job] IN (:jobs[])';
+    return $this->tables->using(fn () => $this->database->query($sql, [':jobs[]' => $jobs])->fetchAllAssoc('job'));
+  }
+
+  /**
+   * Whether a stored mark is of this schedule, and not from a wrong clock.
+   */
+  private function isSound(?\stdClass $row, Schedule $schedule): bool {
+    return $row?->signature === md5($schedule->signature()) && $row->mark <= $this->time->getCurrentTime() + $schedule->toleratedSetback();
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\Status\Check\JobCheck;
+use Drupal\drucron\Status\Check\PauseCheck;
 use Drupal\drucron\Status\Check\ProcessCheck;
 use Drupal\drucron\Status\Check\QueueCheck;
 use Drupal\drucron\Status\Check\SetupCheck;
@@ -20,6 +21,7 @@ final class Diagnosis {
     private readonly ProcessCheck $processes,
     private readonly JobCheck $jobs,
     private readonly QueueCheck $queues,
+    private readonly PauseCheck $pauses,
     private readonly SetupCheck $setup,
   ) {}
 
@@ -35,11 +37,12 @@ final class Diagnosis {
       $this->trigger->findings($status),
       $this->jobs->findings($status),
       $this->queues->findings($status),
+      $this->pauses->findings($status),
     );
   }
 
   /**
-   * The same, and what is amiss in how drucron is set up.
+   * The same, and what is wrong in how drucron is set up.
    *
    * @return list<\Drupal\drucron\Status\Finding>
    *   The worst first.

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Text;
+
 /**
  * Something that an operator should know. All of its text is plain.
  */
@@ -48,7 +50,7 @@ final class Finding {
    * The one finding of a site whose status cannot even be read.
    */
   public static function unreadable(\Throwable $error): self {
-    return new self('unreadable-status', Severity::Critical, 'The status cannot be read', Words::brief($error->getMessage()) . '.', 'Check the database, and the code that the error names.');
+    return new self('unreadable-status', Severity::Critical, Text::t('The status cannot be read'), Words::brief($error->getMessage()) . '.', Text::t('Check the database, and the code that the error names.'));
   }
 
   /**

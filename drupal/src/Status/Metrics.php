@@ -4,7 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
-use Drupal\drucron\Console\Output;
+use Drupal\drucron\Schedule\Rate;
+use Drupal\drucron\Text;
 
 /**
  * The status in Prometheus's text format. What is unknown has no sample.
@@ -19,15 +20,18 @@ final class Metrics {
     'lock_held' => 'Whether the cron lock is held.',
     'processes' => 'Processes that run jobs, or have not been cleaned up after.',
     'job_enabled' => 'Whether the job is on.',
+    'job_paused' => 'Whether the job is paused, by itself or with all jobs.',
     'job_running_seconds' => 'Time in the current hook or item, or 0.',
     'job_last_run_timestamp_seconds' => 'When its last run started.',
     'job_last_duration_seconds' => 'The working time of its last run.',
-    'job_consecutive_failures' => 'Its latest runs that failed, up to failures_critical.',
+    'job_consecutive_failures' => 'Its latest runs that failed, up to 100.',
     'job_next_run_timestamp_seconds' => 'When a job with a schedule is due.',
     'queue_items' => 'Items by state.',
     'queue_failing_items' => 'Items whose last delivery failed, and that will be tried again.',
     'queue_oldest_age_seconds' => 'The age of the oldest item that is not set aside.',
     'queue_items_per_second' => 'Items finished lately, the time between runs included.',
+    'queue_rate_limit_per_second' => 'The rate limit of a queue that has one.',
+    'queue_outage' => 'Whether every item of the queue fails.',
     'queue_drain_seconds' => 'The time that the ready items take at that rate.',
   ];
 
@@ -60,6 +64,7 @@ final class Metrics {
     foreach ($status->jobs as $job) {
       $live = array_filter($status->processesOf($job->id), fn (Process $process): bool => $process->isLive());
       $this->add('job_enabled', $job->enabled, cron_job: $job->id);
+      $this->add('job_paused', $job->paused, cron_job: $job->id);
       $this->add('job_running_seconds', max([0, ...array_column($live, 'busyFor')]), cron_job: $job->id);
       $this->add('job_last_run_timestamp_seconds', $job->last?->started, cron_job: $job->id);
       $this->add('job_last_duration_seconds', $job->last?->seconds, cron_job: $job->id);
@@ -73,6 +78,9 @@ final class Metrics {
       $this->add('queue_failing_items', $queue->failing, queue: $queue->name);
       $this->add('queue_oldest_age_seconds', $queue->oldestAge, queue: $queue->name);
       $this->add('queue_items_per_second', $queue->rate, queue: $queue->name);
+      $job = $status->jobs[$queue->id] ?? NULL;
+      $this->add('queue_rate_limit_per_second', $job?->rate ? 1 / Rate::interval($job->rate) : NULL, queue: $queue->name);
+      $this->add('queue_outage', $job?->outageSince !== NULL && $queue->failing > 0, queue: $queue->name);
       $this->add('queue_drain_seconds', $queue->secondsToDrain, queue: $queue->name);
     }
   }
@@ -97,7 +105,7 @@ final class Metrics {
   private function add(string $name, bool|int|float|null $value, string ...$labels): void {
     $pairs = [];
     foreach ($labels as $label => $text) {
-      $pairs[] = $label . '="' . addcslashes(Output::visible($text), '\\"') . '"';
+      $pairs[] = $label . '="' . addcslashes(Text::visible($text), '\\"') . '"';
     }
     $series = $pairs ? '{' . implode(',', $pairs) . '}' : '';
     if ($value !== NULL) {

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Text;
+
 /**
  * A process that runs jobs, or did until it died. Times are in seconds.
  */
@@ -70,14 +72,18 @@ final class Process {
    * Such as "process 12 on web1".
    */
   public function name(): string {
-    return "process $this->pid on $this->host";
+    return Text::t('process @pid on @host', ['@pid' => $this->pid, '@host' => $this->host]);
   }
 
   /**
    * The hook or item that it is in.
    */
   public function task(): string {
-    return $this->job === NULL ? 'no job' : $this->job . ($this->item === NULL ? '' : ", item $this->item");
+    return match (TRUE) {
+      $this->job === NULL => Text::t('no job'),
+      $this->item === NULL => $this->job,
+      default => Text::t('@job, item @item', ['@job' => $this->job, '@item' => $this->item]),
+    };
   }
 
 }

@@ -74,17 +74,20 @@ final class Processes {
   private function read(\stdClass $row): Process {
     $seen = $this->availability->extensionProblem() === NULL ? NativeProcess::sight($row->id, $this->native->site()) : NULL;
     $memory = $seen?->stack === NULL ? $row->memory : $seen->memory;
+    $state = self::state($row, $seen);
+    // A process that has ended was last awake then, or last beat then.
+    $until = $state === 'alive' || $state === 'frozen' ? $row->clock : ($seen === NULL ? $row->beat : $row->clock - $seen->asleepFor * 1e3);
     return new Process(
       id: $row->id,
       host: $row->host,
       pid: (int) $row->pid,
-      state: self::state($row, $seen),
+      state: $state,
       holdsLock: (bool) $row->cron_lock,
       age: max($row->clock - $row->started, 0) / 1e3,
       silence: max($row->clock - $row->beat, 0) / 1e3,
       job: $row->job,
       item: $row->announced ?? $row->item,
-      busyFor: max($row->clock - $row->since, 0) / 1e3,
+      busyFor: max($until - $row->since, 0) / 1e3,
       stack: $seen->stack ?? $row->stack,
       memory: $memory === NULL ? NULL : (int) $memory,
       batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),

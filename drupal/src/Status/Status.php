@@ -27,6 +27,8 @@ final class Status {
    *   By id.
    * @param array<string, \Drupal\drucron\Status\QueueStatus> $queues
    *   By job id. One that has no worker is not among the jobs.
+   * @param array<string, array{since: int, until: int|null}> $pauses
+   *   By job id, or "*" for all jobs.
    */
   public function __construct(
     public readonly int $now,
@@ -36,6 +38,7 @@ final class Status {
     public readonly array $processes,
     public readonly array $jobs,
     public readonly array $queues,
+    public readonly array $pauses,
   ) {}
 
   /**

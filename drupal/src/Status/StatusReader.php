@@ -16,8 +16,10 @@ use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Schedule\Timetable;
+use Drupal\drucron\Text;
 
 /**
  * Reads the status. It takes no lock, and needs no extension.
@@ -28,6 +30,11 @@ final class StatusReader {
    * How many of a queue's runs, and of cron's, a trend is read from.
    */
   private const RECENT = 10;
+
+  /**
+   * How many failed runs in a row are counted.
+   */
+  private const LONGEST_STREAK = 100;
 
   public function __construct(
     private readonly Connection $database,
@@ -41,7 +48,7 @@ final class StatusReader {
     private readonly Processes $processes,
     private readonly Backlogs $backlogs,
     private readonly FailedItems $failedItems,
-    private readonly HealthThresholds $thresholds,
+    private readonly Pauses $pauses,
     private readonly ExtensionProblems $notes,
   ) {}
 
@@ -63,6 +70,7 @@ final class StatusReader {
       $processes,
       $jobs,
       $this->readQueues($now, $jobs, $processes),
+      $this->pauses->all(),
     );
   }
 
@@ -76,6 +84,7 @@ final class StatusReader {
     $latest = $this->history->latest();
     $deaths = $this->failedItems->jobDeaths();
     $due = $this->timetable->dueTimes(array_filter(array_map(fn (Job $job) => $job->isActive() ? $job->schedule : NULL, $jobs)));
+    $streaks = array_map(fn (Entry $last): Streak => Streak::of($last->outcome->isFailure() ? $this->history->recent($last->job, self::LONGEST_STREAK) : []), $latest);
     return array_map(fn (Job $job): JobStatus => new JobStatus(
       id: $job->id,
       kind: $job->kind->value,
@@ -84,25 +93,15 @@ final class StatusReader {
       due: $due[$job->id] ?? NULL,
       dueAgain: isset($due[$job->id]) ? $job->schedule?->next($due[$job->id]) : NULL,
       last: $latest[$job->id] ?? NULL,
-      failuresInRow: $this->failuresInRow($latest[$job->id] ?? NULL),
+      failuresInRow: $streaks[$job->id]->runs ?? 0,
       deaths: (int) ($deaths[$job->id]->deaths ?? 0),
       deathError: $deaths[$job->id]->error ?? NULL,
       problems: $job->problems,
+      failingSince: $streaks[$job->id]->since ?? NULL,
+      outageSince: $streaks[$job->id]->outageSince ?? NULL,
+      paused: $this->pauses->isPaused($job->id),
+      rate: $job->options->rate,
     ), $jobs);
-  }
-
-  /**
-   * How many runs have failed, going back from a job's latest.
-   */
-  private function failuresInRow(?Entry $last): int {
-    $failed = fn (?Entry $run): bool => (bool) $run?->outcome->isFailure();
-    $most = (int) max($this->thresholds->get('failures_warning'), $this->thresholds->get('failures_critical'));
-    $runs = $failed($last) ? $this->history->recent($last?->job, $most) : [];
-    $count = 0;
-    while ($failed($runs[$count] ?? NULL)) {
-      $count++;
-    }
-    return $count;
   }
 
   /**
@@ -114,7 +113,7 @@ final class StatusReader {
    * @phpstan-return array<string, \Drupal\drucron\Status\QueueStatus>
    */
   private function readQueues(int $now, array $jobs, array $processes): array {
-    $tallies = $this->failedItems->tallies();
+    $failed = $this->failedItems->counts();
     $samples = $this->backlogs->samples($now - 86400);
     $site = $this->siteStore();
     $queues = [];
@@ -126,11 +125,12 @@ final class StatusReader {
       $oldest = $this->oldestUnlessAside($backlog);
       $leased = $this->leased($backlog, array_filter($processes, fn (Process $process): bool => $process->job === $id));
       $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
-      $asideInBackend = ($tallies[$id]['aside'] ?? 0) - ($tallies[$id]['kept'] ?? 0);
+      $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
       $growth = $trend->growth($backlog, $created);
+      $drains = ($jobs[$id] ?? NULL)?->isWorked() && $last?->succeeded > 0 && $backlog->ready() > ($failed[$id]['failing'] ?? 0);
       [$store, $reason] = match (TRUE) {
-        !isset($jobs[$id]) => [NULL, 'The queue has no worker plugin.'],
-        $backlog->error !== NULL => [NULL, 'The queue cannot be read.'],
+        !isset($jobs[$id]) => [NULL, Text::t('The queue has no worker plugin.')],
+        $backlog->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
         $backlog->whyPortable !== NULL => ['portable', $backlog->whyPortable],
         default => [$site[0] ?? $last?->store, $site[1]],
       };
@@ -140,14 +140,14 @@ final class StatusReader {
         ready: $backlog->table === NULL && $backlog->total !== NULL ? max($backlog->total - $asideInBackend, 0) : $backlog->ready(),
         leased: $leased,
         delayed: $leased === NULL ? NULL : $backlog->held - $leased,
-        aside: ($backlog->aside ?? $asideInBackend) + ($tallies[$id]['kept'] ?? 0),
-        failing: $tallies[$id]['failing'] ?? 0,
-        mostAttempts: $tallies[$id]['mostAttempts'] ?? 0,
+        aside: ($backlog->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
+        failing: $failed[$id]['failing'] ?? 0,
+        mostAttempts: $failed[$id]['mostAttempts'] ?? 0,
         oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
         readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
-        secondsToDrain: $rate > 0 && $backlog->ready() > 0 && $growth === NULL ? $backlog->ready() / $rate : NULL,
+        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $backlog->ready() / $rate : NULL,
         growth: $growth,
         store: $store,
         storeReason: $reason,
@@ -192,14 +192,14 @@ final class StatusReader {
    */
   private function siteStore(): array {
     if ($this->database->databaseType() !== 'mysql') {
-      return ['portable', "The site's database is not MySQL or MariaDB."];
+      return ['portable', Text::t("The site's database is not MySQL or MariaDB.")];
     }
     if ($this->availability->extensionProblem() !== NULL) {
-      return [NULL, 'Without the extension in this PHP, only the store of the last run is known.'];
+      return [NULL, Text::t('Without the extension in this PHP, only the store of the last run is known.')];
     }
     return $this->native->get() === NULL
       ? ['portable', (string) $this->native->problem()]
-      : ['native', "It is core's database queue, on MySQL or MariaDB."];
+      : ['native', Text::t("It is core's database queue, on MySQL or MariaDB.")];
   }
 
 }

@@ -4,9 +4,10 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Duration;
 use Drupal\drucron\History\Backlog;
 use Drupal\drucron\History\Entry;
-use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Text;
 
 /**
  * Where a queue is heading, from its recent runs and its samples.
@@ -84,7 +85,11 @@ final class Trend {
       $went += $this->runs[$later]->succeeded;
     }
     $span = Duration::format($this->runs[0]->started - $this->runs[2]->started);
-    return $went > 0 ? sprintf('Over its last runs (%s), %s came and only %s finished.', $span, Words::items($came), number_format($went)) : NULL;
+    return $went > 0 ? Text::t('Over its last runs (@span), @came came and only @went finished.', [
+      '@span' => $span,
+      '@came' => Words::items($came),
+      '@went' => number_format($went),
+    ]) : NULL;
   }
 
   /**
@@ -102,7 +107,11 @@ final class Trend {
     [$early, $middle, $late] = array_map(min(...), array_chunk(array_slice($samples, -3 * $third), $third));
     $span = Duration::format(array_key_last($samples) - array_key_first($samples));
     return $early < $middle && $middle < $late && $late <= $ready
-      ? sprintf('For %s no run has emptied it, and what they leave has grown from %s to %s.', $span, number_format($early), Words::items($late))
+      ? Text::t('For @span no run has emptied it, and what they leave has grown from @early to @late.', [
+        '@span' => $span,
+        '@early' => number_format($early),
+        '@late' => Words::items($late),
+      ])
       : NULL;
   }
 

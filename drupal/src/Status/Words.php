@@ -4,9 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Duration;
 use Drupal\drucron\History\Entry;
-use Drupal\drucron\Schedule\Duration;
-use Drupal\drucron\Triage\Item;
+use Drupal\drucron\Text;
 
 /**
  * The status in plain text, the same in a terminal and on a page.
@@ -19,7 +19,7 @@ final class Words {
    * Such as "1 item" or "2,000 items".
    */
   public static function items(int $count): string {
-    return number_format($count) . ($count === 1 ? ' item' : ' items');
+    return Text::formatPlural($count, '1 item', '@count items');
   }
 
   /**
@@ -40,7 +40,7 @@ final class Words {
    * Such as "5m ago" or "in 2h".
    */
   public static function relative(float $time, int $now): string {
-    return $time >= $now + 1 ? 'in ' . self::span($time - $now) : self::span(max($now - $time, 0)) . ' ago';
+    return $time >= $now + 1 ? Text::t('in @span', ['@span' => self::span($time - $now)]) : Text::t('@span ago', ['@span' => self::span(max($now - $time, 0))]);
   }
 
   /**
@@ -56,18 +56,6 @@ final class Words {
   public static function counts(Entry $run): string {
     $counts = array_filter(['done' => $run->succeeded, 'failed' => $run->failed, 'postponed' => $run->postponed]);
     return implode(', ', array_map(fn (string $what, int $count): string => number_format($count) . " $what", array_keys($counts), $counts)) ?: '-';
-  }
-
-  /**
-   * When an item is delivered next.
-   */
-  public static function nextTry(Item $item, int $now): string {
-    return match (TRUE) {
-      $item->state === 'aside' => 'on retry',
-      $item->state === 'leased' => 'running',
-      $item->expire === NULL => '?',
-      default => $item->expire > $now ? self::relative($item->expire, $now) : 'next run',
-    };
   }
 
   /**
@@ -96,7 +84,7 @@ final class Words {
    * When cron last ran.
    */
   public function cronLast(): string {
-    return $this->status->cronLast === NULL ? 'never' : self::relative($this->status->cronLast, $this->status->now);
+    return $this->status->cronLast === NULL ? Text::t('never') : self::relative($this->status->cronLast, $this->status->now);
   }
 
   /**
@@ -105,7 +93,7 @@ final class Words {
   public function lock(): string {
     $lock = $this->status->lock;
     if ($lock === NULL) {
-      return 'free';
+      return Text::t('free');
     }
     $holders = array_map(
       fn (Process $process): string => sprintf('%s for %s (%s)', $process->name(), self::span($process->age), self::pulse($process)),
@@ -133,18 +121,22 @@ final class Words {
    * @phpstan-return array{schedule: string, outcome: string, last: string, took: string, next: string}
    */
   public function job(JobStatus $job): array {
-    $running = array_filter($this->status->processesOf($job->id), fn (Process $process): bool => $process->isLive());
+    $processes = $this->status->processesOf($job->id);
+    $running = array_filter($processes, fn (Process $process): bool => $process->isLive());
+    // Its entry is written by whoever cleans up after it.
+    $killed = current(array_diff_key($processes, $running));
     return [
-      'schedule' => $job->schedule === '' ? 'every run' : $job->schedule,
-      'outcome' => $job->last->outcome->value ?? '-',
-      'last' => $job->last === NULL ? '-' : self::relative($job->last->started, $this->status->now),
-      'took' => $job->last === NULL ? '-' : Duration::format($job->last->seconds),
+      'schedule' => ($job->schedule === '' ? Text::t('every run') : $job->schedule) . ($job->rate === '' ? '' : ', ' . Text::t('at most @rate', ['@rate' => $job->rate])),
+      'outcome' => $killed ? 'killed' : $job->last->outcome->value ?? '-',
+      'last' => $killed || $job->last ? self::relative($killed ? $this->status->now - $killed->age : $job->last->started, $this->status->now) : '-',
+      'took' => $killed || $job->last ? Duration::format($killed ? $killed->busyFor : $job->last->seconds) : '-',
       'next' => match (TRUE) {
-        $running !== [] => 'running',
-        !$job->enabled => 'off',
-        $job->hasBrokenSchedule() => 'never: wrong schedule',
-        $job->due === NULL => 'with cron',
-        $job->due <= $this->status->now => 'due now',
+        $running !== [] => Text::t('running'),
+        !$job->enabled => Text::t('off'),
+        $job->paused => Text::t('paused'),
+        $job->hasBrokenSchedule() => Text::t('never: wrong schedule'),
+        $job->due === NULL => Text::t('with cron'),
+        $job->due <= $this->status->now => Text::t('due now'),
         default => self::relative($job->due, $this->status->now),
       },
     ];
@@ -165,7 +157,7 @@ final class Words {
       'oldest' => $queue->oldestAge === NULL ? ($queue->leased === NULL ? '?' : '-') : self::span($queue->oldestAge),
       'rate' => $queue->rate === NULL ? '-' : self::rate($queue->rate),
       'drain' => match (TRUE) {
-        $queue->growth !== NULL => 'never',
+        $queue->growth !== NULL => Text::t('never'),
         $queue->secondsToDrain !== NULL => self::span(ceil(min($queue->secondsToDrain, 1e9))),
         default => $queue->ready === 0 ? '-' : '?',
       },

@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\drucron\Queue\StoredItem;
+use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 
 /**
  * A queue item as an operator sees it, without its payload.
@@ -66,6 +68,18 @@ final class Item {
    */
   public function isKept(): bool {
     return $this->kept;
+  }
+
+  /**
+   * When it is delivered next.
+   */
+  public function nextTry(int $now): string {
+    return match (TRUE) {
+      $this->state === 'aside' => Text::t('on retry'),
+      $this->state === 'leased' => Text::t('running'),
+      $this->expire === NULL => '?',
+      default => $this->expire > $now ? Words::relative($this->expire, $now) : Text::t('next run'),
+    };
   }
 
   /**

@@ -51,7 +51,7 @@ final class ItemInspector {
   }
 
   /**
-   * Those of some items that exist, read afresh a few hundred at a time.
+   * Those of some items that exist, read afresh a thousand at a time.
    *
    * @phpstan-param list<string> $ids
    *
@@ -60,7 +60,7 @@ final class ItemInspector {
   public function inspect(string $queue, array $ids): \Generator {
     $job = Job::QUEUE_PREFIX . $queue;
     $items = $this->access->of($queue);
-    foreach (array_chunk($ids, 200) as $chunk) {
+    foreach (array_chunk($ids, 1000) as $chunk) {
       // In this order: a claim that a row shows is then on its process's list.
       $found = $items?->find($chunk);
       $records = $this->failedItems->records($job, $chunk);
@@ -119,7 +119,7 @@ final class ItemInspector {
    *
    * @phpstan-return array<int|string, mixed>
    */
-  private function inHand(string $job): array {
+  public function inHand(string $job): array {
     $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
     return array_flip(array_merge(...array_map(fn (Process $process): array => $process->batch ?? (array) $process->item, $workers)));
   }

@@ -29,7 +29,7 @@ final class QueueFinder {
    * @phpstan-return list<string>
    */
   public function troubled(): array {
-    $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->tallies()));
+    $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->counts()));
     return array_values(array_unique([...$recorded, ...(new QueueTable($this->database))->namesWithAside()]));
   }
 
@@ -71,14 +71,15 @@ final class QueueFinder {
   }
 
   /**
-   * The names of the queues that have a worker, or are troubled.
+   * The names of the queues that have a worker or items.
    *
    * @phpstan-return list<string>
    */
-  private function names(): array {
+  public function names(): array {
     return array_values(array_unique([
       ...array_map(Job::nameOf(...), array_keys($this->jobs->queues())),
       ...$this->troubled(),
+      ...(new QueueTable($this->database))->names(),
     ]));
   }
 

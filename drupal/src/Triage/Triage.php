@@ -9,13 +9,20 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Psr\Log\LoggerInterface;
 
 /**
  * Retries and discards items for an operator, but none that a worker holds.
  */
 final class Triage {
+
+  /**
+   * How many items a question or a log entry names.
+   */
+  public const MOST_NAMED = 50;
 
   public function __construct(
     private readonly ItemInspector $inspector,
@@ -32,43 +39,40 @@ final class Triage {
    *   The queue's name.
    * @param array<int|string, string> $choices
    *   From ItemInspector::choose().
+   * @param \Closure|null $advance
+   *   Gets the number of items that have just been dealt with.
    */
-  public function retry(string $queue, array $choices): TriageResult {
-    $items = $this->access->of($queue);
+  public function retry(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
     $job = Job::QUEUE_PREFIX . $queue;
     $note = NULL;
-    return $this->apply($queue, $choices, 'Retried', $note, function (Item $item) use ($items, $job, &$note): bool {
-      if ($item->isKept()) {
-        return $this->failedItems->returnPayload($job, $item->id);
-      }
+    return $this->apply($queue, $choices, 'Retried', $note, $advance, function (array $items) use ($queue, $job, &$note): int {
+      $kept = array_filter($items, fn (Item $item): bool => $item->isKept());
+      $items = array_diff_key($items, $kept);
       // First, or a worker that saw the record would set it aside again.
-      $this->failedItems->forget($job, $item->id);
-      $stored = $item->stored();
-      $note = $stored === NULL ? 'This backend cannot release a failing item; it comes back when its lease or delay ends.' : $note;
-      return $stored === NULL || $stored->expire === 0 || $items?->setExpire($stored, 0);
+      $this->failedItems->forgetAll($job, array_column($items, 'id'));
+      $stored = self::stored($items);
+      $note = count($stored) < count($items) ? Text::t('This backend cannot release a failing item; it comes back when its lease or delay ends.') : $note;
+      $waiting = array_values(array_filter($stored, fn (StoredItem $item): bool => $item->expire !== 0));
+      return count($items) - count($waiting) + $this->access->of($queue)?->release($waiting)
+        + count(array_filter($kept, fn (Item $item): bool => $this->failedItems->returnPayload($job, $item->id)));
     });
   }
 
   /**
-   * Deletes items for good.
+   * Deletes items for good. The arguments are those of retry().
    *
-   * @param string $queue
-   *   The queue's name.
-   * @param array<int|string, string> $choices
-   *   From ItemInspector::choose().
+   * @phpstan-param array<int|string, string> $choices
    */
-  public function discard(string $queue, array $choices): TriageResult {
-    $items = $this->access->of($queue);
-    $job = Job::QUEUE_PREFIX . $queue;
+  public function discard(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
     $note = NULL;
-    return $this->apply($queue, $choices, 'Discarded', $note, function (Item $item) use ($items, $job, &$note): bool {
-      $stored = $item->stored();
-      if ($stored === NULL) {
-        $note = $item->isKept() ? $note : 'This backend can delete an item only once it is set aside, which the option max_attempts brings about.';
-        return $item->isKept() && $this->failedItems->forget($job, $item->id);
-      }
+    return $this->apply($queue, $choices, 'Discarded', $note, $advance, function (array $items) use ($queue, &$note): int {
+      $reachable = array_filter($items, fn (Item $item): bool => $item->isKept() || $item->stored() !== NULL);
+      $note = count($reachable) < count($items) ? Text::t('This backend can delete an item only once it is set aside, which the option max_attempts brings about.') : $note;
       // Of a retry and a discard at the same moment, one gets the record.
-      return ($item->failed === NULL || $this->failedItems->forget($job, $item->id)) && $items?->delete($stored);
+      $won = array_flip($this->failedItems->forgetAll(Job::QUEUE_PREFIX . $queue, array_column($reachable, 'id')));
+      $doomed = array_filter($reachable, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
+      $stored = self::stored($doomed);
+      return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
     });
   }
 
@@ -85,28 +89,52 @@ final class Triage {
   }
 
   /**
-   * Changes each item that is free, and is still what the operator chose.
+   * What to tell whoever uninstalls the module, if any item is set aside.
+   */
+  public function uninstallWarning(): ?string {
+    $count = array_sum(array_column($this->failedItems->counts(), 'aside'));
+    return $count === 0 ? NULL : Text::t('Without drucron, what is set aside runs again: @items.', ['@items' => Words::items($count)]);
+  }
+
+  /**
+   * Changes the items that are free, and are still what the operator chose.
    *
    * @phpstan-param array<int|string, string> $choices
-   * @phpstan-param \Closure(\Drupal\drucron\Triage\Item): bool $change
+   * @phpstan-param \Closure(list<\Drupal\drucron\Triage\Item>): int $change
    */
-  private function apply(string $queue, array $choices, string $verb, ?string &$note, \Closure $change): TriageResult {
-    $done = $held = $changed = 0;
-    foreach ($this->inspector->inspect($queue, array_map(strval(...), array_keys($choices))) as $item) {
-      match (TRUE) {
-        !$item->fits($choices[$item->id]) => $changed++,
-        !$item->held && $change($item) => $done++,
-        default => $held++,
-      };
+  private function apply(string $queue, array $choices, string $verb, ?string &$note, ?\Closure $advance, \Closure $change): TriageResult {
+    $done = $found = $changed = 0;
+    $named = [];
+    foreach (array_chunk(array_map(strval(...), array_keys($choices)), 1000) as $ids) {
+      $items = iterator_to_array($this->inspector->inspect($queue, $ids), FALSE);
+      $chosen = array_filter($items, fn (Item $item): bool => $item->fits($choices[$item->id]));
+      $free = array_values(array_filter($chosen, fn (Item $item): bool => !$item->held));
+      $found += count($items);
+      $changed += count($items) - count($chosen);
+      $done += $change($free);
+      $named = $named ?: array_column(array_slice($free, 0, self::MOST_NAMED), 'id');
+      $advance?->__invoke(count($ids));
     }
     if ($done > 0) {
-      $this->logger->notice('@verb @items of the queue @queue.', [
+      $this->logger->notice('@verb @items of the queue @queue: @ids.', [
         '@verb' => $verb,
         '@items' => Words::items($done),
         '@queue' => $queue,
+        '@ids' => implode(', ', $named) . ($done > count($named) ? ' and more' : ''),
       ]);
     }
-    return new TriageResult($verb, $done, $held, count($choices) - $done - $held - $changed, $changed, $note);
+    return new TriageResult($verb, $done, $found - $changed - $done, count($choices) - $found, $changed, $note);
+  }
+
+  /**
+   * Some items as their backend has them, where it can be asked.
+   *
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   *
+   * @phpstan-return list<\Drupal\drucron\Queue\StoredItem>
+   */
+  private static function stored(array $items): array {
+    return array_values(array_filter(array_map(fn (Item $item): ?StoredItem => $item->stored(), $items)));
   }
 
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 
 /**
  * What came of retrying or discarding.
@@ -47,11 +48,12 @@ final class TriageResult {
    * The result in plain text.
    */
   public function summary(): string {
+    $items = fn (int $count): array => ['@items' => Words::items($count)];
     return implode(' ', array_filter([
-      "$this->verb " . Words::items($this->done) . '.',
-      $this->held > 0 ? 'Left ' . Words::items($this->held) . ' that a worker may have in hand; try again when the lease or delay is over.' : NULL,
-      $this->changed > 0 ? 'Left ' . Words::items($this->changed) . ' that had been retried or replaced meanwhile.' : NULL,
-      $this->missing > 0 ? ucfirst(Words::items($this->missing)) . ' had already left the queue.' : NULL,
+      $this->verb === 'Retried' ? Text::t('Retried @items.', $items($this->done)) : Text::t('Discarded @items.', $items($this->done)),
+      $this->held > 0 ? Text::t('Left @items that a worker may have in hand; try again when the lease or delay is over.', $items($this->held)) : NULL,
+      $this->changed > 0 ? Text::t('Left @items that had been retried or replaced meanwhile.', $items($this->changed)) : NULL,
+      $this->missing > 0 ? Text::t('@items had already left the queue.', $items($this->missing)) : NULL,
       $this->note,
     ]));
   }

@@ -134,6 +134,40 @@ abstract class BackendTestCase extends PlatformTestCase {
   }
 
   /**
+   * Tests that emptying a queue takes all but what a live process holds.
+   */
+  public function testClear(): void {
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $this->createItems([['id' => 'aside', 'do' => 'throw'], ['id' => 'held', 'do' => 'wait go']]);
+    $cron = $this->site->startCron();
+    $this->awaitStart('held');
+    $this->createItems(['one', 'two']);
+    $this->assertEnds(1, 'Nothing was changed', $this->command('clear', self::QUEUE, '--no-interaction'));
+    $this->assertEnds(1, 'Discarded 3 items. Left 1 item', $this->command('clear', self::QUEUE, '--yes'));
+    $this->stage->cue('go');
+    $cron->succeed();
+    $this->assertSame(['aside', 'held'], $this->stage->started('queue:'));
+    $this->assertSame([], $this->failed());
+    $this->assertStringContainsString('Emptied the queue ' . self::QUEUE . ' of 3 items.', $this->site->log('cron'));
+  }
+
+  /**
+   * Tests that a pause and a rate limit hold.
+   */
+  public function testPauseAndRate(): void {
+    $this->site->configure(jobs: [self::A => ['rate' => '5/s']]);
+    $this->createItems(['one', 'two', 'three', 'four']);
+    $this->command('pause', self::QUEUE)->succeed();
+    $this->site->cron();
+    $this->assertSame([], $this->stage->started('queue:'));
+    $this->command('resume', self::QUEUE)->succeed();
+    $this->site->cron();
+    $times = array_column($this->stage->journal('start', 'queue:'), 'time');
+    $this->assertCount(4, $times);
+    $this->assertGreaterThan(0.4, $times[3] - $times[0]);
+  }
+
+  /**
    * Empties a table so that its ids start anew.
    */
   protected function truncate(string $table): void {

@@ -25,6 +25,7 @@ foreach ($defaults->listAll() as $name) {
 \Drupal::service('plugin.manager.queue_worker')->clearCachedDefinitions();
 $state = array_keys(\Drupal::keyValue('state')->getAll());
 \Drupal::state()->deleteMultiple(['system.cron_last', ...preg_grep('/^drucron\./', $state)]);
+\Drupal::keyValue('drucron.pauses')->deleteAll();
 
 // Core makes the table of the queues with the first item.
 (new DatabaseQueue('reset', \Drupal::database()))->createItem(NULL);

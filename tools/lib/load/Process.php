@@ -37,8 +37,8 @@ final class Process {
   /**
    * The living processes that it started, and itself.
    *
-   * @return array<int, array{ticks: int, rss: int}>
-   *   The processor time in hundredths of a second and the bytes, by id.
+   * @return array<int, int>
+   *   The processor time in hundredths of a second, by id.
    */
   public function tree(): array {
     $tree = [];
@@ -46,10 +46,18 @@ final class Process {
       // After the name, which may have spaces, the fields count from "state".
       $fields = explode(' ', substr((string) strrchr((string) @file_get_contents($file), ')'), 2));
       if ((int) ($fields[3] ?? 0) === $this->pid && $fields[0] !== 'Z') {
-        $tree[(int) substr($file, 6)] = ['ticks' => $fields[11] + $fields[12], 'rss' => $fields[21] * 4096];
+        $tree[(int) substr($file, 6)] = (int) array_sum(array_slice($fields, 11, 4));
       }
     }
     return $tree;
+  }
+
+  /**
+   * The megabytes of its tree, with each shared page counted once (PSS).
+   */
+  public function megabytes(): float {
+    $sizes = array_map(fn (int $pid): int => preg_match('/^Pss:\s*(\d+)/m', (string) @file_get_contents("/proc/$pid/smaps_rollup"), $size) ? (int) $size[1] : 0, array_keys($this->tree()));
+    return array_sum($sizes) / 1024;
   }
 
   /**

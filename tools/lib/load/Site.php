@@ -75,6 +75,13 @@ final class Site {
   }
 
   /**
+   * How many statements the server has had.
+   */
+  public function statements(): int {
+    return (int) $this->query("SHOW GLOBAL STATUS LIKE 'Questions'")->fetch()[1];
+  }
+
+  /**
    * Adds an item to load:q0 for each payload.
    */
   public function enqueue(array $payloads, int $expire = 0): void {
@@ -114,8 +121,15 @@ final class Site {
    * Starts one of drucron's commands in the background.
    */
   public function startCommand(string ...$arguments): Process {
+    return $this->start($this->command(...$arguments));
+  }
+
+  /**
+   * The command line of one of drucron's commands.
+   */
+  public function command(string ...$arguments): array {
     $console = ["$this->dir/php", dirname(__DIR__, 3) . '/drupal/bin/drucron', "--root=$this->dir/web"];
-    return $this->start([...$console, '--uri=http://localhost', ...$arguments]);
+    return [...$console, '--uri=http://localhost', ...$arguments];
   }
 
 }

@@ -135,7 +135,7 @@ final class Audit {
   /**
    * The seconds from a drucron process's death to its item's next start.
    *
-   * Only an item's first death counts: after its third it waits for a retry.
+   * Later deaths count apart: they include rests, and waits for a retry.
    *
    * @return array<string, list<float>>
    *   Sorted, by the kind of fault.
@@ -143,9 +143,13 @@ final class Audit {
   public function recoveryTimes(): array {
     $times = [];
     foreach (array_diff_key($this->runs, ['hook' => 0]) as $runs) {
-      $death = count($runs) > 1 && $runs[0]->end === NULL && !isset($this->stockPids[$runs[0]->pid]) ? $this->deathOf($runs[0]->pid) : NULL;
-      if ($death !== NULL && $runs[1]->start > $death['from']) {
-        $times[$death['kind']][] = ($runs[1]->start - $death['from']) / 1e9;
+      $deaths = 0;
+      foreach (array_slice($runs, 0, -1) as $index => $run) {
+        $death = $run->end === NULL && !isset($this->stockPids[$run->pid]) ? $this->deathOf($run->pid) : NULL;
+        if ($death !== NULL && $runs[$index + 1]->start > $death['from']) {
+          $kind = ($deaths++ ? 'later ' : 'first ') . $death['kind'] . ($death['supervised'] ? ' under the supervisor' : '');
+          $times[$kind][] = ($runs[$index + 1]->start - $death['from']) / 1e9;
+        }
       }
     }
     ksort($times);

@@ -42,7 +42,7 @@ final class Soak {
   /**
    * What was done: the kind, the pid if it was to one, from and until when.
    *
-   * @var list<array{kind: string, pid: ?int, from: int, until: int}>
+   * @var list<array{kind: string, pid: ?int, from: int, until: int, supervised: bool}>
    */
   public array $faults = [];
 
@@ -94,7 +94,7 @@ final class Soak {
     $this->site->configure(
       [self::LEASE],
       ['queue:load:q0' => ['concurrency' => 4], 'drucron_load_cron' => ['schedule' => '1s']],
-      // Without a heartbeat, it is the lock's timeout that tells of a lost host.
+      // Without a heartbeat, only the lock's timeout tells of a lost host.
       ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->isPgsql() ? '16s' : '15m'],
     );
     foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {
@@ -190,9 +190,7 @@ final class Soak {
     // A stock consumer cannot renew a lease, so beside drucron it is given one
     // that outlasts every item. On core it has its default, as cron does.
     $lease = $this->onCore ? self::LEASE : 20;
-    $process = $this->site->start($kind === 'stock' && is_dir("{$this->site->dir}/vendor/drush/drush")
-      ? ["{$this->site->dir}/drush", 'queue:run', 'load:q0', '--time-limit=3', "--lease-time=$lease"]
-      : ["{$this->site->dir}/script", __DIR__ . '/consumer.php', $kind, (string) $lease]);
+    $process = $this->site->start(["{$this->site->dir}/script", __DIR__ . '/consumer.php', $kind, (string) $lease]);
     if ($kind === 'stock' || $kind === 'core') {
       $this->stockPids[$process->pid] = TRUE;
     }
@@ -204,6 +202,8 @@ final class Soak {
    */
   private function inflict(string $kind, float $freezeSeconds): void {
     $pid = in_array($kind, ['kill', 'lost host', 'freeze'], TRUE) ? $this->victim($kind === 'kill') : NULL;
+    $supervisor = $this->consumers['supervisor'] ?? NULL;
+    $supervised = $pid !== $supervisor?->pid && isset($supervisor?->tree()[$pid ?? 0]);
     $from = hrtime(TRUE);
     match ($kind) {
       'kill' => posix_kill($pid, SIGKILL),
@@ -217,7 +217,7 @@ final class Soak {
       $this->frozen[$pid] = count($this->faults);
     }
     $until = hrtime(TRUE) + ($kind === 'freeze' ? (int) ($freezeSeconds * 1e9) : 0);
-    $this->faults[] = ['kind' => $kind, 'pid' => $pid, 'from' => $from, 'until' => $until];
+    $this->faults[] = compact('kind', 'pid', 'from', 'until', 'supervised');
   }
 
   /**

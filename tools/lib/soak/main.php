@@ -20,7 +20,11 @@ require __DIR__ . '/Soak.php';
 
 $options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
 foreach (array_diff(array_slice($argv, 1), ['--check', '--core']) as $argument) {
-  if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', strtolower(str_replace([',', '_', ' '], '', $argument)), $match)) {
+  if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', strtolower(str_replace([
+    ',',
+    '_',
+    ' ',
+  ], '', $argument)), $match)) {
     fwrite(STDERR, "soak: '$argument' is not --core, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
     exit(2);
   }

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Drush\Commands;
 
+use Drupal\drucron\Availability;
 use Drupal\drucron\Console\Commands;
+use Drupal\drucron\Drush\QueueRun;
 use Drush\Commands\DrushCommands;
 use Drush\Drush;
 use Psr\Container\ContainerInterface;
@@ -20,7 +22,7 @@ final class DrucronCommands extends DrushCommands {
   /**
    * Called by Drush once Drupal has booted.
    */
-  public static function create(ContainerInterface $container): self {
+  public static function create(ContainerInterface $container): DrushCommands {
     $commands = Commands::all($container);
     // Drush leaves it to each command to do nothing when asked to simulate.
     foreach (Drush::simulate() ? $commands : [] as $command) {
@@ -30,7 +32,9 @@ final class DrucronCommands extends DrushCommands {
       });
     }
     Drush::getApplication()->addCommands($commands);
-    return new self();
+    // Drush finds hooks on what is returned. Otherwise queue:run stays its own.
+    $availability = $container->get(Availability::class);
+    return $availability->extensionProblem() === NULL && !$availability->isOutdated() ? new QueueRun($container) : new self();
   }
 
 }

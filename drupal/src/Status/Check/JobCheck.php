@@ -6,18 +6,19 @@ namespace Drupal\drucron\Status\Check;
 
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
+use Drupal\drucron\Thresholds;
 
 /**
  * Whether the jobs that are on run, and succeed.
  */
 final class JobCheck {
 
-  public function __construct(private readonly HealthThresholds $thresholds) {}
+  public function __construct(private readonly Thresholds $thresholds) {}
 
   /**
    * The findings.
@@ -42,9 +43,9 @@ final class JobCheck {
     return $job->problems === [] ? NULL : new Finding(
       'wrong-option',
       $job->hasBrokenSchedule() ? Severity::Warning : Severity::Notice,
-      $job->hasBrokenSchedule() ? "$job->id does not run" : "An option of $job->id is ignored",
+      $job->hasBrokenSchedule() ? Text::t('@job does not run', ['@job' => $job->id]) : Text::t('An option of @job is ignored', ['@job' => $job->id]),
       implode(' ', array_map(fn (string $option, string $problem): string => "$option: $problem", array_keys($job->problems), $job->problems)),
-      "Correct the job's options, also in any exported drucron.jobs.yml.",
+      Text::t("Correct the job's options, also in any exported drucron.jobs.yml."),
       $job->id,
       Finding::command('set', $job->id),
     );
@@ -56,10 +57,13 @@ final class JobCheck {
   private function deadly(JobStatus $job): ?Finding {
     return $job->deaths === 0 ? NULL : new Finding(
       'killed-run',
-      $job->deaths >= $this->thresholds->get('failures_critical') ? Severity::Critical : Severity::Warning,
-      "A run was killed in $job->id",
-      sprintf('It has ended %s: %s.', $job->deaths === 1 ? 'one process' : "$job->deaths processes in a row", Words::brief($job->deathError)),
-      'Until it comes through, it runs last, so that all else gets done. Raise the limit that it hit, mend it, or turn it off with drucron:disable.',
+      $job->deaths >= $this->thresholds->count('failures_critical') ? Severity::Critical : Severity::Warning,
+      Text::t('A run was killed in @job', ['@job' => $job->id]),
+      Text::t('It has ended @processes: @error.', [
+        '@processes' => Text::formatPlural($job->deaths, 'one process', '@count processes in a row'),
+        '@error' => Words::brief($job->deathError),
+      ]),
+      Text::t('It runs last until a run of it ends well, so that all else gets done. Raise the limit that it hit, fix it, or turn it off with drucron:disable.'),
       $job->id,
       Finding::command('log', $job->id),
     );
@@ -78,16 +82,20 @@ final class JobCheck {
       return NULL;
     }
     $severity = match (TRUE) {
-      $job->failuresInRow >= $this->thresholds->get('failures_critical') => Severity::Critical,
-      $job->failuresInRow >= $this->thresholds->get('failures_warning') => Severity::Warning,
+      $job->failuresInRow >= $this->thresholds->count('failures_critical') => Severity::Critical,
+      $job->failuresInRow >= $this->thresholds->count('failures_warning') => Severity::Warning,
       default => Severity::Notice,
     };
     return new Finding(
       'failing-job',
       $severity,
-      "$job->id is failing",
-      sprintf('Its last %s failed: %s.', $job->failuresInRow > 1 ? "$job->failuresInRow runs" : 'run', Words::brief($last->error)),
-      'Read its messages, mend the cause and run it again, or turn it off with drucron:disable. The other jobs are not held up.',
+      Text::t('@job is failing', ['@job' => $job->id]),
+      Text::t('@failed, starting @since: @error.', [
+        '@failed' => Text::formatPlural($job->failuresInRow, 'Its last run failed', 'Its last @count runs failed'),
+        '@since' => Words::relative((int) $job->failingSince, $status->now),
+        '@error' => Words::brief($last->error),
+      ]),
+      Text::t('Read its messages, fix the cause and run it again, or turn it off with drucron:disable. The other jobs are not held up.'),
       $job->id,
       Finding::command('log', $job->id),
     );

@@ -10,11 +10,11 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\CronLockHolder;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -23,7 +23,6 @@ use Drupal\drucron\Thresholds;
 final class ProcessCheck {
 
   public function __construct(
-    private readonly HealthThresholds $health,
     private readonly Thresholds $thresholds,
     private readonly History $history,
   ) {}
@@ -45,16 +44,21 @@ final class ProcessCheck {
    */
   private function killed(Process $process): Finding {
     $how = match ($process->state) {
-      'dead' => 'was killed or crashed',
-      'frozen' => 'exists, but is suspended or cut off from the database',
-      default => 'has stopped answering: it was killed, or its host is gone',
+      'dead' => Text::t('was killed or crashed'),
+      'frozen' => Text::t('exists, but is suspended or cut off from the database'),
+      default => Text::t('has stopped answering: it was killed, or its host is gone'),
     };
     return new Finding(
       'killed-run',
       Severity::Warning,
-      $process->state === 'frozen' ? 'A run is frozen' : 'A run was killed',
-      sprintf('%s %s. It was in %s, and its last heartbeat was %s ago.', ucfirst($process->name()), $how, $process->task(), Words::span($process->silence)),
-      "The next run frees its lock and items; unlock does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment.",
+      $process->state === 'frozen' ? Text::t('A run is frozen') : Text::t('A run was killed'),
+      Text::t('@process @how. It was in @task, and its last heartbeat was @span ago.', [
+        '@process' => ucfirst($process->name()),
+        '@how' => $how,
+        '@task' => $process->task(),
+        '@span' => Words::span($process->silence),
+      ]),
+      Text::t("The next run frees its lock and items; unlock does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment."),
       $process->job,
       Finding::command('unlock'),
     );
@@ -64,7 +68,7 @@ final class ProcessCheck {
    * A hook or an item takes long, by the thresholds or by the job's habit.
    */
   private function hung(Process $process): ?Finding {
-    $stuckAfter = $this->health->get('stuck_after');
+    $stuckAfter = $this->thresholds->seconds('stuck_after');
     if ($process->job === NULL || $process->busyFor < min($this->thresholds->seconds('slow_after'), $stuckAfter)) {
       return NULL;
     }
@@ -78,13 +82,25 @@ final class ProcessCheck {
       $process->busyFor >= $stuckAfter && !$usual, $unusual => Severity::Warning,
       default => Severity::Notice,
     };
+    $values = [
+      '@job' => $process->job,
+      '@process' => ucfirst($process->name()),
+      '@task' => $process->task(),
+      '@span' => Words::span($process->busyFor),
+      '@place' => Words::brief($process->stack),
+      '@host' => $process->host,
+      '@pid' => $process->pid,
+    ];
     return new Finding(
       'hung-job',
       $severity,
-      $process->job . ($severity === Severity::Notice ? ' is slow, and may be hung' : ' is hung'),
-      sprintf('%s has been in %s for %s%s. ', ucfirst($process->name()), $process->task(), Words::span($process->busyFor), $unusual ? ', over ten times as long as any recent run' : '')
-        . ($process->stack === NULL ? 'It has recorded no stack, so it is waiting inside one call, such as on a socket.' : 'It was last seen at: ' . Words::brief($process->stack) . '.'),
-      "If it does not move, end it on $process->host with \"kill -9 $process->pid\"; the next run does all else first. A time limit on the job ends it by itself next time.",
+      $severity === Severity::Notice ? Text::t('@job is slow, and may be hung', $values) : Text::t('@job is hung', $values),
+      implode(' ', array_filter([
+        Text::t('@process has been in @task for @span.', $values),
+        $unusual ? Text::t('That is over ten times as long as any recent run.') : NULL,
+        $process->stack === NULL ? Text::t('It has recorded no stack, so it is waiting inside one call, such as on a socket.') : Text::t('It was last seen at: @place.', $values),
+      ])),
+      Text::t('If it does not move, end it on @host with "kill -9 @pid"; the next run does all else first. A time limit on the job ends it by itself next time.', $values),
       $process->job,
       Finding::command('set', $process->job, '--time-limit=5m'),
     );
@@ -96,12 +112,12 @@ final class ProcessCheck {
   private function stockLock(Status $status): ?Finding {
     $left = $status->lock?->expires - $status->now;
     $held = CronLockHolder::STOCK_LIFETIME - $left;
-    return $status->lock?->kind !== 'stock' || $held < $this->health->get('stuck_after') ? NULL : new Finding(
+    return $status->lock?->kind !== 'stock' || $held < $this->thresholds->seconds('stuck_after') ? NULL : new Finding(
       'stock-lock',
       Severity::Warning,
-      'Stock cron holds the lock',
-      sprintf('A run without drucron took the lock %s ago. It records no host or process, and may have been killed.', Words::span($held)),
-      sprintf('Wait %s for the lock to expire. If you are sure that no such run is left on any host, free it now.', Words::span($left)),
+      Text::t('Stock cron holds the lock'),
+      Text::t('A run without drucron took the lock @span ago. It records no host or process, and may have been killed.', ['@span' => Words::span($held)]),
+      Text::t('Wait @span for the lock to expire. If you are sure that no such run is left on any host, free it now.', ['@span' => Words::span($left)]),
       command: Finding::command('unlock', '--force'),
     );
   }

@@ -7,22 +7,21 @@ namespace Drupal\drucron\Status\Check;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
+use Drupal\drucron\Thresholds;
 
 /**
  * Whether the queues' items get done.
  */
 final class QueueCheck {
 
-  private const TRIAGE = 'List such items; then mend the cause and use drucron:retry, or drop them with drucron:discard.';
-
   public function __construct(
-    private readonly HealthThresholds $thresholds,
+    private readonly Thresholds $thresholds,
     private readonly FailedItems $failedItems,
   ) {}
 
@@ -35,7 +34,10 @@ final class QueueCheck {
     $findings = [];
     foreach ($status->queues as $id => $queue) {
       $job = $status->jobs[$id] ?? NULL;
-      array_push($findings, $this->unreadable($queue), $this->setAside($queue), $this->failing($queue));
+      array_push($findings, $this->unreadable($queue), $this->setAside($queue), $this->outage($queue, $job, $status) ?? $this->failing($queue));
+      if ($job?->paused || ($job?->outageSince !== NULL && $queue->failing > 0)) {
+        continue;
+      }
       $findings[] = $job?->enabled ? $this->stalled($queue, $job, $status) ?? $this->growing($queue) : $this->unworked($queue, $job, $status);
     }
     return array_values(array_filter($findings));
@@ -48,9 +50,9 @@ final class QueueCheck {
     return $queue->error === NULL ? NULL : new Finding(
       'unreadable-queue',
       Severity::Critical,
-      "The queue $queue->name cannot be read",
+      Text::t('The queue @queue cannot be read', ['@queue' => $queue->name]),
       Words::brief($queue->error) . '.',
-      "Check the queue's backend, and its queue_service or queue_default entry in settings.php.",
+      Text::t("Check the queue's backend, and its queue_service or queue_default entry in settings.php."),
       $queue->id,
     );
   }
@@ -62,9 +64,31 @@ final class QueueCheck {
     return $queue->aside === 0 ? NULL : new Finding(
       'poison-item',
       Severity::Warning,
-      "$queue->name has " . Words::items($queue->aside) . ' set aside',
-      $this->example($queue, TRUE) . 'What is set aside is kept, but no longer delivered.',
-      self::TRIAGE,
+      Text::t('@queue has @items set aside', [
+        '@queue' => $queue->name,
+        '@items' => Words::items($queue->aside),
+      ]),
+      $this->example($queue, TRUE) . Text::t('What is set aside is kept, but no longer delivered.'),
+      Text::t('List such items; then fix the cause and use drucron:retry, or drop them with drucron:discard.'),
+      $queue->id,
+      Finding::command('failed', $queue->id),
+    );
+  }
+
+  /**
+   * Every item fails, as when a remote service is down.
+   */
+  private function outage(QueueStatus $queue, ?JobStatus $job, Status $status): ?Finding {
+    return $job?->outageSince === NULL || $queue->failing === 0 ? NULL : new Finding(
+      'outage',
+      Severity::Warning,
+      Text::t('Every item of @queue fails', ['@queue' => $queue->name]),
+      Text::t('None has succeeded since @time (@since). The last error: @error.', [
+        '@time' => date('Y-m-d H:i T', $job->outageSince),
+        '@since' => Words::relative($job->outageSince, $status->now),
+        '@error' => Words::brief($job->last?->error),
+      ]),
+      Text::t('Check the service that its worker calls. No item is lost. drucron:work tries a few a minute, and goes back to full speed at the first success.'),
       $queue->id,
       Finding::command('failed', $queue->id),
     );
@@ -76,10 +100,13 @@ final class QueueCheck {
   private function failing(QueueStatus $queue): ?Finding {
     return $queue->failing === 0 ? NULL : new Finding(
       'poison-item',
-      $queue->mostAttempts >= $this->thresholds->get('failures_warning') ? Severity::Warning : Severity::Notice,
-      "$queue->name has " . Words::items($queue->failing) . ' failing',
-      $this->example($queue, FALSE) . 'What fails is tried again, and does not hold up the rest.',
-      self::TRIAGE,
+      $queue->mostAttempts >= $this->thresholds->count('failures_warning') ? Severity::Warning : Severity::Notice,
+      Text::t('@queue has @items failing', [
+        '@queue' => $queue->name,
+        '@items' => Words::items($queue->failing),
+      ]),
+      $this->example($queue, FALSE) . Text::t('What fails is tried again, and does not hold up the rest.'),
+      Text::t('List such items; then fix the cause and use drucron:retry, or drop them with drucron:discard.'),
       $queue->id,
       Finding::command('failed', $queue->id),
     );
@@ -93,12 +120,16 @@ final class QueueCheck {
     if ($record === NULL) {
       return '';
     }
-    $times = fn (int $count): string => $count === 1 ? 'once' : "$count times";
-    return sprintf('Item %s %s: %s. ', $record->item, match (TRUE) {
-      $record->deaths > 0 => 'ended the process ' . $times((int) $record->deaths),
-      $record->attempts > 0 => 'failed ' . $times((int) $record->attempts),
-      default => 'may have ended the process',
-    }, Words::brief($record->error));
+    $values = [
+      '@item' => $record->item,
+      '@times' => Text::formatPlural((int) ($record->deaths ?: $record->attempts), 'once', '@count times'),
+      '@error' => Words::brief($record->error),
+    ];
+    return match (TRUE) {
+      $record->deaths > 0 => Text::t('Item @item ended the process @times: @error.', $values),
+      $record->attempts > 0 => Text::t('Item @item failed @times: @error.', $values),
+      default => Text::t('Item @item may have ended the process: @error.', $values),
+    } . ' ';
   }
 
   /**
@@ -118,17 +149,21 @@ final class QueueCheck {
     }
     $idle = $status->now - $idleSince;
     $why = match (TRUE) {
-      $job->last === NULL || $job->last->started < $idleSince => 'No run through drucron has reached it since.',
-      $job->last->outcome === JobOutcome::Suspended => 'Its worker suspends the queue' . ($job->last->error === NULL ? '.' : ': ' . Words::brief($job->last->error) . '.'),
-      $job->last->error !== NULL => 'The last error: ' . Words::brief($job->last->error) . '.',
-      default => 'Its worker keeps handing items back.',
+      $job->last === NULL || $job->last->started < $idleSince => Text::t('No run through drucron has reached it since.'),
+      $job->last->outcome === JobOutcome::Suspended => Text::t('Its worker suspends the queue: @error.', ['@error' => Words::brief($job->last->error ?? '-')]),
+      $job->last->error !== NULL => Text::t('The last error: @error.', ['@error' => Words::brief($job->last->error)]),
+      default => Text::t('Its worker keeps handing items back.'),
     };
     return new Finding(
       'stalled-queue',
-      $idle >= $this->thresholds->get('stalled_after') ? Severity::Warning : Severity::Notice,
-      "$queue->name makes no progress",
-      sprintf('It has %s ready and none is known to have finished for %s, although cron has run. %s', Words::items((int) $queue->ready), Words::span($idle), $why),
-      'Check whatever its worker waits for, then work the queue by hand to see what happens.',
+      $idle >= $this->thresholds->seconds('stalled_after') ? Severity::Warning : Severity::Notice,
+      Text::t('@queue makes no progress', ['@queue' => $queue->name]),
+      Text::t('It has @items ready and none is known to have finished for @span, although cron has run. @why', [
+        '@items' => Words::items((int) $queue->ready),
+        '@span' => Words::span($idle),
+        '@why' => $why,
+      ]),
+      Text::t('Check whatever its worker waits for, then work the queue by hand to see what happens.'),
       $queue->id,
       Finding::command('drain', $queue->id, '--time-limit=30'),
     );
@@ -141,10 +176,10 @@ final class QueueCheck {
     return $queue->growth === NULL ? NULL : new Finding(
       'growing-backlog',
       // Where the age is unknown, the evidence itself has taken a while.
-      ($queue->oldestAge ?? INF) >= $this->thresholds->get('backlog_after') ? Severity::Warning : Severity::Notice,
-      "The backlog of $queue->name only grows",
-      "$queue->growth It has " . Words::items((int) $queue->ready) . ' ready.',
-      'Give it more time: run cron more often, raise its budget, or keep drucron:work running, with a higher concurrency if its worker allows. To catch up now, drain it.',
+      ($queue->oldestAge ?? INF) >= $this->thresholds->seconds('backlog_after') ? Severity::Warning : Severity::Notice,
+      Text::t('The backlog of @queue only grows', ['@queue' => $queue->name]),
+      "$queue->growth " . Text::t('It has @items ready.', ['@items' => Words::items((int) $queue->ready)]),
+      Text::t('Give it more time: run cron more often, raise its budget, or keep drucron:work running, with a higher concurrency if its worker allows. To catch up now, drain it.'),
       $queue->id,
       Finding::command('drain', $queue->id),
     );
@@ -154,17 +189,21 @@ final class QueueCheck {
    * Items wait in a queue that cron does not work. That may be as meant.
    */
   private function unworked(QueueStatus $queue, ?JobStatus $job, Status $status): ?Finding {
-    if ($queue->readySince === NULL || $status->now - $queue->readySince < $this->thresholds->get('stalled_after')) {
+    if ($queue->readySince === NULL || $status->now - $queue->readySince < $this->thresholds->seconds('stalled_after')) {
       return NULL;
     }
     return new Finding(
       'unworked-queue',
       Severity::Notice,
-      "Cron does not work $queue->name",
-      sprintf('It has %s ready, the first for %s, and %s.', Words::items((int) $queue->ready), Words::span($status->now - $queue->readySince), $job === NULL ? 'no worker plugin' : 'is off'),
-      $job === NULL ? 'Unless other code works it, install the module that it belongs to.' : 'Unless something else works it, turn it on.',
+      Text::t('Cron does not work @queue', ['@queue' => $queue->name]),
+      Text::t('It has @items ready, the first for @span. @why', [
+        '@items' => Words::items((int) $queue->ready),
+        '@span' => Words::span($status->now - $queue->readySince),
+        '@why' => $job === NULL ? Text::t('It has no worker plugin.') : Text::t('It is off.'),
+      ]),
+      $job === NULL ? Text::t('Unless other code works it, install the module that it belongs to, or empty the queue.') : Text::t('Unless something else works it, turn it on.'),
       $queue->id,
-      $job === NULL ? NULL : Finding::command('enable', $queue->id),
+      Finding::command($job === NULL ? 'clear' : 'enable', $queue->id),
     );
   }
 

@@ -11,10 +11,10 @@ use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\ExtensionProblems;
 use Drupal\drucron\Run\Reporter;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -28,7 +28,6 @@ final class SetupCheck {
     private readonly Connection $database,
     private readonly NativeConnection $native,
     private readonly Thresholds $thresholds,
-    private readonly HealthThresholds $health,
     private readonly StateInterface $state,
   ) {}
 
@@ -40,24 +39,26 @@ final class SetupCheck {
   public function findings(Status $status): \Generator {
     $owner = $this->availability->cronOwner();
     if ($owner !== NULL) {
-      yield new Finding('other-cron', Severity::Warning, 'Another module owns cron', "The cron service is $owner, so cron does not run through drucron.", 'Uninstall the module that provides it. If that is Ultimate Cron, first carry its schedules over with drucron:import-ultimate-cron.');
+      yield new Finding('other-cron', Severity::Warning, Text::t('Another module owns cron'), Text::t('The cron service is @class, so cron does not run through drucron.', ['@class' => $owner]), Text::t('Uninstall the module that provides it. If that is Ultimate Cron, first carry its schedules over with drucron:import-ultimate-cron.'));
     }
     foreach ($this->notes->problems() as $sapi => $problem) {
       yield $this->missingExtension($sapi, $problem);
     }
-    foreach (['drucron.settings' => $this->thresholds->problems(), 'drucron.health' => $this->health->problems()] as $config => $problems) {
-      foreach ($problems as $name => $problem) {
-        yield new Finding('wrong-option', Severity::Warning, "The setting $name is ignored", "$problem The default is in force.", "Correct $name in the configuration $config.");
-      }
+    foreach ($this->thresholds->problems() as $name => $problem) {
+      $values = ['@name' => $name, '@config' => Thresholds::configOf($name)];
+      yield new Finding('wrong-option', Severity::Warning, Text::t('The setting @name is ignored', $values), "$problem " . Text::t('The default is in force.'), Text::t('Correct @name in the configuration @config.', $values));
     }
     [$when, $error] = $this->state->get(Reporter::HEARTBEAT_PROBLEM, [0, '']);
     if (abs($status->now - $when) < 86400) {
       yield new Finding(
         'no-heartbeat-connection',
         Severity::Warning,
-        'The heartbeat gets no database connection',
-        sprintf("The server refused it %s: %s. It used the run's connection, so nothing was lost.", Words::relative($when, $status->now), Words::brief($error)),
-        "Allow the site's database user three connections for each process that runs jobs. This finding ends a day after the last refusal.",
+        Text::t('The heartbeat gets no database connection'),
+        Text::t("The server refused it @when: @error. It used the run's connection, so nothing was lost.", [
+          '@when' => Words::relative($when, $status->now),
+          '@error' => Words::brief($error),
+        ]),
+        Text::t("Allow the site's database user three connections for each process that runs jobs. This finding ends a day after the last refusal."),
       );
     }
     yield from $this->portableQueues($status);
@@ -71,11 +72,11 @@ final class SetupCheck {
     return new Finding(
       'missing-extension',
       Severity::Warning,
-      'The extension is missing from ' . ($sapi === 'cli' ? "the command line's PHP" : "the web's PHP"),
-      ($here ? '' : 'When that PHP last looked: ') . "$problem Cron that starts there is core's: it keeps to the jobs that are on and due, but has no heartbeat or history.",
+      $sapi === 'cli' ? Text::t("The extension is missing from the command line's PHP") : Text::t("The extension is missing from the web's PHP"),
+      ($here ? $problem : Text::t('When that PHP last looked: @problem', ['@problem' => $problem])) . ' ' . Text::t("Cron that starts there is core's: it keeps to the jobs that are on, due and not paused, but has no heartbeat, rate limits or history."),
       $sapi === 'cli'
-        ? 'Install the extension for that PHP, and add extension=drucron to the files that "php --ini" lists. Then run any status command to check.'
-        : "Install the extension for that PHP, add extension=drucron to its php.ini, and restart PHP-FPM or the web server. Then open the Status report to check.",
+        ? Text::t('Install the extension for that PHP, and add extension=drucron to the files that "php --ini" lists. Then run any status command to check.')
+        : Text::t('Install the extension for that PHP, add extension=drucron to its php.ini, and restart PHP-FPM or the web server. Then open the Status report to check.'),
     );
   }
 
@@ -97,11 +98,11 @@ final class SetupCheck {
       yield new Finding(
         'portable-store',
         $unmeant ? Severity::Warning : Severity::Notice,
-        (count($queues) === 1 ? "$queues[0] uses" : count($queues) . ' queues use') . ' the portable store',
-        "$reason Items are claimed one at a time.",
+        count($queues) === 1 ? Text::t('@queue uses the portable store', ['@queue' => $queues[0]]) : Text::t('@count queues use the portable store', ['@count' => count($queues)]),
+        "$reason " . Text::t('Items are claimed one at a time.'),
         $unmeant
-          ? 'The extension connects with the database settings in settings.php; check their socket, host and TLS files.'
-          : "Nothing, if that is meant. The native store needs core's database queue on MySQL or MariaDB, with the setting \"native\" on.",
+          ? Text::t('The extension connects with the database settings in settings.php; check their socket, host and TLS files.')
+          : Text::t("Nothing, if that is meant. The native store needs core's database queue on MySQL or MariaDB, with the setting native on."),
         count($queues) === 1 ? "queue:$queues[0]" : NULL,
       );
     }

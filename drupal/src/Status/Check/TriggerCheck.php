@@ -7,13 +7,15 @@ namespace Drupal\drucron\Status\Check;
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\HealthThresholds;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
+use Drupal\drucron\Thresholds;
 
 /**
  * Whether cron runs, and often enough.
@@ -30,10 +32,8 @@ final class TriggerCheck {
    */
   private const HABIT = 4;
 
-  private const REMEDY = 'Start cron every minute from a crontab or a systemd timer, or keep drucron:work running. If one of those is set up, read its log: it has stopped, or fails before Drupal starts.';
-
   public function __construct(
-    private readonly HealthThresholds $thresholds,
+    private readonly Thresholds $thresholds,
     private readonly ConfigFactoryInterface $config,
     private readonly StateInterface $state,
   ) {}
@@ -44,7 +44,8 @@ final class TriggerCheck {
    * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
   public function findings(Status $status): array {
-    return array_filter([$this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
+    // The pause has a finding of its own.
+    return isset($status->pauses[Pauses::ALL]) ? [] : array_filter([$this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
   }
 
   /**
@@ -54,9 +55,9 @@ final class TriggerCheck {
     return $status->cronLast > $status->now + self::GRACE ? new Finding(
       'wrong-clock',
       Severity::Warning,
-      'Cron last ran in the future',
-      sprintf('The clock of that run was %s ahead of this one. Automated Cron starts no run until then.', Words::span($status->cronLast - $status->now)),
-      'Set the clocks of all hosts right, and run cron once.',
+      Text::t('Cron last ran in the future'),
+      Text::t('The clock of that run was @span ahead of this one. Automated Cron starts no run until then.', ['@span' => Words::span($status->cronLast - $status->now)]),
+      Text::t('Set the clocks of all hosts right, and run cron once.'),
       command: Finding::command('run'),
     ) : NULL;
   }
@@ -68,8 +69,8 @@ final class TriggerCheck {
     $silence = $status->now - ($status->cronLast ?? (int) $this->state->get('install_time', $status->now));
     $usual = self::longestGap($status->recentRuns);
     $severity = match (TRUE) {
-      $silence > $this->thresholds->get('late_critical') => Severity::Critical,
-      $silence > $this->thresholds->get('late_warning') => Severity::Warning,
+      $silence > $this->thresholds->seconds('late_critical') => Severity::Critical,
+      $silence > $this->thresholds->seconds('late_warning') => Severity::Warning,
       // A run that is under way shows that the trigger works.
       $status->processes !== [] || $status->lock !== NULL => NULL,
       $status->cronLast === NULL, $usual !== NULL && $silence > 3 * max($usual, self::GRACE, $this->automatedInterval()) => Severity::Warning,
@@ -78,27 +79,31 @@ final class TriggerCheck {
     if ($severity === NULL) {
       return NULL;
     }
-    $cause = $status->cronLast === NULL ? 'Cron has never finished a run.' : 'Cron last ran ' . Words::span($silence) . ' ago.';
+    $cause = $status->cronLast === NULL ? Text::t('Cron has never finished a run.') : Text::t('Cron last ran @span ago.', ['@span' => Words::span($silence)]);
     $died = array_filter($status->jobs, fn (JobStatus $job): bool => $job->last?->outcome === JobOutcome::Died && $status->now - $job->last->started < $silence / 2);
     if ($died || $status->lock !== NULL || array_filter($status->processes, fn (Process $process): bool => $process->holdsLock && $process->isLive())) {
-      return new Finding('late', $severity, 'Cron starts but does not finish', "$cause A run has started since.", 'See what holds the lock, and which job the runs stop in.', command: Finding::command('status'));
+      return new Finding('late', $severity, Text::t('Cron starts but does not finish'), "$cause " . Text::t('A run has started since.'), Text::t('See what holds the lock, and which job the runs stop in.'), command: Finding::command('status'));
     }
-    $cause .= $usual === NULL ? '' : ' Before that it came at least every ' . Words::span($usual) . '.';
-    return new Finding('no-trigger', $severity, 'Nothing starts cron', "$cause {$this->triggers()}", self::REMEDY, command: Finding::command('run'));
+    $cause .= $usual === NULL ? '' : ' ' . Text::t('Before that it came at least every @span.', ['@span' => Words::span($usual)]);
+    return new Finding('no-trigger', $severity, Text::t('Nothing starts cron'), "$cause {$this->triggers()}", self::remedy(), command: Finding::command('run'));
   }
 
   /**
-   * Scheduled jobs have not had one turn by the time of the next.
+   * Scheduled jobs have not had one run by the time of the next.
    */
   private function missedTurns(Status $status): ?Finding {
-    $late = array_filter($status->jobs, fn (JobStatus $job): bool => $job->dueAgain !== NULL && $job->dueAgain + self::GRACE < $status->now && !$status->processesOf($job->id));
+    $late = array_filter($status->jobs, fn (JobStatus $job): bool => $job->dueAgain !== NULL && !$job->paused && $job->dueAgain + self::GRACE < $status->now && !$status->processesOf($job->id));
     $job = reset($late);
     if (!$job) {
       return NULL;
     }
-    $cause = sprintf('%s (%s) was due %s, and has missed a whole turn since.', $job->id, $job->schedule, Words::relative((int) $job->due, $status->now));
-    $cause .= count($late) > 1 ? ' In all, ' . count($late) . ' jobs have.' : '';
-    return new Finding('missed-turns', Severity::Warning, 'Cron comes too seldom for its schedules', $cause, self::REMEDY, $job->id, Finding::command('run'));
+    $cause = Text::t('@job (@schedule) was due @when, and has missed another run since.', [
+      '@job' => $job->id,
+      '@schedule' => $job->schedule,
+      '@when' => Words::relative((int) $job->due, $status->now),
+    ]);
+    $cause .= count($late) > 1 ? ' ' . Text::t('In all, @count jobs have.', ['@count' => count($late)]) : '';
+    return new Finding('missed-turns', Severity::Warning, Text::t('Cron comes too seldom for its schedules'), $cause, self::remedy(), $job->id, Finding::command('run'));
   }
 
   /**
@@ -108,16 +113,16 @@ final class TriggerCheck {
     if (count($status->recentRuns) >= self::HABIT || $status->processes || $status->lock !== NULL || $this->automatedInterval() > 0) {
       return NULL;
     }
-    $everyRun = array_filter($status->jobs, fn (JobStatus $job): bool => $job->enabled && $job->schedule === '');
+    $everyRun = array_filter($status->jobs, fn (JobStatus $job): bool => $job->isWorked() && $job->schedule === '');
     $queues = array_intersect_key($status->queues, $everyRun);
     $waitingSince = min([$status->now, ...array_filter(array_column($queues, 'readySince'))]);
     $waited = $status->now - max($waitingSince, (int) $status->cronLast);
     $title = match (TRUE) {
-      $status->recentRuns === [] => 'Nothing has started cron through drucron yet',
-      $waited > self::GRACE => 'Items have waited ' . Words::span($waited) . ' for cron to start',
+      $status->recentRuns === [] => Text::t('Nothing has started cron through drucron yet'),
+      $waited > self::GRACE => Text::t('Items have waited @span for cron to start', ['@span' => Words::span($waited)]),
       default => NULL,
     };
-    return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers(), self::REMEDY, command: Finding::command('run'));
+    return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers(), self::remedy(), command: Finding::command('run'));
   }
 
   /**
@@ -125,8 +130,15 @@ final class TriggerCheck {
    */
   private function triggers(): string {
     $interval = $this->automatedInterval();
-    return ($interval > 0 ? 'Automated Cron starts it every ' . Words::span($interval) . ', but only after a visit.' : 'Automated Cron is off, so the site depends on a trigger from outside.')
-      . ($this->state->get('system.maintenance_mode') ? " The site is in maintenance mode, which stops /cron/KEY and drucron's commands." : '');
+    return ($interval > 0 ? Text::t('Automated Cron starts it every @span, but only after a visit.', ['@span' => Words::span($interval)]) : Text::t('Automated Cron is off, so the site depends on a trigger from outside.'))
+      . ($this->state->get('system.maintenance_mode') ? ' ' . Text::t("The site is in maintenance mode, which stops /cron/KEY and drucron's commands.") : '');
+  }
+
+  /**
+   * What to do when cron is not started.
+   */
+  private static function remedy(): string {
+    return Text::t('Start cron every five minutes from a crontab or a systemd timer, or keep drucron:work running. If one of those is set up, read its log: it has stopped, or fails before Drupal starts.');
   }
 
   /**

@@ -53,7 +53,12 @@ final class HistoryTest extends CronTestBase {
     $this->assertSame('11 more messages were not kept.', $late->messages[50]['text']);
 
     $queue = $latest['queue:drucron_test:a'];
-    $this->assertSame(['failed', 1, 1, 1], [$queue->outcome->value, $queue->succeeded, $queue->failed, $queue->postponed]);
+    $this->assertSame(['failed', 1, 1, 1], [
+      $queue->outcome->value,
+      $queue->succeeded,
+      $queue->failed,
+      $queue->postponed,
+    ]);
     $this->assertSame(['drucron_test', 'cron'], array_column($queue->messages, 'channel'));
     $this->assertStringContainsString('bytes', $latest['queue:drucron_test:b']->error);
 
@@ -87,6 +92,23 @@ final class HistoryTest extends CronTestBase {
     $this->assertEquals([25, 2], array_column($history->recent(NULL, 100), 'seconds'));
     $history->pruneRemoved(['often']);
     $this->assertSame(['often'], array_keys($history->latest()));
+  }
+
+  /**
+   * A busy queue's history reaches back for days, and loses no count.
+   */
+  public function testBusyQueue(): void {
+    $time = $this->freezeTime();
+    $first = $time->now;
+    $history = \Drupal::service(History::class);
+    for ($turn = 0; $turn < 1000; $turn++, $time->now += 400) {
+      $history->add(new Entry('queue:busy', $time->now, 1, $turn % 50 ? JobOutcome::Succeeded : JobOutcome::Failed, succeeded: 2));
+      $history->prune(['queue:busy']);
+    }
+    $entries = $history->recent('queue:busy', 1000);
+    $this->assertLessThanOrEqual(100, count($entries));
+    $this->assertSame(2000, array_sum(array_column($entries, 'succeeded')));
+    $this->assertEquals([$time->now - 400, $first], [$entries[0]->started, end($entries)->started]);
   }
 
 }

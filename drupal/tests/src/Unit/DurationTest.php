@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Unit;
 
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Schedule\Duration;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\TestCase;
 

@@ -9,12 +9,14 @@ use Drupal\Core\Queue\Attribute\QueueWorker;
 use Drupal\Core\Queue\QueueWorkerBase;
 use Drupal\drucron_load\Journal;
 use Drupal\drucron_load\Plugin\Derivative\LoadQueues;
+use Drupal\node\Entity\Node;
 
 /**
  * Does what its payload says.
  *
- * A number is microseconds to sleep, "insert" is one INSERT, and a pair is a
- * name and microseconds for the journal. Anything else is nothing to do.
+ * A number is microseconds to sleep, "insert" is one INSERT, "node" saves a
+ * node, a URL is fetched, and a pair is a name and microseconds for the
+ * journal. Anything else is nothing to do.
  */
 #[QueueWorker(id: 'load', deriver: LoadQueues::class)]
 final class Load extends QueueWorkerBase {
@@ -28,6 +30,13 @@ final class Load extends QueueWorkerBase {
     }
     elseif ($data === 'insert') {
       Database::getConnection()->query('INSERT INTO {load_sink} (value) VALUES (1)');
+    }
+    elseif ($data === 'node') {
+      // phpcs:ignore DrupalPractice.Objects.GlobalClass
+      Node::create(['type' => 'page', 'title' => 'Imported'])->save();
+    }
+    elseif (is_string($data) && str_starts_with($data, 'http://127.0.0.1:')) {
+      file_get_contents($data);
     }
     elseif (is_array($data)) {
       Journal::work((string) $data[0], $data[1]);

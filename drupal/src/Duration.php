@@ -2,9 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Schedule;
-
-use Drupal\drucron\InvalidValueException;
+namespace Drupal\drucron;
 
 /**
  * Reads and writes spans of time.

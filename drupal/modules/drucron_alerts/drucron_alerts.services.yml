@@ -1,0 +1,11 @@
+services:
+  _defaults:
+    autowire: true
+
+  Drupal\drucron_alerts\Alerts:
+    arguments:
+      $mail: '@plugin.manager.mail'
+      $http: '@http_client'
+      $logger: '@logger.channel.cron'
+    tags:
+      - { name: event_subscriber }

@@ -1,0 +1,44 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Event;
+
+use Drupal\Component\EventDispatcher\Event;
+use Psr\Log\LoggerInterface;
+use Symfony\Component\EventDispatcher\EventDispatcherInterface;
+
+/**
+ * Dispatches events so that a listener which throws harms nothing.
+ */
+final class Events {
+
+  public function __construct(
+    private readonly EventDispatcherInterface $dispatcher,
+    private readonly LoggerInterface $logger,
+  ) {}
+
+  /**
+   * Calls each listener, whatever the one before it did.
+   */
+  public function dispatch(Event $event): void {
+    try {
+      $listeners = $this->dispatcher->getListeners($event::class);
+    }
+    catch (\Throwable $e) {
+      $listeners = [fn () => throw $e];
+    }
+    foreach ($listeners as $listener) {
+      try {
+        $event->isPropagationStopped() || $listener($event, $event::class, $this->dispatcher);
+      }
+      catch (\Throwable $e) {
+        $this->logger->error('A listener of @event failed: @error', [
+          '@event' => $event::class,
+          '@error' => $e::class . ': ' . $e->getMessage(),
+        ]);
+      }
+    }
+  }
+
+}

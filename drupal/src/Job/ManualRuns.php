@@ -1,0 +1,79 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Job;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+
+/**
+ * The jobs that people have asked a supervisor to run now.
+ */
+final class ManualRuns {
+
+  /**
+   * In state, by job id: when it was asked for, and whether it has started.
+   */
+  public const STATE_KEY = 'drucron.manual_runs';
+
+  /**
+   * In state: when a supervisor of all jobs last took a survey.
+   */
+  private const SUPERVISOR_KEY = 'drucron.supervisor_seen';
+
+  /**
+   * Somewhat longer than a survey lasts.
+   */
+  private const SILENCE = 90;
+
+  /**
+   * How long a request counts.
+   */
+  private const LIFETIME = 120;
+
+  public function __construct(
+    private readonly KeyValueFactoryInterface $keyValue,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * Notes that a supervisor is alive, or that it stops.
+   */
+  public function noteSupervisor(bool $alive): void {
+    $this->keyValue->get('state')->set(self::SUPERVISOR_KEY, $alive ? $this->time->getCurrentTime() : 0);
+  }
+
+  /**
+   * Whether a supervisor is alive that would take a request.
+   */
+  public function hasSupervisor(): bool {
+    return abs($this->time->getCurrentTime() - $this->keyValue->get('state')->get(self::SUPERVISOR_KEY, 0)) < self::SILENCE;
+  }
+
+  /**
+   * Whether each job that was asked for lately has started.
+   *
+   * @phpstan-return array<string, bool>
+   */
+  public function all(): array {
+    return array_map(fn (array $run): bool => $run[1], $this->recent());
+  }
+
+  /**
+   * Asks for a job, or notes that it has started.
+   */
+  public function set(string $job, bool $started): void {
+    $this->keyValue->get('state')->set(self::STATE_KEY, [$job => [$this->time->getCurrentTime(), $started]] + $this->recent());
+  }
+
+  /**
+   * What is stored, but for old requests.
+   *
+   * @phpstan-return array<string, array{int, bool}>
+   */
+  private function recent(): array {
+    return array_filter($this->keyValue->get('state')->get(self::STATE_KEY, []), fn (array $run): bool => abs($this->time->getCurrentTime() - $run[0]) < self::LIFETIME);
+  }
+
+}

@@ -1,0 +1,36 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Schedule;
+
+use Drupal\drucron\Duration;
+use Drupal\drucron\InvalidValueException;
+
+/**
+ * A rate limit as people write it: "100/m", "2 per second" or "1/5s".
+ */
+final class Rate {
+
+  /**
+   * The seconds between two items; 0 for no limit.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public static function interval(string $typed): float {
+    $text = strtolower(InvalidValueException::unlessText($typed));
+    if (in_array($text, ['', '0', 'none'], TRUE)) {
+      return 0;
+    }
+    if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?items?)? ?(?:/|per\b|every\b|an?\b) ?(.+)$~D', $text, $parts)) {
+      throw new InvalidValueException("\"$text\" is not a rate. Write it like 100/m, 2/s or 1/5s.");
+    }
+    $items = (float) str_replace([',', '_', ' '], '', $parts[1]);
+    $seconds = Duration::seconds(ctype_alpha($parts[2][0]) ? "1 $parts[2]" : $parts[2]);
+    if ($items <= 0 || $seconds / $items < 0.001 || $seconds / $items > 86400) {
+      throw new InvalidValueException('It must be from 1/d to 1000/s. To stop a queue, pause it.');
+    }
+    return $seconds / $items;
+  }
+
+}
