@@ -7,11 +7,13 @@ namespace Drucron\Tests\Browser;
 use Composer\Autoload\ClassLoader;
 use Drucron\Tests\System\Support\Process;
 use Drucron\Tests\System\Support\Wait;
+use Facebook\WebDriver\Chrome\ChromeDevToolsDriver;
 use Facebook\WebDriver\Chrome\ChromeOptions;
 use Facebook\WebDriver\Remote\RemoteWebDriver;
 use Facebook\WebDriver\Remote\RemoteWebElement;
 use Facebook\WebDriver\WebDriverBy;
 use Facebook\WebDriver\WebDriverDimension;
+use Facebook\WebDriver\WebDriverKeys;
 
 /**
  * Headless Chromium, which can reach nothing but loopback.
@@ -80,7 +82,7 @@ final class Browser {
     $this->visit('/user/login');
     $this->type('name', $name);
     $this->type('pass', $password);
-    $this->press('Log in');
+    $this->leaveBy('#edit-submit');
   }
 
   /**
@@ -94,7 +96,7 @@ final class Browser {
    * Replaces the text in a field.
    */
   public function type(string $name, string $text): void {
-    $this->find("[name='$name']")->clear()->sendKeys($text);
+    $this->find("[name='$name']")->sendKeys([WebDriverKeys::CONTROL, 'a', WebDriverKeys::NULL, $text]);
   }
 
   /**
@@ -105,10 +107,37 @@ final class Browser {
   }
 
   /**
-   * Presses a button, and waits for the next page.
+   * Presses a button or a link, and waits for the next page.
    */
   public function press(string $label): void {
-    $this->leaveBy("input[type=submit][value='$label']");
+    $this->run('[...document.querySelectorAll("main a, main input[type=submit], a.tabs__link")].find(e => (e.value ?? e.textContent).trim() === arguments[0]).dataset.press = 1', $label);
+    $this->leaveBy('[data-press]');
+  }
+
+  /**
+   * Chooses from a list.
+   */
+  public function choose(string $name, string $value): void {
+    $this->click("[name='$name'] option[value='$value']");
+  }
+
+  /**
+   * Calls a function while the window is as wide as a phone.
+   */
+  public function onPhone(\Closure $look): void {
+    $tools = new ChromeDevToolsDriver($this->driver);
+    $tools->execute('Emulation.setDeviceMetricsOverride', [
+      'width' => 390,
+      'height' => 800,
+      'deviceScaleFactor' => 1,
+      'mobile' => FALSE,
+    ]);
+    try {
+      $look();
+    }
+    finally {
+      $tools->execute('Emulation.clearDeviceMetricsOverride');
+    }
   }
 
   /**

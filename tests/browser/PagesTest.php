@@ -4,64 +4,14 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Browser;
 
-use Drucron\Tests\System\Support\JobCommandTestCase;
-use Drucron\Tests\System\Support\Site;
 use Drucron\Tests\System\Support\Wait;
 
-require_once __DIR__ . '/Browser.php';
+require_once __DIR__ . '/PageTestCase.php';
 
 /**
- * The pages of drucron_ui, in Claro.
+ * What the pages show, and to whom.
  */
-final class PagesTest extends JobCommandTestCase {
-
-  private const OVERVIEW = '/admin/config/system/cron/drucron';
-  private const JOB = self::OVERVIEW . '/job/' . self::HOOK;
-  private const QUEUE = self::OVERVIEW . '/queue/drucron_test:a';
-
-  /**
-   * The browser, logged in with the permission to administer and no other.
-   */
-  private static Browser $browser;
-
-  /**
-   * The password of the users.
-   */
-  private static string $password;
-
-  /**
-   * {@inheritdoc}
-   */
-  public static function setUpBeforeClass(): void {
-    $site = new Site(getenv('DRUCRON_SITE'));
-    self::$password = md5($site->env['SITE_ADMIN_PASSWORD']);
-    $site->install('drucron_ui', ...Site::MODULES);
-    $site->evaluate('
-      Drupal::service("theme_installer")->install(["claro"]);
-      Drupal::configFactory()->getEditable("system.theme")->set("admin", "claro")->save();
-      foreach (["operator" => ["administer drucron"], "viewer" => ["view drucron"], "stranger" => []] as $name => $permissions) {
-        if (!Drupal\user\Entity\Role::load($name)) {
-          Drupal\user\Entity\Role::create(["id" => $name, "label" => $name, "permissions" => [...$permissions, "view the administration theme"]])->save();
-          Drupal\user\Entity\User::create(["name" => $name, "pass" => $args[0], "status" => 1, "roles" => [$name]])->save();
-        }
-      }', self::$password);
-    self::$browser = new Browser($site->env['SITE_URL']);
-    self::$browser->logIn('operator', self::$password);
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public static function tearDownAfterClass(): void {
-    self::$browser->quit();
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  protected function assertPostConditions(): void {
-    $this->assertSame('', $this->site->log('php'));
-  }
+final class PagesTest extends PageTestCase {
 
   /**
    * A site with no queue and no run, and then one with 200 jobs.
@@ -73,7 +23,7 @@ final class PagesTest extends JobCommandTestCase {
     $this->assertShows('No run is recorded yet.', 'No module has a queue.');
     $browser->screenshot('empty');
     $hooks = count($browser->texts('#drucron-jobs tbody tr'));
-    $browser->leaveBy('#drucron-jobs a');
+    $browser->leaveBy('#drucron-jobs td a');
     $this->assertShows('No run is recorded.');
     $this->assertSame([404, 404], [$browser->visit(self::JOB . 'x'), $browser->visit(self::QUEUE)]);
 
@@ -89,10 +39,17 @@ final class PagesTest extends JobCommandTestCase {
     $this->assertShows('194 other jobs', '10 failed');
     $this->assertFitsTheWindow();
     $browser->screenshot('large');
+
+    $this->assertSame([...array_fill(0, 10, 'failed'), 'succeeded'], array_slice($browser->texts('#drucron-jobs .drucron-badge'), 0, 11));
+    $browser->type('jobs', ' FAILED  queue_2');
+    $browser->press('Filter');
+    $this->assertSame(['drucron test: Scripted queue:drucron_test:queue_21'], array_map(fn ($text) => str_replace('Scriptedq', 'Scripted q', $text), $browser->texts('#drucron-jobs td:first-child')));
+    $browser->visit(self::OVERVIEW . '?order=Job&sort=desc');
+    $this->assertStringStartsWith('System', $browser->texts('#drucron-jobs td')[0]);
   }
 
   /**
-   * From the overview to a job, which is run and given a schedule.
+   * From the overview to a job, which is run.
    */
   public function testJob(): void {
     $browser = self::$browser;
@@ -102,24 +59,12 @@ final class PagesTest extends JobCommandTestCase {
     $this->assertStringStartsWith(self::HOOK, $browser->text('.drucron-legend'));
     $browser->leaveBy('.drucron-legend a');
 
+    sleep(1);
     $browser->press('Run now');
     $this->assertShows('The job ran in', '[Notice] drucron_test: Indexed 12 pages.');
     $this->assertCount(2, $this->stage->ended(self::HOOK));
     $this->assertCount(2, $browser->texts('.drucron-durations span'));
-
-    $browser->type('schedule', '0 0 30 2 *');
-    $browser->press('Save settings');
-    $this->assertCount(1, $browser->texts('[name=schedule].error'));
-    $browser->type('schedule', ' 30 2 * * MON');
-    $browser->type('timezone', 'europe/berlin');
-    $browser->press('Preview run times');
-    $times = $browser->texts('#drucron-upcoming li');
-    $this->assertCount(5, preg_grep('~^Mon .*, 02:30:00 Europe/Berlin$~', array_unique($times)));
-    $this->assertSame([], $this->stored());
-
-    $browser->press('Save settings');
-    $this->assertEquals([self::HOOK => ['schedule' => '30 2 * * MON', 'timezone' => 'Europe/Berlin']], $this->stored());
-    $this->assertSame($times, $browser->texts('#drucron-upcoming li'));
+    $this->assertMatchesRegularExpression('/:\d\d [A-Z]{3,}$/', $browser->texts('#drucron-history td')[0]);
     $browser->click('#drucron-history summary');
     $browser->screenshot('job');
   }
@@ -137,9 +82,9 @@ final class PagesTest extends JobCommandTestCase {
     $count = fn () => (int) $this->site->value('SELECT COUNT(*) FROM queue');
 
     $browser->visit(self::OVERVIEW);
-    $browser->leaveBy('[data-finding=poison-item] a');
+    $browser->press('Its items');
     $this->assertCount(50, $browser->texts('#drucron-items tbody tr'));
-    $this->assertShows('Scripted failure of bad1.', '[id: "bad1", do: "throw"]', 'xxx…');
+    $this->assertShows('Scripted failure of bad1', '[id: "bad1", do: "throw"]', 'xxx…');
     $this->assertLessThan(10000, strlen($browser->text()));
     $this->assertFitsTheWindow();
     $browser->screenshot('queue');
@@ -153,9 +98,11 @@ final class PagesTest extends JobCommandTestCase {
     $this->assertCount(3, $browser->texts('#drucron-items tbody tr'));
 
     foreach (['Cancel' => 60, 'Discard' => 59] as $answer => $left) {
+      $browser->visit(self::QUEUE);
       $browser->click("[name='items[$ids[1]]']");
       $browser->press('Discard selected');
-      $this->assertShows('Delete 1 item for good?');
+      $this->assertStringContainsString('Delete 1 item of drucron_test:a for good?', $browser->text('h1'));
+      $this->assertShows("Item $ids[1]: RuntimeException: Scripted failure of bad2");
       $browser->screenshot('discard');
       $browser->press($answer);
       $this->assertSame($left, $count());
@@ -169,6 +116,7 @@ final class PagesTest extends JobCommandTestCase {
     $browser->press('Discard');
     $this->assertShows('Discarded 2 items.');
     $this->assertSame(57, $count());
+    $this->assertStringContainsString("Discarded 2 items of the queue drucron_test:a: $ids[2], $ids[3].", $this->site->log('cron'));
   }
 
   /**
@@ -185,9 +133,9 @@ final class PagesTest extends JobCommandTestCase {
 
     $steps = [
       'overview' => fn () => $browser->visit(self::OVERVIEW),
-      'queue' => fn () => $browser->leaveBy('#drucron-queues a'),
+      'queue' => fn () => $browser->leaveBy('#drucron-queues td a'),
       'job' => fn () => $browser->leaveBy('.drucron-facts a'),
-      'run' => fn () => $browser->press('Run now'),
+      'run' => fn () => sleep(1) . $browser->press('Run now'),
     ];
     foreach ($steps as $page => $step) {
       $step();
@@ -205,7 +153,7 @@ final class PagesTest extends JobCommandTestCase {
    */
   public function testFiveWays(): void {
     $this->site->configure(['slow_after' => '100ms', 'max_deaths' => 1], [self::B => ['budget' => '50ms']]);
-    $this->assertDiagnosis('no-trigger', 'Cron has never finished a run. Automated Cron is off', 'Start cron every minute');
+    $this->assertDiagnosis('no-trigger', 'Cron has never finished a run. Automated Cron is off', 'Start cron every five minutes');
 
     $this->stage->setHook(self::HOOK, 'wait ever');
     $cron = $this->site->startCron();
@@ -237,7 +185,7 @@ final class PagesTest extends JobCommandTestCase {
     $browser = self::$browser;
     $this->site->enqueue('a', ['id' => 'bad', 'do' => 'throw']);
     $this->site->cron();
-    $exec = 'putenv("PHP_INI_SCAN_DIR"); chdir($argv[1]); pcntl_exec(PHP_BINARY, ["-S", "127.0.0.1:0", ".ht.router.php"]);';
+    $exec = 'putenv("PHP_INI_SCAN_DIR"); chdir($argv[1]); pcntl_exec(PHP_BINARY, ["-S", "127.0.0.1:0"]);';
     $server = $this->site->start('php', '-r', $exec, "{$this->site->directory}/web");
     $base = Wait::until(fn () => preg_match('~http://127[\d.:]+~', $server->errors(), $match) ? $match[0] : NULL, $server->describe(...));
 
@@ -257,13 +205,13 @@ final class PagesTest extends JobCommandTestCase {
   public function testAccess(): void {
     $browser = self::$browser;
     $this->site->enqueue('a', 'a secret');
-    $forms = [];
-    foreach ([self::JOB, self::QUEUE] as $path) {
-      $browser->visit($path);
-      $forms[$path] = $browser->run('return [...document.querySelectorAll(".drucron form")].map(form => form.outerHTML).join("")');
-    }
+    $item = self::QUEUE . '/item/' . $this->site->value('SELECT item_id FROM queue');
+    $browser->visit(self::QUEUE);
+    $form = $browser->run('return document.querySelector(".drucron form").outerHTML');
+    $links = $browser->run('return [...document.querySelectorAll(".drucron-actions a")].map(a => a.getAttribute("href"))');
     $this->assertShows('a secret');
-    $statuses = fn () => array_map($browser->visit(...), [self::OVERVIEW, self::JOB, self::QUEUE]);
+    $this->assertSame(403, $browser->visit(strtok($links[0], '?')));
+    $statuses = fn () => array_map($browser->visit(...), [self::OVERVIEW, self::JOB, $item]);
     try {
       $browser->logOut();
       $this->assertSame([403, 403, 403], $statuses());
@@ -274,13 +222,13 @@ final class PagesTest extends JobCommandTestCase {
       $this->assertStringNotContainsString('a secret', $browser->run('return document.documentElement.outerHTML'));
 
       // As if the permission had been taken away while the page was open.
-      foreach ([[self::JOB, 'Run now'], [self::QUEUE, 'Discard selected']] as [$path, $button]) {
-        $browser->visit($path);
-        $this->assertSame([], $browser->texts('.drucron input:enabled:not([type=hidden])'));
-        $browser->run('document.querySelector(".drucron").innerHTML = arguments[0]', $forms[$path]);
-        $browser->press($button);
-      }
-      $browser->visit(self::JOB);
+      $this->assertSame([403, 403, 403], array_map($browser->visit(...), $links));
+      $browser->visit(self::QUEUE);
+      $this->assertStringNotContainsString('a secret', $browser->text());
+      $this->assertSame([], $browser->texts('.drucron input:enabled:not([type=hidden]), .drucron .button'));
+      $browser->run('document.querySelector(".drucron").innerHTML = arguments[0]', $form);
+      $browser->press('Discard selected');
+      $browser->visit(self::JOB . '/settings');
       $browser->run('document.querySelector("#drucron-ui-job").submit()');
       Wait::until(fn () => str_contains($browser->text('h1'), 'Access denied'), 'the refusal');
       $this->assertSame([[], [], ['a secret' => 0]], [$this->stage->started(), $this->stored(), $this->site->items('a')]);
@@ -298,34 +246,12 @@ final class PagesTest extends JobCommandTestCase {
     self::$browser->visit(self::OVERVIEW);
     self::$browser->screenshot($code);
     foreach ([$command->succeed(), self::$browser->text("[data-finding=$code], #drucron-processes")] as $said) {
-      foreach ([...$texts, "troubleshooting.md#$code"] as $text) {
+      foreach ($texts as $text) {
         $this->assertStringContainsString($text, $said);
       }
     }
-  }
-
-  /**
-   * Asserts that the page has these texts.
-   */
-  private function assertShows(string ...$texts): void {
-    $page = self::$browser->text();
-    foreach ($texts as $text) {
-      $this->assertStringContainsString($text, $page);
-    }
-  }
-
-  /**
-   * Asserts that nothing sticks out to the side.
-   */
-  private function assertFitsTheWindow(): void {
-    $this->assertSame(0, self::$browser->run('return document.documentElement.scrollWidth - document.documentElement.clientWidth'));
-  }
-
-  /**
-   * The saved options of all jobs.
-   */
-  private function stored(): array {
-    return unserialize($this->site->value("SELECT data FROM config WHERE name = 'drucron.jobs'"), ['allowed_classes' => FALSE])['jobs'];
+    self::$browser->leaveBy("[data-finding=$code] a[href$='#$code']");
+    $this->assertNotSame('', self::$browser->text("#$code p"));
   }
 
 }

@@ -4,3 +4,10 @@ services:
 
   Drupal\drucron_ui\Charts: ~
   Drupal\drucron_ui\Timeline: ~
+  Drupal\drucron_ui\Actions: ~
+  Drupal\drucron_ui\JobTable: ~
+  Drupal\drucron_ui\Names:
+    arguments:
+      $modules: '@extension.list.module'
+      $workers: '@plugin.manager.queue_worker'
+  Drupal\drucron_ui\ScheduleFields: ~

@@ -4,10 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_ui;
 
+use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\Url;
-use Drupal\drucron\Console\Output;
-use Drupal\drucron\Job\Job;
-use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Text;
 
 /**
  * The pieces that the pages share. Whatever text they get stays text.
@@ -17,7 +16,7 @@ final class Cells {
   /**
    * A page, which is never cached.
    *
-   * @phpstan-param array<string, mixed> $content
+   * @phpstan-param array<mixed> $content
    *
    * @phpstan-return array<string, mixed>
    */
@@ -50,7 +49,7 @@ final class Cells {
       '#context' => [
         'tag' => $tag,
         'class' => $class,
-        'text' => is_string($text) ? implode("\n", array_map(Output::visible(...), explode("\n", $text))) : $text,
+        'text' => is_string($text) ? implode("\n", array_map(Text::visible(...), explode("\n", $text))) : $text,
       ],
     ];
   }
@@ -61,7 +60,21 @@ final class Cells {
    * @phpstan-return array<string, mixed>
    */
   public static function badge(string $state): array {
-    return self::tag('span', $state, $state === '-' ? '' : "drucron-badge drucron--$state");
+    return self::tag('span', match ($state) {
+      'succeeded' => new TranslatableMarkup('succeeded'),
+      'failed' => new TranslatableMarkup('failed'),
+      'died' => new TranslatableMarkup('died'),
+      'killed' => new TranslatableMarkup('killed'),
+      'suspended' => new TranslatableMarkup('suspended'),
+      'interrupted' => new TranslatableMarkup('interrupted'),
+      'ready' => new TranslatableMarkup('ready'),
+      'leased' => new TranslatableMarkup('leased'),
+      'delayed' => new TranslatableMarkup('delayed'),
+      'failing' => new TranslatableMarkup('failing'),
+      'suspect' => new TranslatableMarkup('suspect'),
+      'aside' => new TranslatableMarkup('set aside'),
+      default => $state,
+    }, $state === '-' ? '' : "drucron-badge drucron--$state");
   }
 
   /**
@@ -72,7 +85,16 @@ final class Cells {
    * @phpstan-return array<string, mixed>
    */
   public static function cell(string $kind, array|string|\Stringable $content): array {
-    return ['data' => is_string($content) ? Output::visible($content) : $content, 'class' => ["drucron-$kind"]];
+    return ['data' => is_string($content) ? Text::visible($content) : $content, 'class' => ["drucron-$kind"]];
+  }
+
+  /**
+   * A column's header, where a narrow screen leaves the column out.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function optional(\Stringable $label, string $kind = 'short'): array {
+    return ['data' => $label, 'class' => ["drucron-$kind", 'priority-low']];
   }
 
   /**
@@ -87,33 +109,8 @@ final class Cells {
       '#theme' => 'drucron_facts',
       '#facts' => array_map(fn (array $fact): array => [
         $fact[0],
-        is_string($fact[1]) ? Output::visible($fact[1]) : $fact[1],
+        is_string($fact[1]) ? Text::visible($fact[1]) : $fact[1],
       ], $facts),
-    ];
-  }
-
-  /**
-   * Findings, each with a link to the page on which to deal with it.
-   *
-   * @param array<\Drupal\drucron\Status\Finding> $findings
-   *   The worst first.
-   * @param \Stringable|null $healthy
-   *   What to say when there are none.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  public static function findings(array $findings, ?\Stringable $healthy = NULL): array {
-    return [
-      '#theme' => 'drucron_findings',
-      '#healthy' => $healthy,
-      '#findings' => array_map(fn (Finding $finding): array => [
-        'severity' => $finding->severity->value,
-        'link' => match (TRUE) {
-          $finding->job === NULL => NULL,
-          in_array($finding->code, ['poison-item', 'unworked-queue'], TRUE) => self::queueLink(substr($finding->job, strlen(Job::QUEUE_PREFIX))),
-          default => self::jobLink($finding->job),
-        },
-      ] + array_map(Output::visible(...), array_filter(get_object_vars($finding), is_string(...))), array_values($findings)),
     ];
   }
 
@@ -123,7 +120,14 @@ final class Cells {
    * @phpstan-return array<string, mixed>
    */
   public static function jobLink(string $id): array {
-    return self::link($id, Url::fromRoute('drucron_ui.job', ['job' => self::toPath($id)]));
+    return self::link($id, self::jobUrl($id));
+  }
+
+  /**
+   * The address of a job's page.
+   */
+  public static function jobUrl(string $id): Url {
+    return Url::fromRoute('drucron_ui.job', ['job' => self::toPath($id)]);
   }
 
   /**
@@ -136,10 +140,10 @@ final class Cells {
   }
 
   /**
-   * The address of a queue's page.
+   * The address of a queue's page, or of one below it.
    */
-  public static function queueUrl(string $name): Url {
-    return Url::fromRoute('drucron_ui.queue', ['queue' => self::toPath($name)]);
+  public static function queueUrl(string $name, string $page = 'queue'): Url {
+    return Url::fromRoute("drucron_ui.$page", ['queue' => self::toPath($name)]);
   }
 
   /**
@@ -152,7 +156,7 @@ final class Cells {
   /**
    * Any name as one part of a path. Web servers treat "/" and "." specially.
    */
-  private static function toPath(string $name): string {
+  public static function toPath(string $name): string {
     return $name === '' ? '~' : (string) preg_replace_callback('/[^A-Za-z0-9_:-]/', fn (array $byte): string => '~' . bin2hex($byte[0]), $name);
   }
 
@@ -161,8 +165,8 @@ final class Cells {
    *
    * @phpstan-return array<string, mixed>
    */
-  private static function link(string $text, Url $url): array {
-    return ['#type' => 'link', '#title' => Output::visible($text), '#url' => $url];
+  public static function link(string $text, Url $url): array {
+    return ['#type' => 'link', '#title' => Text::visible($text), '#url' => $url];
   }
 
 }

@@ -6,8 +6,8 @@ namespace Drupal\drucron_ui;
 
 use Drupal\Core\Datetime\DateFormatterInterface;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\drucron\Duration;
 use Drupal\drucron\History\Entry;
-use Drupal\drucron\Schedule\Duration;
 use Drupal\drucron\Status\Words;
 
 /**
@@ -20,10 +20,10 @@ final class Charts {
   public function __construct(private readonly DateFormatterInterface $dates) {}
 
   /**
-   * A time as the pages show it, in the user's time zone.
+   * A time as the pages show it, in the user's time zone, which it names.
    */
   public function when(float $time): string {
-    return $this->dates->format((int) $time, 'custom', 'j M H:i:s');
+    return $this->dates->format((int) $time, 'custom', 'j M H:i:s T');
   }
 
   /**

@@ -6,9 +6,9 @@ namespace Drupal\drucron_ui;
 
 use Drupal\Core\Database\Connection;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
-use Drupal\drucron\Console\Output;
+use Drupal\drucron\Duration;
 use Drupal\drucron\Job\JobOutcome;
-use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Text;
 
 /**
  * Draws the recent cron runs, to show which job took the time.
@@ -51,7 +51,7 @@ final class Timeline {
     foreach ($this->shares($totals, $named) as $color => [$name, $seconds]) {
       $legend[] = [
         'color' => $color,
-        'name' => in_array($name, $jobs, TRUE) ? Cells::jobLink($name) : Output::visible($name),
+        'name' => in_array($name, $jobs, TRUE) ? Cells::jobLink($name) : Text::visible($name),
         'took' => Duration::format($seconds),
       ];
     }
@@ -64,7 +64,7 @@ final class Timeline {
         $parts[] = [
           'color' => $color,
           'percent' => round(100 * $seconds / $longest, 2),
-          'label' => Output::visible($name) . ': ' . Duration::format($seconds),
+          'label' => Text::visible($name) . ': ' . Duration::format($seconds),
         ];
       }
       $rows[] = [

@@ -4,21 +4,24 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_ui\Controller;
 
+use Drupal\Component\Render\FormattableMarkup;
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Logger\RfcLogLevel;
 use Drupal\Core\Pager\PagerManagerInterface;
-use Drupal\drucron\Console\Output;
+use Drupal\drucron\Duration;
 use Drupal\drucron\History\Entry;
 use Drupal\drucron\History\History;
-use Drupal\drucron\Schedule\Duration;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
+use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
-use Drupal\drucron_ui\Form\JobForm;
-use Drupal\drucron_ui\Form\RunForm;
+use Drupal\drucron_ui\Names;
+use Symfony\Component\HttpFoundation\Request;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**
@@ -35,6 +38,8 @@ final class JobController extends ControllerBase {
     private readonly History $history,
     private readonly Charts $charts,
     private readonly PagerManagerInterface $pagers,
+    private readonly Names $names,
+    private readonly Actions $actions,
   ) {}
 
   /**
@@ -42,17 +47,20 @@ final class JobController extends ControllerBase {
    *
    * @phpstan-return array<string, mixed>
    */
-  public function page(string $job): array {
+  public function page(string $job, Request $request): array {
     $status = $this->reader->read();
     $current = $status->jobs[Cells::fromPath($job)] ?? throw new NotFoundHttpException();
     $words = (new Words($status))->job($current);
     $queue = $status->queues[$current->id] ?? NULL;
     $runs = $this->history->recent($current->id, self::RUNS);
-    $mayChange = $this->currentUser()->hasPermission('administer drucron');
+    if ($request->query->has('died') && $current->last?->outcome === JobOutcome::Died) {
+      $this->messenger()->addError($this->t('The job ended its process: @error', ['@error' => Text::visible(Words::brief($current->last->error))]));
+    }
 
-    return ['#title' => $this->t('Job @id', ['@id' => Output::visible($current->id)])] + Cells::page([
-      'findings' => Cells::findings(array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
+    return ['#title' => new FormattableMarkup('@name', ['@name' => Text::visible($this->names->of($current->id))])] + Cells::page([
+      'findings' => $this->actions->findings($status, array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
       'facts' => Cells::facts([
+        [$this->t('Id'), $current->id],
         [$this->t('Schedule'), $words['schedule']],
         [$this->t('Last outcome'), Cells::badge($words['outcome'])],
         [$this->t('Last run'), $words['last']],
@@ -60,14 +68,14 @@ final class JobController extends ControllerBase {
         [$this->t('Next run'), $words['next']],
         ...($queue === NULL ? [] : [[$this->t('Items'), Cells::queueLink($queue->name)]]),
       ]),
-      'run' => $mayChange ? $this->formBuilder()->getForm(RunForm::class, $current->id) : [],
+      'follow' => $this->actions->follow($status, $current->id),
+      'actions' => $this->actions->bar($status, $current->id),
       'history' => [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),
         $this->runs($runs),
         ['#type' => 'pager'],
       ],
-      'settings' => [Cells::heading($this->t('Settings')), $this->formBuilder()->getForm(JobForm::class, $current->id)],
     ]);
   }
 
@@ -86,14 +94,14 @@ final class JobController extends ControllerBase {
       '#header' => [
         $this->t('Started'),
         $this->t('Outcome'),
-        $this->t('Took'),
-        $this->t('Items'),
-        $this->t('Memory'),
-        $this->t('Host'),
+        Cells::optional($this->t('Took')),
+        Cells::optional($this->t('Items')),
+        Cells::optional($this->t('Memory')),
+        Cells::optional($this->t('Host')),
         $this->t('Error and messages'),
       ],
       '#rows' => array_map(fn (Entry $run): array => [
-        Cells::cell('short', $this->charts->when($run->started)),
+        Cells::cell('time', $this->charts->when($run->started)),
         Cells::cell('short', Cells::badge($run->outcome->value)),
         Cells::cell('short', Duration::format($run->seconds)),
         Cells::cell('short', Words::counts($run)),

@@ -7,15 +7,20 @@ namespace Drupal\drucron_ui\Controller;
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Url;
 use Drupal\drucron\History\Backlogs;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
+use Drupal\drucron_ui\JobTable;
+use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Timeline;
+use Symfony\Component\HttpFoundation\Request;
 
 /**
  * The overview of jobs and queues.
@@ -28,6 +33,9 @@ final class OverviewController extends ControllerBase {
     private readonly Backlogs $backlogs,
     private readonly Timeline $timeline,
     private readonly Charts $charts,
+    private readonly JobTable $jobs,
+    private readonly Names $names,
+    private readonly Actions $actions,
   ) {}
 
   /**
@@ -35,50 +43,64 @@ final class OverviewController extends ControllerBase {
    *
    * @phpstan-return array<string, mixed>
    */
-  public function page(): array {
+  public function page(Request $request): array {
+    if ($request->query->has('died')) {
+      $this->messenger()->addError($this->t('A job ended the request before cron had finished. The findings name it.'));
+    }
     $status = $this->reader->read();
     $words = new Words($status);
+    $live = array_filter($status->processes, fn (Process $process): bool => $process->isLive());
     $toJobs = [
       '#type' => 'link',
       '#title' => count(array_filter(array_column($status->jobs, 'enabled'))) . ' / ' . count($status->jobs),
       '#url' => Url::fromRoute('<none>', [], ['fragment' => 'drucron-jobs']),
     ];
     return Cells::page([
-      'findings' => Cells::findings($this->diagnosis->all($status), $this->t('Nothing is wrong.')),
+      'findings' => $this->actions->findings($status, $this->diagnosis->all($status), $this->t('Nothing is wrong.')),
       'facts' => Cells::facts([
         [$this->t('Cron last ran'), $words->cronLast()],
         [$this->t('Jobs on'), $toJobs],
         [$this->t('Items ready'), number_format(array_sum(array_column($status->queues, 'ready')))],
         [$this->t('Lock'), $words->lock()],
       ]),
-      'processes' => $status->processes ? [Cells::heading($this->t('Running now')), $this->processes($status)] : [],
+      'pause' => isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL),
+      'processes' => $this->processes($this->t('Running now'), 'processes', $live),
+      'killed' => $this->processes($this->t('Killed'), 'killed', array_diff_key($status->processes, $live)),
       'timeline' => [Cells::heading($this->t('Recent runs')), $this->timeline->build(array_column($status->jobs, 'id'))],
       'queues' => [
         Cells::heading($this->t('Queues')),
         $this->queues($status),
         ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), $words->stores()),
       ],
-      'jobs' => [Cells::heading($this->t('Jobs')), $this->jobs($status)],
+      'jobs' => [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)],
     ]);
   }
 
   /**
-   * The table of processes.
+   * A table of processes, if there are any.
    *
-   * @phpstan-return array<string, mixed>
+   * @phpstan-param array<\Drupal\drucron\Status\Process> $processes
+   *
+   * @phpstan-return array<mixed>
    */
-  private function processes(Status $status): array {
-    return [
+  private function processes(\Stringable $heading, string $id, array $processes): array {
+    $table = [
       '#type' => 'table',
-      '#attributes' => ['id' => 'drucron-processes'],
-      '#header' => [$this->t('Job'), $this->t('For'), $this->t('Process'), $this->t('Stack, if slow')],
+      '#attributes' => ['id' => "drucron-$id"],
+      '#header' => [
+        $this->t('Job'),
+        $this->t('For'),
+        $this->t('Process'),
+        Cells::optional($this->t('Stack, if slow')),
+      ],
       '#rows' => array_map(fn (Process $process): array => [
         Cells::cell('text', $process->task()),
         Cells::cell('short', Words::span($process->busyFor)),
         Cells::cell('text', "{$process->name()} (" . Words::pulse($process) . ')'),
         Cells::cell('text', $process->stack === NULL ? '-' : Cells::tag('pre', Words::memory((int) $process->memory) . "\n$process->stack")),
-      ], $status->processes),
+      ], array_values($processes)),
     ];
+    return $processes ? [Cells::heading($heading), $table] : [];
   }
 
   /**
@@ -88,6 +110,7 @@ final class OverviewController extends ControllerBase {
    */
   private function queues(Status $status): array {
     $samples = $this->backlogs->samples($status->now - 86400);
+    $labels = QueueController::labels();
     $rows = [];
     $queues = $status->queues;
     // Among hundreds, those that hold something must not be searched for.
@@ -95,7 +118,7 @@ final class OverviewController extends ControllerBase {
     foreach ($queues as $id => $queue) {
       $series = array_replace($samples[$id] ?? $samples[''], [$status->now => (int) $queue->ready]);
       $rows[] = [
-        Cells::cell('text', Cells::queueLink($queue->name)),
+        Cells::cell('text', $this->names->link($id, Cells::queueUrl($queue->name))),
         Cells::cell('short', $this->charts->backlog($series, FALSE) ?: '-'),
         ...array_map(fn (string $figure): array => Cells::cell('number', $figure), array_values(Words::queue($queue))),
       ];
@@ -105,8 +128,8 @@ final class OverviewController extends ControllerBase {
       '#attributes' => ['id' => 'drucron-queues'],
       '#header' => [
         $this->t('Queue'),
-        $this->t('Backlog'),
-        ...array_map(fn (\Stringable $label): array => Cells::cell('number', $label), array_values(QueueController::labels())),
+        Cells::optional($this->t('Backlog')),
+        ...array_map(fn (string $figure, \Stringable $label): array => $figure === 'ready' || $figure === 'aside' ? Cells::cell('number', $label) : Cells::optional($label, 'number'), array_keys($labels), $labels),
       ],
       '#rows' => $rows,
       '#empty' => $this->t('No module has a queue.'),
@@ -118,39 +141,6 @@ final class OverviewController extends ControllerBase {
    */
   private static function isEmpty(QueueStatus $queue): bool {
     return $queue->ready === 0 && $queue->leased + $queue->delayed + $queue->aside === 0;
-  }
-
-  /**
-   * The table of jobs.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  private function jobs(Status $status): array {
-    $rows = [];
-    foreach ($status->jobs as $job) {
-      $words = (new Words($status))->job($job);
-      $rows[] = [
-        Cells::cell('text', Cells::jobLink($job->id)),
-        Cells::cell('text', $words['schedule']),
-        Cells::cell('short', Cells::badge($words['outcome'])),
-        Cells::cell('short', $words['last']),
-        Cells::cell('short', $words['took']),
-        Cells::cell('short', $words['next']),
-      ];
-    }
-    return [
-      '#type' => 'table',
-      '#attributes' => ['id' => 'drucron-jobs'],
-      '#header' => [
-        $this->t('Job'),
-        $this->t('Schedule'),
-        $this->t('Last outcome'),
-        $this->t('Last run'),
-        $this->t('Took'),
-        $this->t('Next run'),
-      ],
-      '#rows' => $rows,
-    ];
   }
 
 }

@@ -7,7 +7,6 @@ namespace Drupal\drucron_ui\Controller;
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Pager\PagerManagerInterface;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
-use Drupal\drucron\Console\Output;
 use Drupal\drucron\History\Backlogs;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Status\Diagnosis;
@@ -15,12 +14,15 @@ use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Form\ItemsForm;
-use Drupal\drucron_ui\PayloadPreview;
+use Drupal\drucron_ui\Names;
+use Drupal\drucron_ui\PayloadText;
 use Symfony\Component\HttpFoundation\Request;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
@@ -38,6 +40,8 @@ final class QueueController extends ControllerBase {
     private readonly ItemInspector $inspector,
     private readonly Charts $charts,
     private readonly PagerManagerInterface $pagers,
+    private readonly Names $names,
+    private readonly Actions $actions,
   ) {}
 
   /**
@@ -68,12 +72,15 @@ final class QueueController extends ControllerBase {
     $current = $status->queues[Job::QUEUE_PREFIX . Cells::fromPath($queue)] ?? throw new NotFoundHttpException();
     $samples = $this->backlogs->samples(0, $current->id);
 
-    return ['#title' => $this->t('Queue @name', ['@name' => Output::visible($current->name)])] + Cells::page([
-      'findings' => Cells::findings(array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
+    return ['#title' => $this->t('Queue @name', ['@name' => Text::visible($current->name)])] + Cells::page([
+      'findings' => $this->actions->findings($status, array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
       'facts' => Cells::facts([
         ...array_map(NULL, array_values(self::labels()), array_values(Words::queue($current))),
-        ...(isset($status->jobs[$current->id]) ? [[$this->t('History and settings'), Cells::jobLink($current->id)]] : []),
+        ...(isset($status->jobs[$current->id]) ? [
+          [$this->t('History and settings'), $this->names->link($current->id, Cells::jobUrl($current->id))],
+        ] : []),
       ]),
+      'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
       'backlog' => $this->charts->backlog(array_replace($samples[$current->id] ?? $samples[''], [$status->now => (int) $current->ready]), TRUE),
       'items' => $current->error === NULL ? $this->items($current, $request->query->get('show') === 'failed', $status->now) : [],
     ]);
@@ -92,37 +99,41 @@ final class QueueController extends ControllerBase {
     $ids = $failed !== NULL || $total === 0 ? array_slice($failed ?? [], $offset, self::ITEMS_PER_PAGE) : $table->page($queue->name, self::ITEMS_PER_PAGE, $offset);
     $items = iterator_to_array($this->inspector->inspect($queue->name, $ids), FALSE);
 
-    $mayChange = $this->currentUser()->hasPermission('administer drucron');
-    $payloads = $mayChange ? $table?->payloadHeads(array_column($items, 'id'), PayloadPreview::BYTES + 1) : NULL;
+    $mayChange = $this->actions->mayChange();
+    $payloads = $mayChange ? $table?->payloadHeads(array_column($items, 'id'), PayloadText::LINE_BYTES + 1) : NULL;
     $header = [
       'title' => $this->t('Item'),
       'state' => $this->t('State'),
-      'created' => $this->t('Created'),
-      'next' => $this->t('Next try'),
-      'attempts' => Cells::cell('number', $this->t('Failures')),
+      'created' => Cells::optional($this->t('Created')),
+      'next' => Cells::optional($this->t('Next try')),
+      'attempts' => Cells::optional($this->t('Failures'), 'number'),
       'error' => $this->t('Error'),
-    ] + ($payloads === NULL ? [] : ['payload' => $this->t('Payload')]);
+    ] + ($payloads === NULL ? [] : ['payload' => Cells::optional($this->t('Payload'))]);
     $rows = [];
     foreach ($items as $item) {
-      $payload = Cells::cell('text', Cells::tag('pre', PayloadPreview::text($payloads[$item->id] ?? '')));
+      $payload = Cells::cell('text', Cells::tag('pre', PayloadText::line($payloads[$item->id] ?? '')));
       $rows[$item->id] = array_intersect_key($this->row($item, $now) + ['payload' => $payload], $header);
     }
     $list = [
       '#header' => $header,
-      '#attributes' => ['id' => 'drucron-items'],
       '#empty' => $this->t('There are no such items.'),
     ];
 
     return [
       'heading' => Cells::heading($failed === NULL ? $this->t('Items') : $this->t('Failing and set-aside items')),
-      'switch' => $table === NULL ? Cells::tag('p', $this->t('This backend can list no other items, and no payloads.')) : [
+      'switch' => $table === NULL ? Cells::tag('p', $this->t('This backend can list no other items.')) : [
         '#type' => 'link',
         '#title' => $onlyFailed ? $this->t('Show all items') : $this->t('Show only failing and set-aside items'),
         '#url' => Cells::queueUrl($queue->name)->setOption('query', $onlyFailed ? [] : ['show' => 'failed']),
       ],
-      'list' => $mayChange
-        ? $this->formBuilder()->getForm(ItemsForm::class, $queue->name, ['#options' => $rows] + $list)
-        : ['#type' => 'table', '#rows' => array_values($rows)] + $list,
+      // Not on the table, whose attributes core gives to every checkbox.
+      'list' => [
+        '#type' => 'container',
+        '#attributes' => ['id' => 'drucron-items'],
+        'table' => $mayChange
+          ? $this->formBuilder()->getForm(ItemsForm::class, $queue->name, ['#options' => $rows] + $list)
+          : ['#type' => 'table', '#rows' => array_values($rows)] + $list,
+      ],
       'pager' => ['#type' => 'pager'],
     ];
   }
@@ -135,12 +146,12 @@ final class QueueController extends ControllerBase {
   private function row(Item $item, int $now): array {
     return [
       // The label of the row's checkbox is made from "#title".
-      'title' => Cells::cell('short', ['#title' => $this->t('item @id', ['@id' => $item->id])] + Cells::tag('span', $item->id)),
+      'title' => Cells::cell('short', Cells::link((string) $this->t('Item @id', ['@id' => $item->id]), Cells::queueUrl($item->queue, 'item')->setRouteParameter('item', Cells::toPath($item->id)))),
       'state' => Cells::cell('short', Cells::badge($item->state)),
       'created' => Cells::cell('short', $item->created === NULL ? '?' : Words::relative($item->created, $now)),
-      'next' => Cells::cell('short', Words::nextTry($item, $now)),
-      'attempts' => Cells::cell('number', (string) $item->attempts),
-      'error' => $item->error === NULL ? Cells::cell('short', '-') : Cells::cell('text', Cells::tag('pre', $item->error)),
+      'next' => Cells::cell('short', $item->nextTry($now)),
+      'attempts' => Cells::cell('number', number_format($item->attempts)),
+      'error' => $item->error === NULL ? Cells::cell('short', '-') : Cells::cell('text', Cells::tag('pre', Words::brief($item->error))),
     ];
   }
 

@@ -7,13 +7,13 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
+use Drupal\Core\TempStore\PrivateTempStoreFactory;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\Triage;
-use Drupal\drucron\Triage\TriageResult;
 use Drupal\drucron_ui\Cells;
 
 /**
- * Retries and discards a queue's items. Discarding asks first.
+ * Retries and discards a queue's items. Discarding asks first, on DiscardForm.
  */
 final class ItemsForm extends FormBase {
 
@@ -22,6 +22,7 @@ final class ItemsForm extends FormBase {
   public function __construct(
     protected ItemInspector $inspector,
     protected Triage $triage,
+    protected PrivateTempStoreFactory $store,
   ) {}
 
   /**
@@ -41,16 +42,6 @@ final class ItemsForm extends FormBase {
       '#name' => $name,
       '#value' => $label,
     ];
-    $doomed = $form_state->get('doomed');
-    if ($doomed !== NULL) {
-      $form['question'] = Cells::tag('p', $this->formatPlural(count($doomed), 'Delete 1 item for good? This cannot be undone.', 'Delete @count items for good? This cannot be undone.'));
-      $form['actions'] = [
-        '#type' => 'actions',
-        'confirm' => ['#button_type' => 'danger'] + $button('confirm', $this->t('Discard')),
-        'cancel' => $button('cancel', $this->t('Cancel')),
-      ];
-      return $form;
-    }
     // A chosen item may have left the page since. Its queue is checked later.
     $form['items'] = ['#type' => 'tableselect', '#validated' => TRUE] + $table;
     $form['actions'] = [
@@ -70,13 +61,6 @@ final class ItemsForm extends FormBase {
   public function submitForm(array &$form, FormStateInterface $form_state): void {
     $queue = $form_state->get('queue');
     $action = $form_state->getTriggeringElement()['#name'];
-    if ($form_state->has('doomed')) {
-      // The pressed button, and not the first, which core takes for none.
-      if (isset($form_state->getUserInput()['confirm'])) {
-        $this->report($this->triage->discard($queue, $form_state->get('doomed')));
-      }
-      return;
-    }
     $ids = str_ends_with($action, '_all')
       ? $this->inspector->failedIds($queue)
       : array_values(array_filter((array) $form_state->getValue('items'), is_string(...)));
@@ -85,18 +69,14 @@ final class ItemsForm extends FormBase {
       $this->messenger()->addWarning(str_ends_with($action, '_all') ? $this->t('No item is failing or set aside.') : $this->t('No item is selected.'));
     }
     elseif (str_starts_with($action, 'retry')) {
-      $this->report($this->triage->retry($queue, $choices));
+      $result = $this->triage->retry($queue, $choices);
+      $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
     }
     else {
-      $form_state->set('doomed', $choices)->setRebuild();
+      // Under a key of its own, so that a second tab changes no question.
+      $this->store->get('drucron_ui')->set($key = bin2hex(random_bytes(8)), [$queue, $choices]);
+      $form_state->setRedirectUrl(Cells::queueUrl($queue, 'discard')->setOption('query', ['choice' => $key]));
     }
-  }
-
-  /**
-   * Says what came of it.
-   */
-  private function report(TriageResult $result): void {
-    $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
   }
 
 }

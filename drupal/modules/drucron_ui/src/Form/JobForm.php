@@ -4,23 +4,24 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_ui\Form;
 
-use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\Datetime\DateFormatterInterface;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
-use Drupal\drucron\Console\Output;
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
-use Drupal\drucron\Schedule\Duration;
-use Drupal\drucron\Schedule\Schedule;
-use Drupal\drucron\Schedule\Timetable;
+use Drupal\drucron\Text;
+use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
+use Drupal\drucron_ui\Names;
+use Drupal\drucron_ui\ScheduleChoice;
+use Drupal\drucron_ui\ScheduleFields;
 use Symfony\Component\HttpKernel\Exception\AccessDeniedHttpException;
+use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**
  * A job's settings. Those who may only view see them greyed out.
@@ -32,9 +33,9 @@ final class JobForm extends FormBase {
   public function __construct(
     protected JobRepository $jobs,
     protected JobSettings $settings,
-    protected Timetable $timetable,
-    protected TimeInterface $time,
-    protected DateFormatterInterface $dates,
+    protected ScheduleFields $schedule,
+    protected Names $names,
+    protected Actions $actions,
   ) {}
 
   /**
@@ -47,58 +48,57 @@ final class JobForm extends FormBase {
   /**
    * {@inheritdoc}
    */
-  public function buildForm(array $form, FormStateInterface $form_state, string $id = ''): array {
-    $form_state->set('job', $id);
-    $job = $this->jobs->all()[$id];
-    $stored = $this->settings->stored($id);
-    $form['options'] = [
+  public function buildForm(array $form, FormStateInterface $form_state, string $job = ''): array {
+    $saved = $this->jobs->all()[Cells::fromPath($job)] ?? throw new NotFoundHttpException();
+    $form_state->set('job', $saved->id);
+    $form['#title'] = $this->t('Settings of @name', ['@name' => Text::visible($this->names->of($saved->id))]);
+    $form['#attributes']['class'][] = 'drucron';
+    $form['#attached']['library'][] = 'drucron_ui/pages';
+    $group = [
       '#type' => 'container',
       '#attributes' => ['class' => ['drucron-fields']],
-      '#disabled' => !$this->mayChange(),
+      '#disabled' => !$this->actions->mayChange(),
     ];
-    foreach ($this->labels($job) as $option => [$title, $description]) {
-      $value = $job->options->{JobOptions::property($option)};
-      $form['options'][$option] = ['#title' => $title, '#description' => $description] + (is_bool($value)
-        ? ['#type' => 'checkbox', '#default_value' => $value]
-        : [
-          '#type' => 'textfield',
-          '#maxlength' => 255,
-          '#default_value' => is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '',
-          '#placeholder' => isset($stored[$option]) ? '' : (is_float($value) ? Duration::format($value) : (string) $value),
-        ]);
-    }
-    $form['upcoming'] = $this->upcoming($job, $form_state->get('preview'));
+    $shown = $this->shown($saved);
+    $options = $this->optionFields($saved, $shown);
+    $when = ['enabled' => $options['enabled']] + $this->schedule->fields(ScheduleChoice::of($shown['schedule'])) + ['timezone' => $options['timezone']];
+    $ajax = ['callback' => '::preview', 'wrapper' => 'drucron-upcoming', 'event' => 'change', 'progress' => 'none'];
+    $form['when'] = $group + [
+      'fields' => ['#type' => 'container'] + array_map(fn (array $field): array => $field + ['#ajax' => $ajax + ['disable-refocus' => TRUE]], $when),
+      'preview' => [
+        '#type' => 'container',
+        '#attributes' => ['id' => 'drucron-upcoming', 'aria-live' => 'polite'],
+      ] + $this->previewOf($saved, $form_state),
+    ];
+    $form['options'] = $group + array_diff_key($options, $when);
+    // Only what differs from this is saved, so another's changes stay.
+    $form['shown'] = ['#type' => 'hidden', '#default_value' => json_encode($shown, JSON_INVALID_UTF8_SUBSTITUTE)];
     $form['actions'] = [
       '#type' => 'actions',
-      '#access' => $this->mayChange(),
-      'save' => [
-        '#type' => 'submit',
-        '#name' => 'save',
-        '#button_type' => 'primary',
-        '#value' => $this->t('Save settings'),
-      ],
-      'preview' => ['#type' => 'submit', '#name' => 'preview', '#value' => $this->t('Preview run times')],
+      '#access' => $this->actions->mayChange(),
+      'save' => ['#type' => 'submit', '#button_type' => 'primary', '#value' => $this->t('Save settings')],
     ];
     return $form;
+  }
+
+  /**
+   * Answers a change of the schedule with its preview.
+   */
+  public function preview(array $form): array {
+    return $form['when']['preview'];
   }
 
   /**
    * {@inheritdoc}
    */
   public function validateForm(array &$form, FormStateInterface $form_state): void {
-    if (!$this->mayChange()) {
-      throw new AccessDeniedHttpException();
-    }
-    foreach ($this->typed($form, $form_state) as $option => $value) {
-      try {
-        $value === NULL || $this->settings->parse($option, $value);
-      }
-      catch (InvalidValueException $e) {
-        $form_state->setErrorByName($option, $this->t('@field: @cause', [
-          '@field' => $form['options'][$option]['#title'],
-          '@cause' => Output::visible($e->getMessage()),
-        ]));
-      }
+    $this->actions->mayChange() || throw new AccessDeniedHttpException();
+    $fields = $form['when']['fields'] + $form['options'];
+    foreach ($this->changes($form_state)[1] as $field => $cause) {
+      $form_state->setErrorByName($field, $this->t('@field: @cause', [
+        '@field' => $fields[$field]['#title'] ?? $field,
+        '@cause' => Text::visible($cause),
+      ]));
     }
   }
 
@@ -106,68 +106,101 @@ final class JobForm extends FormBase {
    * {@inheritdoc}
    */
   public function submitForm(array &$form, FormStateInterface $form_state): void {
-    $typed = $this->typed($form, $form_state);
-    if ($form_state->getTriggeringElement()['#name'] === 'preview') {
-      $form_state->set('preview', $typed)->setRebuild();
-      return;
-    }
-    // Only what was changed, so that a default stays a default.
-    $changes = array_filter($typed, fn (mixed $value, string $option): bool => ($value ?? '') !== $form['options'][$option]['#default_value'], ARRAY_FILTER_USE_BOTH);
-    $this->settings->save($form_state->get('job'), $changes);
+    $id = $form_state->get('job');
+    [$changes] = $this->changes($form_state);
+    $meanwhile = array_diff_assoc($this->shown($this->jobs->all()[$id]), $this->wasShown($form_state));
+    $this->settings->save($id, $changes);
     $this->messenger()->addStatus($this->t('The settings have been saved.'));
-    foreach ($this->settings->overridden($form_state->get('job'), array_keys($changes)) as $option) {
+    foreach (array_keys($meanwhile) as $option) {
+      $this->messenger()->addWarning(array_key_exists($option, $changes)
+        ? $this->t('Someone else had changed @option meanwhile. Your value has replaced theirs.', ['@option' => $option])
+        : $this->t('Someone else had changed @option meanwhile. That change stays.', ['@option' => $option]));
+    }
+    foreach ($this->settings->overridden($id, array_keys($changes)) as $option) {
       $this->messenger()->addWarning($this->t('An override in settings.php wins over @option.', ['@option' => $option]));
     }
   }
 
   /**
-   * Whether the user may change settings.
+   * What the form shows of each option. Empty text stands for the default.
+   *
+   * @phpstan-return array<string, mixed>
    */
-  private function mayChange(): bool {
-    return $this->currentUser()->hasPermission('administer drucron');
+  private function shown(Job $job): array {
+    $stored = $this->settings->stored($job->id);
+    $shown = [];
+    foreach ([...JobSettings::OPTIONS, ...($job->kind === JobKind::Queue ? JobSettings::QUEUE_OPTIONS : [])] as $option) {
+      $value = $job->options->{JobOptions::property($option)};
+      $shown[$option] = is_bool($value) ? $value : (is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '');
+    }
+    return $shown;
   }
 
   /**
-   * What was entered, by option. An empty field is NULL, for the default.
+   * The same as it was when the form was opened.
    *
-   * @phpstan-return array<string, bool|string|null>
+   * @phpstan-return array<string, mixed>
    */
-  private function typed(array $form, FormStateInterface $form_state): array {
-    $typed = [];
-    foreach (array_intersect([...JobSettings::OPTIONS, ...JobSettings::QUEUE_OPTIONS], array_keys($form['options'])) as $option) {
-      $value = trim((string) $form_state->getValue($option));
-      $typed[$option] = $form['options'][$option]['#type'] === 'checkbox' ? (bool) $value : ($value === '' ? NULL : $value);
-    }
-    return $typed;
+  private function wasShown(FormStateInterface $form_state): array {
+    $now = $this->shown($this->jobs->all()[$form_state->get('job')]);
+    return array_filter(array_intersect_key((array) json_decode((string) $form_state->getValue('shown'), TRUE), $now), is_scalar(...)) + $now;
   }
 
   /**
-   * The next five run times, of the saved schedule or of one being tried.
+   * The options that were changed, and what is wrong by field.
    *
-   * @phpstan-param array<string, mixed>|null $preview
+   * @phpstan-return array{array<string, mixed>, array<string, string>}
    */
-  private function upcoming(Job $job, ?array $preview): array {
-    $now = $this->time->getCurrentTime();
-    $zone = $this->settings->zone($preview === NULL ? $job->options->timezone : (string) $this->settings->parse('timezone', $preview['timezone'] ?? ''));
-    $schedule = $job->schedule;
-    if ($preview !== NULL) {
-      $text = (string) $this->settings->parse('schedule', $preview['schedule'] ?? '');
-      $schedule = $text === '' ? NULL : Schedule::parse($text, $zone, $this->settings->spread($job->id));
+  private function changes(FormStateInterface $form_state): array {
+    $text = fn (string $field): string => trim((string) $form_state->getValue($field));
+    $choice = new ScheduleChoice(...array_map($text, ['kind', 'minutes', 'time', 'day', 'expression']));
+    $changes = $errors = [];
+    foreach ($this->wasShown($form_state) as $option => $shown) {
+      try {
+        $value = $option === 'schedule' ? $choice->schedule() : (is_bool($shown) ? (bool) $text($option) : $text($option));
+        $value === '' || $this->settings->parse($option, $value);
+        $changes += $value === $shown ? [] : [$option => $value === '' ? NULL : $value];
+      }
+      catch (InvalidValueException $e) {
+        $field = in_array($choice->kind, ['minutes', 'expression'], TRUE) ? $choice->kind : 'time';
+        $errors[$option === 'schedule' ? $field : $option] = $e->getMessage();
+      }
     }
-    if ($schedule === NULL) {
-      $problem = $preview === NULL ? $job->scheduleProblem() : NULL;
-      return Cells::tag('p', $problem ?? $this->t('Without a schedule, the job runs whenever cron does.'), 'drucron-quiet');
+    return [$changes, $errors];
+  }
+
+  /**
+   * The preview of what is entered, or at first of what is saved.
+   */
+  private function previewOf(Job $saved, FormStateInterface $form_state): array {
+    [$changes, $errors] = $form_state->hasValue('kind') ? $this->changes($form_state) : [[], []];
+    $errors = array_intersect_key($errors, array_flip(['minutes', 'time', 'expression']));
+    return $errors ? ['error' => Cells::tag('p', current($errors))] : $this->schedule->preview($saved, $changes);
+  }
+
+  /**
+   * The fields of the options other than the schedule.
+   *
+   * @phpstan-param array<string, mixed> $shown
+   */
+  private function optionFields(Job $job, array $shown): array {
+    $fields = [];
+    foreach (array_intersect_key($this->labels(), $shown) as $option => [$title, $description]) {
+      $value = $job->options->{JobOptions::property($option)};
+      $fields[$option] = [
+        '#type' => is_bool($value) ? 'checkbox' : 'textfield',
+        '#title' => $title,
+        '#description' => $description,
+        '#default_value' => $shown[$option],
+        '#placeholder' => $shown[$option] === '' ? (is_float($value) ? Duration::format($value) : (string) $value) : '',
+      ];
     }
-    $first = max($now, $preview === NULL && $job->isActive() ? $this->timetable->dueTimes([$job->id => $schedule])[$job->id] : $schedule->next($schedule->firstMark($now)));
-    return [
-      '#theme' => 'item_list',
-      '#title' => $preview === NULL ? $this->t('Next run times') : $this->t('Next run times, if saved'),
-      '#attributes' => ['id' => 'drucron-upcoming'],
-      '#items' => array_map(
-        fn (int $time): string => $this->dates->format($time, 'custom', 'D j M Y, H:i:s e', $zone->getName()),
-        [$first, ...$schedule->upcoming($first, 4)],
-      ),
-    ];
+    $zones = array_filter([$shown['timezone'], ...\DateTimeZone::listIdentifiers()]);
+    $fields['timezone'] = [
+      '#type' => 'select',
+      '#options' => ['' => $this->t("The site's (@zone)", ['@zone' => $this->settings->zone('')->getName()])] + array_combine($zones, $zones),
+    ] + $fields['timezone'];
+    return $fields;
   }
 
   /**
@@ -175,17 +208,14 @@ final class JobForm extends FormBase {
    *
    * @phpstan-return array<string, array{\Stringable, \Stringable}>
    */
-  private function labels(Job $job): array {
-    $labels = [
-      'schedule' => [
-        $this->t('Schedule'),
-        $this->t('Such as <code>*/10 * * * *</code>, <code>@daily</code> or <code>15m</code>. Empty for the default.'),
-      ],
-      'timezone' => [$this->t('Time zone'), $this->t("Such as Europe/Berlin. Empty for the site's.")],
+  private function labels(): array {
+    return [
+      'timezone' => [$this->t('Time zone'), $this->t('Of the schedule.')],
       'order' => [$this->t('Order'), $this->t('Lower goes first.')],
       'time_limit' => [$this->t('Time limit'), $this->t('Of the hook, or of one item, such as 5m. 0 for none.')],
       'budget' => [$this->t('Budget'), $this->t('Working time in one run.')],
       'concurrency' => [$this->t('Concurrency'), $this->t('Raise it only if the worker can run beside itself.')],
+      'rate' => [$this->t('Rate limit'), $this->t('The most items in a span of time, such as 100/m.')],
       'max_attempts' => [$this->t('Maximum attempts'), $this->t('Then an item is set aside. 0 for never.')],
       'commit_each' => [
         $this->t('Commit every item'),
@@ -193,7 +223,6 @@ final class JobForm extends FormBase {
       ],
       'enabled' => [$this->t('On'), $this->t('A job that is off runs only by hand.')],
     ];
-    return $job->kind === JobKind::Queue ? $labels : array_intersect_key($labels, array_flip(JobSettings::OPTIONS));
   }
 
 }

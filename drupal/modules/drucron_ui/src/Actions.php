@@ -1,0 +1,174 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui;
+
+use Drupal\Core\Routing\RedirectDestinationInterface;
+use Drupal\Core\Session\AccountInterface;
+use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\Core\Url;
+use Drupal\drucron\Availability;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\ManualRuns;
+use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
+
+/**
+ * The buttons of the pages, for those who may use them.
+ */
+final class Actions {
+
+  use StringTranslationTrait;
+
+  public function __construct(
+    private readonly AccountInterface $account,
+    private readonly Availability $availability,
+    private readonly ManualRuns $manualRuns,
+    private readonly RedirectDestinationInterface $here,
+  ) {}
+
+  /**
+   * Run, and Pause or Resume, for a job; and Empty for a queue.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function bar(Status $status, string $job, bool $withEmpty = FALSE): array {
+    $exists = isset($status->jobs[$job]);
+    return !$this->mayChange() ? [] : [
+      '#type' => 'container',
+      '#attributes' => ['class' => ['drucron-actions']],
+      'run' => $exists ? $this->run($job) : [],
+      'pause' => $exists ? $this->pause($status, $job) : [],
+      'empty' => $withEmpty ? $this->emptyQueue($job) : [],
+    ];
+  }
+
+  /**
+   * Pause, or else Resume, for a job or Pauses::ALL.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function pause(Status $status, string $job): array {
+    return match (TRUE) {
+      !$this->mayChange() => [],
+      isset($status->pauses[$job]) => $this->act('resume', $job, $this->t('Resume')),
+      default => $this->act('pause', $job, $job === Pauses::ALL ? $this->t('Pause all jobs') : $this->t('Pause')),
+    };
+  }
+
+  /**
+   * Findings, each with its remedy as a button where there is one.
+   *
+   * @param \Drupal\drucron\Status\Status $status
+   *   The status.
+   * @param array<\Drupal\drucron\Status\Finding> $findings
+   *   The worst first.
+   * @param \Stringable|null $healthy
+   *   What to say when there are none.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function findings(Status $status, array $findings, ?\Stringable $healthy = NULL): array {
+    return [
+      '#theme' => 'drucron_findings',
+      '#healthy' => $healthy,
+      '#findings' => array_map(fn (Finding $finding): array => [
+        'severity' => $finding->severity->value,
+        'button' => $this->mayChange() ? $this->remedy($finding) : [],
+        'links' => array_filter([
+          isset($status->queues[$finding->job ?? '']) ? Cells::link((string) $this->t('Its items'), Cells::queueUrl(Job::nameOf((string) $finding->job))) : NULL,
+          isset($status->jobs[$finding->job ?? '']) ? Cells::jobLink((string) $finding->job) : NULL,
+          Cells::link((string) $this->t('Help'), Url::fromRoute('drucron_ui.help', [], ['fragment' => $finding->code])),
+        ]),
+      ] + array_map(Text::visible(...), array_filter(get_object_vars($finding), is_string(...))), array_values($findings)),
+    ];
+  }
+
+  /**
+   * What makes a page load again for as long as its job waits or runs.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function follow(Status $status, string $job): array {
+    $running = array_filter($status->processesOf($job), fn (Process $process): bool => $process->isLive());
+    $waits = ($this->manualRuns->all()[$job] ?? NULL) === FALSE;
+    $refresh = ['#tag' => 'meta', '#attributes' => ['http-equiv' => 'refresh', 'content' => '2']];
+    return !$running && !$waits ? [] : ['#attached' => ['html_head' => [[$refresh, 'drucron_refresh']]]] + Cells::tag('p', $running
+      ? $this->t('It has been running for @span, in @process. This page follows it.', [
+        '@span' => Words::span(current($running)->age),
+        '@process' => current($running)->name(),
+      ])
+      : $this->t('It waits for the supervisor. This page follows it.'), 'drucron-following');
+  }
+
+  /**
+   * Whether the user may change anything, and read payloads.
+   */
+  public function mayChange(): bool {
+    return $this->account->hasPermission('administer drucron');
+  }
+
+  /**
+   * The button that does what a finding's command does, if that is safe.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function remedy(Finding $finding): array {
+    $job = $finding->job ?? Pauses::ALL;
+    return match (TRUE) {
+      $finding->command === Finding::command('unlock') => $this->act('unlock', Pauses::ALL, $this->t('Free its lock and items')),
+      $finding->command === Finding::command('enable', $job) => $this->act('enable', $job, $this->t('Turn it on')),
+      $finding->command === Finding::command('clear', $job) => $this->emptyQueue($job),
+      $finding->command === Finding::command('run') => $this->act('run', Pauses::ALL, $this->t('Run cron')),
+      $finding->code === 'paused' => $this->act('resume', $job, $this->t('Resume')),
+      in_array($finding->code, ['failing-job', 'stalled-queue', 'growing-backlog'], TRUE) => $this->run($job),
+      default => [],
+    };
+  }
+
+  /**
+   * Run now, or why that cannot be.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function run(string $job): array {
+    $problem = $this->manualRuns->hasSupervisor() ? NULL : $this->availability->extensionProblem();
+    return $problem === NULL
+      ? $this->act('run', $job, $this->t('Run now'))
+      : Cells::tag('p', $this->t('A single job cannot be run from here. @problem', ['@problem' => $problem]), 'drucron-quiet');
+  }
+
+  /**
+   * The button that leads to the question whether to empty a queue.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function emptyQueue(string $job): array {
+    return self::button($this->t('Empty'), Cells::queueUrl(Job::nameOf($job), 'empty'));
+  }
+
+  /**
+   * A button that acts, and comes back to the first page of this one.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function act(string $action, string $job, \Stringable $label): array {
+    $back = ['query' => ['back' => strtok($this->here->get(), '?')]];
+    return self::button($label, Url::fromRoute('drucron_ui.act', ['action' => $action, 'job' => Cells::toPath($job)], $back));
+  }
+
+  /**
+   * A link that looks like a button.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private static function button(\Stringable $label, Url $url): array {
+    return ['#attributes' => ['class' => ['button', 'button--small']]] + Cells::link((string) $label, $url);
+  }
+
+}

@@ -1,0 +1,47 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui\Form;
+
+use Drupal\Core\DependencyInjection\AutowireTrait;
+use Drupal\Core\Form\ConfirmFormBase;
+use Drupal\Core\Form\FormStateInterface;
+use Drupal\Core\Url;
+use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron\Triage\TriageResult;
+use Drupal\drucron_ui\Cells;
+
+/**
+ * What the two questions before deleting items share.
+ */
+abstract class DeletionForm extends ConfirmFormBase {
+
+  use AutowireTrait;
+
+  /**
+   * The queue's name.
+   */
+  protected string $queue;
+
+  /**
+   * Knows which queues still have a page.
+   */
+  protected QueueFinder $finder;
+
+  /**
+   * {@inheritdoc}
+   */
+  public function getCancelUrl(): Url {
+    return in_array($this->queue, $this->finder->names(), TRUE) ? Cells::queueUrl($this->queue) : Url::fromRoute('drucron_ui.overview');
+  }
+
+  /**
+   * Says what came of it, and leaves.
+   */
+  protected function conclude(TriageResult $result, FormStateInterface $form_state): void {
+    $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
+    $form_state->setRedirectUrl($this->getCancelUrl());
+  }
+
+}

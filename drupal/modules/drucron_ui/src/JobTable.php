@@ -1,0 +1,99 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui;
+
+use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\Core\Utility\TableSort;
+use Drupal\drucron\Status\JobStatus;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
+use Symfony\Component\HttpFoundation\Request;
+
+/**
+ * The list of jobs, which can be filtered and sorted.
+ */
+final class JobTable {
+
+  use StringTranslationTrait;
+
+  public function __construct(private readonly Names $names) {}
+
+  /**
+   * The filter and the table.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function build(Status $status, Request $request): array {
+    $column = fn (string $field, array $cell): array => ['field' => $field] + $cell;
+    $header = [
+      $column('name', ['data' => $this->t('Job')]),
+      Cells::optional($this->t('Schedule')),
+      $column('outcome', ['data' => $this->t('Last outcome'), 'sort' => 'asc']),
+      $column('last', Cells::optional($this->t('Last run'))),
+      $column('took', Cells::optional($this->t('Took'))),
+      $column('next', ['data' => $this->t('Next run')]),
+    ];
+    $typed = $request->query->all()['jobs'] ?? '';
+    $typed = is_string($typed) ? trim($typed) : '';
+    $words = new Words($status);
+    $rows = array_map(function (JobStatus $job) use ($words): array {
+      $texts = $words->job($job);
+      return [
+        Cells::cell('text', $this->names->link($job->id, Cells::jobUrl($job->id))),
+        Cells::cell('text', $texts['schedule']),
+        Cells::cell('short', Cells::badge($texts['outcome'])),
+        Cells::cell('short', $texts['last']),
+        Cells::cell('short', $texts['took']),
+        Cells::cell('short', $texts['next']),
+      ];
+    }, $this->sorted(array_filter($status->jobs, fn (JobStatus $job): bool => $this->fits($job, $typed, $words)), $header, $request, $words));
+
+    return [
+      'filter' => [
+        '#type' => 'inline_template',
+        '#template' => '<form action="#drucron-jobs" class="drucron-actions"><label for="drucron-filter">{{ "Name, id or outcome"|t }}</label><input id="drucron-filter" class="form-element" type="search" name="jobs" value="{{ typed }}"><input type="submit" class="button button--small" value="{{ "Filter"|t }}"></form>',
+        '#context' => ['typed' => $typed],
+      ],
+      'table' => [
+        '#type' => 'table',
+        '#attributes' => ['id' => 'drucron-jobs'],
+        '#header' => $header,
+        '#rows' => $rows,
+        '#empty' => $this->t('No job fits the filter.'),
+      ],
+    ];
+  }
+
+  /**
+   * Whether a job has every word that was typed.
+   */
+  private function fits(JobStatus $job, string $typed, Words $words): bool {
+    $text = "{$this->names->of($job->id)} $job->id {$words->job($job)['outcome']}";
+    return !array_filter(preg_split('/\s+/u', mb_scrub($typed)) ?: [], fn (string $word): bool => mb_stripos($text, $word) === FALSE);
+  }
+
+  /**
+   * Sorts the jobs. By default the failing ones come first, then a run's order.
+   *
+   * @phpstan-param array<\Drupal\drucron\Status\JobStatus> $jobs
+   * @phpstan-param list<array<string, mixed>> $header
+   *
+   * @phpstan-return list<\Drupal\drucron\Status\JobStatus>
+   */
+  private function sorted(array $jobs, array $header, Request $request, Words $words): array {
+    $field = TableSort::getOrder($header, $request)['sql'];
+    $sign = TableSort::getSort($header, $request) === TableSort::DESC ? -1 : 1;
+    $key = fn (JobStatus $job): mixed => match ($field) {
+      'name' => mb_strtolower($this->names->of($job->id)),
+      'last' => $job->last->started ?? 0,
+      'took' => $job->last->seconds ?? 0,
+      'next' => $job->isWorked() ? $job->due ?? 0 : INF,
+      default => !$job->last?->outcome->isFailure() && $words->job($job)['outcome'] !== 'killed',
+    };
+    usort($jobs, fn (JobStatus $a, JobStatus $b): int => $sign * ($key($a) <=> $key($b)));
+    return $jobs;
+  }
+
+}

@@ -1,0 +1,89 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Browser;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Site;
+
+require_once __DIR__ . '/Browser.php';
+
+/**
+ * A test of drucron_ui's pages, in Claro.
+ */
+abstract class PageTestCase extends JobCommandTestCase {
+
+  protected const OVERVIEW = '/admin/config/system/cron/drucron';
+  protected const JOB = self::OVERVIEW . '/job/' . self::HOOK;
+  protected const QUEUE = self::OVERVIEW . '/queue/drucron_test:a';
+
+  /**
+   * The browser, logged in with the permission to administer and no other.
+   */
+  protected static Browser $browser;
+
+  /**
+   * The password of the users.
+   */
+  protected static string $password;
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function setUpBeforeClass(): void {
+    $site = new Site(getenv('DRUCRON_SITE'));
+    self::$password = md5($site->env['SITE_ADMIN_PASSWORD']);
+    $site->install('drucron_ui', ...Site::MODULES);
+    $site->evaluate('
+      Drupal::service("theme_installer")->install(["claro"]);
+      Drupal::configFactory()->getEditable("system.theme")->set("admin", "claro")->save();
+      foreach (["operator" => ["administer drucron"], "viewer" => ["view drucron"], "stranger" => []] as $name => $permissions) {
+        if (!Drupal\user\Entity\Role::load($name)) {
+          Drupal\user\Entity\Role::create(["id" => $name, "label" => $name, "permissions" => [...$permissions, "view the administration theme"]])->save();
+          Drupal\user\Entity\User::create(["name" => $name, "pass" => $args[0], "status" => 1, "roles" => [$name]])->save();
+        }
+      }', self::$password);
+    self::$browser = new Browser($site->env['SITE_URL']);
+    self::$browser->logIn('operator', self::$password);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function tearDownAfterClass(): void {
+    self::$browser->quit();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function assertPostConditions(): void {
+    $this->assertSame('', $this->site->log('php'));
+  }
+
+  /**
+   * Asserts that the page has these texts.
+   */
+  protected function assertShows(string ...$texts): void {
+    $page = self::$browser->text();
+    foreach ($texts as $text) {
+      $this->assertStringContainsString($text, $page);
+    }
+  }
+
+  /**
+   * Asserts that nothing sticks out to the side.
+   */
+  protected function assertFitsTheWindow(): void {
+    $this->assertSame(0, self::$browser->run('return document.documentElement.scrollWidth - document.documentElement.clientWidth'));
+  }
+
+  /**
+   * The saved options of all jobs.
+   */
+  protected function stored(): array {
+    return unserialize($this->site->value("SELECT data FROM config WHERE name = 'drucron.jobs'"), ['allowed_classes' => FALSE])['jobs'];
+  }
+
+}

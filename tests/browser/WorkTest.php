@@ -1,0 +1,239 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Browser;
+
+use Drucron\Tests\System\Support\Wait;
+use PHPUnit\Framework\Attributes\DataProvider;
+
+require_once __DIR__ . '/PageTestCase.php';
+
+/**
+ * An operator's work, done on the pages alone.
+ */
+final class WorkTest extends PageTestCase {
+
+  private const SETTINGS = self::JOB . '/settings';
+
+  /**
+   * A schedule is chosen without crontab, and the preview is what saving gives.
+   */
+  public function testSchedule(): void {
+    $browser = self::$browser;
+    $browser->visit(self::SETTINGS);
+    $this->preview(fn () => $browser->choose('kind', 'weekly'), 'Every Monday at 03:00.');
+    $this->preview(fn () => $browser->type('time', "25:00\t"), 'Write the time like 06:30.');
+    $this->preview(fn () => $browser->type('time', "6:30\t"), 'Every Monday at 06:30.');
+    $times = $this->preview(fn () => $browser->choose('timezone', 'Europe/Berlin'), '06:30:00 Europe/Berlin');
+    $this->assertCount(5, preg_grep('/^Mon /', array_unique($times)));
+    $this->assertSame([], $this->stored());
+    $browser->screenshot('settings');
+    $browser->press('Save settings');
+    $this->assertEquals([self::HOOK => ['schedule' => '30 6 * * 1', 'timezone' => 'Europe/Berlin']], $this->stored());
+    $this->assertSame($times, $browser->texts('#drucron-upcoming li'));
+
+    $this->preview(fn () => $browser->choose('kind', 'expression'), 'Every Monday');
+    $this->preview(fn () => $browser->type('expression', "0 0 30 2 *\t"), 'never');
+    $browser->press('Save settings');
+    $this->assertCount(1, $browser->texts('[name=expression].error'));
+
+    // An interval keeps its beat, also when it is cleared and put back.
+    $this->site->configure(jobs: [self::HOOK => ['schedule' => '90m']]);
+    $this->site->cron();
+    $this->site->sql('UPDATE drucron_schedule SET mark = mark - 1000');
+    $browser->visit(self::SETTINGS);
+    $saved = $browser->texts('#drucron-upcoming li');
+    $this->site->configure(jobs: [self::HOOK => ['schedule' => NULL]]);
+    $browser->visit(self::SETTINGS);
+    $this->preview(fn () => $browser->choose('kind', 'minutes'), 'Every 15 minutes.');
+    $this->assertSame($saved, $this->preview(fn () => $browser->type('minutes', "90\t"), 'Every 90 minutes.'));
+    $this->assertSame([], $this->preview(fn () => $browser->click('[name=enabled]'), 'The job is off'));
+  }
+
+  /**
+   * A form that was open while another changed the job undoes nothing.
+   */
+  public function testStaleForm(): void {
+    self::$browser->visit(self::SETTINGS);
+    $this->site->configure(jobs: [self::HOOK => ['enabled' => FALSE, 'schedule' => '1h']]);
+    self::$browser->type('time_limit', '5m');
+    self::$browser->press('Save settings');
+    $this->assertEquals([self::HOOK => ['enabled' => FALSE, 'schedule' => '1h', 'time_limit' => '5m']], $this->stored());
+    $this->assertShows('Someone else had changed schedule meanwhile. That change stays.');
+  }
+
+  /**
+   * Run now says what happened, whatever the job does.
+   */
+  public function testRunNow(): void {
+    $browser = self::$browser;
+    $endings = ['exit' => 'The job ended its process: exit()', 'oom' => 'Allowed memory size'];
+    foreach ($endings as $step => $text) {
+      $this->site->sql('DELETE FROM drucron_history');
+      $this->stage->setHook(self::HOOK, ['php print "noise"', $step]);
+      $browser->visit(self::JOB);
+      $browser->press('Run now');
+      $this->assertStringContainsString($text, $browser->text('.messages--error'));
+    }
+    $this->site->sql("DELETE FROM watchdog WHERE type = 'php'");
+
+    $this->site->enqueue('a', [
+      'id' => 'down',
+      'do' => 'php throw new Drupal\Core\Queue\SuspendQueueException("The API is away.")',
+    ]);
+    $browser->visit(self::QUEUE);
+    $browser->press('Run now');
+    $this->assertStringContainsString('The API is away', $browser->text('.messages--warning'));
+    $this->assertStringContainsString('The API is away', $this->site->value('SELECT error FROM drucron_history WHERE job = ?', self::A));
+    $this->site->sql('UPDATE queue SET expire = ?', time() + 600);
+    $this->site->sql('DELETE FROM drucron_history');
+    $browser->press('Run now');
+    $this->assertStringContainsString('No item was ready', $browser->text('.messages--warning'));
+  }
+
+  /**
+   * With a supervisor alive, it runs the job, and the page follows.
+   */
+  public function testRunNowBySupervisor(): void {
+    $browser = self::$browser;
+    $this->site->configure(jobs: [self::HOOK => ['enabled' => FALSE]]);
+    $this->stage->setHook(self::HOOK, 'wait go');
+    $supervisor = $this->command('work');
+    $this->awaitEnd(self::LATE);
+    $browser->visit(self::JOB);
+    $browser->press('Run now');
+    Wait::until(fn () => str_contains($browser->text(), 'It has been running for'), 'the page to follow');
+    $this->assertContains($this->deliveries(self::HOOK)[0]['pid'], self::descendants($supervisor->pid));
+    $this->stage->cue('go');
+    Wait::until(fn () => $browser->texts('#drucron-history .drucron-badge') === ['succeeded'], 'the history');
+    $supervisor->signal(SIGTERM);
+    $supervisor->succeed();
+    $this->assertCount(1, $this->deliveries(self::HOOK));
+  }
+
+  /**
+   * A killed run shows as killed, and its finding has the button to free it.
+   */
+  public function testKilledAndFailing(): void {
+    $browser = self::$browser;
+    $this->stage->setHook(self::LATE, 'php Drupal::logger("x")->notice("<em>@a</em> &amp; b", ["@a" => "<i>"]); throw new Exception("a\0b" . str_repeat("é", 2000))');
+    $this->site->evaluate('for ($n = 0; $n < 12; $n++) { Drupal::service("cron")->run(); }');
+    $this->stage->setHook(self::HOOK, 'wait never');
+    $cron = $this->site->startCron();
+    $this->awaitStart(self::HOOK, 13);
+    $cron->kill();
+    $browser->visit(self::OVERVIEW);
+    $this->assertShows('Its last 12 runs failed, starting');
+    $this->assertStringNotContainsString('Running now', $browser->text());
+    $this->assertSame(['killed', 'failed'], array_slice($browser->texts('#drucron-jobs .drucron-badge'), 0, 2));
+    $timer = $browser->texts('#drucron-killed td')[1];
+    sleep(2);
+    $browser->visit(self::OVERVIEW);
+    $this->assertSame($timer, $browser->texts('#drucron-killed td')[1]);
+    $browser->press('Free its lock and items');
+    $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
+
+    $browser->visit(self::OVERVIEW . '/job/' . self::LATE);
+    $this->assertShows('Exception: a\x00béé', 'éé...', '[Notice] x: <i> & b');
+  }
+
+  /**
+   * The backends that a queue is paused, read and emptied on.
+   */
+  public static function backends(): array {
+    return ['table' => [FALSE], 'Redis' => [TRUE]];
+  }
+
+  /**
+   * A queue is paused, an item is read, and the queue is emptied.
+   *
+   * @dataProvider backends
+   */
+  #[DataProvider('backends')]
+  public function testQueue(bool $onRedis): void {
+    $browser = self::$browser;
+    if ($onRedis) {
+      $this->site->install('drucron_platform_test');
+      $this->site->addSettings('$settings["queue_default"] = "queue.platform_redis"');
+    }
+    $add = fn (mixed $payload) => $this->site->evaluate('Drupal::queue("drucron_test:a")->createItem($args[0])', $payload);
+    $add(['id' => 'bad', 'do' => 'throw', 'filler' => str_repeat('x', 5000), 'deep' => ['nid' => 4711]]);
+    $this->site->cron();
+    $browser->visit(self::QUEUE);
+    $browser->press('Pause');
+    $add('waits');
+    $this->site->cron();
+    $this->assertSame(['bad'], $this->stage->started('queue:'));
+    $this->assertShows('is paused');
+
+    $browser->leaveBy('#drucron-items td a');
+    $this->assertShows('Scripted failure of bad.');
+    $this->assertMatchesRegularExpression('/deep: \[\n +nid: 4711\n/', $browser->run('return document.querySelector("main").textContent'));
+    $browser->screenshot('item');
+
+    $browser->visit(self::QUEUE);
+    $browser->press('Empty');
+    $this->assertStringContainsString('Delete 2 items', $browser->text('h1'));
+    $add('later');
+    $browser->press('Empty the queue');
+    $this->assertShows('Discarded 2 items.');
+    $browser->press('Resume');
+    $this->site->cron();
+    $this->assertSame(['bad', 'later'], $this->stage->started('queue:'));
+  }
+
+  /**
+   * After the last item of a queue without a worker, there is still a page.
+   */
+  public function testQueueWithoutWorker(): void {
+    $this->site->enqueue('gone', 'last');
+    self::$browser->visit(self::OVERVIEW . '/queue/drucron_test:gone');
+    self::$browser->click('#drucron-items td input');
+    self::$browser->press('Discard selected');
+    self::$browser->press('Discard');
+    $this->assertShows('Discarded 1 item.', 'Cron last ran');
+  }
+
+  /**
+   * Every page fits a phone, and every checkbox has its own id and label.
+   */
+  public function testPhoneAndScreenReader(): void {
+    $browser = self::$browser;
+    $this->stage->setHook(self::HOOK, 'throw');
+    $this->site->enqueue('a', ...self::items('bad', 3, 'throw'));
+    $this->site->cron();
+    $browser->onPhone(function () use ($browser): void {
+      foreach (['overview' => self::OVERVIEW, 'job' => self::JOB, 'settings' => self::SETTINGS, 'queue' => self::QUEUE] as $name => $path) {
+        $browser->visit($path);
+        $browser->screenshot("phone-$name");
+        $this->assertFitsTheWindow();
+        $name === 'settings' || $this->assertTrue($browser->run('return [...document.querySelectorAll("td .drucron-badge")].every(e => e.offsetParent && e.getBoundingClientRect().right <= 390)'));
+      }
+    });
+    $labels = $browser->run('return [...document.querySelectorAll("#drucron-items td input")].map(box => box.labels.length === 1 && box.labels[0].textContent)');
+    $this->assertCount(3, preg_grep('/Item \d+/', array_unique($labels)));
+  }
+
+  /**
+   * Findings are in the language of the page, and commands stay in English.
+   */
+  public function testTranslation(): void {
+    $this->site->addSettings('$settings["locale_custom_strings_en"][""]["@job is paused"] = "@job macht Pause"');
+    $this->command('pause', self::HOOK)->succeed();
+    self::$browser->visit(self::OVERVIEW);
+    $this->assertShows(self::HOOK . ' macht Pause');
+    $this->assertEnds(0, self::HOOK . ' is paused', $this->command('status'));
+  }
+
+  /**
+   * Changes a field, waits for the preview to say something, and gives times.
+   */
+  private function preview(\Closure $change, string $text): array {
+    $change();
+    $isSettled = fn () => self::$browser->run('return !jQuery.active') && str_contains(self::$browser->text('#drucron-upcoming'), $text);
+    Wait::until($isSettled, fn () => "\"$text\" in " . self::$browser->text('#drucron-upcoming'), 15);
+    return self::$browser->texts('#drucron-upcoming li');
+  }
+
+}
