@@ -42,21 +42,80 @@ final class CronWorkloads {
    * A worker that does one INSERT.
    */
   public function insert(): string {
-    return self::rates($this->race('insert', 3000, 6000));
+    return self::rates($this->race('insert', 3000, 15000));
   }
 
   /**
    * A worker that sleeps for 1 ms.
    */
   public function sleep1(): string {
-    return self::rates($this->race(1000, 1500, 1500));
+    return self::rates($this->race(1000, 1500, 5000));
   }
 
   /**
    * A worker that sleeps for 10 ms.
    */
   public function sleep10(): string {
-    return self::rates($this->race(10000, 250, 250));
+    return self::rates($this->race(10000, 250, 600));
+  }
+
+  /**
+   * A worker that saves a node.
+   */
+  public function node(): string {
+    $this->installNodes();
+    $statements = [];
+    foreach (['core', 'drucron'] as $contender) {
+      $this->fill('node', 500);
+      $before = $this->site->statements();
+      $this->drain($contender, 0);
+      $statements[] = ($this->site->statements() - $before) / 500;
+    }
+    return self::rates($this->race('node', 1000, 1000)) . vsprintf('; statements an item: core %.1f, drucron %.1f', $statements);
+  }
+
+  /**
+   * A worker that makes an HTTP call of 100 ms.
+   */
+  public function http(): string {
+    return self::rates($this->race($this->slowUrl(), 40, 40));
+  }
+
+  /**
+   * Items that have failed once, and now succeed.
+   */
+  public function recovered(): string {
+    $usual = $this->once('drucron', NULL, 50000)['seconds'];
+    $this->fill(NULL, 50000);
+    $this->recordFailures('failing');
+    return sprintf('%.0f%% of the usual rate', 100 * $usual / $this->drain('drucron', 0)['seconds']);
+  }
+
+  /**
+   * Gives every item a record in that state.
+   */
+  public function recordFailures(string $state): void {
+    $this->site->query("REPLACE INTO drucron_failure (job, item, fingerprint, state, attempts, deaths, error, failed, due, witness)
+      SELECT 'queue:load:q0', item_id, CONCAT(created, ':', CRC32(data)), ?, 1, 0, 'Failed.', 0, 0, '' FROM queue", [$state]);
+  }
+
+  /**
+   * Gives the site a type of node.
+   */
+  public function installNodes(): void {
+    $this->site->run([
+      "{$this->site->dir}/script", '-r', 'Drupal::service("module_installer")->install(["node"]);
+      Drupal\node\Entity\NodeType::load("page") ?? Drupal\node\Entity\NodeType::create(["type" => "page", "name" => "Page"])->save()',
+    ]);
+  }
+
+  /**
+   * Starts a server that answers after 100 ms, and gives its address.
+   */
+  public function slowUrl(): string {
+    $this->site->start([PHP_BINARY, __DIR__ . '/slow-server.php', (string) $port = self::freePort()]);
+    sleep(1);
+    return "http://127.0.0.1:$port/";
   }
 
   /**
@@ -77,9 +136,7 @@ final class CronWorkloads {
    * The first two workloads, about a millisecond away from the database.
    */
   public function remote(): string {
-    $probe = stream_socket_server('tcp://127.0.0.1:0');
-    $port = (int) explode(':', stream_socket_get_name($probe, FALSE))[1];
-    fclose($probe);
+    $port = self::freePort();
     $proxy = $this->site->start([PHP_BINARY, __DIR__ . '/delay.php', (string) $port, $this->site->env['DB_PORT']]);
     sleep(1);
     $connection = $this->site->connect($port);
@@ -92,7 +149,7 @@ final class CronWorkloads {
       "round trip %.2f ms\n  empty    %s\n  insert   %s",
       $roundTrip,
       self::rates($this->race(NULL, 500, 50000)),
-      self::rates($this->race('insert', 500, 1500)),
+      self::rates($this->race('insert', 400, 2500)),
     );
     putenv('DRUCRON_LOAD_PORT');
     $proxy->stop();
@@ -110,6 +167,10 @@ final class CronWorkloads {
     @mkdir("{$this->site->dir}/opcache");
     file_put_contents($cache, "opcache.enable_cli=1\nopcache.file_cache_only=1\nopcache.file_cache={$this->site->dir}/opcache\n");
     $result .= '; with: ' . $this->idleTimes();
+    $this->site->query("INSERT INTO drucron_history (job, started, microseconds, outcome, host, memory, succeeded, failed, postponed)
+      SELECT CONCAT('other_', seq % 800), UNIX_TIMESTAMP() * 1000 - seq, 1, 'succeeded', '', 0, 0, 0, 0 FROM seq_1_to_80000");
+    $result .= '; and with 80,000 rows of history: ' . $this->idleTimes();
+    $this->site->query('TRUNCATE drucron_history');
     unlink($cache);
     return $result;
   }
@@ -151,8 +212,11 @@ final class CronWorkloads {
    * Fills the queue, and has one contender empty it.
    */
   public function once(string $contender, mixed $payload, int $count, int $delayed = 0): array {
+    $workload = json_encode([$count, $payload]);
+    if ($contender === 'bare') {
+      return $this->time('bare', $workload);
+    }
     if ($contender === 'messenger') {
-      $workload = json_encode([$count, $payload]);
       return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', $workload]), TRUE);
     }
     $this->fill($payload, $count, $delayed);
@@ -177,7 +241,8 @@ final class CronWorkloads {
    */
   private function race(mixed $payload, int $single, int $batched): array {
     $counts = ['core' => $single, 'drucron' => $batched, 'control' => $batched];
-    $counts += getenv('DRUCRON_BENCH_MESSENGER') ? ['messenger' => $single] : [];
+    $counts += $payload === NULL ? [] : ['bare' => $batched];
+    $counts += getenv('DRUCRON_BENCH_MESSENGER') && $payload !== 'node' ? ['messenger' => $single] : [];
     $rates = [];
     for ($round = 0; $round < $this->rounds; $round++) {
       foreach ($counts as $contender => $count) {
@@ -216,8 +281,15 @@ final class CronWorkloads {
   /**
    * Runs a contender in a new process.
    */
-  private function time(string $contender): array {
-    return json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/contender.php', $contender]), TRUE);
+  public function time(string ...$arguments): array {
+    return json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/contender.php', ...$arguments]), TRUE);
+  }
+
+  /**
+   * A port on loopback that nothing listens on.
+   */
+  private static function freePort(): int {
+    return (int) explode(':', stream_socket_get_name(stream_socket_server('tcp://127.0.0.1:0'), FALSE))[1];
   }
 
   /**
@@ -226,9 +298,9 @@ final class CronWorkloads {
   private static function rates(array $rates): string {
     $parts = [];
     foreach ($rates as $contender => $rate) {
-      $parts[] = "$contender " . number_format($rate) . '/s' . ($contender === 'core' ? '' : sprintf(' (%.2fx)', $rate / $rates['core']));
+      $parts[] = "$contender " . number_format($rate, (int) ($rate < 100)) . '/s' . ($contender === 'core' ? '' : sprintf(' (%.2fx)', $rate / $rates['core']));
     }
-    return implode(', ', $parts);
+    return implode(', ', $parts) . (isset($rates['bare']) ? sprintf('; drucron has %.0f%% of the bare loop', 100 * $rates['drucron'] / $rates['bare']) : '');
   }
 
 }

@@ -38,31 +38,106 @@ final class SupervisorWorkloads {
   public function resting(): string {
     $this->site->configure(array_fill(0, 50, 3600));
     $supervisor = $this->start(4);
-    $read = fn (): array => [
-      (int) $this->site->query("SHOW GLOBAL STATUS LIKE 'Questions'")->fetch()[1],
-      array_sum(array_column($supervisor->tree(), 'ticks')),
-    ];
+    $read = fn (): array => [$this->site->statements(), array_sum($supervisor->tree())];
     $before = $read();
     sleep(60);
     $after = $read();
+    $size = sprintf('%.0f MB in %d processes', $supervisor->megabytes(), count($supervisor->tree()));
     $supervisor->stop();
-    return sprintf('50 queues, 4 workers, 60 s: %.1f statements a second, %.2f%% of a core', ($after[0] - $before[0] - 1) / 60, ($after[1] - $before[1]) / 60);
+    return sprintf('50 queues, 4 workers, 60 s: %.1f statements a second, %.2f%% of a core, %s', ($after[0] - $before[0] - 1) / 60, ($after[1] - $before[1]) / 60, $size);
   }
 
   /**
-   * Slow items on many workers.
+   * What a turn costs: a job process that boots, works one item and ends.
+   */
+  public function turn(): string {
+    $this->site->configure(array_fill(0, 101, 3600));
+    $each = function (string ...$options): float {
+      $seconds = [];
+      foreach ([1, 101] as $queues) {
+        $this->site->query("INSERT INTO queue (name, data, expire, created) SELECT CONCAT('load:q', seq - 1), 'N;', 0, 0 FROM seq_1_to_$queues");
+        $command = $this->site->command('drucron:run', '--format=json', ...array_map(fn (int $n): string => "load:q$n", range(0, 100)));
+        $seconds[] = json_decode($this->site->run([$command[0], ...$options, ...array_slice($command, 1)]))->seconds;
+      }
+      return ($seconds[1] - $seconds[0]) * 10;
+    };
+    $anew = array_map(function (): float {
+      $this->site->enqueue([NULL]);
+      $started = hrtime(TRUE);
+      $this->cron->time('queue:run');
+      return (hrtime(TRUE) - $started) / 1e6;
+    }, range(1, 21));
+    $forked = CronWorkloads::median(array_map(fn (): float => $each(), range(1, 3)));
+    $new = CronWorkloads::median($anew);
+    return sprintf('%.1f ms, %.0f%% of a new php (%.0f ms); without OPcache %.0f ms', $forked, 100 * $forked / $new, $new, $each('-dopcache.enable=0'));
+  }
+
+  /**
+   * Calls of 100 ms in 64 processes, beside as many of each peer.
    */
   public function parallel(): string {
-    $core = 200 / $this->cron->once('core', 20000, 200)['seconds'];
-    $this->site->configure([3600], ['queue:load:q0' => ['concurrency' => 16]]);
-    $supervisor = $this->startWithJournal(16);
-    $started = hrtime(TRUE);
-    $this->site->enqueue(array_map(fn (int $item): array => [$item, 20000], range(0, 7999)));
-    $this->awaitBacklog(0);
-    $rate = 8000 / (hrtime(TRUE) - $started) * 1e9;
+    $url = $this->cron->slowUrl();
+    $one = 40 / $this->cron->once('drucron', $url, 40)['seconds'];
+    $this->site->configure([3600], ['queue:load:q0' => ['concurrency' => 64]]);
+    $this->cron->fill($url, 12000);
+    $supervisor = $this->site->startCommand('drucron:work', '--workers=64');
+    $connections = fn (): int => (int) $this->site->query("SHOW GLOBAL STATUS LIKE 'Threads_connected'")->fetch()[1];
+    $rates['drucron'] = $this->steadyRate('queue', 12000, function () use ($supervisor, $connections, &$cost): void {
+      $cost = sprintf('%.0f MB and %d connections', $supervisor->megabytes(), $connections());
+    });
     $supervisor->stop();
-    $audit = new Audit($this->journal);
-    return sprintf('20 ms items: core %.0f/s, 16 workers %.0f/s (%.1fx), %d repeats, %d lost', $core, $rate, $rate / $core, $audit->repeats(), count($audit->lost(8000)));
+
+    $this->cron->fill($url, 12000);
+    $rates['queue:run'] = $this->crowdRate(["{$this->site->dir}/script", __DIR__ . '/contender.php', 'queue:run'], 'queue');
+    if (getenv('DRUCRON_BENCH_MESSENGER')) {
+      $messenger = [PHP_BINARY, __DIR__ . '/messenger.php', json_encode([12000, $url])];
+      $this->site->run([...$messenger, 'fill']);
+      $rates['messenger'] = $this->crowdRate([...$messenger, 'work'], 'messenger_messages');
+    }
+    $parts = array_map(fn (string $name, float $rate): string => sprintf('%s %.0f/s (%.1fx)', $name, $rate, $rate / $one), array_keys($rates), $rates);
+    return sprintf('one worker %.1f/s; 64 of %s; drucron took %s', $one, implode(', ', $parts), $cost);
+  }
+
+  /**
+   * Work that keeps a core or the table busy, in several processes.
+   */
+  public function cores(): string {
+    $cores = (int) $this->site->run(['nproc']);
+    $this->cron->installNodes();
+    $this->site->configure([3600], ['queue:load:q0' => ['concurrency' => 64]]);
+    $rate = function (mixed $payload, int $count, int $workers): float {
+      $this->cron->fill($payload, $count);
+      return $count / json_decode($this->site->run($this->site->command('drucron:run', 'load:q0', "--workers=$workers", '--format=json')))->seconds;
+    };
+    $empty = $rate(NULL, 300000, 8) / $rate(NULL, 300000, 1);
+    $core = 1000 / $this->cron->once('core', 'node', 1000)['seconds'];
+    $nodes = $rate('node', 2000 * $cores, $cores);
+    $started = hrtime(TRUE);
+    $bare = ["{$this->site->dir}/script", __DIR__ . '/contender.php', 'bare', '[2000, "node"]'];
+    for ($loops = array_map(fn () => $this->site->start($bare), range(1, $cores)); array_filter($loops, fn (Process $loop): bool => $loop->isRunning());) {
+      usleep(20000);
+    }
+    $share = 100 * $nodes / (2000 * $cores / (hrtime(TRUE) - $started) * 1e9);
+    return sprintf('empty items: 8 workers have %.0f%% of one; node saves: %d workers %.0f/s, %.2fx core, %.0f%% of as many bare loops', 100 * $empty, $cores, $nodes, $nodes / $core, $share);
+  }
+
+  /**
+   * Two new items a second behind 100,000 delayed ones.
+   */
+  public function buried(): string {
+    $this->cron->fill(NULL, 0, 100000);
+    $supervisor = $this->start(2);
+    $server = (int) file_get_contents($this->site->query('SELECT @@pid_file')->fetchColumn());
+    $ticks = fn (): int => (int) array_sum(array_slice(explode(' ', file_get_contents("/proc/$server/stat")), 13, 2));
+    $before = $ticks();
+    for ($item = 0; $item < 40; $item++, usleep(500000)) {
+      $this->site->enqueue([NULL]);
+    }
+    $used = ($ticks() - $before) / 20;
+    $this->awaitBacklog(100000);
+    $supervisor->stop();
+    $this->site->query('TRUNCATE queue');
+    return sprintf('%.1f%% of a database core', $used);
   }
 
   /**
@@ -71,17 +146,15 @@ final class SupervisorWorkloads {
   public function endurance(): string {
     $this->cron->fill(NULL, 1000000);
     $supervisor = $this->site->startCommand('drucron:work', '--workers=1');
-    $samples = $pids = [];
+    $samples = [];
     foreach ([900000, 500000, 0] as $left) {
       while ((int) $this->site->query('SELECT COALESCE(MAX(item_id) - MIN(item_id) + 1, 0) FROM queue')->fetchColumn() > $left) {
         $supervisor->isRunning() ? usleep(100000) : throw new \RuntimeException('The supervisor has ended.');
       }
-      $tree = $supervisor->tree();
-      $pids += $tree;
-      $samples[] = array_sum(array_column($tree, 'rss')) / 2 ** 20;
+      $samples[] = $supervisor->megabytes();
     }
     $supervisor->stop();
-    return vsprintf('%.1f MB after 100,000 items, %.1f MB after 500,000, %.1f MB after 1,000,000', $samples) . ', in ' . count($pids) . ' processes';
+    return vsprintf('%.0f MB after 100,000 items, %.0f MB after 500,000, %.0f MB after 1,000,000', $samples);
   }
 
   /**
@@ -113,7 +186,7 @@ final class SupervisorWorkloads {
    */
   private function start(int $workers): Process {
     $supervisor = $this->site->startCommand('drucron:work', "--workers=$workers");
-    sleep(3 + intdiv($workers, 4));
+    sleep(3);
     return $supervisor->isRunning() ? $supervisor : throw new \RuntimeException(file_get_contents("{$this->site->dir}/load.log"));
   }
 
@@ -126,6 +199,31 @@ final class SupervisorWorkloads {
     $supervisor = $this->start($workers);
     putenv('DRUCRON_LOAD_JOURNAL');
     return $supervisor;
+  }
+
+  /**
+   * The steady rate of 64 processes with that command line.
+   */
+  private function crowdRate(array $command, string $table): float {
+    $crowd = array_map(fn (): Process => $this->site->start($command), range(1, 64));
+    $rate = $this->steadyRate($table, 12000);
+    array_map(fn (Process $process) => $process->stop(0), $crowd);
+    return $rate;
+  }
+
+  /**
+   * Items a second from half of a table to a tenth, when all have long booted.
+   */
+  private function steadyRate(string $table, int $items, ?\Closure $atEnd = NULL): float {
+    $marks = [];
+    foreach ([$items / 2, $items / 10] as $most) {
+      for ($until = time() + 120; ($left = $this->site->query("SELECT COUNT(*) FROM $table")->fetchColumn()) > $most; usleep(200000)) {
+        time() < $until || throw new \RuntimeException("$table is not being worked.");
+      }
+      $marks[] = [$left, hrtime(TRUE) / 1e9];
+    }
+    $atEnd?->__invoke();
+    return ($marks[0][0] - $marks[1][0]) / ($marks[1][1] - $marks[0][1]);
   }
 
   /**

@@ -11,10 +11,25 @@ use Drupal\drucron_test\StockCron;
 
 require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php';
 
+$worker = fn () => \Drupal::service('plugin.manager.queue_worker')->createInstance('load:q0');
+$bare = function (int $count, mixed $payload) use ($worker): void {
+  for ($instance = $worker(); $count > 0; $count--) {
+    $instance->processItem($payload);
+  }
+};
+// What Drush's own queue:run does.
+$queue_run = function () use ($worker): void {
+  for ($instance = $worker(), $queue = \Drupal::queue('load:q0'); $item = $queue->claimItem(3600); $queue->deleteItem($item)) {
+    $instance->processItem($item->data);
+  }
+};
+
 $started = hrtime(TRUE);
 match ($argv[1]) {
   'core' => StockCron::run(),
   'drucron' => \Drupal::service('cron')->run(),
+  'bare' => $bare(...json_decode($argv[2])),
+  'queue:run' => $queue_run(),
   'control' => require __DIR__ . '/control.php',
 };
 $seconds = (hrtime(TRUE) - $started) / 1e9;

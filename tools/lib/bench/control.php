@@ -38,5 +38,5 @@ while (TRUE) {
       $committed = hrtime(TRUE);
     }
   }
-  $size = (int) max(1, min(990, 2 * $size, 50e6 * count($rows) / (hrtime(TRUE) - $claimed)));
+  $size = (int) max(1, min(990, 2 * $size, 150e6 * count($rows) / (hrtime(TRUE) - $claimed)));
 }

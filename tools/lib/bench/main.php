@@ -8,6 +8,7 @@
 declare(strict_types=1);
 
 use Drucron\Tools\CronWorkloads;
+use Drucron\Tools\ScaleWorkloads;
 use Drucron\Tools\Site;
 use Drucron\Tools\SupervisorWorkloads;
 
@@ -15,10 +16,12 @@ require __DIR__ . '/../load/Process.php';
 require __DIR__ . '/../load/Site.php';
 require __DIR__ . '/../soak/Audit.php';
 require __DIR__ . '/CronWorkloads.php';
+require __DIR__ . '/ScaleWorkloads.php';
 require __DIR__ . '/SupervisorWorkloads.php';
 
-$of_cron = ['empty', 'sparse', 'insert', 'sleep1', 'sleep10', 'delayed', 'remote', 'idle', 'million', 'large'];
-$all = [...$of_cron, 'latency', 'resting', 'parallel', 'endurance', 'failover'];
+$of_cron = explode(' ', 'empty sparse insert sleep1 sleep10 node http delayed recovered remote idle million large');
+$of_scale = ['scale', 'triage'];
+$all = [...$of_cron, ...explode(' ', 'turn latency resting buried parallel cores endurance failover'), ...$of_scale];
 $rounds = 3;
 $chosen = [];
 foreach (array_diff(array_slice($argv, 1), ['--check']) as $argument) {
@@ -41,6 +44,7 @@ if (in_array('--check', $argv, TRUE)) {
 ini_set('memory_limit', '2G');
 $site = new Site();
 $cron = new CronWorkloads($site, $rounds);
+$scale = new ScaleWorkloads($site, $cron);
 $supervisor = new SupervisorWorkloads($site, $cron);
 printf(
   "Drupal %s, PHP %s, server %s, medians of %d\n",
@@ -50,5 +54,5 @@ foreach ($chosen ?: $all as $workload) {
   // A first run leaves no contender to pay for cold caches.
   $site->configure([3600]);
   $cron->once('drucron', NULL, 1);
-  printf("%-10s %s\n", $workload, (in_array($workload, $of_cron, TRUE) ? $cron : $supervisor)->$workload());
+  printf("%-10s %s\n", $workload, (in_array($workload, $of_cron, TRUE) ? $cron : (in_array($workload, $of_scale, TRUE) ? $scale : $supervisor))->$workload());
 }

@@ -4,6 +4,7 @@
  * @file
  * Times Symfony Messenger's Doctrine transport on [COUNT, PAYLOAD] in JSON.
  *
+ * With "fill" or "work" after that, it does only that half.
  * Only the transport's get() and ack(), without a bus, middleware or events.
  */
 
@@ -31,14 +32,18 @@ $open = function (int $port) use ($env): array {
   return [$database, new DoctrineTransport(new Connection(['auto_setup' => FALSE], $database), new PhpSerializer())];
 };
 
-[$database, $transport] = $open((int) $env['DB_PORT']);
-$database->executeStatement('DROP TABLE IF EXISTS messenger_messages');
-$transport->setup();
-$database->beginTransaction();
-for ($n = 0; $n < $count; $n++) {
-  $transport->send(new Envelope((object) ['payload' => $payload]));
+$half = $argv[2] ?? NULL;
+if ($half !== 'work') {
+  [$database, $transport] = $open((int) $env['DB_PORT']);
+  $database->executeStatement('DROP TABLE IF EXISTS messenger_messages');
+  $transport->setup();
+  $database->beginTransaction();
+  for ($n = 0; $n < $count; $n++) {
+    $transport->send(new Envelope((object) ['payload' => $payload]));
+  }
+  $database->commit();
+  $half === 'fill' && exit;
 }
-$database->commit();
 
 [$database, $transport] = $open((int) (getenv('DRUCRON_LOAD_PORT') ?: $env['DB_PORT']));
 $started = hrtime(TRUE);
@@ -50,7 +55,10 @@ for ($handled = 0; $envelopes = [...$transport->get()]; $handled++) {
   elseif ($data === 'insert') {
     $database->executeStatement('INSERT INTO load_sink (value) VALUES (1)');
   }
+  elseif (is_string($data)) {
+    file_get_contents($data);
+  }
   $transport->ack($envelopes[0]);
 }
 echo json_encode(['seconds' => (hrtime(TRUE) - $started) / 1e9]);
-exit($handled === $count ? 0 : 1);
+exit($half !== NULL || $handled === $count ? 0 : 1);

@@ -3,10 +3,13 @@
 /**
  * @file
  * Queues $argv[1] numbers, runs cron, checks it, and prints items a second.
+ *
+ * With $argv[2], so many workers do the work, in processes of their own.
  */
 
 declare(strict_types=1);
 
+use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron_demo\Plugin\QueueWorker\Adder;
 
 $total = (int) $argv[1];
@@ -19,6 +22,17 @@ for ($number = 2; $number <= $total; $number++) {
   $queue->createItem($number);
 }
 unset($transaction);
+
+if (isset($argv[2])) {
+  \Drupal::service(JobSettings::class)->save('queue:drucron_demo', ['concurrency' => $argv[2]]);
+  $start = hrtime(TRUE);
+  $console = \Drupal::service('extension.list.module')->getPath('drucron') . '/bin/drucron';
+  $arguments = ['--uri=http://localhost', 'drucron:run', "--workers=$argv[2]"];
+  proc_close(proc_open([PHP_BINARY, $console, ...$arguments], [1 => STDERR], $pipes, \Drupal::root()));
+  $queue->numberOfItems() === 0 || throw new \RuntimeException('The workers have left items.');
+  printf("%d\n", $total / (hrtime(TRUE) - $start) * 1e9);
+  return;
+}
 
 $width = 40;
 $drawn = 0;

@@ -9,7 +9,7 @@ use Drupal\Core\Queue\QueueWorkerBase;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
 
 /**
- * Counts and adds up the numbers in its queue.
+ * Counts and adds up the numbers in its queue, after a wait if asked to.
  */
 #[QueueWorker(id: 'drucron_demo', title: new TranslatableMarkup('Adder'), cron: ['time' => 60])]
 final class Adder extends QueueWorkerBase {
@@ -33,6 +33,8 @@ final class Adder extends QueueWorkerBase {
    * {@inheritdoc}
    */
   public function processItem(mixed $data): void {
+    // As for a call to a remote service.
+    ($wait = (int) getenv('DRUCRON_DEMO_WAIT')) && usleep($wait);
     self::$count++;
     self::$sum += $data;
     self::$progress?->__invoke(self::$count);
