@@ -39,7 +39,7 @@ foreach (TABLES as $table) {
     start_case("no $table");
     enqueue([1]);
     sql("RENAME TABLE $table TO away");
-    $run = fn () => runner()->run([], [queue()], finish(...));
+    $run = fn () => runner()->run([], [queue(interval: $table === 'drucron_pace' ? 1.0 : 0.0)], finish(...));
     if ($table === 'queue') {
         // Core makes the table with the first item.
         has($run()->queues['q'], stopReason: StopReason::Drained);

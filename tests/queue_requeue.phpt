@@ -8,6 +8,7 @@ posix
 --SKIPIF--
 <?php
 require __DIR__ . '/include/skip.inc';
+skip_under_valgrind('it needs an item that returns within a millisecond');
 ?>
 --FILE--
 <?php

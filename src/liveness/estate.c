@@ -6,8 +6,26 @@
 #include "src/run/failures.h"
 #include "src/store/lease.h"
 
-#define COLUMNS "job, announced, fingerprint, fair, held_until, batch, lease, newest, lock_until, stopping, host, pid, job_since, stack, memory"
-enum { JOB, ANNOUNCED, FINGERPRINT, FAIR, HELD_UNTIL, BATCH, LEASE, NEWEST, LOCK_UNTIL, STOPPING, HOST, PID, JOB_SINCE, STACK, MEMORY };
+#define COLUMNS                                                                                              \
+    "job, announced, fingerprint, fair, held_until, batch, lease, newest, lock_until, stopping, host, pid, " \
+    "job_since, stack, memory"
+enum {
+    JOB,
+    ANNOUNCED,
+    FINGERPRINT,
+    FAIR,
+    HELD_UNTIL,
+    BATCH,
+    LEASE,
+    NEWEST,
+    LOCK_UNTIL,
+    STOPPING,
+    HOST,
+    PID,
+    JOB_SINCE,
+    STACK,
+    MEMORY
+};
 
 typedef struct {
     const dc_owner *rescuer;
@@ -46,12 +64,14 @@ static dc_announcement name_item(const char *item, const char *fingerprint, bool
 
 static dc_status read_estate(estate *self)
 {
-    dc_status status = dc_db_select(self->db, &self->row, DC_BIND(self->owner), "SELECT " COLUMNS " FROM {drucron_owner} WHERE id = ?");
+    dc_status status = dc_db_select(self->db, &self->row, DC_BIND(self->owner),
+                                    "SELECT " COLUMNS " FROM {drucron_owner} WHERE id = ?");
     self->job = text(self, JOB);
     self->batch = dc_lease_is_id_list(text(self, BATCH)) ? text(self, BATCH) : NULL;
     self->announced = name_item(text(self, ANNOUNCED), text(self, FINGERPRINT), number(self, FAIR) != 0);
     self->announced.held_until = number(self, HELD_UNTIL);
-    self->recorded = dc_recorder_read(self->owner, self->rescuer->settings->site, &self->flight) != DC_SHARED_ABSENT;
+    self->recorded =
+        dc_recorder_read(self->owner, self->rescuer->settings->site, &self->flight) != DC_SHARED_ABSENT;
     if (self->flight.over_limit != 0) {
         dc_describe_overrun(self->error, self->job == NULL ? "" : self->job, self->flight.time_limit, true);
     } else {
@@ -69,10 +89,11 @@ static dc_status read_estate(estate *self)
 static dc_status guess_item(const estate *self, dc_announcement *culprit, bool *guessed)
 {
     dc_result rows;
-    dc_status status = dc_db_select(self->db, &rows, NULL,
-                                    "SELECT item_id, " DC_FINGERPRINT " FROM {queue} WHERE item_id IN (%s) "
-                                    "AND expire IN (0, %lld) AND created <= %lld ORDER BY created, item_id LIMIT 2",
-                                    self->batch, number(self, LEASE), number(self, NEWEST));
+    dc_status status =
+        dc_db_select(self->db, &rows, NULL,
+                     "SELECT item_id, " DC_FINGERPRINT " FROM {queue} WHERE item_id IN (%s) "
+                     "AND expire IN (0, %lld) AND created <= %lld ORDER BY created, item_id LIMIT 2",
+                     self->batch, number(self, LEASE), number(self, NEWEST));
     *culprit = name_item(dc_result_text(&rows, 0, 0), dc_result_text(&rows, 0, 1), false);
     *guessed = dc_result_rows(&rows) > 1;
     dc_result_free(&rows);
@@ -88,7 +109,8 @@ static dc_status charge_overrun(estate *self, dc_charge *charge, dc_record *reco
         charge->now = self->host->now(self->host);
         charge->lease = self->flight.lease;
         status = dc_failures_charge(self->db, settings, charge, false, record);
-        self->item_free_from = charge->now + DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
+        self->item_free_from =
+            charge->now + DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
     }
     return status == DC_OK ? dc_failures_charge_job(self->db, charge, DC_JOB_SUSPECT) : status;
 }
@@ -97,7 +119,8 @@ static void tell_host(const estate *self, const char *item)
 {
     const dc_flight *flight = &self->flight;
     bool has_stack = flight->stack[0] != '\0';
-    dc_time took = self->recorded ? flight->awake_at - flight->job_started_at : (self->last_beat - number(self, JOB_SINCE)) * DC_MS;
+    dc_time took = self->recorded ? flight->awake_at - flight->job_started_at
+                                  : (self->last_beat - number(self, JOB_SINCE)) * DC_MS;
     dc_death death = {.job = self->job,
                       .item = item,
                       .error = self->error,
@@ -118,7 +141,8 @@ static dc_status assign_blame(estate *self)
     if (self->job == NULL || number(self, PID) == 0 || (self->recorded && flight->in_call == 0)) {
         return DC_OK;
     }
-    dc_announcement culprit = self->recorded ? name_item(flight->item, flight->fingerprint, flight->fair != 0) : self->announced;
+    dc_announcement culprit =
+        self->recorded ? name_item(flight->item, flight->fingerprint, flight->fair != 0) : self->announced;
     dc_charge charge = {.job = self->job,
                         .item = culprit.item,
                         .fingerprint = culprit.fingerprint,
@@ -134,8 +158,9 @@ static dc_status assign_blame(estate *self)
     }
     dc_record record = {0};
     if (status == DC_OK) {
-        status = flight->over_limit != 0 ? charge_overrun(self, &charge, &record)
-                                         : dc_failures_charge_death(self->db, self->rescuer->settings, &charge, &record);
+        status = flight->over_limit != 0
+                     ? charge_overrun(self, &charge, &record)
+                     : dc_failures_charge_death(self->db, self->rescuer->settings, &charge, &record);
     }
     if (status != DC_OK) {
         return status;
@@ -146,11 +171,13 @@ static dc_status assign_blame(estate *self)
     }
     if ((aside || self->item_free_from > 0) && self->batch != NULL && dc_lease_is_id_list(culprit.item)) {
         /* Never the batch's own expiry, whose items are about to be freed. */
-        long long expire = aside ? DC_ASIDE_EXPIRE : self->item_free_from + (self->item_free_from == number(self, LEASE));
-        status = dc_db_execute(self->db, NULL, DC_BIND(culprit.fingerprint),
-                               "UPDATE {queue} SET expire = %lld WHERE item_id IN (%s) AND expire IN (0, %lld) "
-                               "AND " DC_FINGERPRINT " = ?",
-                               expire, culprit.item, number(self, LEASE));
+        long long expire =
+            aside ? DC_ASIDE_EXPIRE : self->item_free_from + (self->item_free_from == number(self, LEASE));
+        status =
+            dc_db_execute(self->db, NULL, DC_BIND(culprit.fingerprint),
+                          "UPDATE {queue} SET expire = %lld WHERE item_id IN (%s) AND expire IN (0, %lld) "
+                          "AND " DC_FINGERPRINT " = ?",
+                          expire, culprit.item, number(self, LEASE));
     }
     tell_host(self, culprit.item);
     return status;
@@ -168,9 +195,11 @@ static dc_status remove_row(const estate *self)
     return dc_db_execute(self->db, NULL, DC_BIND(self->owner), "DELETE FROM {drucron_owner} WHERE id = ?");
 }
 
-dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *owner, long long last_beat, bool with_blame)
+dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *owner,
+                           long long last_beat, bool with_blame)
 {
-    estate *self = &(estate){.rescuer = rescuer, .db = db, .host = host, .owner = owner, .last_beat = last_beat};
+    estate *self =
+        &(estate){.rescuer = rescuer, .db = db, .host = host, .owner = owner, .last_beat = last_beat};
     dc_status status = read_estate(self);
     if (status == DC_OK) {
         status = dc_host_lock_bequeath(db, number(self, LOCK_UNTIL));

@@ -10,15 +10,16 @@
 static dc_status write_claim(const dc_owner *owner, dc_db *db, bool held, dc_time until)
 {
     return dc_db_execute(db, NULL, DC_BIND(owner->id),
-                         "UPDATE {drucron_owner} SET cron_lock = %d, lock_until = %lld WHERE " DC_OWN_ROW, held,
-                         until / DC_MS);
+                         "UPDATE {drucron_owner} SET cron_lock = %d, lock_until = %lld WHERE " DC_OWN_ROW,
+                         held, until / DC_MS);
 }
 
 static dc_status find_cover(dc_db *db)
 {
     bool covered = false;
     dc_lock_holder inherited = {0};
-    dc_status status = dc_db_execute(db, &covered, NULL, "SELECT id FROM {drucron_owner} WHERE cron_lock = 1");
+    dc_status status =
+        dc_db_execute(db, &covered, NULL, "SELECT id FROM {drucron_owner} WHERE cron_lock = 1");
     if (status == DC_OK && !covered) {
         status = dc_lock_inspect(db, INHERITED_NAME, &inherited);
     }

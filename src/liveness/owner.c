@@ -49,12 +49,13 @@ dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db)
 static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, long long slot)
 {
     bool found = false;
-    dc_status status = dc_db_execute(
-        db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
-        "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
-        "job_since = {now}, since = {now}, item = NULL, announced = NULL, held_until = 0, stack = NULL, memory = NULL, "
-        "batch = NULL WHERE " DC_OWN_ROW "%s",
-        slot, run_lock_fence(owner));
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
+                      "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
+                      "job_since = {now}, since = {now}, item = NULL, announced = NULL, held_until = 0, "
+                      "stack = NULL, memory = NULL, "
+                      "batch = NULL WHERE " DC_OWN_ROW "%s",
+                      slot, run_lock_fence(owner));
     return lost_unless(status, found);
 }
 
@@ -90,9 +91,10 @@ dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, l
 dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db)
 {
     bool found = false;
-    dc_status status =
-        dc_db_execute(db, &found, DC_BIND(owner->id), "SELECT id FROM {drucron_owner} WHERE " DC_OWN_ROW " AND (job IS NULL OR slot IS NOT NULL)%s",
-                      run_lock_fence(owner));
+    dc_status status = dc_db_execute(db, &found, DC_BIND(owner->id),
+                                     "SELECT id FROM {drucron_owner} WHERE " DC_OWN_ROW
+                                     " AND (job IS NULL OR slot IS NOT NULL)%s",
+                                     run_lock_fence(owner));
     return lost_unless(status, found);
 }
 
@@ -116,10 +118,11 @@ dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_t
 dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcement *announcement)
 {
     bool found = false;
-    dc_status status = dc_db_execute(db, &found, DC_BIND(announcement->item, announcement->fingerprint, owner->id),
-                                     "UPDATE {drucron_owner} SET announced = NULLIF(?, ''), fingerprint = ?, fair = %d, "
-                                     "held_until = %lld, stack = NULL, memory = NULL WHERE " DC_OWN_ROW,
-                                     announcement->fair, announcement->held_until);
+    dc_status status =
+        dc_db_execute(db, &found, DC_BIND(announcement->item, announcement->fingerprint, owner->id),
+                      "UPDATE {drucron_owner} SET announced = NULLIF(?, ''), fingerprint = ?, fair = %d, "
+                      "held_until = %lld, stack = NULL, memory = NULL WHERE " DC_OWN_ROW,
+                      announcement->fair, announcement->held_until);
     return status == DC_DUPLICATE ? DC_BUSY : lost_unless(status, found);
 }
 

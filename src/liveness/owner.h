@@ -24,8 +24,8 @@ typedef struct {
     char id[DC_OWNER_SIZE];
     const dc_settings *settings;
     dc_lock_mode mode;
-    bool heartbeat; /* a thread beats, so silence means death */
-    bool uses_semaphore;   /* holds "cron" in the semaphore table */
+    bool heartbeat;      /* a thread beats, so silence means death */
+    bool uses_semaphore; /* holds "cron" in the semaphore table */
 } dc_owner;
 
 typedef struct {

@@ -19,8 +19,8 @@ enum {
     SURVEY_HEARTBEAT,
     SURVEY_RESCUER,
     SURVEY_STUCK,
-SURVEY_RUN_LOCK,
-SURVEY_JOB
+    SURVEY_RUN_LOCK,
+    SURVEY_JOB
 };
 
 typedef enum { ALIVE, SILENT, GONE } condition;
@@ -28,11 +28,12 @@ typedef enum { ALIVE, SILENT, GONE } condition;
 static dc_status survey(const rescue *self, dc_result *owners)
 {
     /* A beat from the future was written while the clock was wrong, and is as good as none. */
-    return dc_db_select(self->db, owners, NULL,
-                        "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
-                        "CASE WHEN {now} - since > %lld THEN 1 ELSE 0 END, run_lock, CASE WHEN slot IS NOT NULL THEN job END "
-                        "FROM {drucron_owner}",
-                        self->rescuer->settings->lock_timeout / DC_MS);
+    return dc_db_select(
+        self->db, owners, NULL,
+        "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
+        "CASE WHEN {now} - since > %lld THEN 1 ELSE 0 END, run_lock, CASE WHEN slot IS NOT NULL THEN job END "
+        "FROM {drucron_owner}",
+        self->rescuer->settings->lock_timeout / DC_MS);
 }
 
 static condition condition_of(const rescue *self, const dc_result *owners, size_t row)
@@ -71,7 +72,8 @@ static dc_status rescue_owner(const rescue *self, const dc_result *owners, size_
         return status;
     }
     ++*rescued;
-    return dc_estate_settle(self->rescuer, self->db, self->host, id, dc_result_number(owners, row, SURVEY_BEAT), !forced);
+    return dc_estate_settle(self->rescuer, self->db, self->host, id,
+                            dc_result_number(owners, row, SURVEY_BEAT), !forced);
 }
 
 /* A run that has not moved on for the lock's timeout loses the run's lock to the next. It keeps the slot of
@@ -83,16 +85,21 @@ static dc_status go_around(const rescue *self, const dc_result *owners, size_t r
     long long timeout = self->rescuer->settings->lock_timeout / DC_MS;
     dc_status status = DC_OK;
     if (self->rescuer->mode == DC_LOCK_EXCLUSIVE && dc_result_number(owners, row, SURVEY_RUN_LOCK) != 0) {
-        status = dc_db_execute(self->db, NULL, DC_BIND(id),
-                               "UPDATE {drucron_owner} SET run_lock = NULL, cron_lock = 0 WHERE id = ? AND {now} - since > %lld", timeout);
+        status = dc_db_execute(
+            self->db, NULL, DC_BIND(id),
+            "UPDATE {drucron_owner} SET run_lock = NULL, cron_lock = 0 WHERE id = ? AND {now} - since > %lld",
+            timeout);
     }
     if (status != DC_OK || job == NULL || strncmp(job, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) != 0) {
         return status;
     }
     dc_result hung;
-    status = dc_db_select(self->db, &hung, DC_BIND(job), "SELECT id FROM {drucron_owner} WHERE job = ? AND slot IS NULL AND pid > 0");
+    status = dc_db_select(self->db, &hung, DC_BIND(job),
+                          "SELECT id FROM {drucron_owner} WHERE job = ? AND slot IS NULL AND pid > 0");
     if (status == DC_OK && dc_result_rows(&hung) + 1 < DC_MOST_HUNG) {
-        status = dc_db_execute(self->db, NULL, DC_BIND(id), "UPDATE {drucron_owner} SET slot = NULL WHERE id = ? AND {now} - since > %lld", timeout);
+        status = dc_db_execute(self->db, NULL, DC_BIND(id),
+                               "UPDATE {drucron_owner} SET slot = NULL WHERE id = ? AND {now} - since > %lld",
+                               timeout);
     }
     dc_result_free(&hung);
     return status;
@@ -143,7 +150,8 @@ dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due)
     *due = false;
     for (size_t row = 0; row < dc_result_rows(&owners); row++) {
         /* A row without a beat only keeps an item whose backend is out of reach. */
-        *due |= dc_result_number(&owners, row, SURVEY_BEAT) != 0 && condition_of(&self, &owners, row) != ALIVE;
+        *due |=
+            dc_result_number(&owners, row, SURVEY_BEAT) != 0 && condition_of(&self, &owners, row) != ALIVE;
     }
     dc_result_free(&owners);
     return status;

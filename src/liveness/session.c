@@ -30,10 +30,11 @@ static dc_status keep_out_stock_cron(dc_session *session)
 dc_status dc_session_open(dc_session *session)
 {
     dc_owner *owner = &session->owner;
-    *owner = (dc_owner){.settings = &session->settings,
-                        .mode = session->mode,
-                        .heartbeat = session->options != NULL,
-                        .uses_semaphore = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
+    *owner =
+        (dc_owner){.settings = &session->settings,
+                   .mode = session->mode,
+                   .heartbeat = session->options != NULL,
+                   .uses_semaphore = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
     dc_recorder_new_owner(owner->id);
     session->lease.owner = owner->id;
     dc_recorder_open(&session->recorder, owner->id, session->settings.site);
@@ -54,7 +55,13 @@ dc_status dc_session_open(dc_session *session)
     if (status != DC_OK) {
         return status;
     }
-    session->watchdog = dc_watchdog_start(&(dc_watchdog_setup){.owner = owner, .options = session->options, .run_db = session->db, .recorder = &session->recorder, .host = session->host, .end_process = session->end_process, .context = session->context});
+    session->watchdog = dc_watchdog_start(&(dc_watchdog_setup){.owner = owner,
+                                                               .options = session->options,
+                                                               .run_db = session->db,
+                                                               .recorder = &session->recorder,
+                                                               .host = session->host,
+                                                               .end_process = session->end_process,
+                                                               .context = session->context});
     if (session->watchdog == NULL) {
         dc_format(session->db->error, sizeof session->db->error,
                   "The system refused to start the heartbeat thread");

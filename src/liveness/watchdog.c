@@ -11,6 +11,8 @@
 #define CLOCK_STEP (500 * DC_MS)
 /* PHP code answers a poke at once. Without an answer for this long, it is blocked in a call. */
 #define BLOCKED_AFTER (150 * DC_MS)
+/* The longest that an item holds up the rest of its batch. */
+#define CUT_AFTER DC_SECOND
 
 struct dc_watchdog {
     dc_watchdog_setup setup;
@@ -84,26 +86,25 @@ static dc_status renew_leases(dc_watchdog *watchdog, dc_db *db, const dc_vitals 
     return status;
 }
 
-/* An item that has outlasted the lock keeps its lease, but the rest of its batch goes to other processes. */
-static void cut_hung_batch(dc_watchdog *watchdog, dc_db *db)
+/* A slow item keeps its lease, but those behind it in its batch go to other processes. The vitals stay
+ * locked, so that the call cannot end and the batch change meanwhile. */
+static void cut_batch(dc_watchdog *watchdog, dc_db *db)
 {
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
-    bool hangs =
-        vitals->call_started != 0 && vitals->leased_at != 0 && !vitals->batch_cut &&
-        dc_monotonic() - vitals->call_started > watchdog->setup.owner->settings->lock_timeout * 9 / 10;
-    vitals->batch_cut |= hangs;
-    /* Those before it may be finished, and only wait to be deleted. */
-    long long item = strtoll(vitals->item, NULL, 10);
-    dc_sql kept = {0};
-    for (size_t i = 0; hangs && i < vitals->batch_size && vitals->batch[i] != item; i++) {
-        dc_sql_add(&kept, "%lld,", vitals->batch[i]);
+    dc_time patience = DC_MIN(CUT_AFTER, watchdog->setup.owner->settings->lock_timeout / 2);
+    if (vitals->call_started != 0 && vitals->leased_at != 0 && vitals->cut_at == 0 &&
+        dc_monotonic() - vitals->call_started > patience) {
+        long long item = strtoll(vitals->item, NULL, 10);
+        size_t kept = 1;
+        while (kept < vitals->batch_size && vitals->batch[kept - 1] != item) {
+            kept++;
+        }
+        if (kept >= vitals->batch_size || dc_lease_give_up(db, watchdog->setup.owner->id,
+                                                           vitals->batch + kept, vitals->batch_size - kept)) {
+            vitals->cut_at = kept;
+        }
     }
-    dc_sql_add(&kept, "%lld", item);
     dc_watchdog_unlock(watchdog);
-    if (hangs) {
-        (void)dc_lease_keep_only(db, watchdog->setup.owner->id, kept.text);
-    }
-    dc_sql_free(&kept);
 }
 
 /* Returns false when the database is out of reach. */
@@ -132,7 +133,7 @@ static bool keep_alive_on(dc_watchdog *watchdog, dc_db *db)
         watchdog->stack[0] = '\0';
     }
     if (renewed == DC_OK && beaten == DC_OK) {
-        cut_hung_batch(watchdog, db);
+        cut_batch(watchdog, db);
         watchdog->clock_difference = clock_difference;
     }
     return (renewed == DC_OK || renewed == DC_BUSY) && beaten == DC_OK;

@@ -18,7 +18,7 @@ typedef struct {
     dc_time end_at;         /* when it has had its limit and the grace too */
     dc_time moved_at;       /* when the run last came by between two hooks or items */
     bool row_has_stack;     /* the watchdog has written one there */
-    bool batch_cut;         /* it has given back the items behind one that hangs */
+    size_t cut_at;          /* from this place on it has given the batch back, during a slow item */
 
     dc_time confirmed_at; /* when the last successful beat was sent */
     bool lost;

@@ -87,7 +87,8 @@ void dc_exit_now(int code)
 
 void dc_close_all_on_exec(void)
 {
-    for (int descriptor = (int)DC_MIN(sysconf(_SC_OPEN_MAX), 4096); descriptor > STDERR_FILENO; descriptor--) {
+    for (int descriptor = (int)DC_MIN(sysconf(_SC_OPEN_MAX), 4096); descriptor > STDERR_FILENO;
+         descriptor--) {
         dc_close_on_exec(descriptor);
     }
 }
@@ -107,7 +108,8 @@ void dc_exec(char *const *arguments)
 bool dc_peek(void *to, const void *from, size_t size)
 {
 #ifdef __linux__
-    return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, &(struct iovec){(void *)from, size}, 1, 0) == (ssize_t)size;
+    return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, &(struct iovec){(void *)from, size}, 1,
+                            0) == (ssize_t)size;
 #else
     return false;
 #endif

@@ -11,7 +11,8 @@ static void call(dc_php_run *run, zend_object *object, const char *method, zval 
                  zval *arguments)
 {
     zend_object *exception = NULL;
-    if (dc_php_call_method(&run->guard, object, method, answer, count, arguments, &exception) == DC_PHP_THREW) {
+    if (dc_php_call_method(&run->guard, object, method, answer, count, arguments, &exception) ==
+        DC_PHP_THREW) {
         dc_php_throw_later(&run->guard, exception);
     }
 }
@@ -25,8 +26,8 @@ void dc_php_notice_ending(dc_php_run *run)
     note_ending(run);
 }
 
-void dc_php_ask(dc_php_run *run, zend_object *object, const char *lowercase_name, zval *answer, uint32_t count,
-                zval *arguments)
+void dc_php_ask(dc_php_run *run, zend_object *object, const char *lowercase_name, zval *answer,
+                uint32_t count, zval *arguments)
 {
     call(run, object, lowercase_name, answer, count, arguments);
     dc_php_notice_ending(run);

@@ -36,7 +36,8 @@ static bool peek_frame(const zend_execute_data *address, frame *found)
     char class[NAME_SIZE] = "";
     const zend_string *class_name = NULL;
     peek_string(function.common.function_name, name);
-    if (function.common.scope != NULL && dc_peek((void *)&class_name, (const void *)&function.common.scope->name, sizeof(void *))) {
+    if (function.common.scope != NULL &&
+        dc_peek((void *)&class_name, (const void *)&function.common.scope->name, sizeof(void *))) {
         peek_string(class_name, class);
     }
     const char *joint = class[0] == '\0' ? "" : Z_TYPE(data.This) == IS_OBJECT ? "->" : "::";
@@ -57,7 +58,8 @@ bool dc_php_peek_stack(dc_host *host, char stack[DC_STACK_SIZE])
     frame inner;
     frame outer;
     stack[0] = '\0';
-    if (!dc_peek((void *)&address, (const void *)((dc_php_run *)host)->current_frame, sizeof(void *)) || !peek_frame(address, &inner)) {
+    if (!dc_peek((void *)&address, (const void *)((dc_php_run *)host)->current_frame, sizeof(void *)) ||
+        !peek_frame(address, &inner)) {
         return false;
     }
     /* In the form of PHP's own traces: where it is, and then each function with the place of its call. */

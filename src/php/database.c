@@ -49,7 +49,9 @@ static dc_status status_of(dc_php_database *self, zend_object *exception)
         memmove(self->adapter.error, message, strlen(message) + 1);
     }
     dc_php_release(self->guard, exception);
-    return code == DC_CODE_DUPLICATE ? DC_DUPLICATE : code == DC_CODE_MISSING_TABLE ? DC_NO_TABLE : DC_DB_ERROR;
+    return code == DC_CODE_DUPLICATE       ? DC_DUPLICATE
+           : code == DC_CODE_MISSING_TABLE ? DC_NO_TABLE
+                                           : DC_DB_ERROR;
 }
 
 static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)

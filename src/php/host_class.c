@@ -79,7 +79,8 @@ ZEND_METHOD(Drucron_Host, giveBack)
 {
     zend_string *text = NULL;
     zend_long until = 0;
-    RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "SSSll", &text, &text, &text, &until, &until) == SUCCESS);
+    RETURN_BOOL(zend_parse_parameters(ZEND_NUM_ARGS(), "SSSll", &text, &text, &text, &until, &until) ==
+                SUCCESS);
 }
 
 ZEND_METHOD(Drucron_Host, rollBack)

@@ -178,5 +178,6 @@ dc_lock_mode dc_php_lock_mode(const zval *mode, dc_lock_mode otherwise)
     if (Z_OBJ_P(mode) == zend_enum_get_case_cstr(dc_ce.lock_mode, "Exclusive")) {
         return DC_LOCK_EXCLUSIVE;
     }
-    return Z_OBJ_P(mode) == zend_enum_get_case_cstr(dc_ce.lock_mode, "Shared") ? DC_LOCK_SHARED : DC_LOCK_NONE;
+    return Z_OBJ_P(mode) == zend_enum_get_case_cstr(dc_ce.lock_mode, "Shared") ? DC_LOCK_SHARED
+                                                                               : DC_LOCK_NONE;
 }

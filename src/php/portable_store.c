@@ -123,8 +123,8 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     dc_php_store *self = (dc_php_store *)store;
     dc_host *host = &self->run->host;
     long long lease = DC_MAX(LONG_LEASE, self->job->drain.options.lease);
-    dc_status status =
-        dc_session_announce(&self->run->run.worker.session, item, self->renewable ? host->now(host) + lease : 0);
+    dc_status status = dc_session_announce(&self->run->run.worker.session, item,
+                                           self->renewable ? host->now(host) + lease : 0);
     if (status != DC_OK || !self->renewable) {
         *gone = status == DC_BUSY;
         return *gone ? DC_OK : status;
@@ -165,7 +165,8 @@ static dc_status carry_out(dc_php_store *self, const dc_item *item)
     case DC_FATE_SET_ASIDE:
         return ask(self, "setaside", NULL, item->handle, -1);
     default:
-        return self->has_long_lease ? ask(self, "renew", NULL, item->handle, self->job->drain.options.lease) : DC_OK;
+        return self->has_long_lease ? ask(self, "renew", NULL, item->handle, self->job->drain.options.lease)
+                                    : DC_OK;
     }
 }
 

@@ -19,10 +19,14 @@ ZEND_METHOD(Drucron_Turn, await)
     dc_sheet *sheet = DRUCRON_G(sheet) = dc_sheet_take(descriptor);
     DRUCRON_G(parent_watch) = dc_parent_watch_start(server, ORPHAN_GRACE);
     if (sheet == NULL || DRUCRON_G(parent_watch) == NULL) {
-        zend_throw_exception(dc_ce.start_exception, sheet == NULL ? "The supervisor has another version of the extension: restart it" : "The system refused to start a thread", 0);
+        zend_throw_exception(dc_ce.start_exception,
+                             sheet == NULL ? "The supervisor has another version of the extension: restart it"
+                                           : "The system refused to start a thread",
+                             0);
         RETURN_THROWS();
     }
-    static const char *const tasks[] = {[DC_TASK_TURN] = "Job", [DC_TASK_SURVEY] = "Survey", [DC_TASK_FINISH] = "Finish"};
+    static const char *const tasks[] = {
+        [DC_TASK_TURN] = "Job", [DC_TASK_SURVEY] = "Survey", [DC_TASK_FINISH] = "Finish"};
     zval orders;
     ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
     object_init_ex(return_value, dc_ce.turn);

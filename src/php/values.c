@@ -146,14 +146,10 @@ static const struct {
     double least;
     double most;
 } ranges[] = {
-    {"lease", 1, 1e9},
-    {"concurrency", 1, 1000},
-    {"workers", 1, 1000},
-    {"lockTimeout", 1, INFINITY},
-    {"deadAfter", 1, 3600},
-    {"slowAfter", 0.05, INFINITY},
-    {"maxDeaths", 1, INFINITY},
-    {"requeueTries", 1, INFINITY},
+    {"lease", 1, 1e9},          {"concurrency", 1, 1000},
+    {"workers", 1, 1000},       {"lockTimeout", 1, INFINITY},
+    {"deadAfter", 1, 3600},     {"slowAfter", 0.05, INFINITY},
+    {"maxDeaths", 1, INFINITY}, {"requeueTries", 1, INFINITY},
 };
 
 static bool check_number(uint32_t argument, const char *name, double number)

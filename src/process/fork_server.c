@@ -65,9 +65,13 @@ dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_S
 
 bool dc_fork_server_fork(dc_fork_server *server, int sheet)
 {
-    descriptor_message control = {.header = {.cmsg_len = CMSG_LEN(sizeof sheet), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+    descriptor_message control = {
+        .header = {.cmsg_len = CMSG_LEN(sizeof sheet), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
     memcpy(CMSG_DATA(&control.header), &sheet, sizeof sheet);
-    struct msghdr message = {.msg_iov = &(struct iovec){&sheet, sizeof sheet}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &(struct iovec){&sheet, sizeof sheet},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
     return sendmsg(server->socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
 }
 
@@ -78,10 +82,12 @@ void dc_fork_server_kill(dc_fork_server *server, int sheet)
 
 dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, dc_ending *ending)
 {
-    if (poll(&(struct pollfd){.fd = server->socket, .events = POLLIN}, 1, (int)((DC_MAX(span, 0) + DC_MS - 1) / DC_MS)) <= 0) {
+    if (poll(&(struct pollfd){.fd = server->socket, .events = POLLIN}, 1,
+             (int)((DC_MAX(span, 0) + DC_MS - 1) / DC_MS)) <= 0) {
         return DC_SERVER_QUIET;
     }
-    return recv(server->socket, ending, sizeof *ending, 0) == sizeof *ending ? DC_SERVER_ENDING : DC_SERVER_GONE;
+    return recv(server->socket, ending, sizeof *ending, 0) == sizeof *ending ? DC_SERVER_ENDING
+                                                                             : DC_SERVER_GONE;
 }
 
 void dc_fork_server_stop(dc_fork_server *server)
@@ -108,7 +114,8 @@ static void reap(dc_id_map *children)
 {
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0; dc_id_map_set(children, pid, 0)) {
-        tell((dc_ending){(int)dc_id_map_get(children, pid), WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0});
+        tell((dc_ending){(int)dc_id_map_get(children, pid), WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                         WIFSIGNALED(status) ? WTERMSIG(status) : 0});
     }
 }
 
@@ -117,7 +124,10 @@ static int serve_request(dc_id_map *children)
 {
     int sheet = 0;
     descriptor_message control;
-    struct msghdr message = {.msg_iov = &(struct iovec){&sheet, sizeof sheet}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &(struct iovec){&sheet, sizeof sheet},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
     if (recvmsg(SERVER_SOCKET, &message, 0) != sizeof sheet) {
         /* The supervisor is gone. The children notice that their parent is, and stop. */
         _exit(0);
@@ -148,7 +158,8 @@ static int serve_request(dc_id_map *children)
 int dc_fork_server_serve(void)
 {
     int type = 0;
-    if (getsockopt(SERVER_SOCKET, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 || type != SOCK_SEQPACKET) {
+    if (getsockopt(SERVER_SOCKET, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) != 0 ||
+        type != SOCK_SEQPACKET) {
         return -1;
     }
     /* A terminal's signals reach the whole group, and it is for the supervisor to end the server. */
@@ -167,7 +178,9 @@ int dc_fork_server_serve(void)
     int descriptor = -1;
     while (descriptor < 0) {
         reap(&children);
-        descriptor = ppoll(&(struct pollfd){.fd = SERVER_SOCKET, .events = POLLIN}, 1, NULL, &usual) > 0 ? serve_request(&children) : -1;
+        descriptor = ppoll(&(struct pollfd){.fd = SERVER_SOCKET, .events = POLLIN}, 1, NULL, &usual) > 0
+                         ? serve_request(&children)
+                         : -1;
     }
     dc_id_map_free(&children);
     close(SERVER_SOCKET);

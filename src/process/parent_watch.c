@@ -36,7 +36,8 @@ static void watch_parent(void *argument)
 dc_parent_watch *dc_parent_watch_start(long long parent, dc_time grace)
 {
     dc_parent_watch *watch = dc_alloc(1, sizeof *watch);
-    *watch = (dc_parent_watch){.parent = parent, .grace = grace, .pid = dc_pid(), .monitor = dc_monitor_new()};
+    *watch =
+        (dc_parent_watch){.parent = parent, .grace = grace, .pid = dc_pid(), .monitor = dc_monitor_new()};
     watch->thread = dc_thread_start(watch_parent, watch);
     if (watch->thread == NULL) {
         dc_monitor_free(watch->monitor);

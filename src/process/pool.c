@@ -10,7 +10,8 @@ dc_child *dc_pool_add(dc_pool *pool)
     dc_child *child = dc_alloc(1, sizeof *child);
     child->sheet = dc_sheet_create(&child->descriptor);
     if (child->sheet == NULL) {
-        dc_format(pool->error, sizeof pool->error, "The system refused the memory to share with a job process");
+        dc_format(pool->error, sizeof pool->error,
+                  "The system refused the memory to share with a job process");
         free(child);
         return NULL;
     }
@@ -84,7 +85,9 @@ void dc_pool_listen(dc_pool *pool, dc_time span)
         dc_child *child = pool->children[i];
         child->ended |= child->server == NULL && !dc_sheet_is_held(child->descriptor);
         old_server_is_needed |= child->server == pool->old_server && !child->ended;
-        span = child->ended ? 0 : child->server != pool->server || child->server == NULL ? DC_MIN(span, LOOK_INTERVAL) : span;
+        span = child->ended                                             ? 0
+               : child->server != pool->server || child->server == NULL ? DC_MIN(span, LOOK_INTERVAL)
+                                                                        : span;
     }
     if (pool->server != NULL) {
         hear(pool, &pool->server, span);

@@ -27,13 +27,14 @@ dc_status dc_queue_poll_glance(dc_db *db, dc_scheduler *scheduler, long long uni
 {
     /* Both halves are ranges of the index on expire, so delayed items cost nothing. */
     dc_result rows;
-    dc_status status = dc_db_select(
-        db, &rows, NULL,
-        "SELECT name, COUNT(*), MAX(item_id) FROM ("
-        "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire = 0 ORDER BY item_id DESC LIMIT %d) f UNION ALL "
-        "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire > 0 AND expire < %lld ORDER BY expire DESC LIMIT %d) e"
-        ") c GROUP BY name",
-        WINDOW, unix_now, WINDOW);
+    dc_status status = dc_db_select(db, &rows, NULL,
+                                    "SELECT name, COUNT(*), MAX(item_id) FROM ("
+                                    "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire = 0 ORDER "
+                                    "BY item_id DESC LIMIT %d) f UNION ALL "
+                                    "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire > 0 AND "
+                                    "expire < %lld ORDER BY expire DESC LIMIT %d) e"
+                                    ") c GROUP BY name",
+                                    WINDOW, unix_now, WINDOW);
     long long seen = 0;
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
         seen += dc_result_number(&rows, row, 1);
@@ -71,7 +72,9 @@ dc_status dc_queue_poll_search(dc_db *db, dc_scheduler *scheduler, long long uni
             const char *name = watched_name(lane);
             if (name != NULL && lane->sight.waiting == 0 && lane->running == 0) {
                 /* The sum keeps the server off the index that all queues share. */
-                dc_sql_add(&sql, "%s (SELECT item_id FROM {queue} WHERE name = ? AND expire + 0 < %lld LIMIT 1)", count == 0 ? "SELECT" : ",", unix_now);
+                dc_sql_add(&sql,
+                           "%s (SELECT item_id FROM {queue} WHERE name = ? AND expire + 0 < %lld LIMIT 1)",
+                           count == 0 ? "SELECT" : ",", unix_now);
                 dc_sql_bind(&sql, name);
                 lanes[count++] = lane;
             }

@@ -19,7 +19,8 @@ static dc_sheet *map_sheet(int descriptor)
 dc_sheet *dc_sheet_create(int *descriptor)
 {
     *descriptor = memfd_create("drucron-turn", MFD_CLOEXEC);
-    dc_sheet *sheet = *descriptor >= 0 && ftruncate(*descriptor, sizeof *sheet) == 0 ? map_sheet(*descriptor) : NULL;
+    dc_sheet *sheet =
+        *descriptor >= 0 && ftruncate(*descriptor, sizeof *sheet) == 0 ? map_sheet(*descriptor) : NULL;
     if (sheet == NULL && *descriptor >= 0) {
         close(*descriptor);
     }
@@ -31,7 +32,9 @@ dc_sheet *dc_sheet_take(int descriptor)
     dc_close_on_exec(descriptor);
     /* The extension may have been upgraded since the supervisor started. */
     bool fits = lseek(descriptor, 0, SEEK_END) == sizeof(dc_sheet);
-    dc_sheet *sheet = fits && fcntl(descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 ? map_sheet(descriptor) : NULL;
+    dc_sheet *sheet = fits && fcntl(descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0
+                          ? map_sheet(descriptor)
+                          : NULL;
     if (sheet != NULL) {
         sheet->pid = dc_pid();
     }

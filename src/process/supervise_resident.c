@@ -21,7 +21,7 @@ typedef struct {
     dc_supervisor *supervisor;
     dc_db *db; /* waits out no outage */
 
-    dc_child *survey;  /* under way, or staying to count the queues that are not in the table */
+    dc_child *survey; /* under way, or staying to count the queues that are not in the table */
     bool survey_is_read;
     bool survey_rescues; /* a process has died, so turns wait until its items are free */
     dc_time survey_at;
@@ -67,7 +67,8 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
         dc_lane *lane = find_lane(scheduler, job->job.id, &from);
         lane = lane != NULL ? lane : dc_supervisor_add(self->supervisor, job);
         /* A turn that ended meanwhile knows better when the job is due. */
-        bool knows_better = lane->ready_at > taken_at && lane->plan.scheduled && lane->plan.due_at != DC_FOREVER;
+        bool knows_better =
+            lane->ready_at > taken_at && lane->plan.scheduled && lane->plan.due_at != DC_FOREVER;
         dc_time due_at = knows_better ? lane->plan.due_at : dc_supervisor_time_of(job->due);
         lane->plan = job->plan;
         lane->plan.due_at = due_at;
@@ -81,7 +82,8 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
         }
     }
     if (self->finish == NULL && scheduler->finish_at > dc_monotonic()) {
-        scheduler->finish_at = survey->finish_due < 0 ? DC_FOREVER : dc_supervisor_time_of(survey->finish_due);
+        scheduler->finish_at =
+            survey->finish_due < 0 ? DC_FOREVER : dc_supervisor_time_of(survey->finish_due);
     }
 }
 
@@ -94,7 +96,8 @@ static void read_survey(resident *self)
     self->survey_is_read = true;
     self->survey_rescues = false;
     self->paused = survey.paused;
-    self->survey_at = DC_MIN(self->survey_at, dc_monotonic() + (survey.paused ? PAUSED_SURVEY_LIFETIME : SURVEY_LIFETIME));
+    self->survey_at =
+        DC_MIN(self->survey_at, dc_monotonic() + (survey.paused ? PAUSED_SURVEY_LIFETIME : SURVEY_LIFETIME));
     self->glance_at = 0;
     if (!survey.paused) {
         adopt_jobs(self, &survey, self->survey->step.time);
@@ -195,7 +198,8 @@ static dc_status poll_queues(resident *self, dc_time now)
     if (status == DC_OK && !complete && now >= self->search_at) {
         status = dc_queue_poll_search(self->db, &supervisor->scheduler, unix_now);
         /* In 1% of the time at most. */
-        self->search_at = now + DC_MIN(DC_MAX(SEARCH_INTERVAL, 100 * (dc_monotonic() - now)), SURVEY_LIFETIME);
+        self->search_at =
+            now + DC_MIN(DC_MAX(SEARCH_INTERVAL, 100 * (dc_monotonic() - now)), SURVEY_LIFETIME);
     }
     return status;
 }
@@ -215,7 +219,8 @@ static void look(resident *self, dc_time now)
     self->glance_at = now + (cut_off || self->paused ? DC_SECOND : GLANCE_INTERVAL);
     if (cut_off != self->cut_off) {
         char text[DC_ERROR_SIZE];
-        dc_format(text, sizeof text, "The database does not answer, and is tried every second: %s", self->db->error);
+        dc_format(text, sizeof text, "The database does not answer, and is tried every second: %s",
+                  self->db->error);
         notice(self, cut_off ? text : "The database answers again.");
     }
     self->cut_off = cut_off;
@@ -226,13 +231,15 @@ static dc_time dispatch(resident *self)
 {
     dc_supervisor *supervisor = self->supervisor;
     while (!self->paused && !self->cut_off && !self->survey_rescues && !supervisor->session.host->ending) {
-        dc_step step = dc_scheduler_next(&supervisor->scheduler, dc_monotonic(), dc_supervisor_room(supervisor));
+        dc_step step =
+            dc_scheduler_next(&supervisor->scheduler, dc_monotonic(), dc_supervisor_room(supervisor));
         if (step.kind == DC_STEP_WAIT) {
             return step.time;
         }
         if (step.kind == DC_STEP_TURN) {
             (void)dc_supervisor_start(supervisor, DC_TASK_TURN, &step);
-        } else if (self->finish != NULL || (self->finish = dc_supervisor_start(supervisor, DC_TASK_FINISH, NULL)) == NULL) {
+        } else if (self->finish != NULL ||
+                   (self->finish = dc_supervisor_start(supervisor, DC_TASK_FINISH, NULL)) == NULL) {
             supervisor->scheduler.finish_at = dc_monotonic() + DC_SECOND;
         }
     }
@@ -242,8 +249,12 @@ static dc_time dispatch(resident *self)
 void dc_supervisor_work(dc_supervisor *supervisor)
 {
     dc_session *session = &supervisor->session;
-    supervisor->scheduler = (dc_scheduler){.settings = &session->settings, .resident = true, .longest_slice = DC_FOREVER, .finish_at = DC_FOREVER};
-    resident self = {.supervisor = supervisor, .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
+    supervisor->scheduler = (dc_scheduler){.settings = &session->settings,
+                                           .resident = true,
+                                           .longest_slice = DC_FOREVER,
+                                           .finish_at = DC_FOREVER};
+    resident self = {.supervisor = supervisor,
+                     .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
     while (!dc_stop_signalled() && !session->host->ending) {
@@ -253,7 +264,8 @@ void dc_supervisor_work(dc_supervisor *supervisor)
         dc_time wake_at = dispatch(&self);
         wake_at = DC_MIN(wake_at, self.glance_at);
         bool awaits_survey = self.survey != NULL && !self.survey_is_read;
-        dc_supervisor_listen(supervisor, DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
+        dc_supervisor_listen(supervisor,
+                             DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
     }
     if (dc_stop_signalled()) {
         notice(&self, "Stopping after the hooks and items in hand. A second signal stops them at once.");

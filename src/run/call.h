@@ -6,10 +6,10 @@
 
 /* Runs a hook, or with an item the worker. */
 dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, bool announce,
-                          dc_verdict *verdict);
+                      dc_verdict *verdict);
 /* Counts a failure, a death or an unreadable payload against the item, or with NULL the job. */
 dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict,
-                           dc_record *record);
+                        dc_record *record);
 
 /* Around host code that works for a job outside its calls, so that a death there makes the job a suspect. */
 void dc_call_enter_job_code(dc_session *session);

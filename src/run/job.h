@@ -41,9 +41,11 @@ typedef struct {
 static inline void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *result)
 {
     bool is_plain_end = result->stop == DC_STOP_EMPTY || result->stop == DC_STOP_BUDGET;
-    bool tells_more = result->started ? kind != DC_TURN_TRIAL || !is_plain_end : result->stop != DC_STOP_LOCKED;
+    bool tells_more =
+        result->started ? kind != DC_TURN_TRIAL || !is_plain_end : result->stop != DC_STOP_LOCKED;
     /* A death is what an operator needs to know, whatever came after. */
-    job->stop = job->stop == DC_STOP_NONE || (tells_more && job->stop != DC_STOP_DIED) ? result->stop : job->stop;
+    job->stop =
+        job->stop == DC_STOP_NONE || (tells_more && job->stop != DC_STOP_DIED) ? result->stop : job->stop;
     dc_counts_add(&job->counts, &result->counts);
     job->spent += result->took;
 }

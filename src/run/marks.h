@@ -1,4 +1,5 @@
-/* What the turns of a queue remember of single items: which to pass over, and how often each has asked again. */
+/* What the turns of a queue remember of single items: which to pass over, and how often each has asked again.
+ */
 #ifndef DRUCRON_MARKS_H
 #define DRUCRON_MARKS_H
 

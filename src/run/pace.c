@@ -4,12 +4,14 @@
 
 /* About what a new turn would cost. */
 #define LONGEST_SLEEP (50 * DC_MS)
-/* A slot counts from when it was free, if that is this recent, so that a turn's start does not lower the rate. */
+/* A slot counts from when it was free, if that is this recent, so that a turn's start does not lower the
+ * rate. */
 #define MOST_LATENESS (250 * DC_MS)
 
 static dc_status move_slot(dc_db *db, const char *job, long long from, long long to, bool *moved)
 {
-    return dc_db_execute(db, moved, DC_BIND(job), "UPDATE {drucron_pace} SET slot = %lld WHERE job = ? AND slot = %lld", to, from);
+    return dc_db_execute(db, moved, DC_BIND(job),
+                         "UPDATE {drucron_pace} SET slot = %lld WHERE job = ? AND slot = %lld", to, from);
 }
 
 dc_status dc_pace_take(dc_db *db, const char *job, dc_time interval, dc_time *wait, long long *slot)
@@ -23,12 +25,14 @@ dc_status dc_pace_take(dc_db *db, const char *job, dc_time interval, dc_time *wa
         dc_time now = dc_result_number(&row, 0, 1) * DC_MS;
         dc_result_free(&row);
         if (status == DC_OK && !exists) {
-            status = dc_db_execute(db, NULL, DC_BIND(job), "INSERT INTO {drucron_pace} (job, slot) VALUES (?, 0)");
+            status =
+                dc_db_execute(db, NULL, DC_BIND(job), "INSERT INTO {drucron_pace} (job, slot) VALUES (?, 0)");
             status = status == DC_DUPLICATE ? DC_OK : status;
             continue;
         }
         /* A slot further off than one interval is from a lower rate, or from a clock that was ahead. */
-        bool is_sound = free_at > now - DC_MIN(MOST_LATENESS, interval / 2) && free_at <= now + interval + 2 * LONGEST_SLEEP;
+        bool is_sound = free_at > now - DC_MIN(MOST_LATENESS, interval / 2) &&
+                        free_at <= now + interval + 2 * LONGEST_SLEEP;
         *slot = is_sound ? free_at : now;
         *wait = *slot - now > LONGEST_SLEEP ? *slot - now : 0;
         if (status != DC_OK || *wait > 0) {

@@ -1,4 +1,5 @@
-/* A queue's rate, over all hosts. drucron_pace has the time of its next free slot, by the database's clock. */
+/* A queue's rate, over all hosts. drucron_pace has the time of its next free slot, by the database's clock.
+ */
 #ifndef DRUCRON_PACE_H
 #define DRUCRON_PACE_H
 

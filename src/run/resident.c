@@ -6,7 +6,8 @@
 /* How long a queue keeps a process while others are free, and while none is. */
 #define LONG_SLICE (5 * DC_SECOND)
 #define SHORT_SLICE DC_SECOND
-/* How long a queue rests where core would leave it until the next run, and a slow hook holds up the finish. */
+/* How long a queue rests where core would leave it until the next run, and a slow hook holds up the finish.
+ */
 #define REST (60 * DC_SECOND)
 /* An item that has died twice waits this long, so that one bad moment does not set it aside. */
 #define SUSPECT_REST (10 * DC_SECOND)
@@ -62,7 +63,8 @@ static bool is_round_over(const dc_scheduler *scheduler, dc_time now)
 {
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         const dc_lane *lane = scheduler->lanes[i];
-        bool pending = lane->running > 0 ? now - lane->given_at < REST : ready_time(lane) <= now && lane->setbacks == 0;
+        bool pending =
+            lane->running > 0 ? now - lane->given_at < REST : ready_time(lane) <= now && lane->setbacks == 0;
         if (lane->plan.in_round && pending) {
             return false;
         }
@@ -90,7 +92,8 @@ static dc_turn_orders orders_for(dc_lane *lane, dc_time slice, dc_time now)
         orders.kind = outage->probes++ % 2 == 0 ? DC_TURN_PROBE_TAIL : DC_TURN_PROBE_HEAD;
         return orders;
     }
-    outage->limit = outage->ended_at != 0 && now - outage->ended_at < OUTAGE_MEMORY ? outage->limit : OUTAGE_STREAK;
+    outage->limit =
+        outage->ended_at != 0 && now - outage->ended_at < OUTAGE_MEMORY ? outage->limit : OUTAGE_STREAK;
     orders.streak_limit = DC_MAX(outage->limit - outage->streak, 1);
     return orders;
 }
@@ -121,7 +124,9 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
         dc_id_map_erase_value(&next->marks, DC_MARK_IDLE);
     }
     /* The last free process comes back soon, for whatever turns up meanwhile. */
-    return (dc_step){.kind = DC_STEP_TURN, .lane = next, .orders = orders_for(next, room > ready ? LONG_SLICE : SHORT_SLICE, now)};
+    return (dc_step){.kind = DC_STEP_TURN,
+                     .lane = next,
+                     .orders = orders_for(next, room > ready ? LONG_SLICE : SHORT_SLICE, now)};
 }
 
 /* A span that doubles with each setback. */
@@ -156,7 +161,7 @@ static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_tu
     case DC_STOP_DIED:
         /* A death in an item gets that item out of the way, so those behind it need not wait long. */
         return turn->orders.kind == DC_TURN_TRIAL ? 0
-               : result->in_item ? growing(50 * DC_MS, lane->setbacks, 2 * DC_SECOND)
+               : result->in_item                  ? growing(50 * DC_MS, lane->setbacks, 2 * DC_SECOND)
                                  : growing(DC_SECOND, lane->setbacks - (lane->setbacks > 0), REST);
     case DC_STOP_LOCKED:
     case DC_STOP_PAUSED:
@@ -181,7 +186,8 @@ static void note_items(dc_lane *lane, const dc_turn_result *result, dc_time now)
     lane->sight.stale_until = now + growing(DC_SECOND / 8, lane->setbacks, 4 * DC_SECOND);
 }
 
-void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result, dc_time now)
+void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result,
+                        dc_time now)
 {
     dc_lane *lane = turn->lane;
     bool died = result->stop == DC_STOP_DIED;

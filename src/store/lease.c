@@ -268,25 +268,39 @@ dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
     return status;
 }
 
-dc_status dc_lease_keep_only(dc_db *db, const char *owner, const char *kept)
+bool dc_lease_give_up(dc_db *db, const char *owner, const long long *items, size_t count)
 {
     dc_result row;
     dc_status status =
         dc_db_select(db, &row, DC_BIND(owner), "SELECT fence, batch FROM {drucron_owner} WHERE " DC_OWN_ROW);
+    dc_id_map unwanted = {0};
+    for (size_t i = 0; i < count; i++) {
+        dc_id_map_set(&unwanted, items[i], 1);
+    }
+    dc_sql freed = {0};
+    dc_sql kept = {0};
     const char *ids = dc_result_text(&row, 0, 1);
-    if (dc_lease_is_id_list(ids)) {
+    for (char *end = NULL; ids != NULL && *ids != '\0'; ids = end + (*end != '\0')) {
+        long long id = strtoll(ids, &end, 10);
+        dc_sql *list = dc_id_map_get(&unwanted, id) != 0 ? &freed : &kept;
+        dc_sql_add(list, "%s%lld", list->length > 0 ? "," : "", id);
+    }
+    if (freed.length > 0) {
         dc_sql sql = {0};
         begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
         dc_sql_add(&sql,
                    UPDATE_BY_ID
-                   " SET expire = 0 WHERE item_id IN (%s) AND item_id NOT IN (%s) AND expire = @lease; "
+                   " SET expire = 0 WHERE item_id IN (%s) AND expire = @lease; "
                    "UPDATE {drucron_owner} SET batch = '%s' WHERE id = ? AND @lease IS NOT NULL; COMMIT",
-                   ids, kept, kept);
+                   freed.text, dc_sql_text(&kept));
         dc_sql_bind(&sql, owner);
-        status = dc_db_run(db, &sql, NULL);
+        (void)dc_db_run(db, &sql, NULL);
     }
+    dc_sql_free(&freed);
+    dc_sql_free(&kept);
+    dc_id_map_free(&unwanted);
     dc_result_free(&row);
-    return status;
+    return status == DC_OK;
 }
 
 dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds)

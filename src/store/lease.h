@@ -30,8 +30,8 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
 long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch);
 /* Moves the expiry of whatever the owner holds. Any thread, on its own connection. */
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire);
-/* Releases all that the owner holds but a list of ids. Any thread. */
-dc_status dc_lease_keep_only(dc_db *db, const char *owner, const char *kept);
+/* Releases some items of the batch. False if it is certain that nothing was written. */
+bool dc_lease_give_up(dc_db *db, const char *owner, const long long *items, size_t count);
 dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds);
 /* Frees the queue's items whose lease or delay is over, except those of owners that still live. */
 dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now);

@@ -36,7 +36,7 @@ static void tell_watchdog(const dc_native_store *self, dc_time leased_at)
 {
     dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
     vitals->leased_at = leased_at;
-    vitals->batch_cut = false;
+    vitals->cut_at = 0;
     vitals->batch = self->ids;
     vitals->batch_size = self->id_count;
     vitals->lease = self->lease_seconds;
@@ -217,12 +217,11 @@ static dc_status settle(dc_store *store, dc_batch *batch)
     dc_native_store *self = (dc_native_store *)store;
     (void)confirm_sent(self, batch);
     bool delays = false;
-    dc_vitals vitals = dc_watchdog_read(self->watchdog);
+    size_t cut_at = dc_watchdog_read(self->watchdog).cut_at;
     for (size_t i = 0; i < batch->count; i++) {
         dc_item *item = &batch->items[i];
         /* What the watchdog has given back may be another's by now, even with the same expiry. */
-        if (vitals.batch_cut && dc_item_is_due(item) && item->fate != DC_FATE_DONE &&
-            strcmp(item->key, vitals.item) != 0) {
+        if (cut_at > 0 && i >= cut_at && dc_item_is_due(item)) {
             item->fate = DC_FATE_KEEP;
         }
         delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Browser;
 
+use Drucron\Tests\System\Support\Process;
 use Drucron\Tests\System\Support\Wait;
 use PHPUnit\Framework\Attributes\DataProvider;
 
@@ -104,7 +105,7 @@ final class WorkTest extends PageTestCase {
     $browser->visit(self::JOB);
     $browser->press('Run now');
     Wait::until(fn () => str_contains($browser->text(), 'It has been running for'), 'the page to follow');
-    $this->assertContains($this->deliveries(self::HOOK)[0]['pid'], self::descendants($supervisor->pid));
+    $this->assertContains($this->deliveries(self::HOOK)[0]['pid'], Process::descendants($supervisor->pid));
     $this->stage->cue('go');
     Wait::until(fn () => $browser->texts('#drucron-history .drucron-badge') === ['succeeded'], 'the history');
     $supervisor->signal(SIGTERM);

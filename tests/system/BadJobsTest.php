@@ -116,8 +116,9 @@ final class BadJobsTest extends JobCommandTestCase {
       $trigger === 'work' || $this->assertNotNull($this->site->cronLast());
     }
     $trigger === 'work' && $this->awaitEnd('a200', 'other');
-    $this->assertCount(201, $this->stage->ended('queue:'));
-    $this->assertCount(201, $this->stage->started('queue:'));
+    $all = [...array_column(self::items('a', 200), 'id'), 'other'];
+    $this->assertEqualsCanonicalizing($all, $this->stage->ended('queue:'));
+    $this->assertEqualsCanonicalizing($all, $this->stage->started('queue:'));
     $this->assertSame([], $this->site->sql('SELECT job FROM drucron_failure WHERE deaths > 0'));
   }
 

@@ -114,7 +114,7 @@ final class RunCommandsTest extends JobCommandTestCase {
       'php print "noise"',
       'php return Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()',
     ]);
-    $this->site->enqueue('a', ...self::items('a', 8, 'sleep 0.03'), ...self::items('pair', 2, 'wait go'));
+    $this->site->enqueue('a', ...self::items('pair', 2, 'wait go'), ...self::items('a', 8, 'sleep 0.03'));
     $this->site->enqueue('b', ['id' => 'crash', 'do' => 'kill']);
     $run = $this->command('run', '--workers=3', '--format=json');
     array_map($this->awaitStart(...), [self::HOOK, 'crash', 'pair1', 'pair2']);

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drucron\Tests\System;
 
 use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Process;
 use Drucron\Tests\System\Support\Wait;
 use Symfony\Component\Filesystem\Filesystem;
 
@@ -36,7 +37,7 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('a', ['id' => 'in hand', 'do' => 'wait stop']);
     $this->awaitStart('in hand');
     $this->awaitStart(self::LATE, count($this->deliveries(self::LATE)) + 1);
-    $workers = self::descendants($supervisor->pid);
+    $workers = Process::descendants($supervisor->pid);
     $supervisor->signal(SIGTERM);
     $this->awaitOutput($supervisor, 'Stopping');
     $this->stage->cue('stop');
@@ -114,7 +115,7 @@ final class SupervisorTest extends JobCommandTestCase {
       Wait::until(fn () => $this->stage->isCued('ended'), 'the shutdown function');
       unlink("{$this->stage->directory}/cue-ended");
       $this->assertSame([1, $value, $value, TRUE], current(array_slice($this->stage->notes(), -1)));
-      Wait::until(fn () => count(self::descendants($supervisor->pid)) === 1, 'the fork server to be alone');
+      Wait::until(fn () => count(Process::descendants($supervisor->pid)) === 1, 'the fork server to be alone');
     }
   }
 
@@ -184,6 +185,19 @@ final class SupervisorTest extends JobCommandTestCase {
   }
 
   /**
+   * The items that share a batch with a slow one go to another worker.
+   */
+  public function testSlowItemInBatch(): void {
+    $this->site->configure(jobs: [self::A => ['concurrency' => 2]]);
+    $this->site->enqueue('a', ...self::items('before', 40), ...self::items('slow', 1, 'wait go'), ...self::items('after', 40));
+    $this->command('work', '--no-hooks', '--workers=2');
+    $this->awaitEnd(...array_column(self::items('after', 40), 'id'));
+    $this->stage->cue('go');
+    Wait::until(fn () => $this->site->items('a') === [], 'an empty queue');
+    $this->assertCount(81, $this->stage->started());
+  }
+
+  /**
    * It pauses while the site is being worked on, and system.cron_last shows it.
    */
   public function testPauses(): void {
@@ -233,8 +247,8 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('b', ...$shared = self::items('b', 300, 'sleep 0.01'));
     $this->awaitStart('a20');
     $pid = $this->deliveries('a20')[0]['pid'];
-    $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, self::descendants($supervisor->pid), TRUE)));
-    $orphans = self::descendants($victim->pid);
+    $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, Process::descendants($supervisor->pid), TRUE)));
+    $orphans = Process::descendants($victim->pid);
     $victim->kill();
     Wait::until(fn () => !array_filter($orphans, self::isWorker(...)), 'the orphans to end');
 

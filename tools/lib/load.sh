@@ -4,11 +4,11 @@
 source "$TOOLS/lib/drupal.sh"
 source "$TOOLS/lib/process.sh"
 
-# start_load_site [DATABASE]: sets "site", with default durability, and removes it on exit.
+# start_load_site DATABASE: sets "site", with default durability, and removes it on exit.
 start_load_site() {
     site=$(mktemp -d /tmp/drucron-load.XXXXXX)
     trap 'stop_server "$site/redis.pid" TERM; [[ ! -e $site/env ]] || "$TOOLS/site" down "$site"; rm -rf "$site"' EXIT
-    "$TOOLS/site" up "$site" --db="${1:-mariadb}"
+    "$TOOLS/site" up "$site" --db="$1"
     cp "$TOOLS/lib/load/settings.php" "$site/web/sites/default/settings.load.php"
     echo "require __DIR__ . '/settings.load.php';" >>"$site/web/sites/default/settings.php"
     ln -s "$TOOLS/lib/load/drucron_load" "$site/web/modules/"

@@ -56,6 +56,9 @@ final class StatusReader {
    * The status now.
    */
   public function read(): Status {
+    if ($this->availability->isOutdated()) {
+      throw new \RuntimeException(Availability::OUTDATED);
+    }
     $this->notes->leave();
     $now = (int) $this->time->getCurrentTime();
     $processes = $this->processes->all();

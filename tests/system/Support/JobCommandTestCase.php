@@ -80,14 +80,6 @@ abstract class JobCommandTestCase extends SystemTestCase {
   }
 
   /**
-   * The pids of a process's children, and of theirs.
-   */
-  protected static function descendants(int $pid): array {
-    $children = array_map(intval(...), array_filter(explode(' ', (string) @file_get_contents("/proc/$pid/task/$pid/children"))));
-    return array_merge($children, ...array_map(self::descendants(...), $children));
-  }
-
-  /**
    * Whether a process is a live worker. A zombie has no command line.
    */
   protected static function isWorker(int $pid): bool {

@@ -71,6 +71,23 @@ final class Process {
   }
 
   /**
+   * The pids of a process's children, and of theirs.
+   */
+  public static function descendants(int $pid): array {
+    $children = array_map(intval(...), array_filter(explode(' ', (string) @file_get_contents("/proc/$pid/task/$pid/children"))));
+    return array_merge($children, ...array_map(self::descendants(...), $children));
+  }
+
+  /**
+   * Ends it and its descendants, which would otherwise finish their jobs.
+   */
+  public function killAll(): void {
+    $this->signal(SIGSTOP);
+    array_map(fn (int $pid) => posix_kill($pid, SIGKILL), $this->isRunning() ? self::descendants($this->pid) : []);
+    $this->kill();
+  }
+
+  /**
    * Waits for its end, and gives the exit status or 128 plus the signal.
    */
   public function wait(float $timeout = Wait::PATIENCE): int {

@@ -55,7 +55,7 @@ final class Site {
    * Kills what is still running.
    */
   public function stopProcesses(): void {
-    array_map(fn (Process $process) => $process->kill(), $this->processes);
+    array_map(fn (Process $process) => $process->killAll(), $this->processes);
     $this->processes = [];
   }
 

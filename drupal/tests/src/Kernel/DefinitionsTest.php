@@ -30,13 +30,14 @@ final class DefinitionsTest extends CronTestBase {
     $this->assertConfigSchemaByName('drucron.settings');
     $this->assertConfigSchemaByName('drucron.jobs');
     $class = new \ReflectionClass(Thresholds::class);
-    $names = array_keys($class->getConstant('DURATIONS') + $class->getConstant('COUNTS'));
-    $this->assertSame([], array_diff($names, array_keys($installed)));
+    $names = array_keys($class->getConstant('DURATIONS') + $class->getConstant('HEALTH_DURATIONS') + $class->getConstant('COUNTS'));
+    $this->assertSame([], array_diff($names, array_keys($installed + $this->config('drucron.health')->get())));
 
     $read = fn (): array => array_combine($names, array_map($thresholds->seconds(...), $names));
     $defaults = $read();
     $this->assertSame([], $thresholds->problems());
     $this->config('drucron.settings')->delete();
+    $this->config('drucron.health')->delete();
     $this->assertSame($defaults, $read(), "The code's defaults are those that are installed.");
     $this->assertTrue($thresholds->allowsNative());
     $shared = array_intersect_key(array_combine(

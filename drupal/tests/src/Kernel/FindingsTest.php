@@ -128,6 +128,7 @@ final class FindingsTest extends OperatorTestBase {
 
     $this->setQueues(['a' => ['cron' => ['time' => 1], 'broken' => TRUE]]);
     $this->config('drucron.jobs')->set('jobs.system_cron.schedule', '61 * * * *')->save();
+    $this->enqueue('a', 'x');
     $this->cron();
     $this->assertFindings('warning wrong-option', 'warning failing-job');
   }

@@ -8,7 +8,7 @@ use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\Triage;
-use Drupal\drucron_ui\PayloadPreview;
+use Drupal\drucron_ui\PayloadText;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 
@@ -64,7 +64,7 @@ final class OperatorCommandsTest extends OperatorTestBase {
       $this->assertSame(['x', 'healthy'], $this->stage->ended("queue:$name"));
       $this->assertSame(['other'], array_keys($this->items('c')));
       $this->assertSame(['queue:drucron_test:c'], $this->database->query('SELECT [job] FROM {drucron_failure}')->fetchCol());
-      $this->assertStringContainsString("Discarded 1 item of the queue $name.", $this->log());
+      $this->assertMatchesRegularExpression("/Discarded 1 item of the queue $name: \d+\./", $this->log());
     }
   }
 
@@ -109,7 +109,7 @@ final class OperatorCommandsTest extends OperatorTestBase {
     $items = \Drupal::service(ItemAccess::class)->of('drucron_test:a');
     $seen = $items->find([$id])[$id];
     \Drupal::queue('drucron_test:a')->claimItem(9999);
-    $this->assertFalse($items->delete($seen), 'It was claimed after it was looked at.');
+    $this->assertSame(0, $items->delete([$seen]), 'It was claimed after it was looked at.');
     $this->assertSame(1, \Drupal::service(Triage::class)->discard('drucron_test:b', [$id => '0'])->missing);
     $this->assertCount(1, $this->items('a'));
   }
@@ -160,20 +160,21 @@ final class OperatorCommandsTest extends OperatorTestBase {
    * A payload is cut by the database, and read without making an object.
    */
   public function testPayloadPreview(): void {
-    require_once dirname(__DIR__, 3) . '/modules/drucron_ui/src/PayloadPreview.php';
+    require_once dirname(__DIR__, 3) . '/modules/drucron_ui/src/PayloadText.php';
     $object = 'O:7:"Missing":2:{s:4:"' . "\0*\0" . 'a";i:1;s:1:"b";E:6:"Suit:X";}';
     $id = \Drupal::queue('drucron_test:a')->createItem("\0" . str_repeat('x', 2000000));
-    $head = \Drupal::service(ItemInspector::class)->table('drucron_test:a')->payloadHeads([$id], PayloadPreview::BYTES + 1)[$id];
-    $this->assertSame(PayloadPreview::BYTES + 1, strlen($head));
-    $this->assertMatchesRegularExpression('/^"\0x{988}…$/u', PayloadPreview::text($head));
+    $head = \Drupal::service(ItemInspector::class)->table('drucron_test:a')->payloadHeads([$id], PayloadText::LINE_BYTES + 1)[$id];
+    $this->assertSame(PayloadText::LINE_BYTES + 1, strlen($head));
+    $this->assertMatchesRegularExpression('/^"\0x{988}…$/u', PayloadText::line($head));
 
     spl_autoload_register(fn ($class) => in_array($class, ['Missing', 'Suit'], TRUE) && $this->fail("$class was loaded."));
-    $this->assertSame('Missing {a: 1, b: Suit:X}', PayloadPreview::text($object));
+    $this->assertSame('Missing {a: 1, b: Suit:X}', PayloadText::line($object));
     $array = serialize(['a' => [1.5, NULL], 'b' => FALSE, 'c' => '";}']);
-    $this->assertSame('[a: [0: 1.5, 1: null], b: false, c: "";}"]', PayloadPreview::text($array));
-    $this->assertSame('not serialized', PayloadPreview::text('not serialized'));
+    $this->assertSame('[a: [0: 1.5, 1: null], b: false, c: "";}"]', PayloadText::line($array));
+    $this->assertSame("[\n  a: [\n    0: 1\n  ]\n]", PayloadText::tree(serialize(['a' => [1]])));
+    $this->assertSame('not serialized', PayloadText::line('not serialized'));
     for ($length = 0; $length < strlen($object); $length++) {
-      $this->assertLessThanOrEqual($length + 2, strlen(PayloadPreview::text(substr($object, 0, $length))));
+      $this->assertLessThanOrEqual($length + 2, strlen(PayloadText::line(substr($object, 0, $length))));
     }
   }
 
