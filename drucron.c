@@ -66,6 +66,11 @@ static PHP_MINIT_FUNCTION(drucron)
 
 static PHP_MSHUTDOWN_FUNCTION(drucron)
 {
+    /* A job process's request is over. Unloading PHP would be a quarter of its life. */
+    if (DRUCRON_G(sheet) != NULL) {
+        (void)fflush(NULL);
+        dc_exit_now(DRUCRON_G(exit_status));
+    }
     dc_php_interrupt_shutdown();
     return SUCCESS;
 }
@@ -85,6 +90,7 @@ static ZEND_MODULE_POST_ZEND_DEACTIVATE_D(drucron)
 {
     char **successor = DRUCRON_G(successor);
     DRUCRON_G(successor) = NULL;
+    DRUCRON_G(exit_status) = EG(exit_status);
     if (successor != NULL && DRUCRON_G(successor_of) == dc_pid()) {
         char status[16];
         dc_format(status, sizeof status, "%d", EG(exit_status));

@@ -21,6 +21,11 @@ static void start_library(void)
     mysql_library_init(0, NULL, NULL);
 }
 
+void dc_mysql_start(void)
+{
+    dc_start_library_once(start_library);
+}
+
 static void set_text(MYSQL *handle, enum mysql_option option, const char *value)
 {
     if (value != NULL) {
@@ -109,7 +114,7 @@ static bool prepare_session(MYSQL *handle, const dc_mysql_options *options)
 
 MYSQL *dc_mysql_connect(const dc_mysql_options *options, unsigned timeout_seconds, bool *connected)
 {
-    dc_start_library_once(start_library);
+    dc_mysql_start();
     MYSQL *handle = mysql_init(NULL);
     if (handle == NULL) {
         abort();

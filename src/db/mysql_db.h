@@ -46,6 +46,8 @@ void dc_mysql_follow_up(dc_db *db);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);
 void dc_mysql_free(dc_db *db);
+/* Starts the client library, which the first connection would otherwise do. */
+void dc_mysql_start(void);
 /* For a thread of ours that used a connection and is about to end. */
 void dc_mysql_thread_end(void);
 

@@ -1,6 +1,7 @@
 /* Drucron\Turn: a job process's side of its sheet. */
 #include "src/php/values.h"
 
+#include "src/db/mysql_db.h"
 #include "src/process/fork_server.h"
 #include "src/process/parent_watch.h"
 #include "src/process/sheet.h"
@@ -12,6 +13,8 @@ ZEND_METHOD(Drucron_Turn, await)
 {
     ZEND_PARSE_PARAMETERS_NONE();
     long long server = dc_pid();
+    /* Once, and not in every process that is forked. */
+    dc_mysql_start();
     int descriptor = DRUCRON_G(run) == NULL && DRUCRON_G(parent_watch) == NULL ? dc_fork_server_serve() : -1;
     if (descriptor < 0) {
         RETURN_NULL();

@@ -3,9 +3,12 @@
  * It only has to be about right, since each turn asks again under its job's lock. */
 #include "src/run/policy.h"
 
-/* How long a queue keeps a process while others are free, and while none is. */
+/* How long a queue keeps a process as a rule, and when the process may soon be needed elsewhere. */
 #define LONG_SLICE (5 * DC_SECOND)
 #define SHORT_SLICE DC_SECOND
+/* From this many processes on, booting them would take a core, so they get core's usual cron time. */
+#define CROWD 16
+#define CROWD_SLICE (15 * DC_SECOND)
 /* How long a queue rests where core would leave it until the next run, and a slow hook holds up the finish.
  */
 #define REST (60 * DC_SECOND)
@@ -106,6 +109,7 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
     }
     dc_lane *next = NULL;
     long long ready = 0;
+    long long unserved = 0;
     dc_time wake_at = scheduler->finish_at > now ? scheduler->finish_at : DC_FOREVER;
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         dc_lane *lane = scheduler->lanes[i];
@@ -114,6 +118,7 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
             wake_at = DC_MIN(wake_at, ready_at);
         } else {
             ready++;
+            unserved += lane->running == 0;
             next = next == NULL || lane->given_at < next->given_at ? lane : next;
         }
     }
@@ -123,10 +128,12 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
     if (now >= next->marks_until) {
         dc_id_map_erase_value(&next->marks, DC_MARK_IDLE);
     }
-    /* The last free process comes back soon, for whatever turns up meanwhile. */
-    return (dc_step){.kind = DC_STEP_TURN,
-                     .lane = next,
-                     .orders = orders_for(next, room > ready ? LONG_SLICE : SHORT_SLICE, now)};
+    /* One process comes back soon, for whatever turns up meanwhile. All do while a job has none. */
+    bool has_brief_turn = scheduler->brief_turn_at != 0 && now - scheduler->brief_turn_at < SHORT_SLICE;
+    bool is_brief = room <= ready && (!has_brief_turn || unserved > (next->running == 0));
+    scheduler->brief_turn_at = is_brief ? now : scheduler->brief_turn_at;
+    dc_time slice = is_brief ? SHORT_SLICE : next->running >= CROWD ? CROWD_SLICE : LONG_SLICE;
+    return (dc_step){.kind = DC_STEP_TURN, .lane = next, .orders = orders_for(next, slice, now)};
 }
 
 /* A span that doubles with each setback. */
@@ -191,6 +198,7 @@ void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_t
 {
     dc_lane *lane = turn->lane;
     bool died = result->stop == DC_STOP_DIED;
+    scheduler->brief_turn_at = turn->time == scheduler->brief_turn_at ? 0 : scheduler->brief_turn_at;
     /* The item that a process dies in is counted as failed. */
     long long progress = died ? result->counts.succeeded : dc_counts_moved(&result->counts);
     if (turn->orders.kind == DC_TURN_TRIAL) {

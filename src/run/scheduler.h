@@ -100,6 +100,7 @@ typedef struct {
     bool has_given;         /* one run: however short its time limit, it gives one turn */
     bool finished;          /* one run: it is past its finish */
     bool cut_short;         /* one run: the time limit has kept a job from a turn */
+    dc_time brief_turn_at;  /* resident: when a turn with the short slice began; 0 once it has ended */
     dc_time hooks_ended_at; /* one run: when the last hook did */
 } dc_scheduler;
 

@@ -48,11 +48,15 @@ final class DefinitionsTest extends CronTestBase {
     $this->assertEquals(array_intersect_key($defaults, $shared), $shared, "The extension's defaults.");
 
     foreach (['soon', -1, '1e30', [], '1 month or so'] as $wrong) {
-      $this->override(array_fill_keys($names, $wrong));
+      foreach ($names as $name) {
+        $GLOBALS['config'][Thresholds::configOf($name)][$name] = $wrong;
+      }
+      \Drupal::configFactory()->reset();
       $this->assertSame($defaults, $read(), json_encode($wrong));
       $this->assertSame($names, array_keys($thresholds->problems()), json_encode($wrong));
     }
     $this->assertTrue($this->cron());
+    unset($GLOBALS['config']['drucron.health']);
 
     // The extension takes whatever the module does.
     foreach ([1 => 'least', 2 => 'most'] as $column => $end) {
