@@ -197,6 +197,23 @@ final class WorkTest extends PageTestCase {
   }
 
   /**
+   * The help page explains the words, and uninstalling warns first.
+   */
+  public function testHelpAndUninstall(): void {
+    $this->site->install('help');
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $this->site->enqueue('a', ...self::items('bad', 2, 'throw'));
+    $this->site->cron();
+    self::$browser->visit('/admin/help/drucron');
+    $this->assertShows('An item that is set aside is kept');
+
+    $chosen = 'Drupal::keyValueExpirable("modules_uninstall")->setWithExpire(1, ["drucron_ui", "drucron"], 60)';
+    $this->site->evaluate($chosen);
+    self::$browser->visit('/admin/modules/uninstall/confirm');
+    $this->assertShows('what is set aside runs again: 2 items.');
+  }
+
+  /**
    * Every page fits a phone, and every checkbox has its own id and label.
    */
   public function testPhoneAndScreenReader(): void {

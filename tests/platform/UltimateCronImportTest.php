@@ -117,6 +117,17 @@ final class UltimateCronImportTest extends JobCommandTestCase {
   }
 
   /**
+   * Tests that the delay between items becomes each queue's rate.
+   */
+  public function testItemDelay(): void {
+    $this->store(['ultimate_cron_queue_drucron_test__a' => self::rules('0 6 * * *')]);
+    $settings = ['queue' => ['enabled' => TRUE, 'delays' => ['item_delay' => 0.5]]];
+    $this->site->evaluate('Drupal::service("config.storage")->write("ultimate_cron.settings", $args[0])', $settings);
+    $this->import()->succeed();
+    $this->assertEquals(['queue:drucron_test:a' => ['schedule' => '0 6 * * *', 'rate' => '1/0.5s']], $this->options());
+  }
+
+  /**
    * Tests an export, which is all that is left once the module is uninstalled.
    */
   public function testExport(): void {

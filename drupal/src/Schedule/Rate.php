@@ -25,6 +25,9 @@ final class Rate {
     if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?items?)? ?(?:/|per\b|every\b|an?\b) ?(.+)$~D', $text, $parts)) {
       throw new InvalidValueException("\"$text\" is not a rate. Write it like 100/m, 2/s or 1/5s.");
     }
+    if (preg_match('/^[1-9]\d{0,2}\.\d{3}$/D', $parts[1])) {
+      throw new InvalidValueException("The dot in \"$parts[1]\" could mean decimals or thousands. Write 1.5/s or 1500/h.");
+    }
     $items = (float) str_replace([',', '_', ' '], '', $parts[1]);
     $seconds = Duration::seconds(ctype_alpha($parts[2][0]) ? "1 $parts[2]" : $parts[2]);
     if ($items <= 0 || $seconds / $items < 0.001 || $seconds / $items > 86400) {

@@ -27,7 +27,7 @@ final class LimitsTest extends TestCase {
       $this->assertSame(0.5, Rate::interval($typed), $typed);
     }
     $this->assertSame([0.0, 0.0], [Rate::interval(''), Rate::interval('None')]);
-    foreach (['100', '0/m', '1,5/s', '5000/s', '1/2d', '-1/s', '5/', '5/x'] as $typed) {
+    foreach (['100', '0/m', '1,5/s', '1.000/h', '5000/s', '1/2d', '-1/s', '5/', '5/x'] as $typed) {
       try {
         $this->fail("$typed gave " . Rate::interval($typed));
       }
