@@ -21,7 +21,8 @@ foreach (places() as $job => $options) {
     run_with($job, function () use ($descriptors, $sockets) {
         await(fn () => count(other_connections()) >= 2);
         lacks('/dev/shm/', $descriptors());
-        same($sockets, substr_count($descriptors(), 'socket:'));
+        // The heartbeat's socket is marked only once it has connected.
+        await(fn () => $sockets === substr_count($descriptors(), 'socket:'));
     }, $options, runner(deadAfter: 1));
     check_undisturbed();
 }
