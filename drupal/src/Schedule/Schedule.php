@@ -45,7 +45,7 @@ abstract class Schedule {
     if (preg_match('/^@?(hourly|daily|midnight|weekly|monthly|yearly|annually)$/D', $text, $alias)) {
       return new CrontabSchedule(self::ALIASES[$alias[1]], $zone, $spread);
     }
-    if (preg_match('/^(?:(?:daily|every day) )?(?:at )?(\d{1,2}):(\d\d) ?([ap]m)?$/D', $text, $time)) {
+    if (preg_match('/^(?:(?:daily|every day) )?(?:at )?(\d{1,2})(?::(\d\d)(?::00)?|(?= ?[ap]m)) ?([ap]m)?$/D', $text, $time)) {
       $hour = isset($time[3]) && $time[1] <= 12 ? (int) $time[1] % 12 + ($time[3] === 'pm' ? 12 : 0) : (int) $time[1];
       return new CrontabSchedule((int) $time[2] . " $hour * * *", $zone, $spread);
     }
