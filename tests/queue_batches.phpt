@@ -71,6 +71,19 @@ runner()->drain(new Queue('q', function ($number) use ($other) {
 same([range(1, 100), []], [take_notes(), queued()]);
 unset($other);
 
+start_case('a delete that meets a lost connection is sent on another');
+enqueue(range(1, 100));
+runner()->drain(new Queue('q', function ($number) {
+    if ($number === 50) {
+        await(fn () => queued()[0] === 50);
+        sql('KILL CONNECTION ' . min(other_connections()));
+    }
+    $number === 51 && await(fn () => queued()[0] === 51);
+    note($number);
+    usleep(1100);
+}, INF));
+same([range(1, 100), []], [take_notes(), queued()]);
+
 start_case('commitEach');
 enqueue(range(1, 200));
 runner()->drain(new Queue('q', fn ($number) => same($number, queued()[0]), INF, commitEach: true));

@@ -315,14 +315,27 @@ long long dc_mysql_answer(dc_db *db)
     return answer;
 }
 
-void dc_mysql_follow_up(dc_db *db)
+void dc_mysql_follow_up(dc_db *db, dc_db *spare)
 {
     mysql_link *link = ((mysql_db *)db)->link;
+    dc_sql orphan = {0};
     lock_link(link);
     if (link->sent.length > 0 && link->handle != NULL) {
         send_unanswered(link);
+    } else if (link->sent.length > 0) {
+        dc_sql_append(&orphan, link->sent.text, link->sent.length);
     }
     dc_monitor_unlock(link->monitor);
+    dc_result result = {0};
+    if (orphan.length > 0 && spare->run(spare, &orphan, &result) == DC_OK) {
+        lock_link(link);
+        if (strcmp(dc_sql_text(&link->sent), orphan.text) == 0) {
+            dc_sql_free(&link->sent);
+        }
+        dc_monitor_unlock(link->monitor);
+    }
+    dc_result_free(&result);
+    dc_sql_free(&orphan);
 }
 
 void dc_mysql_hang_up(dc_db *db)

@@ -41,8 +41,9 @@ dc_db *dc_mysql_borrow(dc_db *lender);
 bool dc_mysql_send(dc_db *db, dc_sql *sql);
 /* The rows that it matched, or -1 if it failed or its answer was lost. */
 long long dc_mysql_answer(dc_db *db);
-/* Sends it again if it has failed. For a second thread, while the first is busy with other things. */
-void dc_mysql_follow_up(dc_db *db);
+/* Sends it again if it has failed, on the spare if the connection is lost. For a second thread, while the
+ * first is busy with other things. */
+void dc_mysql_follow_up(dc_db *db, dc_db *spare);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);
 void dc_mysql_free(dc_db *db);

@@ -212,7 +212,7 @@ static void watch(void *argument)
         /* The delete of the item before a slow one must not wait for that one's end. */
         dc_time call_started = dc_watchdog_read(watchdog).call_started;
         if (setup->options != NULL && call_started != 0 && dc_monotonic() - call_started > TICK) {
-            dc_mysql_follow_up(watchdog->borrowed_db);
+            dc_mysql_follow_up(watchdog->borrowed_db, watchdog->own_db);
         }
     }
     if (setup->options != NULL) {

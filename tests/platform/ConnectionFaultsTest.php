@@ -42,6 +42,16 @@ final class ConnectionFaultsTest extends PlatformTestCase {
   }
 
   /**
+   * One connection that fails does not leave the run without the native store.
+   */
+  public function testFirstConnectionFails(): void {
+    $this->requireMysql();
+    $this->site->sql('CREATE OR REPLACE SEQUENCE tries START WITH 2');
+    $this->useDatabase(['init_commands' => ['first' => 'SET @quotient = EXP(IF(NEXTVAL(tries) = 1, 1000, 0))']]);
+    $this->assertCronUses('native', 'Drupal::database()->query("ALTER SEQUENCE tries RESTART WITH 1");');
+  }
+
+  /**
    * Tests that no item is charged for a server that has turned read-only.
    */
   public function testSwitchover(): void {

@@ -124,7 +124,7 @@ final class UltimateCronImportTest extends JobCommandTestCase {
     $settings = ['queue' => ['enabled' => TRUE, 'delays' => ['item_delay' => 0.5]]];
     $this->site->evaluate('Drupal::service("config.storage")->write("ultimate_cron.settings", $args[0])', $settings);
     $this->import()->succeed();
-    $this->assertEquals(['queue:drucron_test:a' => ['schedule' => '0 6 * * *', 'rate' => '1/0.5s']], $this->options());
+    $this->assertEquals(['queue:drucron_test:a' => ['order' => -10, 'schedule' => '0 6 * * *', 'rate' => '1/0.5s']], $this->options());
   }
 
   /**

@@ -38,6 +38,7 @@ final class NativeConnection {
   public function __construct(
     private readonly DrupalConnection $database,
     private readonly Thresholds $thresholds,
+    private readonly ConnectionKeeper $keeper,
   ) {}
 
   /**
@@ -73,15 +74,18 @@ final class NativeConnection {
   /**
    * Connects, or returns why it cannot.
    */
-  private function connect(): ?string {
+  private function connect(bool $isLastTry = FALSE): ?string {
+    // First, as it waits for a server that is restarting.
+    $expected = $this->keeper->persist(fn (): mixed => $this->database->query(self::IDENTITY)->fetchField());
     try {
       $connection = $this->fromOptions($this->database->getConnectionOptions());
       $identity = $connection->select(self::IDENTITY)[0][0];
     }
     catch (DatabaseException | \ValueError | \TypeError $e) {
-      return "The extension cannot connect to the database: {$e->getMessage()}.";
+      // One bad moment must not cost a whole run its heartbeat.
+      return $isLastTry ? "The extension cannot connect to the database: {$e->getMessage()}." : $this->connect(TRUE);
     }
-    if ($identity !== $this->database->query(self::IDENTITY)->fetchField()) {
+    if ($identity !== $expected) {
       return "The extension's connection reaches another server or database than Drupal's.";
     }
     $this->connection = $connection;

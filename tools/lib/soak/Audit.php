@@ -17,13 +17,13 @@ final class Audit {
   /**
    * The runs of each item and of the hook, in order, by name.
    *
-   * A run has its pid, its start, its end or NULL, and "after": the time of
+   * A run has its process, its start, its end or NULL, and "after": the time of
    * that process's line before, so the latest that it was checked at.
    */
   private array $runs = [];
 
   /**
-   * The faults done to each process, in order, by pid.
+   * The faults done to each process, in order, by Journal::identity().
    */
   private array $faultsOf = [];
 
@@ -34,24 +34,25 @@ final class Audit {
    *   Its file.
    * @param array $faults
    *   As Soak::$faults has them.
-   * @param array $stockPids
+   * @param array $stockProcesses
    *   The processes that a database's fault ends, as keys.
    */
-  public function __construct(string $journal, private readonly array $faults = [], private readonly array $stockPids = []) {
+  public function __construct(string $journal, private readonly array $faults = [], private readonly array $stockProcesses = []) {
     $open = $lastLine = [];
     foreach (is_file($journal) ? file($journal, FILE_IGNORE_NEW_LINES) : [] as $line) {
-      [$mark, $name, $pid, $time] = sscanf($line, '%s %s %d %d');
+      [$mark, $name, $process, $time] = sscanf($line, '%s %s %d %d');
       if ($mark === 'S') {
-        $open[$pid] = (object) ['pid' => $pid, 'after' => $lastLine[$pid] ?? 0, 'start' => $time, 'end' => NULL];
-        $this->runs[$name][] = $open[$pid];
+        $run = (object) ['process' => $process, 'after' => $lastLine[$process] ?? 0, 'start' => $time];
+        $run->end = NULL;
+        $this->runs[$name][] = $open[$process] = $run;
       }
       else {
-        $open[$pid]->end = $time;
+        $open[$process]->end = $time;
       }
-      $lastLine[$pid] = $time;
+      $lastLine[$process] = $time;
     }
     foreach ($faults as $fault) {
-      $this->faultsOf[$fault['pid'] ?? 0][] = $fault;
+      $this->faultsOf[$fault['process'] ?? 0][] = $fault;
     }
   }
 
@@ -86,7 +87,7 @@ final class Audit {
       $current = NULL;
       foreach (array_filter($runs, fn (object $run): bool => !$this->wasFrozen($run)) as $run) {
         if ($current !== NULL && $run->start < $this->endOf($current)) {
-          $overlaps[] = "$name in $current->pid and $run->pid";
+          $overlaps[] = "$name in $current->process and $run->process";
         }
         $current = $current === NULL || $this->endOf($run) > $this->endOf($current) ? $run : $current;
       }
@@ -114,18 +115,23 @@ final class Audit {
         $fault = $n < count($runs) - 1 || $this->wasFrozen($run) ? $this->faultAfter($run) : NULL;
         if ($fault !== NULL && $explained < count($runs) - 1) {
           $explained++;
-          $byFault["$run->pid at its {$fault['kind']} ({$fault['from']})"][$run->start] = ($run->end ?? $run->start) - $run->start;
+          $byFault["$run->process at its {$fault['kind']} ({$fault['from']})"][$run->start] = $run;
+          $run->fault = $fault;
         }
       }
       if ($explained < count($runs) - 1) {
-        $excess[] = "item $name in " . implode(', ', array_column($runs, 'pid'));
+        $excess[] = "item $name in " . implode(', ', array_column($runs, 'process'));
       }
     }
-    foreach ($byFault as $fault => $durations) {
-      ksort($durations);
+    foreach ($byFault as $fault => $runs) {
+      ksort($runs);
       // The last is the one in flight.
-      $finished = array_sum(array_slice($durations, 0, -1));
-      if ($finished >= self::REPEAT_BOUND) {
+      $runs = array_slice($runs, 0, -1);
+      $durations = array_map(fn (object $run): int => ($run->end ?? $run->start) - $run->start, $runs);
+      $finished = array_sum($durations);
+      // One delete covers a last item of any length, and under 1 ms before it.
+      $lostDelete = $runs && $this->lostConnectionSince($runs[0]) ? max($durations) + self::REPEAT_BOUND : 0;
+      if ($finished >= self::REPEAT_BOUND + $lostDelete) {
         $excess[] = sprintf('%.1f ms in process %s', $finished / 1e6, $fault);
       }
     }
@@ -145,7 +151,7 @@ final class Audit {
     foreach (array_diff_key($this->runs, ['hook' => 0]) as $runs) {
       $deaths = 0;
       foreach (array_slice($runs, 0, -1) as $index => $run) {
-        $death = $run->end === NULL && !isset($this->stockPids[$run->pid]) ? $this->deathOf($run->pid) : NULL;
+        $death = $run->end === NULL && !isset($this->stockProcesses[$run->process]) ? $this->deathOf($run->process) : NULL;
         if ($death !== NULL && $runs[$index + 1]->start > $death['from']) {
           $kind = ($deaths++ ? 'later ' : 'first ') . $death['kind'] . ($death['supervised'] ? ' under the supervisor' : '');
           $times[$kind][] = ($runs[$index + 1]->start - $death['from']) / 1e9;
@@ -157,24 +163,32 @@ final class Audit {
   }
 
   /**
+   * Whether connections were lost between a run and its process's fault.
+   */
+  private function lostConnectionSince(object $run): bool {
+    $isBetween = fn (array $fault): bool => $fault['until'] > $run->after && $fault['from'] < $run->fault['from'];
+    return (bool) array_filter($this->faultsOf[0] ?? [], $isBetween);
+  }
+
+  /**
    * The fault that ended a process, if one did.
    */
-  private function deathOf(int $pid): ?array {
-    return current(array_filter($this->faultsOf[$pid] ?? [], fn (array $fault): bool => $fault['kind'] !== 'freeze')) ?: NULL;
+  private function deathOf(int $process): ?array {
+    return current(array_filter($this->faultsOf[$process] ?? [], fn (array $fault): bool => $fault['kind'] !== 'freeze')) ?: NULL;
   }
 
   /**
    * When a run ended, by itself or with its process.
    */
   private function endOf(object $run): int {
-    return $run->end ?? $this->deathOf($run->pid)['from'] ?? $run->start;
+    return $run->end ?? $this->deathOf($run->process)['from'] ?? $run->start;
   }
 
   /**
    * Whether the process was frozen between its last check and the run's end.
    */
   private function wasFrozen(object $run): bool {
-    foreach ($this->faultsOf[$run->pid] ?? [] as $fault) {
+    foreach ($this->faultsOf[$run->process] ?? [] as $fault) {
       if ($fault['kind'] === 'freeze' && $fault['until'] > $run->after && $fault['from'] < $this->endOf($run)) {
         return TRUE;
       }
@@ -187,7 +201,7 @@ final class Audit {
    */
   private function faultAfter(object $run): ?array {
     foreach ($this->faults as $fault) {
-      $hits = $fault['pid'] === NULL ? isset($this->stockPids[$run->pid]) : $fault['pid'] === $run->pid;
+      $hits = $fault['process'] === NULL ? isset($this->stockProcesses[$run->process]) : $fault['process'] === $run->process;
       // A run that was frozen just before it started is the one in flight.
       $since = $fault['kind'] === 'freeze' && $fault['from'] < $run->start ? $run->after : $run->start;
       if ($hits && $fault['until'] + 50000000 * (int) ($fault['kind'] !== 'freeze') > $since) {

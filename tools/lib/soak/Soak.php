@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drucron\Tools;
 
+use Drupal\drucron_load\Journal;
 use Random\Engine\Mt19937;
 use Random\Randomizer;
 
@@ -40,16 +41,16 @@ final class Soak {
   ];
 
   /**
-   * What was done: the kind, the pid if it was to one, from and until when.
+   * What was done: the kind, the process if it was to one, from and until when.
    *
-   * @var list<array{kind: string, pid: ?int, from: int, until: int, supervised: bool}>
+   * @var list<array{kind: string, process: ?int, from: int, until: int, supervised: bool}>
    */
   public array $faults = [];
 
   /**
    * The processes that were stock consumers, as keys.
    */
-  public array $stockPids = [];
+  public array $stockProcesses = [];
 
   /**
    * How many items there have been. They are named by their number.
@@ -192,7 +193,7 @@ final class Soak {
     $lease = $this->onCore ? self::LEASE : 20;
     $process = $this->site->start(["{$this->site->dir}/script", __DIR__ . '/consumer.php', $kind, (string) $lease]);
     if ($kind === 'stock' || $kind === 'core') {
-      $this->stockPids[$process->pid] = TRUE;
+      $this->stockProcesses[Journal::identity($process->pid)] = TRUE;
     }
     return $process;
   }
@@ -204,6 +205,7 @@ final class Soak {
     $pid = in_array($kind, ['kill', 'lost host', 'freeze'], TRUE) ? $this->victim($kind === 'kill') : NULL;
     $supervisor = $this->consumers['supervisor'] ?? NULL;
     $supervised = $pid !== $supervisor?->pid && isset($supervisor?->tree()[$pid ?? 0]);
+    $process = $pid === NULL ? NULL : Journal::identity($pid);
     $from = hrtime(TRUE);
     match ($kind) {
       'kill' => posix_kill($pid, SIGKILL),
@@ -217,7 +219,7 @@ final class Soak {
       $this->frozen[$pid] = count($this->faults);
     }
     $until = hrtime(TRUE) + ($kind === 'freeze' ? (int) ($freezeSeconds * 1e9) : 0);
-    $this->faults[] = compact('kind', 'pid', 'from', 'until', 'supervised');
+    $this->faults[] = compact('kind', 'process', 'from', 'until', 'supervised');
   }
 
   /**

@@ -14,17 +14,15 @@ use Drucron\Tools\Soak;
 
 require __DIR__ . '/../load/Process.php';
 require __DIR__ . '/../load/Site.php';
+require __DIR__ . '/../load/drucron_load/src/Journal.php';
 require __DIR__ . '/Audit.php';
 require __DIR__ . '/Items.php';
 require __DIR__ . '/Soak.php';
 
 $options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
 foreach (array_diff(array_slice($argv, 1), ['--check', '--core']) as $argument) {
-  if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', strtolower(str_replace([
-    ',',
-    '_',
-    ' ',
-  ], '', $argument)), $match)) {
+  $word = strtolower(preg_replace('/[,_ ]/', '', $argument));
+  if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', $word, $match)) {
     fwrite(STDERR, "soak: '$argument' is not --core, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
     exit(2);
   }
@@ -41,7 +39,7 @@ putenv("DRUCRON_LOAD_JOURNAL=$journal");
 $soak = new Soak($site, $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE));
 $soak->run($options['items'], $options['faults']);
 
-$audit = new Audit($journal, $soak->faults, $soak->stockPids);
+$audit = new Audit($journal, $soak->faults, $soak->stockProcesses);
 $kinds = array_count_values(array_column($soak->faults, 'kind'));
 ksort($kinds);
 printf("On %s, seed %d, %d items, faults: %s\n", $options['on'], $options['seed'], $soak->created, urldecode(http_build_query($kinds, '', ', ')));
@@ -57,6 +55,9 @@ foreach ($findings as $what => $cases) {
 printf("%6d hook runs\n%6d repeats in all\n%6d items set aside after being hit again and again, and retried\n", $audit->runsOf('hook'), $audit->repeats(), $soak->setAside);
 foreach ($audit->recoveryTimes() as $kind => $times) {
   printf("%6d items in flight at a %s started again after %.1f s (median), %.1f s at most\n", count($times), $kind, $times[intdiv(count($times), 2)], end($times));
+}
+foreach ($items->names() ? $site->query('SELECT * FROM drucron_owner')->fetchAll(PDO::FETCH_ASSOC) : [] as $owner) {
+  echo 'Still there: ', json_encode($owner), "\n";
 }
 $failed = (bool) array_filter($findings);
 echo $failed ? "The audit FAILED.\n" : "The audit passed.\n";

@@ -17,16 +17,26 @@ final class Journal {
   }
 
   /**
-   * Sleeps, between two lines of "S|E NAME PID NANOSECONDS".
+   * A number for a process. A long soak test sees each pid many times.
+   */
+  public static function identity(int $pid): int {
+    // After the name, which may have spaces, the 20th field is its start.
+    $fields = explode(' ', substr((string) strrchr((string) @file_get_contents("/proc/$pid/stat"), ')'), 2));
+    return (int) ($fields[19] ?? 0) * 10 ** 7 + $pid;
+  }
+
+  /**
+   * Sleeps, between two lines of "S|E NAME PROCESS NANOSECONDS".
    */
   public static function work(string $name, int $microseconds): void {
-    static $file;
+    static $file, $process;
     $file ??= fopen((string) getenv('DRUCRON_LOAD_JOURNAL'), 'ae');
-    fwrite($file, "S $name " . getmypid() . ' ' . hrtime(TRUE) . "\n");
+    $process ??= self::identity(getmypid());
+    fwrite($file, "S $name $process " . hrtime(TRUE) . "\n");
     if ($microseconds > 0) {
       usleep($microseconds);
     }
-    fwrite($file, "E $name " . getmypid() . ' ' . hrtime(TRUE) . "\n");
+    fwrite($file, "E $name $process " . hrtime(TRUE) . "\n");
   }
 
 }
