@@ -9,6 +9,7 @@
 
 #ifdef __linux__
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -34,6 +35,13 @@ struct dc_fork_server {
     pid_t pid;
 };
 
+/* PHP loads extensions with RTLD_DEEPBIND. The name "environ" then means the C library's own variable,
+ * which stays empty where the program has a copy. */
+static char **environment(void)
+{
+    return *(char ***)dlsym(dlopen(NULL, RTLD_LAZY), "environ");
+}
+
 dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_SIZE])
 {
     int ends[2];
@@ -50,7 +58,7 @@ dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_S
     /* Whatever a job prints must not get into the supervisor's report. */
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
     pid_t pid = 0;
-    int failure = posix_spawn(&pid, command[0], &files, NULL, command, environ);
+    int failure = posix_spawn(&pid, command[0], &files, NULL, command, environment());
     posix_spawn_file_actions_destroy(&files);
     close(ends[1]);
     if (failure != 0) {

@@ -204,13 +204,11 @@ final class WorkTest extends PageTestCase {
     $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
     $this->site->enqueue('a', ...self::items('bad', 2, 'throw'));
     $this->site->cron();
-    self::$browser->visit('/admin/help/drucron');
-    $this->assertShows('An item that is set aside is kept');
+    $admin = $this->site->admin();
+    $this->assertStringContainsString('is kept, but not run again', (string) $admin->get('/admin/help/drucron')->getBody());
 
-    $chosen = 'Drupal::keyValueExpirable("modules_uninstall")->setWithExpire(1, ["drucron_ui", "drucron"], 60)';
-    $this->site->evaluate($chosen);
-    self::$browser->visit('/admin/modules/uninstall/confirm');
-    $this->assertShows('what is set aside runs again: 2 items.');
+    $this->site->evaluate('Drupal::keyValueExpirable("modules_uninstall")->setWithExpire(1, ["drucron_ui", "drucron"], 60)');
+    $this->assertStringContainsString('set aside runs again: 2 items.', (string) $admin->get('/admin/modules/uninstall/confirm')->getBody());
   }
 
   /**

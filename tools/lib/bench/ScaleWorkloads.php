@@ -16,7 +16,8 @@ final class ScaleWorkloads {
    */
   public function scale(): string {
     $tag = ['name' => 'drucron.job', 'method' => 'count', 'schedule' => '1s'];
-    $services = array_fill_keys(array_map(fn (int $n): string => "job$n", range(1, 300)), ['class' => 'ArrayObject', 'tags' => [$tag]]);
+    $ids = array_map(fn (int $n): string => "job$n", range(1, 300));
+    $services = array_fill_keys($ids, ['class' => 'ArrayObject', 'tags' => [$tag]]);
     file_put_contents($file = "{$this->site->dir}/jobs.yml", json_encode(['services' => $services]));
     $settings = "{$this->site->dir}/web/sites/default/settings.load.php";
     $usual = file_get_contents($settings);
@@ -34,7 +35,8 @@ final class ScaleWorkloads {
     $views = array_map(fn (string $view): float => $this->seconds("drucron:$view"), ['status', 'health', 'metrics']);
     file_put_contents($settings, $usual);
     $this->site->query('TRUNCATE queue');
-    return vsprintf('all delayed: core %.1f s, drucron %.1f s, %.1f s when it also samples the backlogs; status %.1f s, health %.1f s, metrics %.1f s', [...$runs, ...$views]);
+    $seconds = [...$runs, ...$views];
+    return vsprintf('all delayed: core %.1f s, drucron %.1f s, %.1f s when it also samples the backlogs; status %.1f s, health %.1f s, metrics %.1f s', $seconds);
   }
 
   /**

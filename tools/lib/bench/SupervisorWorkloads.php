@@ -82,6 +82,7 @@ final class SupervisorWorkloads {
     $this->cron->fill($url, 12000);
     $supervisor = $this->site->startCommand('drucron:work', '--workers=64');
     $connections = fn (): int => (int) $this->site->query("SHOW GLOBAL STATUS LIKE 'Threads_connected'")->fetch()[1];
+    $cost = '';
     $rates['drucron'] = $this->steadyRate('queue', 12000, function () use ($supervisor, $connections, &$cost): void {
       $cost = sprintf('%.0f MB and %d connections', $supervisor->megabytes(), $connections());
     });

@@ -29,7 +29,7 @@ while (TRUE) {
 
   $claimed = $committed = hrtime(TRUE);
   $finished = [];
-  foreach ($rows as $n => [$id, , $data]) {
+  foreach ($rows as $n => [0 => $id, 2 => $data]) {
     $worker->processItem(unserialize($data, ['allowed_classes' => FALSE]));
     $finished[] = $id;
     if (hrtime(TRUE) - $committed >= 1e6 || $n === count($rows) - 1) {
