@@ -7,9 +7,9 @@
 
 declare(strict_types=1);
 
-unset($databases['default']['default']['unix_socket']);
 $databases['default']['default'] = array_filter([
   'host' => '127.0.0.1',
   'port' => getenv('DRUCRON_LOAD_PORT') ?: parse_ini_file(dirname($app_root) . '/env')['DB_PORT'],
   'isolation_level' => getenv('DRUCRON_LOAD_ISOLATION'),
 ]) + $databases['default']['default'];
+unset($databases['default']['default']['unix_socket']);
