@@ -157,7 +157,7 @@ final class PagesTest extends PageTestCase {
 
     $this->stage->setHook(self::HOOK, 'wait ever');
     $cron = $this->site->startCron();
-    Wait::until(fn () => $this->site->value('SELECT stack FROM drucron_owner'), 'the stack');
+    Wait::until(fn () => str_contains($this->command('status')->succeed(), 'Script::idle'), 'the stack');
     $this->assertDiagnosis('hung-job', "Process $cron->pid on " . gethostname() . ' has been in ' . self::HOOK, "kill -9 $cron->pid", 'Script::idle');
 
     $cron->kill();

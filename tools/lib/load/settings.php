@@ -12,4 +12,5 @@ $databases['default']['default'] = array_filter([
   'port' => getenv('DRUCRON_LOAD_PORT') ?: parse_ini_file(dirname($app_root) . '/env')['DB_PORT'],
   'isolation_level' => getenv('DRUCRON_LOAD_ISOLATION'),
 ]) + $databases['default']['default'];
+// phpcs:ignore DrupalPractice.CodeAnalysis.VariableAnalysis.UndefinedUnsetVariable
 unset($databases['default']['default']['unix_socket']);
