@@ -72,7 +72,10 @@ want_group() {
         want_command redis-server redis-server
         want_php_extensions redis:redis
         ;;
-    galera) [[ -e /usr/lib/galera/libgalera_smm.so ]] || missing_packages+=(galera-4) ;;
+    galera)
+        [[ -e /usr/lib/galera/libgalera_smm.so ]] || missing_packages+=(galera-4)
+        want_command wsrep_sst_rsync mariadb-server
+        ;;
     mingw) want_command x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 ;;
     wine) want_command wine wine && want_command /usr/lib/wine/wine64 wine64 ;;
     dpkg-dev) want_command dpkg-shlibdeps dpkg-dev ;;
