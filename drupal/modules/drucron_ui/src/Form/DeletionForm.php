@@ -7,7 +7,10 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\ConfirmFormBase;
 use Drupal\Core\Form\FormStateInterface;
+use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\Url;
+use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Drupal\drucron\Triage\QueueFinder;
 use Drupal\drucron\Triage\TriageResult;
 use Drupal\drucron_ui\Cells;
@@ -28,6 +31,21 @@ abstract class DeletionForm extends ConfirmFormBase {
    * Knows which queues still have a page.
    */
   protected QueueFinder $finder;
+
+  /**
+   * How many items would be deleted.
+   */
+  abstract protected function itemCount(): int;
+
+  /**
+   * {@inheritdoc}
+   */
+  public function getQuestion(): TranslatableMarkup {
+    return $this->t('Delete @items of @queue for good?', [
+      '@items' => Words::items($this->itemCount()),
+      '@queue' => Text::visible($this->queue),
+    ]);
+  }
 
   /**
    * {@inheritdoc}

@@ -45,11 +45,8 @@ final class DiscardForm extends DeletionForm {
   /**
    * {@inheritdoc}
    */
-  public function getQuestion(): TranslatableMarkup {
-    return $this->t('Delete @items of @queue for good?', [
-      '@items' => Words::items(count($this->choices)),
-      '@queue' => Text::visible($this->queue),
-    ]);
+  protected function itemCount(): int {
+    return count($this->choices);
   }
 
   /**

@@ -7,8 +7,6 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\Form\FormStateInterface;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\TempStore\PrivateTempStoreFactory;
-use Drupal\drucron\Status\Words;
-use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Extent;
 use Drupal\drucron\Triage\QueueClearer;
 use Drupal\drucron\Triage\QueueFinder;
@@ -41,11 +39,8 @@ final class EmptyForm extends DeletionForm {
   /**
    * {@inheritdoc}
    */
-  public function getQuestion(): TranslatableMarkup {
-    return $this->t('Delete @items of @queue for good?', [
-      '@items' => Words::items($this->extent->total()),
-      '@queue' => Text::visible($this->queue),
-    ]);
+  protected function itemCount(): int {
+    return $this->extent->total();
   }
 
   /**
