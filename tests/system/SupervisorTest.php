@@ -195,6 +195,9 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->stage->cue('go');
     Wait::until(fn () => $this->site->items('a') === [], 'an empty queue');
     $this->assertCount(81, $this->stage->started());
+    $store = fn () => $this->site->value('SELECT store FROM drucron_history WHERE job = ?', self::A);
+    Wait::until($store, 'the history');
+    $this->assertSame($this->isNative() ? 'native' : 'portable', $store());
   }
 
   /**

@@ -45,7 +45,7 @@ final class BatchingTest extends CronTestBase {
    */
   protected function assertPostConditions(): void {
     parent::assertPostConditions();
-    $this->assertGreaterThan($this->isMysql() ? 4 : 0, $this->largestBatch);
+    $this->assertGreaterThan($this->isMysql() ? 20 : 0, $this->largestBatch);
   }
 
   /**
