@@ -6,8 +6,8 @@
 #define BATCH_WORK (150 * DC_MS)
 /* Work worth more than this is deleted before the next item starts, as in core. */
 #define COMMIT_WORK DC_MS
-/* A batch this old may have been cleared or released behind our back. Well under the shortest lease. */
-#define STALL (250 * DC_MS)
+/* The next batch is claimed when so much work is left of the one in hand, or one item. */
+#define LEAD (50 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
 #define CLAIM_ERROR_LIMIT 5
 /* The items with a record that a probe passes over in search of an untried one. */
@@ -65,20 +65,70 @@ static dc_status give_back(dc_drain *drain)
     return commit(drain);
 }
 
-static size_t next_batch_size(const dc_drain *drain)
+static bool goes_singly(const dc_drain *drain)
 {
-    const dc_hand *hand = &drain->hand;
-    bool singly = hand->disturbed || drain->options.careful_items > 0 || drain->options.paced ||
-                  drain->orders.kind != DC_TURN_PLAIN;
+    return drain->hand.disturbed || drain->options.careful_items > 0 || drain->options.paced ||
+           drain->orders.kind != DC_TURN_PLAIN;
+}
+
+/* From the batch that is ending: how large the next are, and whether they can be claimed ahead. */
+static void plan_batches(dc_drain *drain)
+{
+    dc_hand *hand = &drain->hand;
+    long long started = (long long)(hand->next - hand->first);
+    long long grown = 2 * (long long)hand->asked;
     long long size = 1;
-    if (hand->next > 0 && !singly) {
-        dc_time took = DC_MAX(now(drain) - hand->claimed_at, 1);
-        size = DC_MIN(BATCH_WORK * (long long)hand->next / took, 2 * (long long)hand->size);
+    hand->item_time = DC_FOREVER;
+    if (started > 0 && !goes_singly(drain)) {
+        dc_time took = DC_MAX(now(drain) - hand->begun_at, 1);
+        hand->item_time = took / started;
+        size = DC_MIN(DC_MIN(BATCH_WORK * started / took, grown), DC_BATCH_MAX);
     }
     if (drain->orders.item_limit > 0) {
         size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
     }
-    return (size_t)DC_MAX(DC_MIN(size, DC_BATCH_MAX), 1);
+    hand->size = (size_t)DC_MAX(size, 1);
+    /* While batches still grow, the queue may be a short one. */
+    hand->is_steady =
+        hand->item_time <= BATCH_WORK && size < grown && !hand->had_trouble && drain->orders.item_limit == 0;
+    hand->had_trouble = false;
+}
+
+static void claim_ahead_if_due(dc_drain *drain, dc_time time, dc_time deadline)
+{
+    dc_hand *hand = &drain->hand;
+    if (!hand->is_steady || hand->asked_ahead > 0 || hand->had_trouble || !hand->store->batched ||
+        goes_singly(drain) || drain->marks.of_item.count > 0) {
+        return;
+    }
+    dc_time work_left = (dc_time)(hand->batch.count - hand->next) * hand->item_time;
+    if (work_left <= DC_MAX(LEAD, hand->item_time) && time + work_left < deadline) {
+        hand->asked_ahead = hand->size;
+        hand->store->claim_ahead(hand->store, &hand->batch, hand->size, hand->item_time);
+    }
+}
+
+/* Goes on with the batch that was claimed ahead, if there is one. The last delete need not be answered for
+ * that. */
+static dc_status take_ahead(dc_drain *drain, bool *taken)
+{
+    dc_hand *hand = &drain->hand;
+    dc_batch *batch = &hand->batch;
+    bool must_commit = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        must_commit |= dc_item_is_due(&batch->items[i]) || batch->items[i].record != DC_RECORD_NONE;
+    }
+    dc_status status = must_commit ? commit(drain) : DC_OK;
+    dc_time age = 0;
+    size_t added = status == DC_OK ? hand->store->take_ahead(hand->store, batch, &age) : 0;
+    *taken = added > 0;
+    if (added == 0) {
+        return status;
+    }
+    hand->first = hand->next = batch->count - added;
+    hand->begun_at = now(drain);
+    hand->claimed_at = hand->begun_at - age;
+    return drain->env->recall(drain->context, &(dc_batch){batch->items + hand->first, added});
 }
 
 /* No item is left but those that were passed over. Some of them may have their turn now. */
@@ -106,7 +156,7 @@ static dc_status claim_batch(dc_drain *drain)
     dc_hand *hand = &drain->hand;
     hand->store->newest_first = drain->orders.kind == DC_TURN_PROBE_TAIL;
     dc_status status = hand->store->claim(hand->store, &hand->batch, hand->size, &drain->marks.of_item);
-    hand->claimed_at = now(drain);
+    hand->claimed_at = hand->begun_at = now(drain);
     if (status == DC_BACKEND_ERROR && ++hand->claim_errors < CLAIM_ERROR_LIMIT) {
         return DC_OK;
     }
@@ -122,12 +172,16 @@ static dc_status claim_batch(dc_drain *drain)
 static dc_status claim(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
-    hand->size = next_batch_size(drain);
-    dc_status status = give_back(drain);
-    if (status != DC_OK) {
+    plan_batches(drain);
+    bool taken = false;
+    dc_status status =
+        hand->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(drain, &taken) : DC_OK;
+    hand->asked = taken ? hand->asked_ahead : hand->size;
+    hand->asked_ahead = 0;
+    if (status != DC_OK || taken || (status = give_back(drain)) != DC_OK) {
         return status;
     }
-    hand->batch.count = hand->next = 0;
+    hand->batch.count = hand->first = hand->next = 0;
     hand->disturbed = false;
     if (drain->options.paced && !hand->has_slot) {
         status = drain->env->take_slot(drain->context, &drain->result.delay);
@@ -225,7 +279,8 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
 
 static dc_status use_portable_store(dc_drain *drain)
 {
-    drain->hand.batch.count = drain->hand.next = 0;
+    drain->hand.batch.count = drain->hand.first = drain->hand.next = 0;
+    drain->hand.asked_ahead = false;
     drain->hand.store = drain->portable;
     drain->used_portable = true;
     return drain->portable == NULL ? DC_BACKEND_ERROR : DC_OK;
@@ -324,6 +379,7 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
         (item->record != DC_RECORD_NONE || !dc_marks_mishap(&drain->marks, item->id))) {
         verdict.kind = DC_VERDICT_FAILURE;
     }
+    drain->hand.had_trouble |= verdict.kind != DC_VERDICT_SUCCESS;
     status = decide_fate(drain, item, &verdict);
     if (status == DC_ENDING) {
         return status;
@@ -380,14 +436,18 @@ static dc_status step(dc_drain *drain, dc_time deadline)
         return status;
     }
     bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
-    if (!usable || time - hand->claimed_at > STALL) {
+    if (!usable || time - hand->claimed_at > DC_STALL) {
         status = claim(drain);
         if (status != DC_OK || hand->batch.count == 0) {
             return status;
         }
         status = drain->env->proceed(drain->context);
     }
-    return status == DC_OK && *stop == DC_STOP_NONE ? work_next_item(drain) : status;
+    if (status != DC_OK || *stop != DC_STOP_NONE) {
+        return status;
+    }
+    claim_ahead_if_due(drain, time, deadline);
+    return work_next_item(drain);
 }
 
 dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
@@ -398,7 +458,7 @@ dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
     drain->orders = *orders;
     drain->result = (dc_turn_result){.started = true};
     drain->hand =
-        (dc_hand){.store = drain->native, .batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof(dc_item))};
+        (dc_hand){.store = drain->native, .batch.items = dc_resize(NULL, DC_HAND_MAX, sizeof(dc_item))};
 
     dc_time deadline = now(drain) + orders->slice;
     dc_status status = DC_OK;
@@ -438,6 +498,7 @@ dc_status dc_drain_wind_up(dc_drain *drain)
         }
         status = give_back(drain);
         dc_status reset = hand->store->reset(hand->store);
+        drain->unsettled |= hand->store->batched && reset != DC_OK;
         status = status == DC_OK ? reset : status;
     }
     free(hand->batch.items);

@@ -8,10 +8,12 @@
 #define UNKNOWN_VARIABLE 1193
 
 /* A blocked write gives way this soon and is retried, so that the heartbeat gets its turn at the
- * owner row. sql_mode is ours because string escaping depends on it. */
+ * owner row. sql_mode is ours because string escaping depends on it. MariaDB would turn a list of 1,000 ids
+ * into a join. */
 static const char session_setup[] = "SET NAMES utf8mb4, SESSION sql_mode = 'TRADITIONAL', autocommit = 1, "
                                     "innodb_lock_wait_timeout = 1, group_concat_max_len = 65535, "
-                                    "sql_safe_updates = 0, sql_big_selects = 1";
+                                    "sql_safe_updates = 0, sql_big_selects = 1"
+                                    "/*M!100318 , in_predicate_conversion_threshold = 0 */";
 
 /* A Galera node must catch up before each read and write, or it could show a live owner as silent. */
 static const char cluster_setup[] = "SET SESSION wsrep_sync_wait = 7";

@@ -280,6 +280,12 @@ dc_db *dc_mysql_borrow(dc_db *lender)
     return &self->db;
 }
 
+dc_db *dc_mysql_duplicate(dc_db *original)
+{
+    const mysql_link *link = ((mysql_db *)original)->link;
+    return dc_mysql_new(link->options, 0, link->timeout_seconds * DC_SECOND);
+}
+
 static void send_unanswered(mysql_link *link)
 {
     link->unanswered = link->handle != NULL &&
@@ -349,7 +355,7 @@ void dc_mysql_hang_up(dc_db *db)
 void dc_mysql_free(dc_db *db)
 {
     mysql_db *self = (mysql_db *)db;
-    if (!self->borrowed) {
+    if (self != NULL && !self->borrowed) {
         dc_mysql_hang_up(db);
         dc_sql_free(&self->link->sent);
         dc_monitor_free(self->link->monitor);

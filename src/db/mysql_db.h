@@ -36,6 +36,8 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
 /* The same connection for a second thread, which must free it first. It waits out no outage, and fails
  * while the lender has a transaction open. */
 dc_db *dc_mysql_borrow(dc_db *lender);
+/* A second connection to the same database, which waits out no outage. */
+dc_db *dc_mysql_duplicate(dc_db *original);
 /* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is
  * read before any other statement, so at most one is ever unanswered. */
 bool dc_mysql_send(dc_db *db, dc_sql *sql);
@@ -46,6 +48,7 @@ long long dc_mysql_answer(dc_db *db);
 void dc_mysql_follow_up(dc_db *db, dc_db *spare);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);
+/* Takes NULL too. */
 void dc_mysql_free(dc_db *db);
 /* Starts the client library, which the first connection would otherwise do. */
 void dc_mysql_start(void);

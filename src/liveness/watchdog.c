@@ -23,6 +23,7 @@ struct dc_watchdog {
     dc_db *borrowed_db;
     char problem[DC_ERROR_SIZE]; /* why it borrows; "" while it does not */
     bool told_of_stop;
+    dc_time cut_for;           /* the start of the call whose batch it has cut */
     dc_time peeked_for;        /* the poke whose stack it has looked for */
     char stack[DC_STACK_SIZE]; /* found, and yet to be written to the owner row */
     dc_time clock_difference;  /* wall less monotonic, when all was last up to date */
@@ -88,23 +89,28 @@ static dc_status renew_leases(dc_watchdog *watchdog, dc_db *db, const dc_vitals 
 
 /* A slow item keeps its lease, but those behind it in its batch go to other processes. The vitals stay
  * locked, so that the call cannot end and the batch change meanwhile. */
-static void cut_batch(dc_watchdog *watchdog, dc_db *db)
+static dc_status cut_batch(dc_watchdog *watchdog, dc_db *db)
 {
+    dc_status status = DC_OK;
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
     dc_time patience = DC_MIN(CUT_AFTER, watchdog->setup.owner->settings->lock_timeout / 2);
-    if (vitals->call_started != 0 && vitals->leased_at != 0 && vitals->cut_at == 0 &&
+    if (vitals->call_started != 0 && vitals->leased_at != 0 && vitals->call_started != watchdog->cut_for &&
         dc_monotonic() - vitals->call_started > patience) {
         long long item = strtoll(vitals->item, NULL, 10);
-        size_t kept = 1;
-        while (kept < vitals->batch_size && vitals->batch[kept - 1] != item) {
-            kept++;
+        vitals->cut_at = 1;
+        while (vitals->cut_at < vitals->batch_size && vitals->batch[vitals->cut_at - 1] != item) {
+            vitals->cut_at++;
         }
-        if (kept >= vitals->batch_size || dc_lease_give_up(db, watchdog->setup.owner->id,
-                                                           vitals->batch + kept, vitals->batch_size - kept)) {
-            vitals->cut_at = kept;
+        dc_id_map behind = {0};
+        for (size_t i = vitals->cut_at; i < vitals->batch_size; i++) {
+            dc_id_map_set(&behind, vitals->batch[i], 1);
         }
+        status = behind.count == 0 ? DC_OK : dc_lease_give_up(db, watchdog->setup.owner->id, &behind);
+        watchdog->cut_for = status == DC_OK ? vitals->call_started : 0;
+        dc_id_map_free(&behind);
     }
     dc_watchdog_unlock(watchdog);
+    return status;
 }
 
 /* Returns false when the database is out of reach. */
@@ -133,10 +139,10 @@ static bool keep_alive_on(dc_watchdog *watchdog, dc_db *db)
         watchdog->stack[0] = '\0';
     }
     if (renewed == DC_OK && beaten == DC_OK) {
-        cut_batch(watchdog, db);
         watchdog->clock_difference = clock_difference;
+        return cut_batch(watchdog, db) == DC_OK;
     }
-    return (renewed == DC_OK || renewed == DC_BUSY) && beaten == DC_OK;
+    return renewed == DC_BUSY && beaten == DC_OK;
 }
 
 static bool keep_alive(dc_watchdog *watchdog)

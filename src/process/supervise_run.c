@@ -42,8 +42,8 @@ static dc_status start_turn(dc_supervisor *self, const dc_step *turn)
     dc_status status = DC_OK;
     if (job->native && !turn->lane->plan.scheduled && turn->lane->plan.suspect_rank == 0 &&
         job->stop != DC_STOP_DIED) {
-        status = dc_native_store_look(self->session.db, dc_job_queue_name(job),
-                                      self->session.host->now(self->session.host), &look);
+        status = dc_scan_look(self->session.db, dc_job_queue_name(job),
+                              self->session.host->now(self->session.host), &look);
     }
     if (status == DC_OK && look.has_items) {
         (void)dc_supervisor_start(self, DC_TASK_TURN, turn);

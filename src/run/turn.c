@@ -214,7 +214,7 @@ static void equip(dc_worker *worker, dc_job *queue)
     store->watchdog = session->watchdog;
     store->lease = &session->lease;
     store->job = queue->id;
-    store->queue = dc_job_queue_name(queue);
+    store->scan.queue = dc_job_queue_name(queue);
     store->lease_seconds = queue->drain.options.lease;
 
     queue->drain.env = &drain_env;
@@ -233,9 +233,9 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     dc_look look = {.has_items = true};
     dc_status status =
         queue->native && !in_transaction(worker)
-            ? dc_native_store_look(worker->session.db, dc_job_queue_name(queue), host->now(host), &look)
+            ? dc_scan_look(worker->session.db, dc_job_queue_name(queue), host->now(host), &look)
             : DC_OK;
-    worker->store.sparse = look.sparse;
+    worker->store.scan.sparse = look.sparse;
     if (status != DC_OK || !look.has_items) {
         result->stop = status == DC_OK ? DC_STOP_EMPTY : DC_STOP_ERROR;
         return status;

@@ -3,6 +3,7 @@
 #include "src/store/id_set.h"
 #include "src/db/mysql_db.h"
 #include "src/liveness/owner.h"
+#include "src/os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,42 +17,88 @@
 #define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
 /* Room for a piece of a statement with a number or two in it. */
 #define PIECE 192
+#define LIST_SUM "COALESCE(CRC32(batch), 0)"
+/* The other threads change the list seldom, so that losing to them again and again means an error. */
+#define MOST_RACES 5
 
 bool dc_lease_is_id_list(const char *text)
 {
     return text != NULL && text[0] != '\0' && text[strspn(text, "0123456789,")] == '\0';
 }
 
-/* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the fence is shut. */
-static void begin_fenced(dc_sql *sql, const char *owner, const char *comparison, long long fence)
+static dc_id_map read_id_list(const char *text)
+{
+    dc_id_map ids = {0};
+    for (char *end = NULL; text != NULL && *text != '\0'; text = end + (*end != '\0')) {
+        dc_id_map_set(&ids, strtoll(text, &end, 10), 1);
+    }
+    return ids;
+}
+
+static void add_to_list(dc_sql *list, long long id)
+{
+    dc_sql_add(list, "%s%lld", list->length > 0 ? "," : "", id);
+}
+
+/* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the condition fails. */
+static void begin_fenced(dc_sql *sql, const char *owner, const char *condition)
 {
     dc_sql_add(sql,
                "START TRANSACTION; SELECT MAX(lease) INTO @lease FROM {drucron_owner} "
-               "WHERE " DC_OWN_ROW " AND fence %s %lld FOR UPDATE; ",
-               comparison, fence);
+               "WHERE " DC_OWN_ROW " AND %s FOR UPDATE; ",
+               condition);
     dc_sql_bind(sql, owner);
 }
 
-/* Ends the loop's script. The result is the lease and the batch, the same if it is sent again. */
-static dc_status commit_fenced(dc_db *db, dc_lease *lease, dc_sql *sql, dc_result *row)
+/* Starts the loop's next transaction. */
+static void begin_counted(dc_sql *sql, dc_lease *lease, bool needs_same_list)
 {
-    dc_sql_add(sql,
-               "fence = %lld WHERE id = ? AND @lease IS NOT NULL; "
-               "SELECT lease, batch FROM {drucron_owner} WHERE " DC_OWN_ROW "; COMMIT",
-               lease->fence);
+    char condition[PIECE];
+    dc_format(condition, sizeof condition, "fence < %lld AND (%d OR " LIST_SUM " = %lld)", ++lease->fence,
+              !needs_same_list, lease->list_sum);
+    begin_fenced(sql, lease->owner, condition);
+}
+
+enum { ROW_FENCE, ROW_LIST, ROW_LIST_SUM, ROW_LEASE, ROW_NEWEST };
+#define READ_ROW "SELECT fence, batch, " LIST_SUM ", lease, newest FROM {drucron_owner} WHERE " DC_OWN_ROW
+
+/* Starts another thread's transaction, which needs the row to be as it was read. */
+static void begin_if_unchanged(dc_sql *sql, const char *owner, const dc_result *row)
+{
+    char condition[PIECE];
+    dc_format(condition, sizeof condition, "fence = %lld AND " LIST_SUM " = %lld",
+              dc_result_number(row, 0, ROW_FENCE), dc_result_number(row, 0, ROW_LIST_SUM));
+    begin_fenced(sql, owner, condition);
+}
+
+/* Ends that one, whose last statement sets columns of the owner row. DC_BUSY if the row had changed. */
+static dc_status commit_if_unchanged(dc_db *db, const char *owner, dc_sql *sql)
+{
+    dc_sql_add(sql, " WHERE id = ? AND @lease IS NOT NULL; COMMIT");
+    dc_sql_bind(sql, owner);
+    dc_result result;
+    dc_status status = dc_db_run(db, sql, &result);
+    /* The locking read always matches one row, so any more were written. */
+    status = status == DC_OK && result.matched < 2 ? DC_BUSY : status;
+    dc_result_free(&result);
+    return status;
+}
+
+/* Ends the loop's script. The result is the owner row, the same if it is sent again. */
+static dc_status commit_counted(dc_db *db, dc_lease *lease, dc_sql *sql, dc_result *row)
+{
+    dc_sql_add(sql, "fence = %lld WHERE id = ? AND @lease IS NOT NULL; " READ_ROW "; COMMIT", lease->fence);
     dc_sql_bind(sql, lease->owner);
     dc_sql_bind(sql, lease->owner);
     dc_status status = dc_db_run(db, sql, row);
-    lease->expire = dc_result_number(row, 0, 0);
+    lease->expire = dc_result_number(row, 0, ROW_LEASE);
+    lease->list_sum = dc_result_number(row, 0, ROW_LIST_SUM);
     return status == DC_OK && dc_result_rows(row) == 0 ? DC_LOST : status;
 }
 
 static void keep_listed(dc_batch *batch, const char *ids)
 {
-    dc_id_map listed = {0};
-    for (char *end = NULL; ids != NULL && *ids != '\0'; ids = end + (*end != '\0')) {
-        dc_id_map_set(&listed, strtoll(ids, &end, 10), 1);
-    }
+    dc_id_map listed = read_id_list(ids);
     size_t kept = 0;
     for (size_t i = 0; i < batch->count; i++) {
         if (dc_id_map_get(&listed, batch->items[i].id) != 0) {
@@ -62,7 +109,7 @@ static void keep_listed(dc_batch *batch, const char *ids)
     dc_id_map_free(&listed);
 }
 
-dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire)
+dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_lease_terms *terms)
 {
     dc_id_set ids = {0};
     long long newest = 0;
@@ -70,30 +117,47 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long e
         dc_id_set_add(&ids, batch->items[i].id);
         newest = DC_MAX(newest, batch->items[i].created);
     }
-    char update[PIECE];
-    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
-
+    const dc_id_map *held = terms->adds_to;
+    long long list_sum = lease->list_sum;
     dc_sql sql = {0};
-    begin_fenced(&sql, lease->owner, "<", ++lease->fence);
+    begin_counted(&sql, lease, held != NULL);
+    if (held == NULL) {
+        dc_sql_add(&sql, "SET @lease = IF(@lease IS NULL, NULL, %lld); ",
+                   terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
+    }
     /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
     dc_sql_add(&sql, "SET @batch = NULL; ");
     dc_id_set_write(&ids, &sql,
                     "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
                     "FROM " BY_ID " WHERE",
                     "FOR UPDATE; SET @batch = NULLIF(@part, '')");
-    dc_id_set_write(&ids, &sql, update, "AND expire = 0 AND @lease IS NOT NULL");
-    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
-    dc_sql_add(&sql,
-               "SET @lease = IF(@batch IS NULL, NULL, @lease); "
-               "UPDATE {drucron_owner} SET batch = @batch, lease = %lld, newest = %lld, ",
-               expire, newest);
+    dc_id_set_write(&ids, &sql, UPDATE_BY_ID " SET expire = @lease WHERE",
+                    "AND expire = 0 AND @lease IS NOT NULL");
     dc_id_set_free(&ids);
+    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
+    dc_sql_add(&sql, "SET @lease = IF(@batch IS NULL, NULL, @lease); "
+                     "UPDATE {drucron_owner} SET batch = CONCAT('");
+    for (size_t i = 0; held != NULL && i < held->count; i++) {
+        dc_sql_add(&sql, "%lld,", held->entries[i].id);
+    }
+    dc_sql_add(&sql, "', @batch), lease = @lease, newest = GREATEST(%s, %lld), ",
+               held == NULL ? "0" : "newest", newest);
 
     dc_result row;
-    dc_status status = commit_fenced(db, lease, &sql, &row);
-    keep_listed(batch, dc_result_text(&row, 0, 1));
+    dc_status status = commit_counted(db, lease, &sql, &row);
+    if (status == DC_OK) {
+        keep_listed(batch, dc_result_text(&row, 0, ROW_LIST));
+    }
+    /* A further try must notice a changed list too. */
+    lease->list_sum = batch->count == 0 ? list_sum : lease->list_sum;
     dc_result_free(&row);
     return status;
+}
+
+dc_status dc_lease_shut_fence(dc_db *db, dc_lease *lease)
+{
+    return dc_db_execute(db, NULL, DC_BIND(lease->owner),
+                         "UPDATE {drucron_owner} SET fence = %lld WHERE " DC_OWN_ROW, ++lease->fence);
 }
 
 static long long expiry_for(const dc_item *item, long long now)
@@ -152,12 +216,28 @@ static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done)
     dc_sql_free(&fence);
 }
 
-static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch, dc_id_set *done,
-                               long long now)
+/* Collects the finished items whose fate is due, and returns how many fates are. */
+static long long collect_done(const dc_batch *batch, dc_id_set *done)
+{
+    long long due = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        due += dc_item_is_due(item);
+        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+            dc_id_set_add(done, item->id);
+        }
+    }
+    return due;
+}
+
+dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
 {
     dc_sql sql = {0};
-    begin_fenced(&sql, lease->owner, "<", ++lease->fence);
-    add_deletes(&sql, batch, done);
+    begin_counted(&sql, lease, false);
+    dc_id_set done = {0};
+    (void)collect_done(batch, &done);
+    add_deletes(&sql, batch, &done);
+    dc_id_set_free(&done);
     add_expiry_changes(&sql, batch, now);
 
     dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('");
@@ -171,12 +251,11 @@ static dc_status settle_fenced(dc_db *db, dc_lease *lease, const dc_batch *batch
     dc_sql_add(&sql, "', ''), ");
 
     dc_result row;
-    dc_status status = commit_fenced(db, lease, &sql, &row);
+    dc_status status = commit_counted(db, lease, &sql, &row);
     dc_result_free(&row);
     return status;
 }
 
-/* The usual case needs no lock on the owner row, as deleted ids can stay on its list. */
 static dc_sql delete_statement(const dc_lease *lease, dc_id_set *done)
 {
     char fence[PIECE];
@@ -187,20 +266,6 @@ static dc_sql delete_statement(const dc_lease *lease, dc_id_set *done)
     dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
     dc_sql_add(&sql, "%s", split ? "COMMIT" : "");
     return sql;
-}
-
-/* Collects the finished items whose fate is due, and returns how many fates are. */
-static long long collect_done(const dc_batch *batch, dc_id_set *done)
-{
-    long long due = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        const dc_item *item = &batch->items[i];
-        due += dc_item_is_due(item);
-        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
-            dc_id_set_add(done, item->id);
-        }
-    }
-    return due;
 }
 
 long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch)
@@ -216,25 +281,18 @@ long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch
     return sent ? due : 0;
 }
 
-static dc_status delete_finished(dc_db *db, const dc_lease *lease, dc_id_set *done, long long *deleted)
-{
-    dc_sql sql = delete_statement(lease, done);
-    dc_result result;
-    dc_status status = dc_db_run(db, &sql, &result);
-    *deleted = result.matched;
-    dc_result_free(&result);
-    return status;
-}
-
-dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
+dc_status dc_lease_delete_finished(dc_db *db, const dc_lease *lease, const dc_batch *batch, bool *is_all)
 {
     dc_id_set done = {0};
     long long due = collect_done(batch, &done);
-    long long deleted = 0;
-    dc_status status = due > 0 && done.count == due ? delete_finished(db, lease, &done, &deleted) : DC_OK;
-    if (status == DC_OK && deleted < due) {
-        status = settle_fenced(db, lease, batch, &done, now);
+    dc_result result = {0};
+    dc_status status = DC_OK;
+    if (due > 0 && done.count == due) {
+        dc_sql sql = delete_statement(lease, &done);
+        status = dc_db_run(db, &sql, &result);
     }
+    *is_all = result.matched == due;
+    dc_result_free(&result);
     dc_id_set_free(&done);
     return status;
 }
@@ -242,65 +300,63 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
 {
     dc_result row;
-    dc_status status = dc_db_select(db, &row, DC_BIND(owner),
-                                    "SELECT fence, batch, newest FROM {drucron_owner} WHERE " DC_OWN_ROW);
-    const char *ids = dc_result_text(&row, 0, 1);
+    dc_status status = dc_db_select(db, &row, DC_BIND(owner), READ_ROW);
+    const char *ids = dc_result_text(&row, 0, ROW_LIST);
     if (dc_lease_is_id_list(ids)) {
         /* Also takes back what was reset while the database was out of reach, but no newer item
          * that has the same id since the table was emptied. */
         dc_sql sql = {0};
-        begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
+        begin_if_unchanged(&sql, owner, &row);
         dc_sql_add(
             &sql,
             UPDATE_BY_ID
             " SET expire = %lld "
             "WHERE item_id IN (%s) AND expire IN (0, @lease) AND created <= %lld AND @lease IS NOT NULL; "
-            "UPDATE {drucron_owner} SET lease = %lld WHERE id = ? AND @lease IS NOT NULL; COMMIT",
-            expire, ids, dc_result_number(&row, 0, 2), expire);
-        dc_sql_bind(&sql, owner);
-        dc_result changed;
-        status = dc_db_run(db, &sql, &changed);
-        /* The locking read always matches a row. If no write did, the batch has changed since it was read. */
-        status = status == DC_OK && changed.matched < 2 ? DC_BUSY : status;
-        dc_result_free(&changed);
+            "UPDATE {drucron_owner} SET lease = %lld",
+            expire, ids, dc_result_number(&row, 0, ROW_NEWEST), expire);
+        status = commit_if_unchanged(db, owner, &sql);
     }
     dc_result_free(&row);
     return status;
 }
 
-bool dc_lease_give_up(dc_db *db, const char *owner, const long long *items, size_t count)
+static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *items)
 {
     dc_result row;
-    dc_status status =
-        dc_db_select(db, &row, DC_BIND(owner), "SELECT fence, batch FROM {drucron_owner} WHERE " DC_OWN_ROW);
-    dc_id_map unwanted = {0};
-    for (size_t i = 0; i < count; i++) {
-        dc_id_map_set(&unwanted, items[i], 1);
-    }
+    dc_status status = dc_db_select(db, &row, DC_BIND(owner), READ_ROW);
+    dc_id_map listed = read_id_list(dc_result_text(&row, 0, ROW_LIST));
     dc_sql freed = {0};
     dc_sql kept = {0};
-    const char *ids = dc_result_text(&row, 0, 1);
-    for (char *end = NULL; ids != NULL && *ids != '\0'; ids = end + (*end != '\0')) {
-        long long id = strtoll(ids, &end, 10);
-        dc_sql *list = dc_id_map_get(&unwanted, id) != 0 ? &freed : &kept;
-        dc_sql_add(list, "%s%lld", list->length > 0 ? "," : "", id);
+    for (size_t i = 0; i < listed.count; i++) {
+        long long id = listed.entries[i].id;
+        add_to_list(dc_id_map_get(items, id) != 0 ? &freed : &kept, id);
     }
     if (freed.length > 0) {
         dc_sql sql = {0};
-        begin_fenced(&sql, owner, "=", dc_result_number(&row, 0, 0));
+        begin_if_unchanged(&sql, owner, &row);
         dc_sql_add(&sql,
-                   UPDATE_BY_ID
-                   " SET expire = 0 WHERE item_id IN (%s) AND expire = @lease; "
-                   "UPDATE {drucron_owner} SET batch = '%s' WHERE id = ? AND @lease IS NOT NULL; COMMIT",
+                   UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire = @lease; "
+                                "UPDATE {drucron_owner} SET batch = NULLIF('%s', '')",
                    freed.text, dc_sql_text(&kept));
-        dc_sql_bind(&sql, owner);
-        (void)dc_db_run(db, &sql, NULL);
+        status = commit_if_unchanged(db, owner, &sql);
     }
     dc_sql_free(&freed);
     dc_sql_free(&kept);
-    dc_id_map_free(&unwanted);
+    dc_id_map_free(&listed);
     dc_result_free(&row);
-    return status == DC_OK;
+    return status;
+}
+
+dc_status dc_lease_give_up(dc_db *db, const char *owner, const dc_id_map *items)
+{
+    for (int races = 0; races < MOST_RACES; races++) {
+        dc_status status = try_to_give_up(db, owner, items);
+        if (status != DC_BUSY) {
+            return status;
+        }
+    }
+    dc_format(db->error, sizeof db->error, "The database reads another owner row than it writes");
+    return DC_DB_ERROR;
 }
 
 dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds)
@@ -324,7 +380,7 @@ dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job
         found = dc_result_rows(&rows);
         dc_sql ids = {0};
         for (size_t row = 0; row < found; row++) {
-            dc_sql_add(&ids, "%s%lld", row == 0 ? "" : ",", dc_result_number(&rows, row, 0));
+            add_to_list(&ids, dc_result_number(&rows, row, 0));
         }
         if (found > 0) {
             status = dc_db_execute(db, NULL, NULL,

@@ -18,20 +18,35 @@
 typedef struct {
     const char *owner;
     long long fence;
-    long long expire; /* as last seen; the heartbeat may have moved it on */
+    long long expire;   /* as last seen; the heartbeat may have moved it on */
+    long long list_sum; /* the checksum of the row's list, as last seen */
 } dc_lease;
 
-/* Leases those of the batch's items that are still free, and drops the others from it. */
-dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, long long expire);
+typedef struct {
+    /* For a new lease, which replaces the list. */
+    long long expire;
+    dc_time reckoned_at; /* monotonic; the expiry moves on by the time that passes before the claim is sent */
+    /* Or else the ids that stay on the list, whose expiry the new items get. Nothing is leased if another
+     * thread has changed the list. */
+    const dc_id_map *adds_to;
+} dc_lease_terms;
+
+/* Leases those of the batch's items that are still free, and drops the others from it. An error drops none.
+ */
+dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_lease_terms *terms);
+/* Makes sure that no transaction which is still on its way takes effect. */
+dc_status dc_lease_shut_fence(dc_db *db, dc_lease *lease);
 /* Carries out the fates that are due. Delays count from now, in Unix seconds. */
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now);
-/* If all that is due is to delete items, sends that without waiting, and returns how many they are; else 0.
- */
+/* The usual case of that, which needs no fence, as deleted ids can stay on the list. *is_all tells whether it
+ * has left nothing for dc_lease_settle(). */
+dc_status dc_lease_delete_finished(dc_db *db, const dc_lease *lease, const dc_batch *batch, bool *is_all);
+/* The same without waiting. Returns how many items it is sent for, or 0 if it cannot be. */
 long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch);
 /* Moves the expiry of whatever the owner holds. Any thread, on its own connection. */
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire);
-/* Releases some items of the batch. False if it is certain that nothing was written. */
-bool dc_lease_give_up(dc_db *db, const char *owner, const long long *items, size_t count);
+/* Releases those of some items that are on the list. Any thread. */
+dc_status dc_lease_give_up(dc_db *db, const char *owner, const dc_id_map *items);
 dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds);
 /* Frees the queue's items whose lease or delay is over, except those of owners that still live. */
 dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now);

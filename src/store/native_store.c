@@ -1,21 +1,12 @@
 #include "src/store/native_store.h"
 
-#include "src/os/os.h"
-
 #include <string.h>
 
-/* The payloads of a batch. A larger payload goes alone. */
-#define BATCH_BYTES ((size_t)4 << 20)
-
-/* Bounds on how far past the head of the queue a contested claim looks. */
-#define MOST_RIVALS 64
-#define LONGEST_STRIDE 16
-
-/* So many claimable rows, of all queues, are quicker to sort than a queue's delayed items are to walk past.
+/* Beside slower items, the run's connection is idle for long enough to claim ahead on it. */
+#define LEISURELY (10 * DC_MS)
+/* Items that are claimed ahead get the lease in hand, so a new one is taken before the heartbeat renews it.
  */
-#define FEW ((size_t)200)
-
-enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
+#define OLDEST_LEASE (2 * DC_SECOND)
 
 static long long host_now(const dc_native_store *self)
 {
@@ -32,143 +23,111 @@ static long long read_host_clock(dc_native_store *self)
     return now;
 }
 
-static void tell_watchdog(const dc_native_store *self, dc_time leased_at)
+/* Returns with the vitals locked. */
+static dc_vitals *show_batch_to_watchdog(dc_native_store *self, const dc_batch *batch)
 {
     dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
-    vitals->leased_at = leased_at;
-    vitals->cut_at = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        self->ids[i] = batch->items[i].id;
+    }
     vitals->batch = self->ids;
-    vitals->batch_size = self->id_count;
-    vitals->lease = self->lease_seconds;
-    vitals->clock_offset = self->clock_offset;
-    dc_watchdog_unlock(self->watchdog);
+    vitals->batch_size = batch->count;
+    vitals->cut_at = 0;
+    return vitals;
 }
 
-/* Reads on from the cursor, without locks. A payload over its share of the bytes is left for load(). */
-static dc_status scan(dc_native_store *self, size_t limit, size_t offset)
+/* Whether the batch has the expiry that it was claimed with, and the watchdog has given none of it back. */
+static bool is_as_claimed(const dc_native_store *self)
 {
-    dc_sql sql = {0};
-    dc_sql_add(&sql,
-               "SELECT item_id, created, " DC_FINGERPRINT
-               ", LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
-               "WHERE name = ? AND expire = 0",
-               BATCH_BYTES / limit,
-               self->lacks_index ? ""
-               : self->sparse    ? "FORCE INDEX (expire)"
-                                 : "FORCE INDEX (name_created)");
-    dc_sql_bind(&sql, self->queue);
-    const char *onward = self->store.newest_first ? "<" : ">";
-    const char *order = self->store.newest_first ? " DESC" : "";
-    if (self->has_cursor) {
-        dc_sql_add(&sql, " AND (created %s %lld OR (created = %lld AND item_id %s %lld))", onward,
-                   self->cursor_created, self->cursor_created, onward, self->cursor_id);
-    }
-    dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu OFFSET %zu", order, order, limit, offset);
-    dc_result_free(&self->rows);
-    return dc_db_run(self->db, &sql, &self->rows);
+    dc_vitals vitals = dc_watchdog_read(self->watchdog);
+    return vitals.leased_at == self->leased_at && vitals.cut_at == 0;
 }
 
-static void copy_key(char key[DC_KEY_SIZE], dc_cell cell)
+static dc_status drop_ahead(dc_native_store *self)
 {
-    memcpy(key, cell.bytes, DC_MIN(cell.size, DC_KEY_SIZE - 1));
-}
-
-/* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
-static void select_items(dc_native_store *self, dc_batch *batch, const dc_id_map *marks, bool move_cursor)
-{
-    const dc_result *rows = &self->rows;
-    size_t bytes = 0;
-    self->largest_payload = 0;
-    for (size_t row = 0; row < dc_result_rows(rows); row++) {
-        long long id = dc_result_number(rows, row, COLUMN_ID);
-        size_t size = (size_t)dc_result_number(rows, row, COLUMN_SIZE);
-        if (batch->count > 0 && bytes + size > BATCH_BYTES) {
-            self->largest_payload = DC_MAX(self->largest_payload, size);
-            return;
-        }
-        if (move_cursor) {
-            self->has_cursor = true;
-            self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
-            self->cursor_id = id;
-        }
-        if (dc_id_map_get(marks, id) < 0) {
-            continue;
-        }
-        bytes += size;
-        self->largest_payload = DC_MAX(self->largest_payload, size);
-        dc_item *item = &batch->items[batch->count++];
-        *item = (dc_item){.id = id,
-                          .data = size == 0 ? "" : dc_result_text(rows, row, COLUMN_DATA),
-                          .size = size,
-                          .created = dc_result_number(rows, row, COLUMN_CREATED)};
-        copy_key(item->key, dc_result_cell(rows, row, COLUMN_ID));
-        copy_key(item->fingerprint, dc_result_cell(rows, row, COLUMN_FINGERPRINT));
-    }
-}
-
-/* Processes that all go for the head of the queue wait for each other's commits, one by one. After
- * losing a claim, each looks a random way further on. */
-static size_t pick_offset(const dc_native_store *self, size_t limit)
-{
-    unsigned char chance = 0;
-    if (self->rivals == 0 || !dc_random(&chance, 1)) {
-        return 0;
-    }
-    return chance % (self->rivals + 1) * DC_MIN(limit, LONGEST_STRIDE);
-}
-
-static dc_status lease_batch(dc_native_store *self, dc_batch *batch)
-{
-    size_t wanted = batch->count;
-    dc_time sent = dc_monotonic();
-    dc_status status =
-        dc_lease_take(self->db, self->lease, batch, read_host_clock(self) + self->lease_seconds);
-    for (self->id_count = 0; self->id_count < batch->count; self->id_count++) {
-        self->ids[self->id_count] = batch->items[self->id_count].id;
-    }
-    self->claimed_at = sent;
-    tell_watchdog(self, sent);
-    self->rivals =
-        batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
-    return status;
+    return dc_ahead_drop(&self->ahead, self->db, self->lease);
 }
 
 static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
     dc_native_store *self = (dc_native_store *)store;
-    dc_status status = DC_OK;
-    if (!self->reclaimed) {
+    dc_status status = drop_ahead(self);
+    long long now = read_host_clock(self);
+    if (status == DC_OK && !self->reclaimed) {
         self->reclaimed = true;
-        status = dc_lease_reclaim_expired(self->db, self->queue, self->job, read_host_clock(self));
+        status = dc_lease_reclaim_expired(self->db, self->scan.queue, self->job, now);
+        status = status == DC_NO_TABLE ? DC_OK : status;
     }
+    self->scan.newest_first = store->newest_first;
+    dc_claim wanted = {.limit = limit,
+                       .marks = marks,
+                       .terms = {.expire = now + self->lease_seconds, .reckoned_at = dc_monotonic()}};
+    if (status == DC_OK) {
+        status = dc_scan_claim(&self->scan, self->db, self->lease, &wanted, batch);
+    }
+    batch->count = status == DC_OK ? batch->count : 0;
 
-    bool from_head = !self->has_cursor;
-    while (status == DC_OK && batch->count == 0) {
-        size_t rows = DC_MAX(DC_MIN(limit, BATCH_BYTES / (self->largest_payload + 1)), 1);
-        size_t offset = pick_offset(self, rows);
-        status = scan(self, rows, offset);
-        select_items(self, batch, marks, offset == 0);
-        self->scanned += dc_result_rows(&self->rows);
-        self->sparse &= self->scanned < 2 * FEW;
-        bool dry = dc_result_rows(&self->rows) == 0;
+    dc_vitals *vitals = show_batch_to_watchdog(self, batch);
+    vitals->leased_at = self->leased_at = self->scan.leased_at;
+    vitals->lease = self->lease_seconds;
+    vitals->clock_offset = self->clock_offset;
+    dc_watchdog_unlock(self->watchdog);
+    return status;
+}
 
-        if (status == DC_NO_INDEX && !self->lacks_index) {
-            /* Some sites have replaced core's index with one of their own. */
-            self->lacks_index = true;
-            status = DC_OK;
-        } else if (batch->count > 0) {
-            status = lease_batch(self, batch);
-        } else if (offset > 0) {
-            self->rivals = 0;
-        } else if (dry && from_head) {
-            break;
-        } else if (dry) {
-            /* Items can be released, or committed late, behind the cursor. */
-            from_head = true;
-            self->has_cursor = false;
+static void claim_ahead(dc_store *store, const dc_batch *batch, size_t limit, dc_time item_time)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    dc_ahead *ahead = &self->ahead;
+    bool lease_is_young =
+        dc_monotonic() - self->leased_at < DC_MIN(self->lease_seconds * DC_SECOND / 8, OLDEST_LEASE);
+    bool is_light = self->scan.largest_payload * limit < DC_BATCH_BYTES / 4;
+    if (!self->scan.expects_more || !lease_is_young || !is_light || !is_as_claimed(self)) {
+        return;
+    }
+    /* The server may grant no further connection. */
+    self->only_borrows |= ahead->hangs_up && ahead->status != DC_OK;
+    ahead->hangs_up = item_time < LEISURELY && !self->only_borrows;
+    dc_db **db = ahead->hangs_up ? &self->second_db : &self->borrowed_db;
+    if (*db == NULL) {
+        *db = ahead->hangs_up ? dc_mysql_duplicate(self->db) : dc_mysql_borrow(self->db);
+    }
+    ahead->db = *db;
+    dc_result_free(&ahead->scan.rows);
+    ahead->scan = self->scan;
+    ahead->scan.rows = (dc_result){0};
+    ahead->lease = *self->lease;
+    ahead->limit = limit;
+    dc_ahead_start(ahead, batch);
+}
+
+static size_t take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    dc_ahead *ahead = &self->ahead;
+    bool is_ready = dc_ahead_await(ahead, self->lease);
+    *age = dc_monotonic() - ahead->scan.leased_at;
+    if (!is_ready || *age > DC_STALL || !is_as_claimed(self)) {
+        return 0;
+    }
+    size_t unanswered = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->items[i].sent) {
+            batch->items[unanswered++] = batch->items[i];
         }
     }
-    return status == DC_NO_TABLE && dc_result_rows(&self->rows) == 0 ? DC_OK : status;
+    size_t added = ahead->batch.count;
+    memcpy(batch->items + unanswered, ahead->batch.items, added * sizeof(dc_item));
+    batch->count = unanswered + added;
+    ahead->batch.count = 0;
+
+    dc_result_free(&self->scan.rows);
+    self->scan = ahead->scan;
+    ahead->scan.rows = (dc_result){0};
+    *self->lease = ahead->lease;
+    (void)show_batch_to_watchdog(self, batch);
+    dc_watchdog_unlock(self->watchdog);
+    return added;
 }
 
 static dc_status load(dc_store *store, dc_item *item, bool *gone)
@@ -212,22 +171,52 @@ static bool confirm_sent(dc_native_store *self, dc_batch *batch)
     return confirmed;
 }
 
+/* What the watchdog has given back may be another's by now, even with the same expiry. But its write may have
+ * failed, so whatever the owner row still lists of those items is given back here. */
+static dc_status finish_cut(dc_native_store *self, dc_batch *batch)
+{
+    size_t cut_at = dc_watchdog_read(self->watchdog).cut_at;
+    dc_id_map unwanted = {0};
+    for (size_t i = cut_at; cut_at > 0 && i < batch->count; i++) {
+        if (dc_item_is_due(&batch->items[i])) {
+            batch->items[i].fate = DC_FATE_KEEP;
+            dc_id_map_set(&unwanted, batch->items[i].id, 1);
+        }
+    }
+    dc_status status = DC_OK;
+    if (unwanted.count > 0) {
+        self->scan.has_cursor = false;
+        status = dc_lease_give_up(self->db, self->lease->owner, &unwanted);
+    }
+    dc_id_map_free(&unwanted);
+    return status;
+}
+
+static dc_status settle_fenced(dc_native_store *self, dc_batch *batch)
+{
+    dc_status status = drop_ahead(self);
+    if (status == DC_OK) {
+        status = finish_cut(self, batch);
+    }
+    bool delays = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        const dc_item *item = &batch->items[i];
+        delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;
+        self->scan.has_cursor &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
+    }
+    return status == DC_OK ? dc_lease_settle(self->db, self->lease, batch, delays ? read_host_clock(self) : 0)
+                           : status;
+}
+
 static dc_status settle(dc_store *store, dc_batch *batch)
 {
     dc_native_store *self = (dc_native_store *)store;
     (void)confirm_sent(self, batch);
-    bool delays = false;
-    size_t cut_at = dc_watchdog_read(self->watchdog).cut_at;
-    for (size_t i = 0; i < batch->count; i++) {
-        dc_item *item = &batch->items[i];
-        /* What the watchdog has given back may be another's by now, even with the same expiry. */
-        if (cut_at > 0 && i >= cut_at && dc_item_is_due(item)) {
-            item->fate = DC_FATE_KEEP;
-        }
-        delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;
-        self->has_cursor &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
+    bool is_all = false;
+    dc_status status = dc_lease_delete_finished(self->db, self->lease, batch, &is_all);
+    if (status == DC_OK && !is_all) {
+        status = settle_fenced(self, batch);
     }
-    dc_status status = dc_lease_settle(self->db, self->lease, batch, delays ? read_host_clock(self) : 0);
     for (size_t i = 0; i < batch->count && (status == DC_OK || status == DC_LOST); i++) {
         batch->items[i].settled |= dc_item_is_due(&batch->items[i]);
     }
@@ -238,8 +227,7 @@ static dc_status settle_soon(dc_store *store, dc_batch *batch)
 {
     dc_native_store *self = (dc_native_store *)store;
     /* After a renewal the items have another expiry, which only a fenced write finds. */
-    bool is_plain =
-        confirm_sent(self, batch) && dc_watchdog_read(self->watchdog).leased_at == self->claimed_at;
+    bool is_plain = confirm_sent(self, batch) && is_as_claimed(self);
     self->sent = is_plain ? dc_lease_send_deletes(self->db, self->lease, batch) : 0;
     for (size_t i = 0; i < batch->count && self->sent > 0; i++) {
         dc_item *item = &batch->items[i];
@@ -251,14 +239,17 @@ static dc_status settle_soon(dc_store *store, dc_batch *batch)
 
 static dc_status reset(dc_store *store)
 {
-    ((dc_native_store *)store)->has_cursor = false;
-    return DC_OK;
+    dc_native_store *self = (dc_native_store *)store;
+    self->scan.has_cursor = false;
+    return drop_ahead(self);
 }
 
 void dc_native_store_init(dc_native_store *self)
 {
     *self = (dc_native_store){.store = {.batched = true,
                                         .claim = claim,
+                                        .claim_ahead = claim_ahead,
+                                        .take_ahead = take_ahead,
                                         .load = load,
                                         .settle = settle,
                                         .settle_soon = settle_soon,
@@ -267,23 +258,10 @@ void dc_native_store_init(dc_native_store *self)
 
 void dc_native_store_free(dc_native_store *self)
 {
-    dc_result_free(&self->rows);
+    dc_ahead_free(&self->ahead);
+    dc_mysql_free(self->second_db);
+    dc_mysql_free(self->borrowed_db);
+    self->second_db = self->borrowed_db = NULL;
+    dc_result_free(&self->scan.rows);
     dc_result_free(&self->large_payload);
-}
-
-dc_status dc_native_store_look(dc_db *db, const char *queue, long long now, dc_look *look)
-{
-    dc_result row;
-    dc_status status = dc_db_select(db, &row, DC_BIND(queue),
-                                    "SELECT COUNT(*), SUM(CASE WHEN name = ? THEN 1 ELSE 0 END) FROM "
-                                    "(SELECT name FROM {queue} WHERE expire < %lld LIMIT %zu) c",
-                                    DC_MAX(now, 1), FEW);
-    *look = (dc_look){.sparse = dc_result_number(&row, 0, 0) < (long long)FEW,
-                      .has_items = dc_result_number(&row, 0, 1) > 0};
-    dc_result_free(&row);
-    if (status == DC_OK && !look->sparse && !look->has_items) {
-        status = dc_db_execute(db, &look->has_items, DC_BIND(queue),
-                               "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
-    }
-    return status == DC_NO_TABLE ? DC_OK : status;
 }

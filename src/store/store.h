@@ -4,8 +4,12 @@
 
 #include "src/id_map.h"
 
-/* Under 1,000, from which MariaDB turns an IN list into a join. */
+/* The most items of one claim. */
 #define DC_BATCH_MAX 990
+/* A batch can also keep the finished items of the one before, until their delete is answered. */
+#define DC_HAND_MAX (2 * (size_t)DC_BATCH_MAX)
+/* A batch this old may have been cleared or released behind our back. Well under the shortest lease. */
+#define DC_STALL (250 * DC_MS)
 
 typedef enum {
     DC_FATE_PENDING, /* claimed, not started */
@@ -63,6 +67,13 @@ struct dc_store {
 
     /* Leases up to limit items, leaving out ids with a negative mark. None means that none is left. */
     dc_status (*claim)(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks);
+    /* For a batched store: may start to claim the batch after this one, whose items take about item_time
+     * each. */
+    void (*claim_ahead)(dc_store *store, const dc_batch *batch, size_t limit, dc_time item_time);
+    /* For a batch with no fate due: makes the items that were claimed ahead its last ones, and says how many
+     * they are and how long ago that was. With 0 it is unchanged. A claim or a reset gives back what was not
+     * taken. */
+    size_t (*take_ahead)(dc_store *store, dc_batch *batch, dc_time *age);
     /* Readies an item for its worker. *gone when it no longer exists, or another process has it. */
     dc_status (*load)(dc_store *store, dc_item *item, bool *gone);
     /* Carries out every fate that is due, and marks those items settled. */

@@ -24,7 +24,7 @@ TEST(batches_double_up_to_the_cap)
 {
     fake_queue *queue = new_fake_queue(3000, 1);
     drain_all(queue);
-    const size_t limits[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, DC_BATCH_MAX, DC_BATCH_MAX};
+    const size_t limits[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, DC_BATCH_MAX};
     assert_memory_equal(queue->limits, limits, sizeof limits);
     assert_int_equal(queue->commits, 12);
     assert_int_equal(count_rows(queue, ROW_DELETED), 3000);
@@ -34,13 +34,35 @@ TEST(a_batch_holds_150_ms_of_work)
 {
     fake_queue *queue = new_fake_queue(40, 30 * DC_MS);
     drain_all(queue);
-    const size_t limits[] = {1, 2, 4, 5, 5, 5};
+    const size_t limits[] = {1, 2, 4, 5};
     assert_memory_equal(queue->limits, limits, sizeof limits);
+    assert_int_equal(queue->last_limit, 5);
     assert_int_equal(queue->commits, 40);
 
-    queue = new_fake_queue(10, 150 * DC_MS);
+    queue = new_fake_queue(10, 151 * DC_MS);
     drain_all(queue);
     assert_int_equal(queue->claims, 11);
+}
+
+TEST(once_batches_have_their_size_the_worker_waits_for_no_claim)
+{
+    fake_queue *queue = new_fake_queue(42, 30 * DC_MS);
+    drain_all(queue);
+    /* Four while they grow, and one that finds the queue empty. */
+    assert_int_equal(queue->claims, 5);
+    assert_int_equal(queue->claims_ahead, 7);
+
+    queue = new_fake_queue(20, 100 * DC_MS);
+    drain_all(queue);
+    assert_int_equal(queue->claims, 3);
+}
+
+TEST(nothing_is_claimed_ahead_for_after_the_budget)
+{
+    fake_queue *queue = new_fake_queue(20, 100 * DC_MS);
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, 450 * DC_MS), DC_OK);
+    assert_int_equal(queue->claims + queue->claims_ahead, 5);
+    assert_int_equal(count_rows(queue, ROW_FREE), 15);
 }
 
 static void stall_while_the_queue_is_cleared(fake_queue *queue, long long id, dc_verdict *verdict)
@@ -169,9 +191,10 @@ static void do_anything(fake_queue *queue, long long id UNUSED, dc_verdict *verd
     static const dc_time spans[] = {1, 1, 1, 1, 1, 20, 20, 400, 999, 1000, 30 * DC_MS};
     verdict->took = draw(&queue->seed, 200) == 0 ? DC_SECOND : spans[draw(&queue->seed, 11)];
     if (draw(&queue->seed, 40) == 0 && dc_drain_settle(&queue->drain) == DC_OK) {
-        assert_int_equal(count_rows(queue, ROW_LEASED), 1);
+        assert_int_equal(count_rows(queue, ROW_LEASED) + count_rows(queue, ROW_AHEAD), 1);
     }
-    unsigned luck = draw(&queue->seed, 400);
+    /* Some queues have long stretches of good items, so that batches are claimed ahead. */
+    unsigned luck = queue->row_count % 2 == 0 || draw(&queue->seed, 10) == 0 ? draw(&queue->seed, 400) : 2;
     queue->transaction_is_open |= luck == 0;
     queue->stop_with = luck == 1 ? DC_INTERRUPTED : DC_OK;
     verdict->kind = luck < 300   ? DC_VERDICT_SUCCESS
@@ -189,7 +212,7 @@ static size_t audit_and_reopen(fake_queue *queue)
 {
     for (size_t id = 0; id < queue->row_count; id++) {
         fake_row *row = &queue->rows[id];
-        assert_true(row->state != ROW_LEASED || queue->drain.unsettled);
+        assert_true((row->state != ROW_LEASED && row->state != ROW_AHEAD) || queue->drain.unsettled);
         assert_true(row->finished == (row->state == ROW_DELETED) || queue->drain.unsettled ||
                     row->in_transaction);
         assert_true(row->state != ROW_LEFT_LEASED || row->deliveries > 0);
@@ -207,8 +230,9 @@ static size_t audit_and_reopen(fake_queue *queue)
  */
 TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
 {
+    size_t claims_ahead = 0;
     for (uint64_t seed = 1; seed <= 400; seed++) {
-        fake_queue *queue = new_fake_queue(150, 1);
+        fake_queue *queue = new_fake_queue(150 + seed % 2, 1);
         queue->seed = seed;
         queue->work = do_anything;
         queue->fault_odds = seed % 3 == 0 ? 30 : 0;
@@ -227,7 +251,9 @@ TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
                 (void)turn(queue, DC_TURN_TRIAL, 2 * DC_SECOND);
             }
         }
+        claims_ahead += queue->claims_ahead;
     }
+    assert_true(claims_ahead > 100);
 }
 
 int main(void)
@@ -235,6 +261,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_double_up_to_the_cap),
         cmocka_unit_test(a_batch_holds_150_ms_of_work),
+        cmocka_unit_test(once_batches_have_their_size_the_worker_waits_for_no_claim),
+        cmocka_unit_test(nothing_is_claimed_ahead_for_after_the_budget),
         cmocka_unit_test(a_stalled_batch_is_claimed_afresh),
         cmocka_unit_test(the_budget_is_checked_between_items),
         cmocka_unit_test(no_more_is_claimed_than_the_item_limit_leaves),

@@ -1,0 +1,151 @@
+#include "src/store/scan.h"
+
+#include "src/os/os.h"
+
+#include <string.h>
+
+/* The reads after which a claim that only adds to a lease gives up. */
+#define MOST_READS_AHEAD 8
+/* Bounds on how far past the head of the queue a contested claim looks. */
+#define MOST_RIVALS 64
+#define LONGEST_STRIDE 16
+
+/* So many claimable rows, of all queues, are quicker to sort than a queue's delayed items are to walk past.
+ */
+#define FEW ((size_t)200)
+
+enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
+
+/* Reads on from the cursor, without locks. A payload over its share of the bytes is left for later. */
+static dc_status read_on(dc_scan *self, dc_db *db, size_t limit, size_t offset)
+{
+    dc_sql sql = {0};
+    dc_sql_add(&sql,
+               "SELECT item_id, created, " DC_FINGERPRINT
+               ", LENGTH(data), IF(LENGTH(data) > %zu, NULL, data) FROM {queue} %s "
+               "WHERE name = ? AND expire = 0",
+               DC_BATCH_BYTES / limit,
+               self->lacks_index ? ""
+               : self->sparse    ? "FORCE INDEX (expire)"
+                                 : "FORCE INDEX (name_created)");
+    dc_sql_bind(&sql, self->queue);
+    const char *onward = self->newest_first ? "<" : ">";
+    const char *order = self->newest_first ? " DESC" : "";
+    if (self->has_cursor) {
+        dc_sql_add(&sql, " AND (created %s %lld OR (created = %lld AND item_id %s %lld))", onward,
+                   self->cursor_created, self->cursor_created, onward, self->cursor_id);
+    }
+    dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu OFFSET %zu", order, order, limit, offset);
+    dc_result_free(&self->rows);
+    return dc_db_run(db, &sql, &self->rows);
+}
+
+static void copy_key(char key[DC_KEY_SIZE], dc_cell cell)
+{
+    memcpy(key, cell.bytes, DC_MIN(cell.size, DC_KEY_SIZE - 1));
+}
+
+/* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
+static void select_items(dc_scan *self, dc_batch *batch, const dc_id_map *marks, bool move_cursor)
+{
+    const dc_result *rows = &self->rows;
+    size_t bytes = 0;
+    self->largest_payload = 0;
+    for (size_t row = 0; row < dc_result_rows(rows); row++) {
+        long long id = dc_result_number(rows, row, COLUMN_ID);
+        size_t size = (size_t)dc_result_number(rows, row, COLUMN_SIZE);
+        if (batch->count > 0 && bytes + size > DC_BATCH_BYTES) {
+            self->largest_payload = DC_MAX(self->largest_payload, size);
+            return;
+        }
+        if (move_cursor) {
+            self->has_cursor = true;
+            self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
+            self->cursor_id = id;
+        }
+        if (dc_id_map_get(marks, id) < 0) {
+            continue;
+        }
+        bytes += size;
+        self->largest_payload = DC_MAX(self->largest_payload, size);
+        dc_item *item = &batch->items[batch->count++];
+        *item = (dc_item){.id = id,
+                          .data = size == 0 ? "" : dc_result_text(rows, row, COLUMN_DATA),
+                          .size = size,
+                          .created = dc_result_number(rows, row, COLUMN_CREATED)};
+        copy_key(item->key, dc_result_cell(rows, row, COLUMN_ID));
+        copy_key(item->fingerprint, dc_result_cell(rows, row, COLUMN_FINGERPRINT));
+    }
+}
+
+/* Processes that all go for the head of the queue wait for each other's commits, one by one. After
+ * losing a claim, each looks a random way further on. */
+static size_t pick_offset(const dc_scan *self, size_t limit)
+{
+    unsigned char chance = 0;
+    if (self->rivals == 0 || !dc_random(&chance, 1)) {
+        return 0;
+    }
+    return chance % (self->rivals + 1) * DC_MIN(limit, LONGEST_STRIDE);
+}
+
+static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc_claim *claim,
+                             dc_batch *batch)
+{
+    size_t wanted = batch->count;
+    self->leased_at = dc_monotonic();
+    dc_status status = dc_lease_take(db, lease, batch, &claim->terms);
+    self->rivals =
+        batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
+    return status;
+}
+
+dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch)
+{
+    bool adds = claim->terms.adds_to != NULL;
+    bool may_start_over = scan->has_cursor && !adds;
+    dc_status status = DC_OK;
+    for (int reads = 0; status == DC_OK && batch->count == 0 && reads < MOST_READS_AHEAD; reads += adds) {
+        size_t rows = DC_MAX(DC_MIN(claim->limit, DC_BATCH_BYTES / (scan->largest_payload + 1)), 1);
+        size_t offset = pick_offset(scan, rows);
+        status = read_on(scan, db, rows, offset);
+        select_items(scan, batch, claim->marks, offset == 0);
+        size_t found = dc_result_rows(&scan->rows);
+        scan->scanned += found;
+        scan->sparse &= scan->scanned < 2 * FEW;
+        scan->expects_more = found == rows;
+
+        if (status == DC_NO_INDEX && !scan->lacks_index) {
+            /* Some sites have replaced core's index with one of their own. */
+            scan->lacks_index = true;
+            status = DC_OK;
+        } else if (batch->count > 0) {
+            status = lease_batch(scan, db, lease, claim, batch);
+        } else if (offset > 0) {
+            scan->rivals = 0;
+        } else if (found == 0 && !may_start_over) {
+            break;
+        } else if (found == 0) {
+            /* Items can be released, or committed late, behind the cursor. */
+            may_start_over = scan->has_cursor = false;
+        }
+    }
+    return status == DC_NO_TABLE && dc_result_rows(&scan->rows) == 0 ? DC_OK : status;
+}
+
+dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *look)
+{
+    dc_result row;
+    dc_status status = dc_db_select(db, &row, DC_BIND(queue),
+                                    "SELECT COUNT(*), SUM(CASE WHEN name = ? THEN 1 ELSE 0 END) FROM "
+                                    "(SELECT name FROM {queue} WHERE expire < %lld LIMIT %zu) c",
+                                    DC_MAX(now, 1), FEW);
+    *look = (dc_look){.sparse = dc_result_number(&row, 0, 0) < (long long)FEW,
+                      .has_items = dc_result_number(&row, 0, 1) > 0};
+    dc_result_free(&row);
+    if (status == DC_OK && !look->sparse && !look->has_items) {
+        status = dc_db_execute(db, &look->has_items, DC_BIND(queue),
+                               "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
+    }
+    return status == DC_NO_TABLE ? DC_OK : status;
+}

@@ -1,0 +1,47 @@
+/* Finds a queue's next items in core's table, and leases them. Any thread, on a connection that it may use.
+ */
+#ifndef DRUCRON_SCAN_H
+#define DRUCRON_SCAN_H
+
+#include "src/store/lease.h"
+
+/* The payloads of a batch. A larger payload goes alone. */
+#define DC_BATCH_BYTES ((size_t)4 << 20)
+
+/* What a cheap look has shown of a queue. */
+typedef struct {
+    bool has_items; /* false only if none can be claimed */
+    bool sparse;    /* the whole table has few claimable items */
+} dc_look;
+
+typedef struct {
+    /* Set by the caller. */
+    const char *queue;
+    bool sparse;       /* as in dc_look; cleared once that is no longer likely */
+    bool newest_first; /* it reads from the queue's end */
+    bool has_cursor;   /* the next read starts behind the two numbers below; cleared to start over */
+
+    long long cursor_created;
+    long long cursor_id;
+    bool lacks_index;       /* the table does not have core's indexes */
+    bool expects_more;      /* the last read found as many rows as it asked for */
+    size_t scanned;         /* rows, in this turn */
+    size_t largest_payload; /* of the last read, in bytes */
+    size_t rivals;          /* grows with each claim that is lost, and shrinks with each that is won */
+    dc_time leased_at;      /* when the last lease was sent */
+    dc_result rows;         /* of the last read, which own the batch's payloads */
+} dc_scan;
+
+typedef struct {
+    size_t limit;           /* the most items */
+    const dc_id_map *marks; /* ids with a negative mark are left out */
+    dc_lease_terms terms;
+} dc_claim;
+
+/* Fills an empty batch, which stays empty if no item is left. A claim that adds to a lease gives up sooner.
+ * After an error, the batch has the items that may have been leased. */
+dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch);
+/* So that an idle queue costs no lock. Any database. A missing table has no items. */
+dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *look);
+
+#endif
