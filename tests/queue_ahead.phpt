@@ -15,6 +15,7 @@ skip_under_valgrind('claims ahead follow the speed of the worker');
 use Drucron\{Queue, Runner};
 
 require __DIR__ . '/include/setup.inc';
+require __DIR__ . '/include/proxy.inc';
 
 // Items of 80 ms go one to a batch, so a second leased item is one that was claimed ahead.
 function once_ahead(Closure $action, ...$options): Queue
@@ -101,8 +102,23 @@ runner()->drain(new Queue('q', function ($number) use (&$connections) {
 same([range(1, 6000), [], 2], [take_notes(), queued(), $connections]);
 await(fn () => other_connections() === []);
 
+start_case('another consumer takes one row of a large batch, with the same expiry');
+enqueue(range(1, 3000));
+$proxy = new Proxy();
+$child = new Child(fn () => runner(connect(socket: $proxy->socket), new TestHost(now: fn () => 2000000000))->drain(queue()));
+$taken = [];
+$proxy->serve(function ($statement) use (&$taken) {
+    if (!$taken && preg_match('/LIMIT \d{3} OFFSET/', $statement)) {
+        sql('UPDATE queue SET expire = 2000000600 WHERE item_id = ?', id_of(($taken = [queued('expire = 0')[50]])[0]));
+    }
+    return false;
+}, fn () => $child->ending() !== null);
+$ran = take_notes();
+sort($ran);
+same([array_values(array_diff(range(1, 3000), $taken)), $taken], [$ran, queued()]);
+same(1, count($taken));
+
 start_case('the answers to claims ahead are lost');
-require __DIR__ . '/include/proxy.inc';
 enqueue(range(1, 6000));
 $proxy = new Proxy();
 $child = new Child(fn () => runner(connect(socket: $proxy->socket))->drain(queue()));

@@ -14,6 +14,8 @@
  * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
 #define NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
 #define UPDATE_BY_ID NO_WAIT "UPDATE " BY_ID
+#define LEASE_BY_ID UPDATE_BY_ID " SET expire = @lease WHERE"
+#define IS_FREE "AND expire = 0 AND @lease IS NOT NULL"
 #define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
 /* Room for a piece of a statement with a number or two in it. */
 #define PIECE 192
@@ -109,6 +111,31 @@ static void keep_listed(dc_batch *batch, const char *ids)
     dc_id_map_free(&listed);
 }
 
+/* These two lease rows, and set @batch to their ids. Another consumer may lease with the very same expiry, so
+ * which rows are free is read under lock first. */
+static void add_careful_claim(dc_sql *sql, dc_id_set *ids)
+{
+    dc_sql_add(sql, "SET @batch = NULL; ");
+    dc_id_set_write(ids, sql,
+                    "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
+                    "FROM " BY_ID " WHERE",
+                    "FOR UPDATE; SET @batch = NULLIF(@part, '')");
+    dc_id_set_write(ids, sql, LEASE_BY_ID, IS_FREE);
+    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
+    dc_sql_add(sql, "SET @lease = IF(@batch IS NULL, NULL, @lease); ");
+}
+
+/* Saves that read. Unless it gets every row, it writes NULL where none is allowed, and so is rolled back. */
+static void add_bold_claim(dc_sql *sql, dc_id_set *ids, const dc_batch *batch)
+{
+    dc_sql_add(sql, "SET @missing = %zu, @batch = '", batch->count);
+    for (size_t i = 0; i < batch->count; i++) {
+        dc_sql_add(sql, "%s%lld", i > 0 ? "," : "", batch->items[i].id);
+    }
+    dc_sql_add(sql, "'; ");
+    dc_id_set_write(ids, sql, LEASE_BY_ID, IS_FREE "; SET @missing = @missing - ROW_COUNT()");
+}
+
 dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_lease_terms *terms)
 {
     dc_id_set ids = {0};
@@ -125,28 +152,25 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
         dc_sql_add(&sql, "SET @lease = IF(@lease IS NULL, NULL, %lld); ",
                    terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
     }
-    /* Another consumer may lease with the very same expiry, so which rows were free is read under lock. */
-    dc_sql_add(&sql, "SET @batch = NULL; ");
-    dc_id_set_write(&ids, &sql,
-                    "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
-                    "FROM " BY_ID " WHERE",
-                    "FOR UPDATE; SET @batch = NULLIF(@part, '')");
-    dc_id_set_write(&ids, &sql, UPDATE_BY_ID " SET expire = @lease WHERE",
-                    "AND expire = 0 AND @lease IS NOT NULL");
+    if (terms->all_or_none) {
+        add_bold_claim(&sql, &ids, batch);
+    } else {
+        add_careful_claim(&sql, &ids);
+    }
     dc_id_set_free(&ids);
-    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
-    dc_sql_add(&sql, "SET @lease = IF(@batch IS NULL, NULL, @lease); "
-                     "UPDATE {drucron_owner} SET batch = CONCAT('");
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = CONCAT('");
     for (size_t i = 0; held != NULL && i < held->count; i++) {
         dc_sql_add(&sql, "%lld,", held->entries[i].id);
     }
-    dc_sql_add(&sql, "', @batch), lease = @lease, newest = GREATEST(%s, %lld), ",
+    dc_sql_add(&sql, "', @batch), lease = %s, newest = GREATEST(%s, %lld), ",
+               terms->all_or_none ? "IF(@missing = 0, @lease, NULL)" : "@lease",
                held == NULL ? "0" : "newest", newest);
 
     dc_result row;
     dc_status status = commit_counted(db, lease, &sql, &row);
-    if (status == DC_OK) {
+    if (status == DC_OK || status == DC_BUSY) {
         keep_listed(batch, dc_result_text(&row, 0, ROW_LIST));
+        status = DC_OK;
     }
     /* A further try must notice a changed list too. */
     lease->list_sum = batch->count == 0 ? list_sum : lease->list_sum;

@@ -6,6 +6,9 @@
 
 /* The reads after which a claim that only adds to a lease gives up. */
 #define MOST_READS_AHEAD 8
+/* For so many rows, it pays to assume that no other consumer wants them. */
+#define MANY 100
+
 /* Bounds on how far past the head of the queue a contested claim looks. */
 #define MOST_RIVALS 64
 #define LONGEST_STRIDE 16
@@ -94,7 +97,10 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
 {
     size_t wanted = batch->count;
     self->leased_at = dc_monotonic();
-    dc_status status = dc_lease_take(db, lease, batch, &claim->terms);
+    dc_lease_terms terms = claim->terms;
+    terms.all_or_none = wanted >= MANY && !self->has_met_rival;
+    dc_status status = dc_lease_take(db, lease, batch, &terms);
+    self->has_met_rival |= batch->count < wanted;
     self->rivals =
         batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
     return status;

@@ -168,6 +168,24 @@ TEST(renewals_beats_and_pokes_race_the_claim_loop)
     free_run(self);
 }
 
+static void work_steadily_but_for_a_few(test_run *self UNUSED, long long id)
+{
+    dc_sleep(id % 700 == 0 ? 2 * DC_STALL : id > ITEMS - 30 ? 20 * DC_MS : 100);
+}
+
+TEST(claims_ahead_race_the_claim_loop_on_either_connection)
+{
+    enqueue(ITEMS);
+    test_run *self = new_run(work_steadily_but_for_a_few);
+    self->run.worker.session.settings.dead_after = 15 * DC_SECOND;
+    assert_int_equal(dc_run_execute(&self->run), DC_OK);
+    for (int id = 1; id <= ITEMS; id++) {
+        assert_int_equal(self->deliveries[id], 1);
+    }
+    assert_int_equal(left(), 0);
+    free_run(self);
+}
+
 static void outlast_the_first_expiry(test_run *self UNUSED, long long id)
 {
     long long first = ask(witness, "SELECT MAX(expire) FROM {queue}");
@@ -253,6 +271,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(renewals_beats_and_pokes_race_the_claim_loop),
+        SERVER_TEST(claims_ahead_race_the_claim_loop_on_either_connection),
         SERVER_TEST(a_batch_is_settled_after_the_thread_has_moved_its_expiry),
         SERVER_TEST(a_call_over_its_limit_is_poked_and_fails),
         SERVER_TEST(the_thread_notices_a_rescue),
