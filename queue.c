@@ -6,6 +6,8 @@
 #define BATCH_WORK (150 * DC_MS)
 /* Work worth more than this is deleted before the next item starts, as in core. */
 #define COMMIT_WORK DC_MS
+/* Where several processes want the same items, claims are what the database spends its time on. */
+#define CONTESTED_STRETCH 3
 /* The next batch is claimed when so much work is left of the one in hand, or one item. */
 #define LEAD (50 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
@@ -65,6 +67,12 @@ static dc_status give_back(dc_drain *drain)
     return commit(drain);
 }
 
+/* By how much batches are larger, and may grow older, than usual. */
+static long long stretch(const dc_hand *hand)
+{
+    return hand->store->contested ? CONTESTED_STRETCH : 1;
+}
+
 static bool goes_singly(const dc_drain *drain)
 {
     return drain->hand.disturbed || drain->options.careful_items > 0 || drain->options.paced ||
@@ -82,7 +90,7 @@ static void plan_batches(dc_drain *drain)
     if (started > 0 && !goes_singly(drain)) {
         dc_time took = DC_MAX(now(drain) - hand->begun_at, 1);
         hand->item_time = took / started;
-        size = DC_MIN(DC_MIN(BATCH_WORK * started / took, grown), DC_BATCH_MAX);
+        size = DC_MIN(DC_MIN(stretch(hand) * BATCH_WORK * started / took, grown), DC_BATCH_MAX);
     }
     if (drain->orders.item_limit > 0) {
         size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
@@ -436,7 +444,7 @@ static dc_status step(dc_drain *drain, dc_time deadline)
         return status;
     }
     bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
-    if (!usable || time - hand->claimed_at > DC_STALL) {
+    if (!usable || time - hand->claimed_at > stretch(hand) * DC_STALL) {
         status = claim(drain);
         if (status != DC_OK || hand->batch.count == 0) {
             return status;

@@ -15,6 +15,7 @@
 #define NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
 #define UPDATE_BY_ID NO_WAIT "UPDATE " BY_ID
 #define LEASE_BY_ID UPDATE_BY_ID " SET expire = @lease WHERE"
+#define FREE_IDS "GROUP_CONCAT(IF(expire = 0, item_id, NULL))"
 #define IS_FREE "AND expire = 0 AND @lease IS NOT NULL"
 #define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
 /* Room for a piece of a statement with a number or two in it. */
@@ -42,23 +43,28 @@ static void add_to_list(dc_sql *list, long long id)
     dc_sql_add(list, "%s%lld", list->length > 0 ? "," : "", id);
 }
 
-/* Starts a script by locking the owner row. @lease is then its expiry, or NULL if the condition fails. */
-static void begin_fenced(dc_sql *sql, const char *owner, const char *condition)
+/* Starts a script by locking the owner row. @lease is then the given expiry, or with 0 the row's; or NULL if
+ * the condition fails. */
+static void begin_fenced(dc_sql *sql, const char *owner, const char *condition, long long expire)
 {
-    dc_sql_add(sql,
-               "START TRANSACTION; SELECT MAX(lease) INTO @lease FROM {drucron_owner} "
-               "WHERE " DC_OWN_ROW " AND %s FOR UPDATE; ",
-               condition);
+    dc_sql_add(
+        sql,
+        "START TRANSACTION; SELECT MAX(COALESCE(NULLIF(%lld, 0), lease)) INTO @lease FROM {drucron_owner} "
+        "WHERE " DC_OWN_ROW " AND %s FOR UPDATE; ",
+        expire, condition);
     dc_sql_bind(sql, owner);
 }
 
-/* Starts the loop's next transaction. */
-static void begin_counted(dc_sql *sql, dc_lease *lease, bool needs_same_list)
+/* Starts the loop's next transaction. terms are a claim's, or NULL. */
+static void begin_counted(dc_sql *sql, dc_lease *lease, const dc_lease_terms *terms)
 {
+    bool adds = terms != NULL && terms->adds_to != NULL;
     char condition[PIECE];
     dc_format(condition, sizeof condition, "fence < %lld AND (%d OR " LIST_SUM " = %lld)", ++lease->fence,
-              !needs_same_list, lease->list_sum);
-    begin_fenced(sql, lease->owner, condition);
+              !adds, lease->list_sum);
+    begin_fenced(sql, lease->owner, condition,
+                 terms == NULL || adds ? 0
+                                       : terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
 }
 
 enum { ROW_FENCE, ROW_LIST, ROW_LIST_SUM, ROW_LEASE, ROW_NEWEST };
@@ -70,7 +76,7 @@ static void begin_if_unchanged(dc_sql *sql, const char *owner, const dc_result *
     char condition[PIECE];
     dc_format(condition, sizeof condition, "fence = %lld AND " LIST_SUM " = %lld",
               dc_result_number(row, 0, ROW_FENCE), dc_result_number(row, 0, ROW_LIST_SUM));
-    begin_fenced(sql, owner, condition);
+    begin_fenced(sql, owner, condition, 0);
 }
 
 /* Ends that one, whose last statement sets columns of the owner row. DC_BUSY if the row had changed. */
@@ -87,9 +93,11 @@ static dc_status commit_if_unchanged(dc_db *db, const char *owner, dc_sql *sql)
 }
 
 /* Ends the loop's script. The result is the owner row, the same if it is sent again. */
-static dc_status commit_counted(dc_db *db, dc_lease *lease, dc_sql *sql, dc_result *row)
+static dc_status commit_counted(dc_db *db, dc_lease *lease, dc_sql *sql, const char *condition,
+                                dc_result *row)
 {
-    dc_sql_add(sql, "fence = %lld WHERE id = ? AND @lease IS NOT NULL; " READ_ROW "; COMMIT", lease->fence);
+    dc_sql_add(sql, "fence = %lld WHERE id = ? AND @lease IS NOT NULL%s; " READ_ROW "; COMMIT", lease->fence,
+               condition);
     dc_sql_bind(sql, lease->owner);
     dc_sql_bind(sql, lease->owner);
     dc_status status = dc_db_run(db, sql, row);
@@ -115,14 +123,14 @@ static void keep_listed(dc_batch *batch, const char *ids)
  * which rows are free is read under lock first. */
 static void add_careful_claim(dc_sql *sql, dc_id_set *ids)
 {
-    dc_sql_add(sql, "SET @batch = NULL; ");
+    bool is_split = dc_id_set_is_split(ids);
+    dc_sql_add(sql, "%s", is_split ? "SET @part = NULL; " : "");
     dc_id_set_write(ids, sql,
-                    "SELECT CONCAT_WS(',', @batch, GROUP_CONCAT(IF(expire = 0, item_id, NULL))) INTO @part "
-                    "FROM " BY_ID " WHERE",
-                    "FOR UPDATE; SET @batch = NULLIF(@part, '')");
+                    is_split ? "SELECT NULLIF(CONCAT_WS(',', @part, " FREE_IDS
+                               "), '') INTO @batch FROM " BY_ID " WHERE"
+                             : "SELECT " FREE_IDS " INTO @batch FROM " BY_ID " WHERE",
+                    is_split ? "FOR UPDATE; SET @part = @batch" : "FOR UPDATE");
     dc_id_set_write(ids, sql, LEASE_BY_ID, IS_FREE);
-    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
-    dc_sql_add(sql, "SET @lease = IF(@batch IS NULL, NULL, @lease); ");
 }
 
 /* Saves that read. Unless it gets every row, it writes NULL where none is allowed, and so is rolled back. */
@@ -147,11 +155,7 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
     const dc_id_map *held = terms->adds_to;
     long long list_sum = lease->list_sum;
     dc_sql sql = {0};
-    begin_counted(&sql, lease, held != NULL);
-    if (held == NULL) {
-        dc_sql_add(&sql, "SET @lease = IF(@lease IS NULL, NULL, %lld); ",
-                   terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
-    }
+    begin_counted(&sql, lease, terms);
     if (terms->all_or_none) {
         add_bold_claim(&sql, &ids, batch);
     } else {
@@ -167,7 +171,8 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
                held == NULL ? "0" : "newest", newest);
 
     dc_result row;
-    dc_status status = commit_counted(db, lease, &sql, &row);
+    /* A claim that won nothing writes nothing, and so does not wait for the disk. */
+    dc_status status = commit_counted(db, lease, &sql, " AND @batch IS NOT NULL", &row);
     if (status == DC_OK || status == DC_BUSY) {
         keep_listed(batch, dc_result_text(&row, 0, ROW_LIST));
         status = DC_OK;
@@ -257,7 +262,7 @@ static long long collect_done(const dc_batch *batch, dc_id_set *done)
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now)
 {
     dc_sql sql = {0};
-    begin_counted(&sql, lease, false);
+    begin_counted(&sql, lease, NULL);
     dc_id_set done = {0};
     (void)collect_done(batch, &done);
     add_deletes(&sql, batch, &done);
@@ -275,7 +280,7 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
     dc_sql_add(&sql, "', ''), ");
 
     dc_result row;
-    dc_status status = commit_counted(db, lease, &sql, &row);
+    dc_status status = commit_counted(db, lease, &sql, "", &row);
     dc_result_free(&row);
     return status;
 }

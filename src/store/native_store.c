@@ -66,6 +66,7 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
         status = dc_scan_claim(&self->scan, self->db, self->lease, &wanted, batch);
     }
     batch->count = status == DC_OK ? batch->count : 0;
+    store->contested = self->scan.has_met_rival;
 
     dc_vitals *vitals = show_batch_to_watchdog(self, batch);
     vitals->leased_at = self->leased_at = self->scan.leased_at;
@@ -125,6 +126,7 @@ static size_t take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
     self->scan = ahead->scan;
     ahead->scan.rows = (dc_result){0};
     *self->lease = ahead->lease;
+    store->contested = self->scan.has_met_rival;
     (void)show_batch_to_watchdog(self, batch);
     dc_watchdog_unlock(self->watchdog);
     return added;
@@ -135,8 +137,11 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     dc_native_store *self = (dc_native_store *)store;
     dc_status status = DC_OK;
 
+    dc_vitals vitals = dc_watchdog_read(self->watchdog);
+    *gone = vitals.cut_at > 0;
+
     /* After a freeze or an outage the lease may have run out and gone to another consumer. */
-    if (dc_monotonic() - dc_watchdog_read(self->watchdog).leased_at > self->lease_seconds * DC_SECOND / 2) {
+    if (!*gone && dc_monotonic() - vitals.leased_at > self->lease_seconds * DC_SECOND / 2) {
         bool holds = false;
         status = dc_lease_renew(self->db, self->lease->owner, host_now(self) + self->lease_seconds);
         if (status == DC_OK || status == DC_BUSY) {

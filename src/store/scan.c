@@ -102,7 +102,7 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
     dc_status status = dc_lease_take(db, lease, batch, &terms);
     self->has_met_rival |= batch->count < wanted;
     self->rivals =
-        batch->count < wanted ? DC_MIN(self->rivals + 4, MOST_RIVALS) : self->rivals - (self->rivals > 0);
+        batch->count < wanted ? DC_MIN(2 * self->rivals + 8, MOST_RIVALS) : self->rivals - (self->rivals > 0);
     return status;
 }
 

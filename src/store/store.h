@@ -64,6 +64,8 @@ struct dc_store {
     bool batched;
     /* Set by the loop: claims take the newest items, as far as the store can reach them. */
     bool newest_first;
+    /* Set by the store: it has lost items to another consumer in this turn. */
+    bool contested;
 
     /* Leases up to limit items, leaving out ids with a negative mark. None means that none is left. */
     dc_status (*claim)(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks);
