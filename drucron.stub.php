@@ -320,6 +320,8 @@ final class Settings
     public readonly string $site;
     /** How long a call may stay blocked past its time limit before the process is ended; 0 for never. */
     public readonly float $grace;
+    /** How many rows drucron_history keeps of each job; 0 to write none. */
+    public readonly int $historyCount;
 
     public function __construct(
         float $lockTimeout = 900.0,
@@ -338,6 +340,7 @@ final class Settings
         bool $catchSignals = true,
         string $site = "",
         float $grace = 0.0,
+        int $historyCount = 0,
     ) {}
 }
 
@@ -374,6 +377,12 @@ enum Outcome: string
     case Locked = "locked";
     case NotDue = "not_due";
     case Paused = "paused";
+    /** This and the rest are for queues only. */
+    case Interrupted = "interrupted";
+    case Suspended = "suspended";
+    /** Items that keep asking to be requeued are left. */
+    case Unfinished = "unfinished";
+    case Empty = "empty";
 }
 
 enum StopReason: string
@@ -428,6 +437,8 @@ final class QueueReport
 {
     public readonly string $id;
     public readonly string $name;
+    /** Failed if any item has. */
+    public readonly Outcome $outcome;
     /** Portable if any item went through the backend. */
     public readonly Store $store;
     public readonly StopReason $stopReason;
@@ -530,6 +541,9 @@ class Host
 
     /** Between items, at most ten times a second. False interrupts the run. */
     public function progress(QueueReport $report): bool {}
+
+    /** Before finished(), where there is a history: the text for its column "messages". */
+    public function messages(string $job): ?string {}
 
     /** Once for each job that started. */
     public function finished(HookReport|QueueReport $report): void {}
@@ -711,6 +725,7 @@ interface Overseer
  * Gives every turn a fresh process, forked from a PHP that has not booted the application. Needs Linux.
  *
  * SIGTERM, SIGINT and SIGHUP stop it after the hooks and items in hand, and a second signal at once.
+ * In a cgroup with a memory limit, it lowers the number of workers and their memory_limit to fit.
  * @strict-properties
  * @not-serializable
  */
@@ -783,8 +798,8 @@ final class Turn
     /** Nothing may run now. This stops Supervisor::run(), and makes work() take a survey. */
     public function decline(): void {}
 
-    /** The job is not due after all, or with an error cannot be set up. */
-    public function skip(?string $error = null): void {}
+    /** The job is not due after all. */
+    public function skip(): void {}
 
     /** The Unix time from which a job that has a schedule is due again. */
     public function setDue(int $time): void {}
@@ -804,6 +819,8 @@ final class Turn
 final class Sighting
 {
     public readonly bool $exists;
+    /** Whether it exists, but a rescue would take it for dead. */
+    public readonly bool $frozen;
     /** Since its watchdog last woke: a fraction of a second, unless the process is frozen. */
     public readonly float $asleepFor;
     /** Where its hook or item was when last found slow. */
@@ -824,8 +841,14 @@ final class Process
     /** Whether the process of a drucron_owner row exists; null when that cannot be seen from this host. */
     public static function isAlive(string $owner): ?bool {}
 
-    /** More of the same, but only of a run whose Settings named this site. */
-    public static function sight(string $owner, string $site): ?Sighting {}
+    /** More of the same, but only of a run whose Settings named this site. The rest is what its row says. */
+    public static function sight(
+        string $owner,
+        string $site,
+        float $silence = 0.0,
+        float $patience = 0.0,
+        bool $heartbeat = true,
+    ): ?Sighting {}
 
     /** Once $pid is no longer this process's parent: interrupts runs, and ends the process after $grace. */
     public static function followParent(int $pid, float $grace): void {}

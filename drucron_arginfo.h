@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 3d69de7d170cda7ca610362d7a14b845885d70ea */
+ * Stub hash: e2bc1729675a160ea2d3e156305a740e2f944dac */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -140,6 +140,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, catchSignals, _IS_BOOL, 0, "true")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, site, IS_STRING, 0, "\"\"")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, grace, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, historyCount, IS_LONG, 0, "0")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
@@ -179,6 +180,10 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_progress, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_OBJ_INFO(0, report, Drucron\\QueueReport, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_messages, 0, 1, IS_STRING, 1)
+	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_finished, 0, 1, IS_VOID, 0)
@@ -306,9 +311,7 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Turn_decline arginfo_class_Drucron_LockService_release
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_skip, 0, 0, IS_VOID, 0)
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, error, IS_STRING, 1, "null")
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_Turn_skip arginfo_class_Drucron_LockService_release
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setDue, 0, 1, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, time, IS_LONG, 0)
@@ -330,6 +333,9 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Process_sight, 0, 2, Drucron\\Sighting, 1)
 	ZEND_ARG_TYPE_INFO(0, owner, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO(0, site, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, silence, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, patience, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, heartbeat, _IS_BOOL, 0, "true")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_followParent, 0, 2, IS_VOID, 0)
@@ -363,6 +369,7 @@ ZEND_METHOD(Drucron_Host, failed);
 ZEND_METHOD(Drucron_Host, setAside);
 ZEND_METHOD(Drucron_Host, suspended);
 ZEND_METHOD(Drucron_Host, progress);
+ZEND_METHOD(Drucron_Host, messages);
 ZEND_METHOD(Drucron_Host, finished);
 ZEND_METHOD(Drucron_Host, died);
 ZEND_METHOD(Drucron_Host, rescued);
@@ -545,6 +552,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_MALIAS(Drucron_Host, itemFailed, setAside, arginfo_class_Drucron_Host_itemFailed, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, suspended, arginfo_class_Drucron_Host_suspended, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, progress, arginfo_class_Drucron_Host_progress, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, messages, arginfo_class_Drucron_Host_messages, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, died, arginfo_class_Drucron_Host_died, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rescued, arginfo_class_Drucron_Host_rescued, ZEND_ACC_PUBLIC)
@@ -1083,6 +1091,12 @@ static zend_class_entry *register_class_Drucron_Settings(void)
 	zend_declare_typed_property(class_entry, property_grace_name, &property_grace_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
 	zend_string_release(property_grace_name);
 
+	zval property_historyCount_default_value;
+	ZVAL_UNDEF(&property_historyCount_default_value);
+	zend_string *property_historyCount_name = zend_string_init("historyCount", sizeof("historyCount") - 1, 1);
+	zend_declare_typed_property(class_entry, property_historyCount_name, &property_historyCount_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_historyCount_name);
+
 	return class_entry;
 }
 
@@ -1174,6 +1188,26 @@ static zend_class_entry *register_class_Drucron_Outcome(void)
 	zend_string *enum_case_Paused_value_str = zend_string_init("paused", strlen("paused"), 1);
 	ZVAL_STR(&enum_case_Paused_value, enum_case_Paused_value_str);
 	zend_enum_add_case_cstr(class_entry, "Paused", &enum_case_Paused_value);
+
+	zval enum_case_Interrupted_value;
+	zend_string *enum_case_Interrupted_value_str = zend_string_init("interrupted", strlen("interrupted"), 1);
+	ZVAL_STR(&enum_case_Interrupted_value, enum_case_Interrupted_value_str);
+	zend_enum_add_case_cstr(class_entry, "Interrupted", &enum_case_Interrupted_value);
+
+	zval enum_case_Suspended_value;
+	zend_string *enum_case_Suspended_value_str = zend_string_init("suspended", strlen("suspended"), 1);
+	ZVAL_STR(&enum_case_Suspended_value, enum_case_Suspended_value_str);
+	zend_enum_add_case_cstr(class_entry, "Suspended", &enum_case_Suspended_value);
+
+	zval enum_case_Unfinished_value;
+	zend_string *enum_case_Unfinished_value_str = zend_string_init("unfinished", strlen("unfinished"), 1);
+	ZVAL_STR(&enum_case_Unfinished_value, enum_case_Unfinished_value_str);
+	zend_enum_add_case_cstr(class_entry, "Unfinished", &enum_case_Unfinished_value);
+
+	zval enum_case_Empty_value;
+	zend_string *enum_case_Empty_value_str = zend_string_init("empty", strlen("empty"), 1);
+	ZVAL_STR(&enum_case_Empty_value, enum_case_Empty_value_str);
+	zend_enum_add_case_cstr(class_entry, "Empty", &enum_case_Empty_value);
 
 	return class_entry;
 }
@@ -1333,6 +1367,13 @@ static zend_class_entry *register_class_Drucron_QueueReport(void)
 	zend_string *property_name_name = zend_string_init("name", sizeof("name") - 1, 1);
 	zend_declare_typed_property(class_entry, property_name_name, &property_name_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
 	zend_string_release(property_name_name);
+
+	zend_string *property_outcome_class_Drucron_Outcome = zend_string_init("Drucron\\Outcome", sizeof("Drucron\\Outcome")-1, 1);
+	zval property_outcome_default_value;
+	ZVAL_UNDEF(&property_outcome_default_value);
+	zend_string *property_outcome_name = zend_string_init("outcome", sizeof("outcome") - 1, 1);
+	zend_declare_typed_property(class_entry, property_outcome_name, &property_outcome_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_outcome_class_Drucron_Outcome, 0, 0));
+	zend_string_release(property_outcome_name);
 
 	zend_string *property_store_class_Drucron_Store = zend_string_init("Drucron\\Store", sizeof("Drucron\\Store")-1, 1);
 	zval property_store_default_value;
@@ -1806,6 +1847,12 @@ static zend_class_entry *register_class_Drucron_Sighting(void)
 	zend_string *property_exists_name = zend_string_init("exists", sizeof("exists") - 1, 1);
 	zend_declare_typed_property(class_entry, property_exists_name, &property_exists_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_exists_name);
+
+	zval property_frozen_default_value;
+	ZVAL_UNDEF(&property_frozen_default_value);
+	zend_string *property_frozen_name = zend_string_init("frozen", sizeof("frozen") - 1, 1);
+	zend_declare_typed_property(class_entry, property_frozen_name, &property_frozen_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_frozen_name);
 
 	zval property_asleepFor_default_value;
 	ZVAL_UNDEF(&property_asleepFor_default_value);

@@ -16,6 +16,7 @@
 typedef enum {
     DC_OK,
     DC_DUPLICATE,     /* a unique key refused the write */
+    DC_NOT_NULL,      /* so did a column that takes no NULL */
     DC_NO_TABLE,      /* the statement names a table that does not exist */
     DC_NO_INDEX,      /* or an index */
     DC_DB_ERROR,      /* any other database failure, after retries */
@@ -30,7 +31,8 @@ typedef enum {
 
 static inline bool dc_is_database_error(dc_status status)
 {
-    return status == DC_DB_ERROR || status == DC_NO_TABLE || status == DC_NO_INDEX || status == DC_DUPLICATE;
+    return status == DC_DB_ERROR || status == DC_NO_TABLE || status == DC_NO_INDEX ||
+           status == DC_DUPLICATE || status == DC_NOT_NULL;
 }
 
 /* Microseconds, as a span or as a reading of a clock. */

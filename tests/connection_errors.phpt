@@ -59,6 +59,8 @@ contains("doesn't exist", take_notes()[1]);
 has(runner()->run([], [queue()]), status: RunStatus::Completed);
 nothing_is_locked();
 
+throws(Drucron\DatabaseException::class, 'cannot be null', fn () => connect()->execute('INSERT INTO {queue} (name) VALUES (NULL)'));
+
 echo "done\n";
 ?>
 --EXPECT--

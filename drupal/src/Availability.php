@@ -6,6 +6,7 @@ namespace Drupal\drucron;
 
 use Drucron\Runner;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\Core\State\StateInterface;
 
 /**
  * Says why cron does not run through the extension, if it does not.
@@ -26,6 +27,11 @@ final class Availability {
    * The last database update that a run depends on.
    */
   private const SCHEMA_VERSION = 10001;
+
+  /**
+   * In state: what each of the site's two PHPs last found wrong.
+   */
+  public const PROBLEM_KEYS = ['cli' => 'drucron.php_problem.cli', 'web' => 'drucron.php_problem.web'];
 
   public const OUTDATED = "drucron's code is newer than its tables. Run the database updates, with \"drush updatedb\" or update.php.";
 
@@ -66,6 +72,14 @@ final class Availability {
       return sprintf('Version %s of the drucron extension has API %d, but the module needs API %d: install both from the same release.', phpversion('drucron'), $api, self::API_VERSION);
     }
     return NULL;
+  }
+
+  /**
+   * Leaves a note of that for the site's other PHP, if it has changed.
+   */
+  public function noteProblem(StateInterface $state): void {
+    $key = self::PROBLEM_KEYS[PHP_SAPI === 'cli' ? 'cli' : 'web'];
+    $state->get($key) === $this->extensionProblem() || $state->set($key, $this->extensionProblem());
   }
 
   /**

@@ -55,7 +55,7 @@ final class Cron extends CoreCron {
       \Drupal::service('kernel')->invalidateContainer();
       return FALSE;
     }
-    (new ExtensionProblems($this->state, $this->availability))->leave();
+    $this->availability->noteProblem($this->state);
     $problem = $this->availability->isOutdated() ? Availability::OUTDATED : $this->availability->extensionProblem();
     if ($problem !== NULL) {
       // A PHP that has no extension at all may be meant to have none.

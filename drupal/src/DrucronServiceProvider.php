@@ -8,10 +8,8 @@ use Drupal\Core\Cron as CoreCron;
 use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\DependencyInjection\ServiceProviderBase;
 use Drupal\Core\Queue\QueueDatabaseFactory as CoreQueueFactory;
-use Drupal\drucron\DependencyInjection\CronOwnerPass;
-use Drupal\drucron\DependencyInjection\InstantRunnerPass;
-use Drupal\drucron\DependencyInjection\LockBackendPass;
 use Drupal\drucron\DependencyInjection\ServiceJobsPass;
+use Drupal\drucron\DependencyInjection\WiringPass;
 use Drupal\drucron\Queue\QueueDatabaseFactory;
 
 /**
@@ -23,10 +21,8 @@ final class DrucronServiceProvider extends ServiceProviderBase {
    * {@inheritdoc}
    */
   public function register(ContainerBuilder $container): void {
-    $container->addCompilerPass(new CronOwnerPass());
+    $container->addCompilerPass(new WiringPass());
     $container->addCompilerPass(new ServiceJobsPass());
-    $container->addCompilerPass(new LockBackendPass());
-    $container->addCompilerPass(new InstantRunnerPass());
   }
 
   /**

@@ -68,8 +68,8 @@ static failure_kind kind_of(unsigned error)
 static dc_status status_of(unsigned permanent_error)
 {
     switch (permanent_error) {
-    case 1048: /* NULL in a column that takes none, which is how a script refuses itself */
-        return DC_BUSY;
+    case 1048:
+        return DC_NOT_NULL;
     case 1062:
         return DC_DUPLICATE;
     case 1146:

@@ -4,6 +4,7 @@
 #include "src/liveness/lock.h"
 #include "src/liveness/recorder.h"
 #include "src/run/failures.h"
+#include "src/run/history.h"
 #include "src/store/lease.h"
 
 #define COLUMNS                                                                                              \
@@ -115,7 +116,7 @@ static dc_status charge_overrun(estate *self, dc_charge *charge, dc_record *reco
     return status == DC_OK ? dc_failures_charge_job(self->db, charge, DC_JOB_SUSPECT) : status;
 }
 
-static void tell_host(const estate *self, const char *item)
+static dc_status report_death(const estate *self, const char *item)
 {
     const dc_flight *flight = &self->flight;
     bool has_stack = flight->stack[0] != '\0';
@@ -132,7 +133,9 @@ static void tell_host(const estate *self, const char *item)
                       .succeeded = flight->succeeded,
                       .over_limit = flight->over_limit != 0};
     self->host->died(self->host, self->job, item, self->error);
+    dc_status status = dc_history_add_death(self->db, self->rescuer->settings, &death);
     self->host->rescued(self->host, &death);
+    return status;
 }
 
 static dc_status assign_blame(estate *self)
@@ -179,8 +182,8 @@ static dc_status assign_blame(estate *self)
                           "AND " DC_FINGERPRINT " = ?",
                           expire, culprit.item, number(self, LEASE));
     }
-    tell_host(self, culprit.item);
-    return status;
+    dc_status reported = report_death(self, culprit.item);
+    return status == DC_OK ? reported : status;
 }
 
 /* The row goes, unless the host cannot give its item back now. Then all of it goes but that item. */

@@ -23,8 +23,6 @@ enum {
     SURVEY_JOB
 };
 
-typedef enum { ALIVE, SILENT, GONE } condition;
-
 static dc_status survey(const rescue *self, dc_result *owners)
 {
     /* A beat from the future was written while the clock was wrong, and is as good as none. */
@@ -36,24 +34,33 @@ static dc_status survey(const rescue *self, dc_result *owners)
         self->rescuer->settings->lock_timeout / DC_MS);
 }
 
-static condition condition_of(const rescue *self, const dc_result *owners, size_t row)
+dc_condition dc_rescue_judge(const dc_pulse *pulse, dc_shared_state recorder, const dc_flight *flight)
 {
-    long long patience = dc_result_number(owners, row, SURVEY_PATIENCE);
-    condition by_silence = dc_result_number(owners, row, SURVEY_SILENCE) > patience ? SILENT : ALIVE;
-    /* A rescuer signs with a fresh beat, and is then left to it unless it falls silent too. */
-    if (dc_result_text(owners, row, SURVEY_RESCUER) != NULL) {
-        return by_silence;
+    if (recorder == DC_SHARED_ORPHANED) {
+        return DC_GONE;
     }
-    dc_flight flight;
-    dc_shared_state recorder =
-        dc_recorder_read(dc_result_text(owners, row, SURVEY_ID), self->rescuer->settings->site, &flight);
-    if (recorder != DC_SHARED_HELD) {
-        return recorder == DC_SHARED_ORPHANED ? GONE : by_silence;
+    if (pulse->silence <= pulse->patience) {
+        return DC_ALIVE;
+    }
+    if (recorder == DC_SHARED_ABSENT) {
+        return DC_SILENT;
     }
     /* It exists. Without a heartbeat, silence is just a long job; with one, its thread may be awake still. */
-    bool frozen = dc_result_number(owners, row, SURVEY_HEARTBEAT) != 0 &&
-                  dc_monotonic() - flight.awake_at > patience * DC_MS;
-    return frozen ? by_silence : ALIVE;
+    return pulse->heartbeat && dc_monotonic() - flight->awake_at > pulse->patience ? DC_FROZEN : DC_ALIVE;
+}
+
+static dc_condition condition_of(const rescue *self, const dc_result *owners, size_t row)
+{
+    dc_pulse pulse = {.silence = dc_result_number(owners, row, SURVEY_SILENCE) * DC_MS,
+                      .patience = dc_result_number(owners, row, SURVEY_PATIENCE) * DC_MS,
+                      .heartbeat = dc_result_number(owners, row, SURVEY_HEARTBEAT) != 0};
+    dc_flight flight;
+    /* A rescuer signs with a fresh beat, and is then left to it unless it falls silent too. */
+    dc_shared_state recorder = dc_result_text(owners, row, SURVEY_RESCUER) != NULL
+                                   ? DC_SHARED_ABSENT
+                                   : dc_recorder_read(dc_result_text(owners, row, SURVEY_ID),
+                                                      self->rescuer->settings->site, &flight);
+    return dc_rescue_judge(&pulse, recorder, &flight);
 }
 
 /* Signs the row, unless it has beaten since the survey or another rescuer came first. */
@@ -90,7 +97,7 @@ static dc_status go_around(const rescue *self, const dc_result *owners, size_t r
             "UPDATE {drucron_owner} SET run_lock = NULL, cron_lock = 0 WHERE id = ? AND {now} - since > %lld",
             timeout);
     }
-    if (status != DC_OK || job == NULL || strncmp(job, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) != 0) {
+    if (status != DC_OK || job == NULL || !dc_is_queue_id(job)) {
         return status;
     }
     dc_result hung;
@@ -127,12 +134,13 @@ dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const cha
         if (id == NULL) {
             continue;
         }
-        condition found = condition_of(&self, &owners, row);
-        bool by_force = found == ALIVE && forced != NULL && strcmp(id, forced) == 0;
-        if (found == SILENT && dc_result_number(&owners, row, SURVEY_HEARTBEAT) != 0) {
+        dc_condition found = condition_of(&self, &owners, row);
+        bool by_force = found == DC_ALIVE && forced != NULL && strcmp(id, forced) == 0;
+        if ((found == DC_SILENT || found == DC_FROZEN) &&
+            dc_result_number(&owners, row, SURVEY_HEARTBEAT) != 0) {
             await_next_beat(surveyed_at, dc_result_number(&owners, row, SURVEY_PATIENCE) * DC_MS);
         }
-        if (found != ALIVE || by_force) {
+        if (found != DC_ALIVE || by_force) {
             status = rescue_owner(&self, &owners, row, by_force, rescued);
         } else if (dc_result_number(&owners, row, SURVEY_STUCK) != 0) {
             status = go_around(&self, &owners, row);
@@ -151,7 +159,7 @@ dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due)
     for (size_t row = 0; row < dc_result_rows(&owners); row++) {
         /* A row without a beat only keeps an item whose backend is out of reach. */
         *due |=
-            dc_result_number(&owners, row, SURVEY_BEAT) != 0 && condition_of(&self, &owners, row) != ALIVE;
+            dc_result_number(&owners, row, SURVEY_BEAT) != 0 && condition_of(&self, &owners, row) != DC_ALIVE;
     }
     dc_result_free(&owners);
     return status;

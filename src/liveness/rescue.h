@@ -4,6 +4,24 @@
 
 #include "src/run/host.h"
 #include "src/liveness/owner.h"
+#include "src/liveness/recorder.h"
+
+/* What an owner row says of its process's signs of life. */
+typedef struct {
+    dc_time silence;  /* since its last beat */
+    dc_time patience; /* the silence after which it is taken for dead */
+    bool heartbeat;   /* a thread beats for it */
+} dc_pulse;
+
+typedef enum {
+    DC_ALIVE,
+    DC_SILENT, /* for too long, on a host that cannot be seen */
+    DC_FROZEN, /* the same, though it exists */
+    DC_GONE,
+} dc_condition;
+
+/* All but the living are rescued. flight is read only if the recorder is held. */
+dc_condition dc_rescue_judge(const dc_pulse *pulse, dc_shared_state recorder, const dc_flight *flight);
 
 /* Rescues every dead owner, and the one named by forced, if any, dead or not. Also takes from an owner
  * that has not moved on for the lock timeout what would keep other work waiting. */

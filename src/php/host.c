@@ -23,7 +23,22 @@ static bool starting(dc_host *host, dc_job *job)
 {
     zval id;
     ZVAL_STRING(&id, job->id);
-    return dc_php_tell_host(run_of(host), "starting", 1, &id, false);
+    bool starts = dc_php_tell_host(run_of(host), "starting", 1, &id, false);
+    if (starts && run_of(host)->run.worker.session.settings.history_count > 0) {
+        zend_memory_reset_peak_usage();
+    }
+    return starts;
+}
+
+static char *messages(dc_host *host, dc_job *job)
+{
+    zval id;
+    zval answer;
+    ZVAL_STRING(&id, job->id);
+    dc_php_ask(run_of(host), run_of(host)->host_object, "messages", &answer, 1, &id);
+    char *text = Z_TYPE(answer) == IS_STRING ? dc_copy_text(Z_STRVAL(answer)) : NULL;
+    zval_ptr_dtor(&answer);
+    return text;
 }
 
 static bool is_paused(dc_host *host, dc_job *job)
@@ -180,6 +195,7 @@ void dc_php_host_init(dc_php_run *run)
         .prepare = dc_php_prepare,
         .is_paused = is_paused,
         .progress = progress,
+        .messages = messages,
         .finished = finished,
         .died = died,
         .rescued = rescued,

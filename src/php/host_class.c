@@ -42,6 +42,12 @@ ZEND_METHOD(Drucron_Host, suspended)
     (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &job);
 }
 
+ZEND_METHOD(Drucron_Host, messages)
+{
+    zend_string *job = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &job);
+}
+
 ZEND_METHOD(Drucron_Host, progress)
 {
     zval *report = NULL;

@@ -48,6 +48,7 @@ static dc_settings read_settings(zend_object *settings)
         .max_deaths = dc_php_get_number(settings, "maxDeaths"),
         .prompt_attempts = dc_php_get_number(settings, "promptAttempts"),
         .requeue_tries = dc_php_get_number(settings, "requeueTries"),
+        .history_count = dc_php_get_number(settings, "historyCount"),
     };
 }
 

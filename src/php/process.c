@@ -1,7 +1,7 @@
 /* Drucron\Process. */
 #include "src/php/values.h"
 
-#include "src/liveness/recorder.h"
+#include "src/liveness/rescue.h"
 #include "src/process/parent_watch.h"
 
 ZEND_METHOD(Drucron_Process, isAlive)
@@ -23,7 +23,11 @@ ZEND_METHOD(Drucron_Process, sight)
     const char *owner = NULL;
     const char *site = NULL;
     size_t length = 0;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "pp", &owner, &length, &site, &length) != SUCCESS) {
+    double silence = 0;
+    double patience = 0;
+    bool heartbeat = true;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "pp|ddb", &owner, &length, &site, &length, &silence, &patience,
+                              &heartbeat) != SUCCESS) {
         RETURN_THROWS();
     }
     dc_flight flight;
@@ -32,7 +36,10 @@ ZEND_METHOD(Drucron_Process, sight)
         RETURN_NULL();
     }
     object_init_ex(return_value, dc_ce.sighting);
-    dc_php_set_flag(Z_OBJ_P(return_value), "exists", state == DC_SHARED_HELD);
+    dc_condition condition =
+        dc_rescue_judge(&(dc_pulse){dc_php_time(silence), dc_php_time(patience), heartbeat}, state, &flight);
+    dc_php_set_flag(Z_OBJ_P(return_value), "exists", condition != DC_GONE);
+    dc_php_set_flag(Z_OBJ_P(return_value), "frozen", condition == DC_FROZEN);
     dc_php_set_time(Z_OBJ_P(return_value), "asleepFor", dc_monotonic() - flight.awake_at);
     dc_php_set_text(Z_OBJ_P(return_value), "stack", flight.stack[0] == '\0' ? NULL : flight.stack);
     dc_php_set_number(Z_OBJ_P(return_value), "memory", flight.memory);

@@ -1,25 +1,19 @@
 #include "src/php/php_run.h"
 #include "src/php/values.h"
 
-static const char *hook_outcome(dc_stop stop)
-{
-    switch (stop) {
-    case DC_STOP_EMPTY:
-        return "Succeeded";
-    case DC_STOP_ERROR:
-        return "Failed";
-    case DC_STOP_DIED:
-        return "Died";
-    case DC_STOP_LOCKED:
-        return "Locked";
-    case DC_STOP_NOT_DUE:
-        return "NotDue";
-    case DC_STOP_PAUSED:
-        return "Paused";
-    default:
-        return "NotReached";
-    }
-}
+static const char *const outcomes[] = {
+    [DC_OUTCOME_NOT_REACHED] = "NotReached",
+    [DC_OUTCOME_SUCCEEDED] = "Succeeded",
+    [DC_OUTCOME_FAILED] = "Failed",
+    [DC_OUTCOME_DIED] = "Died",
+    [DC_OUTCOME_LOCKED] = "Locked",
+    [DC_OUTCOME_NOT_DUE] = "NotDue",
+    [DC_OUTCOME_PAUSED] = "Paused",
+    [DC_OUTCOME_INTERRUPTED] = "Interrupted",
+    [DC_OUTCOME_SUSPENDED] = "Suspended",
+    [DC_OUTCOME_UNFINISHED] = "Unfinished",
+    [DC_OUTCOME_EMPTY] = "Empty",
+};
 
 static const char *const stop_reasons[] = {
     [DC_STOP_NONE] = "None",           [DC_STOP_EMPTY] = "Drained",
@@ -52,8 +46,7 @@ static const char *run_status(dc_status status)
 static void describe_queue(zend_object *report, const dc_job *queue)
 {
     dc_php_set_text(report, "name", dc_job_queue_name(queue));
-    dc_php_set_case(report, "store", dc_ce.store,
-                    queue->native && !queue->drain.used_portable ? "Native" : "Portable");
+    dc_php_set_case(report, "store", dc_ce.store, dc_job_is_native(queue) ? "Native" : "Portable");
     dc_php_set_case(report, "stopReason", dc_ce.stop_reason, stop_reasons[queue->stop]);
     dc_php_set_number(report, "succeeded", queue->counts.succeeded);
     dc_php_set_number(report, "failed", queue->counts.failed);
@@ -71,10 +64,9 @@ void dc_php_job_report(zval *report, const dc_job *job)
     dc_php_set_time(object, "seconds", job->spent);
     dc_php_set_text(object, "error", job->error);
     dc_php_set_text(object, "stack", job->stack);
+    dc_php_set_case(object, "outcome", dc_ce.outcome, outcomes[dc_job_outcome(job)]);
     if (job->is_queue) {
         describe_queue(object, job);
-    } else {
-        dc_php_set_case(object, "outcome", dc_ce.outcome, hook_outcome(job->stop));
     }
 }
 

@@ -27,6 +27,7 @@ static dc_time time_left(void)
 dc_resources dc_php_resources(dc_host *host)
 {
     return (dc_resources){.memory = (long long)zend_memory_usage(true),
+                          .peak_memory = (long long)zend_memory_peak_usage(false),
                           .memory_limit = DC_MAX(PG(memory_limit), 0),
                           .time_left = time_left()};
 }

@@ -2,6 +2,7 @@
 #include "src/php/php_run.h"
 #include "src/php/values.h"
 
+#include "src/process/memory_plan.h"
 #include "src/process/supervisor.h"
 
 typedef struct {
@@ -43,7 +44,7 @@ static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
     dc_planned_job planned = {.spent = dc_php_get_time(plan, "spent"), .due = dc_php_get_number(plan, "due")};
     dc_job *job = &planned.job;
     dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(plan, "job"));
-    job->is_queue = strncmp(job->id, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0;
+    job->is_queue = dc_is_queue_id(job->id);
     job->native = job->is_queue && dc_php_get_flag(plan, "native") && dc_is_ascii(job->id);
     job->drain.used_portable = run->database.options == NULL;
     planned.plan = (dc_plan){.is_queue = job->is_queue,
@@ -112,6 +113,23 @@ static void notice(dc_overseer *overseer, const char *text)
     ask(overseer, "notice", NULL, 1, &argument);
 }
 
+static void fit_into_cgroup(php_supervisor *self)
+{
+    dc_supervisor *supervisor = &self->supervisor;
+    long long cgroup_limit = dc_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+    dc_memory_plan plan =
+        dc_memory_plan_fit((dc_memory_plan){supervisor->workers, DC_MAX(PG(memory_limit), 0)}, cgroup_limit);
+    if (plan.workers < supervisor->workers) {
+        char text[DC_ERROR_SIZE];
+        dc_format(text, sizeof text,
+                  "The container's memory limit has room for %lld of the %lld workers, at %lld MB each.",
+                  plan.workers, supervisor->workers, plan.memory_limit >> 20);
+        notice(&self->overseer, text);
+    }
+    supervisor->workers = plan.workers;
+    supervisor->memory_limit = cgroup_limit > 0 ? plan.memory_limit : 0;
+}
+
 /* Throws and returns false if the object or one of its parts is not fit for use. */
 static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_mode mode)
 {
@@ -135,6 +153,7 @@ static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_m
                              .object = dc_php_get_object(object, "overseer")};
     /* The supervisor does that itself, for longer than its session lasts. */
     self->supervisor.session.catch_signals = false;
+    fit_into_cgroup(self);
     return true;
 }
 

@@ -9,6 +9,15 @@
 /* How long the hook or item in hand may go on once the supervisor has died. */
 #define ORPHAN_GRACE (10 * DC_SECOND)
 
+static void set_memory_limit(long long bytes)
+{
+    char value[32];
+    dc_format(value, sizeof value, "%lld", bytes);
+    zend_string *name = zend_string_init(ZEND_STRL("memory_limit"), false);
+    (void)zend_alter_ini_entry_chars(name, value, strlen(value), ZEND_INI_SYSTEM, ZEND_INI_STAGE_RUNTIME);
+    zend_string_release(name);
+}
+
 ZEND_METHOD(Drucron_Turn, await)
 {
     ZEND_PARSE_PARAMETERS_NONE();
@@ -27,6 +36,9 @@ ZEND_METHOD(Drucron_Turn, await)
                                            : "The system refused to start a thread",
                              0);
         RETURN_THROWS();
+    }
+    if (sheet->memory_limit > 0) {
+        set_memory_limit(sheet->memory_limit);
     }
     static const char *const tasks[] = {
         [DC_TASK_TURN] = "Job", [DC_TASK_SURVEY] = "Survey", [DC_TASK_FINISH] = "Finish"};
@@ -64,14 +76,9 @@ ZEND_METHOD(Drucron_Turn, decline)
 
 ZEND_METHOD(Drucron_Turn, skip)
 {
-    const char *error = NULL;
-    size_t length = 0;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|s!", &error, &length) != SUCCESS) {
-        RETURN_THROWS();
-    }
+    ZEND_PARSE_PARAMETERS_NONE();
     dc_sheet *sheet = DRUCRON_G(sheet);
-    dc_format(sheet->error, sizeof sheet->error, "%s", error == NULL ? "" : error);
-    sheet->progress.result = (dc_turn_result){.stop = error == NULL ? DC_STOP_NOT_DUE : DC_STOP_ERROR};
+    sheet->progress.result = (dc_turn_result){.stop = DC_STOP_NOT_DUE};
     sheet->began = true;
     sheet->answered = true;
 }

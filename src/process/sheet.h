@@ -21,7 +21,8 @@ typedef struct dc_sheet {
     dc_task task;
     char job[DC_JOB_SIZE];
     dc_turn_orders orders;
-    long long memory_cap;
+    long long memory_cap; /* these two as in dc_supervisor */
+    long long memory_limit;
     _Atomic bool dismissed; /* stop after the hook or item in hand */
 
     /* From the job process. */

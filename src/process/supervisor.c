@@ -81,6 +81,7 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
     child->step = step != NULL ? *step : (dc_step){.time = dc_monotonic()};
     sheet->task = task;
     sheet->memory_cap = self->memory_cap;
+    sheet->memory_limit = self->memory_limit;
     if (step != NULL) {
         memcpy(sheet->job, ((dc_planned_job *)step->lane->job)->job.id, DC_JOB_SIZE);
         sheet->orders = step->orders;

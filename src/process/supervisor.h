@@ -41,7 +41,8 @@ typedef struct {
     dc_overseer *overseer;
     dc_pool pool;
     long long workers;
-    long long memory_cap;
+    long long memory_cap;   /* past which a job process makes way for a new one; 0 for none */
+    long long memory_limit; /* PHP's, in each job process; 0 to leave it */
 
     dc_scheduler scheduler; /* each lane's job is a dc_planned_job of its own */
     int failed_starts;      /* in a row */

@@ -22,6 +22,7 @@ typedef struct {
 /* What the process has used and has left. */
 typedef struct {
     long long memory;
+    long long peak_memory;  /* since the last job started, where there is a history */
     long long memory_limit; /* 0 for none */
     dc_time time_left;      /* DC_FOREVER for no limit */
 } dc_resources;
@@ -51,6 +52,8 @@ struct dc_host {
     bool (*is_paused)(dc_host *host, dc_job *job);
     /* Whether to go on. */
     bool (*progress)(dc_host *host, dc_job *job);
+    /* For the history: what the job has logged, or NULL. The caller frees it. */
+    char *(*messages)(dc_host *host, dc_job *job);
     void (*finished)(dc_host *host, dc_job *job);
     /* Of this process or of one that it cleaned up after. item is "" when none is to blame. */
     void (*died)(dc_host *host, const char *job, const char *item, const char *error);

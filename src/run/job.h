@@ -28,42 +28,50 @@ typedef struct {
     /* Results, over all its turns. */
     dc_stop stop;
     dc_counts counts;
+    dc_time started_at; /* by the wall clock */
     dc_time spent;
     char *error;
     char *stack;
 
-    bool started;   /* the host has been told that it starts */
-    bool finished;  /* and that it has ended */
-    bool goes_last; /* it has a record as a whole, to be cleared when it comes through */
+    bool started;     /* the host has been told that it starts */
+    bool finished;    /* and that it has ended */
+    bool has_history; /* a row has been written for it */
+    bool goes_last;   /* it has a record as a whole, to be cleared when it comes through */
 } dc_job;
 
-/* Adds a turn's result to the job's. */
-static inline void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *result)
+/* What came of a job, in one word. */
+typedef enum {
+    DC_OUTCOME_NOT_REACHED,
+    DC_OUTCOME_SUCCEEDED,
+    DC_OUTCOME_FAILED,
+    DC_OUTCOME_DIED,
+    DC_OUTCOME_LOCKED,
+    DC_OUTCOME_NOT_DUE,
+    DC_OUTCOME_PAUSED,
+    /* Queues only. */
+    DC_OUTCOME_INTERRUPTED,
+    DC_OUTCOME_SUSPENDED,
+    DC_OUTCOME_UNFINISHED, /* items that keep asking to be requeued are left */
+    DC_OUTCOME_EMPTY,
+} dc_outcome;
+
+dc_outcome dc_job_outcome(const dc_job *job);
+
+static inline bool dc_is_queue_id(const char *id)
 {
-    bool is_plain_end = result->stop == DC_STOP_EMPTY || result->stop == DC_STOP_BUDGET;
-    bool tells_more =
-        result->started ? kind != DC_TURN_TRIAL || !is_plain_end : result->stop != DC_STOP_LOCKED;
-    /* A death is what an operator needs to know, whatever came after. */
-    job->stop =
-        job->stop == DC_STOP_NONE || (tells_more && job->stop != DC_STOP_DIED) ? result->stop : job->stop;
-    dc_counts_add(&job->counts, &result->counts);
-    job->spent += result->took;
+    return strncmp(id, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0;
 }
 
-/* The error of a job that is over its time limit. */
-static inline void dc_describe_overrun(char error[DC_ERROR_SIZE], const char *job, dc_time limit, bool ended)
+/* Whether all of a queue's items went through the native store. */
+static inline bool dc_job_is_native(const dc_job *queue)
 {
-    /* Not as a float, which a locale can give a comma. */
-    char seconds[32];
-    dc_format(seconds, sizeof seconds, "%lld.%06lld", limit / DC_SECOND, limit % DC_SECOND);
-    int length = (int)strlen(seconds);
-    while (seconds[length - 1] == '0') {
-        length--;
-    }
-    length -= seconds[length - 1] == '.';
-    dc_format(error, DC_ERROR_SIZE, "%s ran for longer than its time limit of %.*s s%s", job, length, seconds,
-              ended ? ", and its process was ended" : "");
+    return queue->native && !queue->drain.used_portable;
 }
+
+/* Adds a turn's result to the job's. */
+void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *result);
+/* The error of a job that is over its time limit. */
+void dc_describe_overrun(char error[DC_ERROR_SIZE], const char *job, dc_time limit, bool ended);
 
 static inline const char *dc_job_queue_name(const dc_job *queue)
 {

@@ -1,6 +1,7 @@
 #include "src/run/run.h"
 
 #include "src/run/failures.h"
+#include "src/run/history.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,12 +189,19 @@ static dc_status close_run(dc_run *run, dc_status status)
     dc_session *session = &run->worker.session;
     memcpy(run->error, session->db->error, sizeof run->error);
     bool settled = true;
+    const char **recorded = dc_alloc(run->hook_count + run->queue_count + 1, sizeof *recorded);
+    size_t recorded_count = 0;
     for (size_t i = 0; i < run->hook_count + run->queue_count; i++) {
         dc_job *job = i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count];
         job->goes_last &= !dc_is_database_error(status) && status != DC_LOST;
         (void)dc_worker_conclude(&run->worker, job);
         settled = settled && !job->drain.unsettled;
+        recorded[recorded_count] = job->id;
+        recorded_count += job->has_history;
     }
+    /* If this fails, the next run that has these jobs makes up for it. */
+    (void)dc_history_trim(session->db, &session->settings, recorded, recorded_count);
+    free((void *)recorded);
     dc_status closed = dc_session_close(session, settled);
     if (dc_is_database_error(closed) && !dc_is_database_error(status)) {
         memcpy(run->error, session->db->error, sizeof run->error);

@@ -19,6 +19,7 @@ typedef struct {
     long long max_deaths;
     long long prompt_attempts;
     long long requeue_tries;
+    long long history_count;
     char site[DC_KEY_SIZE];
 } dc_settings;
 

@@ -1,6 +1,7 @@
 #include "src/run/turn.h"
 
 #include "src/run/failures.h"
+#include "src/run/history.h"
 #include "src/run/pace.h"
 
 #define PROGRESS_INTERVAL (100 * DC_MS)
@@ -164,6 +165,7 @@ static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
     if (host->is_paused(host, job)) {
         result->stop = DC_STOP_PAUSED;
     } else if (!job->started && !host->ending) {
+        job->started_at = dc_wall_clock();
         dc_call_enter_job_code(session);
         job->started = host->starting(host, job);
         bool broken = job->started && job->is_queue && !host->ending && !host->prepare(host, job);
@@ -290,11 +292,14 @@ dc_status dc_worker_conclude(dc_worker *worker, dc_job *job)
                         dc_counts_moved(&job->counts) > 0;
     bool clears = job->goes_last && came_through && job->stop != DC_STOP_DIED;
     job->goes_last = false;
+    dc_status status = DC_OK;
     if (job->started && !job->finished) {
         job->finished = true;
+        status = dc_history_add_job(&worker->session, job);
         worker->session.host->finished(worker->session.host, job);
     }
-    return clears ? dc_failures_clear(worker->session.db, job->id, DC_BIND(""), 1) : DC_OK;
+    return clears && status == DC_OK ? dc_failures_clear(worker->session.db, job->id, DC_BIND(""), 1)
+                                     : status;
 }
 
 size_t dc_worker_rank(dc_job *job, const dc_result *last_jobs, bool *trial_first)

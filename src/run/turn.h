@@ -44,7 +44,8 @@ typedef struct {
 /* A failure of the job alone, or of its backend, is DC_OK here. The result is added to the job's. */
 dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orders *orders,
                               dc_turn_result *result);
-/* Tells the host that a job has ended, if it had started, and clears it of having ended a process. */
+/* If a job had started, writes its history and tells the host that it has ended. Also clears it of having
+ * ended a process. */
 dc_status dc_worker_conclude(dc_worker *worker, dc_job *job);
 /* Says why a job goes last, if it does, and readies it for that. */
 size_t dc_worker_rank(dc_job *job, const dc_result *last_jobs, bool *trial_first);

@@ -173,7 +173,7 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
     dc_result row;
     /* A claim that won nothing writes nothing, and so does not wait for the disk. */
     dc_status status = commit_counted(db, lease, &sql, " AND @batch IS NOT NULL", &row);
-    if (status == DC_OK || status == DC_BUSY) {
+    if (status == DC_OK || status == DC_NOT_NULL) {
         keep_listed(batch, dc_result_text(&row, 0, ROW_LIST));
         status = DC_OK;
     }

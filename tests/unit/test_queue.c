@@ -188,13 +188,17 @@ TEST(a_turn_can_be_wound_up_from_outside)
 
 static void do_anything(fake_queue *queue, long long id UNUSED, dc_verdict *verdict)
 {
+    /* Half of the queues have long stretches of like items, so that batches are claimed ahead. */
+    if (queue->row_count % 2 == 1 && draw(&queue->seed, 10) > 0) {
+        verdict->took = 40 * DC_MS;
+        return;
+    }
     static const dc_time spans[] = {1, 1, 1, 1, 1, 20, 20, 400, 999, 1000, 30 * DC_MS};
     verdict->took = draw(&queue->seed, 200) == 0 ? DC_SECOND : spans[draw(&queue->seed, 11)];
     if (draw(&queue->seed, 40) == 0 && dc_drain_settle(&queue->drain) == DC_OK) {
         assert_int_equal(count_rows(queue, ROW_LEASED) + count_rows(queue, ROW_AHEAD), 1);
     }
-    /* Some queues have long stretches of good items, so that batches are claimed ahead. */
-    unsigned luck = queue->row_count % 2 == 0 || draw(&queue->seed, 10) == 0 ? draw(&queue->seed, 400) : 2;
+    unsigned luck = draw(&queue->seed, 400);
     queue->transaction_is_open |= luck == 0;
     queue->stop_with = luck == 1 ? DC_INTERRUPTED : DC_OK;
     verdict->kind = luck < 300   ? DC_VERDICT_SUCCESS

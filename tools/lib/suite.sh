@@ -60,7 +60,7 @@ at_exit() {
 }
 
 # Sets "site", and the variables of its env file.
-start_own_site() {
+start_site() {
     site=$TEST_SCRATCH/site
     # shellcheck disable=SC2016
     at_exit '[[ ! -e $site/env ]] || "$TOOLS/site" down "$site"'
@@ -69,14 +69,8 @@ start_own_site() {
     [[ -z ${DRUCRON_TEST_JIT:-} ]] || { cp "$TOOLS/lib/jit.ini" "$site/php.d/" && check_jit "$site/php"; }
 }
 
-# The same, but served, and SITE if that is set.
-start_test_site() {
-    if [[ -n ${SITE:-} ]]; then
-        site=$SITE
-        "$TOOLS/site" up "$site"
-    else
-        start_own_site
-    fi
+start_served_site() {
+    start_site
     "$TOOLS/site" serve "$site" >/dev/null
     source "$site/env"
 }

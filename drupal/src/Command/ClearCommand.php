@@ -19,13 +19,6 @@ use Symfony\Component\Console\Input\InputArgument;
 #[AsCommand(name: 'drucron:clear', description: 'Delete all items of a queue for good, also delayed and set-aside ones.')]
 final class ClearCommand extends DrucronCommand {
 
-  public function __construct(
-    private readonly QueueFinder $finder,
-    private readonly QueueClearer $clearer,
-  ) {
-    parent::__construct();
-  }
-
   /**
    * {@inheritdoc}
    */
@@ -40,14 +33,14 @@ final class ClearCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $queue = $this->finder->queue((string) $input->argument('queue'));
-    $extent = $this->clearer->measure($queue);
+    $queue = $this->get(QueueFinder::class)->queue((string) $input->argument('queue'));
+    $extent = $this->get(QueueClearer::class)->measure($queue);
     if ($extent->total() > 0 && !$output->confirm('Delete ' . Words::items($extent->total()) . " of $queue for good?")) {
       $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;
     }
     $bar = $output->bar($extent->total());
-    $result = $this->clearer->clear($queue, $extent, $bar->advance(...));
+    $result = $this->get(QueueClearer::class)->clear($queue, $extent, $bar->advance(...));
     $bar->clear();
     $output->isJson() ? $output->json(['queue' => $queue] + get_object_vars($result)) : $output->line($result->summary());
     return $result->isComplete() ? self::SUCCESS : self::FAILURE;

@@ -4,20 +4,14 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
-use Drupal\drucron\Console\SwitchCommand;
 use Symfony\Component\Console\Attribute\AsCommand;
 
 /**
  * Turns jobs off.
  */
 #[AsCommand(name: 'drucron:disable', description: 'Turn jobs off.')]
-final class DisableCommand extends SwitchCommand {
+final class DisableCommand extends EnableCommand {
 
-  /**
-   * {@inheritdoc}
-   */
-  protected function enables(): bool {
-    return FALSE;
-  }
+  protected const ENABLES = FALSE;
 
 }

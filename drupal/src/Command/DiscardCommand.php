@@ -7,6 +7,7 @@ namespace Drupal\drucron\Command;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\TriageCommand;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Attribute\AsCommand;
 
@@ -28,7 +29,7 @@ final class DiscardCommand extends TriageCommand {
    * {@inheritdoc}
    */
   protected function apply(string $queue, array $choices, Output $output, \Closure $advance): ?TriageResult {
-    return !$choices || $output->confirm('Delete ' . Words::items(count($choices)) . " of $queue for good?") ? $this->triage->discard($queue, $choices, $advance) : NULL;
+    return !$choices || $output->confirm('Delete ' . Words::items(count($choices)) . " of $queue for good?") ? $this->get(Triage::class)->discard($queue, $choices, $advance) : NULL;
   }
 
 }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
+use Drucron\Outcome;
+use Drucron\QueueReport;
 use Drucron\StopReason;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Console\Input;
@@ -11,35 +13,22 @@ use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\JobFinder;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Run\QueueLimits;
-use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
-use Symfony\Component\HttpFoundation\RequestStack;
 
 /**
  * Works one queue until it is empty.
  */
 #[AsCommand(name: 'drucron:drain', description: 'Work one queue until it is empty, as queue:run does.')]
 final class DrainCommand extends JobCommand {
-
-  public function __construct(
-    Readiness $readiness,
-    RequestStack $requests,
-    private readonly JobFinder $finder,
-    private readonly Dispatcher $dispatcher,
-    private readonly QueueFactory $queues,
-  ) {
-    parent::__construct($readiness, $requests);
-  }
 
   /**
    * {@inheritdoc}
@@ -58,7 +47,7 @@ final class DrainCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $job = $this->finder->queue((string) $input->argument('queue'));
+    $job = $this->get(JobFinder::class)->queue((string) $input->argument('queue'));
     $lease = $input->seconds('lease-time');
     if ($lease !== NULL && $lease < 1) {
       throw new InvalidValueException('--lease-time: It must be at least one second.');
@@ -72,17 +61,17 @@ final class DrainCommand extends JobCommand {
       return self::REFUSED;
     }
     // Counting a long queue takes a while, so only for a bar that is seen.
-    $total = $output->errors->isDecorated() ? (int) $this->queues->get((string) $job->queueName())->numberOfItems() : 0;
+    $total = $output->errors->isDecorated() ? (int) $this->get(QueueFactory::class)->get((string) $job->queueName())->numberOfItems() : 0;
     $progress = new Progress($output, min($total, $limits->items ?: $total), TRUE);
     $orders = new Orders(new RunRequest([$job->id], TRUE, Scope::Drain, limits: $limits, hooks: FALSE), $input->flag('force'));
     $run = NULL;
     $code = $this->runAndReport($output, $progress, function () use ($orders, $progress, &$run): RunResult {
-      return $run = $this->dispatcher->command($orders, 1, $progress->show(...));
+      return $run = $this->get(Dispatcher::class)->command($orders, 1, $progress);
     }, TRUE);
     $result = $run->jobs[$job->id] ?? NULL;
-    $isStuck = $result?->outcome === JobOutcome::Unfinished && $result->stop === StopReason::Drained;
+    $isStuck = $result instanceof QueueReport && $result->outcome === Outcome::Unfinished && $result->stopReason === StopReason::Drained;
     $isStuck && $output->error('Items that keep asking to be requeued, without doing any work, are still in the queue.');
-    return $code === self::SUCCESS && ($isStuck || $result?->outcome === JobOutcome::Suspended) ? self::FAILURE : $code;
+    return $code === self::SUCCESS && ($isStuck || $result?->outcome === Outcome::Suspended) ? self::FAILURE : $code;
   }
 
 }

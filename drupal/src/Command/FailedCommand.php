@@ -22,14 +22,6 @@ use Symfony\Component\Console\Input\InputOption;
 #[AsCommand(name: 'drucron:failed', description: 'List failing and set-aside items with their errors.')]
 final class FailedCommand extends DrucronCommand {
 
-  public function __construct(
-    private readonly QueueFinder $finder,
-    private readonly ItemInspector $inspector,
-    private readonly TimeInterface $time,
-  ) {
-    parent::__construct();
-  }
-
   /**
    * {@inheritdoc}
    */
@@ -46,8 +38,8 @@ final class FailedCommand extends DrucronCommand {
     $limit = $input->integer('limit', 1, 100000);
     $typed = $input->argument('queue');
     $items = [];
-    foreach ($typed === NULL ? $this->finder->troubled() : [$this->finder->queue($typed)] as $queue) {
-      foreach ($this->inspector->inspect($queue, $this->inspector->failedIds($queue)) as $index => $item) {
+    foreach ($typed === NULL ? $this->get(QueueFinder::class)->troubled() : [$this->get(QueueFinder::class)->queue($typed)] as $queue) {
+      foreach ($this->get(ItemInspector::class)->inspect($queue, $this->get(ItemInspector::class)->failedIds($queue)) as $index => $item) {
         if ($index === $limit) {
           $output->note("$queue has more than these $limit; raise --limit to see them.");
           break;
@@ -59,7 +51,7 @@ final class FailedCommand extends DrucronCommand {
       $output->json($items);
     }
     elseif ($items) {
-      $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map($this->row(...), $items), ['aside' => 'red']);
+      $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map($this->row(...), $items));
     }
     else {
       $output->line('No item is failing or set aside.');
@@ -73,7 +65,7 @@ final class FailedCommand extends DrucronCommand {
    * @phpstan-return list<string|int>
    */
   private function row(Item $item): array {
-    $now = $this->time->getCurrentTime();
+    $now = $this->get(TimeInterface::class)->getCurrentTime();
     return [
       $item->queue,
       $item->id,

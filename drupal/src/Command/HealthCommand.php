@@ -27,13 +27,6 @@ final class HealthCommand extends DrucronCommand {
 
   private const MOST_NAMED = 3;
 
-  public function __construct(
-    private readonly StatusReader $reader,
-    private readonly Diagnosis $diagnosis,
-  ) {
-    parent::__construct();
-  }
-
   /**
    * {@inheritdoc}
    */
@@ -46,8 +39,8 @@ final class HealthCommand extends DrucronCommand {
    */
   protected function perform(Input $input, Output $output): int {
     try {
-      $status = $this->reader->read();
-      $findings = $this->diagnosis->health($status);
+      $status = $this->get(StatusReader::class)->read();
+      $findings = $this->get(Diagnosis::class)->health($status);
       $summary = self::summary($findings) ?? 'cron last ran ' . (new Words($status))->cronLast();
     }
     catch (\Throwable $e) {

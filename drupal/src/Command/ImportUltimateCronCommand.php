@@ -15,7 +15,6 @@ use Drupal\drucron\Import\UltimateCronImporter;
 use Drupal\drucron\InvalidValueException;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputOption;
-use Symfony\Component\DependencyInjection\Attribute\Autowire;
 use Symfony\Component\Filesystem\Path;
 
 /**
@@ -23,14 +22,6 @@ use Symfony\Component\Filesystem\Path;
  */
 #[AsCommand(name: 'drucron:import-ultimate-cron', description: "Carry Ultimate Cron's schedules and disabled jobs over.")]
 final class ImportUltimateCronCommand extends DrucronCommand {
-
-  public function __construct(
-    private readonly UltimateCronImporter $importer,
-    #[Autowire(service: 'config.storage')]
-    private readonly StorageInterface $activeConfig,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * {@inheritdoc}
@@ -46,9 +37,9 @@ final class ImportUltimateCronCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $plan = $this->importer->plan($this->source($input->text('source'), $output));
+    $plan = $this->get(UltimateCronImporter::class)->plan($this->source($input->text('source'), $output));
     if (!$input->flag('dry-run')) {
-      array_map($this->importer->save(...), $plan);
+      array_map($this->get(UltimateCronImporter::class)->save(...), $plan);
     }
 
     if ($output->isJson()) {
@@ -70,8 +61,8 @@ final class ImportUltimateCronCommand extends DrucronCommand {
    * The configuration that has Ultimate Cron's jobs.
    */
   private function source(?string $folder, Output $output): StorageInterface {
-    if ($folder === NULL && $this->activeConfig->listAll(UltimateCronImporter::PREFIX)) {
-      return $this->activeConfig;
+    if ($folder === NULL && $this->get(UltimateCronImporter::class)->activeConfig->listAll(UltimateCronImporter::PREFIX)) {
+      return $this->get(UltimateCronImporter::class)->activeConfig;
     }
     // Drush and dr have left the folder in which the path was typed.
     $path = $folder === NULL ? (string) Settings::get('config_sync_directory') : Path::makeAbsolute(trim($folder), getenv('PWD') ?: (string) getcwd());
@@ -101,7 +92,7 @@ final class ImportUltimateCronCommand extends DrucronCommand {
         $rows[] = [$job->source, $job->problems ? 'not carried' : 'not needed', '', '', ''];
       }
     }
-    $output->table(['Ultimate Cron', 'drucron', 'State', 'Schedule', 'Order'], $rows, ['not carried' => 'red']);
+    $output->table(['Ultimate Cron', 'drucron', 'State', 'Schedule', 'Order'], $rows);
     foreach ($plan as $job) {
       foreach ($job->problems as $problem) {
         $output->warning("$job->source: $problem");

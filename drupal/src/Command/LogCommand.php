@@ -9,10 +9,10 @@ use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
-use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Status\Entry;
+use Drupal\drucron\Status\History;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -22,13 +22,6 @@ use Symfony\Component\Console\Input\InputOption;
  */
 #[AsCommand(name: 'drucron:log', description: 'Show recent runs, and for one job its errors and messages.')]
 final class LogCommand extends DrucronCommand {
-
-  public function __construct(
-    private readonly JobFinder $finder,
-    private readonly History $history,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * {@inheritdoc}
@@ -44,8 +37,8 @@ final class LogCommand extends DrucronCommand {
    */
   protected function perform(Input $input, Output $output): int {
     $typed = $input->argument('job');
-    $job = $typed === NULL ? NULL : $this->finder->job($typed)->id;
-    $runs = $this->history->recent($job, (int) $input->integer('limit', 1, 10000));
+    $job = $typed === NULL ? NULL : $this->get(JobFinder::class)->job($typed)->id;
+    $runs = $this->get(History::class)->recent($job, (int) $input->integer('limit', 1, 10000));
     if ($output->isJson()) {
       $output->json($runs);
       return self::SUCCESS;
@@ -61,11 +54,11 @@ final class LogCommand extends DrucronCommand {
       $run->job,
       $run->outcome->value,
       Duration::format($run->seconds),
-      Words::counts($run),
+      Words::itemsOf($run),
       Words::memory($run->memory),
       $run->host,
       Words::brief($run->error, 60),
-    ], $runs), StatusCommand::COLORS);
+    ], $runs));
     foreach ($job === NULL ? [] : $runs as $run) {
       self::details($run, $output);
     }

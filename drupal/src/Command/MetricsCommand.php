@@ -19,19 +19,12 @@ use Symfony\Component\Console\Output\OutputInterface;
 #[AsCommand(name: 'drucron:metrics', description: "Print metrics in Prometheus's text format.")]
 final class MetricsCommand extends DrucronCommand {
 
-  public function __construct(
-    private readonly StatusReader $reader,
-    private readonly Diagnosis $diagnosis,
-  ) {
-    parent::__construct();
-  }
-
   /**
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $status = $this->reader->read();
-    $output->raw->write((new Metrics($status, $this->diagnosis->health($status)))->text(), FALSE, OutputInterface::OUTPUT_RAW);
+    $status = $this->get(StatusReader::class)->read();
+    $output->raw->write((new Metrics($status, $this->get(Diagnosis::class)->health($status)))->text(), FALSE, OutputInterface::OUTPUT_RAW);
     return self::SUCCESS;
   }
 

@@ -9,11 +9,11 @@ use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\Liveness;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
-use Psr\Log\LoggerInterface;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -23,15 +23,6 @@ use Symfony\Component\Console\Input\InputOption;
  */
 #[AsCommand(name: 'drucron:pause', description: 'Pause some jobs, or all, on every host, until drucron:resume.')]
 final class PauseCommand extends DrucronCommand {
-
-  public function __construct(
-    private readonly JobFinder $finder,
-    private readonly Pauses $pauses,
-    private readonly Processes $processes,
-    private readonly LoggerInterface $logger,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * {@inheritdoc}
@@ -49,15 +40,15 @@ final class PauseCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $jobs = $this->finder->ids($input->arguments('jobs'));
+    $jobs = $this->get(JobFinder::class)->ids($input->arguments('jobs'));
     $seconds = $input->seconds('for');
     $timeout = (float) $input->seconds('timeout');
     if ($seconds !== NULL && $seconds < 1) {
       throw new InvalidValueException('--for: It must be at least one second.');
     }
-    array_map(fn (string $job) => $this->pauses->pause($job, $seconds), $jobs ?: [Pauses::ALL]);
+    array_map(fn (string $job) => $this->get(Pauses::class)->pause($job, $seconds), $jobs ?: [Pauses::ALL]);
     $text = 'Paused ' . (implode(', ', $jobs) ?: 'all jobs') . ($seconds === NULL ? '.' : ' for ' . Duration::format($seconds) . '.');
-    $this->logger->info('@text', ['@text' => $text]);
+    $this->log($text);
 
     $running = $input->flag('wait') ? $this->await($jobs, $timeout) : [];
     $output->isJson() ? $output->json(['paused' => $jobs ?: [Pauses::ALL], 'running' => $running]) : $output->line($text);
@@ -69,7 +60,6 @@ final class PauseCommand extends DrucronCommand {
    * Waits for some jobs, or for all, and says what still runs after that.
    *
    * @phpstan-param list<string> $jobs
-   *
    * @phpstan-return list<string>
    */
   private function await(array $jobs, float $timeout): array {
@@ -77,10 +67,10 @@ final class PauseCommand extends DrucronCommand {
     do {
       // Until then a process may start a job on what it had read before.
       usleep((int) (Pauses::LAG * 1.2e6));
-      $processes = $this->processes->all();
-      $busy = array_filter($processes, fn (Process $process): bool => $process->state !== 'dead' && $process->job !== NULL && (!$jobs || in_array($process->job, $jobs, TRUE)));
+      $processes = $this->get(Processes::class)->all();
+      $busy = array_filter($processes, fn (Process $process): bool => $process->state !== Liveness::Dead && $process->job !== NULL && (!$jobs || in_array($process->job, $jobs, TRUE)));
       $running = array_map(fn (Process $process): string => "{$process->task()} in {$process->name()}", $busy);
-      if (!$jobs && in_array($this->processes->lockHolder($processes)?->kind, ['stock', 'service'], TRUE)) {
+      if (!$jobs && in_array($this->get(Processes::class)->lockHolder($processes)?->kind, ['stock', 'service'], TRUE)) {
         $running[] = 'a cron run without drucron';
       }
     } while ($running && microtime(TRUE) < $deadline);

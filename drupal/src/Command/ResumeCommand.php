@@ -7,9 +7,8 @@ namespace Drupal\drucron\Command;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Job\Pauses;
-use Psr\Log\LoggerInterface;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -19,14 +18,6 @@ use Symfony\Component\Console\Input\InputOption;
  */
 #[AsCommand(name: 'drucron:resume', description: 'End the pause of some jobs, or the pause of all.')]
 final class ResumeCommand extends DrucronCommand {
-
-  public function __construct(
-    private readonly JobFinder $finder,
-    private readonly Pauses $pauses,
-    private readonly LoggerInterface $logger,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * {@inheritdoc}
@@ -42,13 +33,13 @@ final class ResumeCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $jobs = $this->finder->ids($input->arguments('jobs'));
-    $before = $this->pauses->all();
-    array_map($this->pauses->resume(...), $input->flag('all') ? [NULL] : ($jobs ?: [Pauses::ALL]));
-    $left = array_map(strval(...), array_keys($this->pauses->all()));
+    $jobs = $this->get(JobFinder::class)->ids($input->arguments('jobs'));
+    $before = $this->get(Pauses::class)->all();
+    array_map($this->get(Pauses::class)->resume(...), $input->flag('all') ? [NULL] : ($jobs ?: [Pauses::ALL]));
+    $left = array_map(strval(...), array_keys($this->get(Pauses::class)->all()));
     $ended = array_values(array_diff(array_keys($before), $left));
     $names = fn (array $ids): string => implode(', ', array_map(fn (string $id): string => $id === Pauses::ALL ? 'all jobs' : $id, $ids));
-    $ended && $this->logger->info('Ended the pause of @jobs.', ['@jobs' => $names($ended)]);
+    $ended && $this->log("Ended the pause of {$names($ended)}.");
     $output->isJson()
       ? $output->json(['resumed' => $ended, 'paused' => $left])
       : $output->line(($ended ? "Ended the pause of {$names($ended)}." : 'There was no such pause.') . ($left ? " Still paused: {$names($left)}." : ''));

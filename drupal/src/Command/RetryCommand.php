@@ -6,6 +6,7 @@ namespace Drupal\drucron\Command;
 
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\TriageCommand;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Attribute\AsCommand;
 
@@ -19,7 +20,7 @@ final class RetryCommand extends TriageCommand {
    * {@inheritdoc}
    */
   protected function apply(string $queue, array $choices, Output $output, \Closure $advance): TriageResult {
-    return $this->triage->retry($queue, $choices, $advance);
+    return $this->get(Triage::class)->retry($queue, $choices, $advance);
   }
 
 }

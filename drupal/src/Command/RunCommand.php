@@ -8,7 +8,6 @@ use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Process\ProcessRunner;
@@ -17,26 +16,16 @@ use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Run\Selection;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
-use Symfony\Component\HttpFoundation\RequestStack;
 
 /**
  * Runs what is due, or the named jobs.
  */
 #[AsCommand(name: 'drucron:run', description: 'Run the jobs that are due, or the named jobs now.')]
 final class RunCommand extends JobCommand {
-
-  public function __construct(
-    Readiness $readiness,
-    RequestStack $requests,
-    private readonly JobFinder $finder,
-    private readonly Selection $selection,
-    private readonly Dispatcher $dispatcher,
-  ) {
-    parent::__construct($readiness, $requests);
-  }
 
   /**
    * {@inheritdoc}
@@ -55,15 +44,15 @@ final class RunCommand extends JobCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $named = $this->finder->ids($input->arguments('jobs'));
+    $named = $this->get(JobFinder::class)->ids($input->arguments('jobs'));
     $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
     $request = new RunRequest($named ?: NULL, (bool) $named, $named ? Scope::Jobs : Scope::Cron, $input->seconds('time-limit') ?? 0);
     if (!$this->admit($input, $output)) {
-      return $input->flag('ok-if-skipped') && $this->readiness->obstacle() === NULL && $this->readiness->inMaintenance() ? self::SUCCESS : self::REFUSED;
+      return $input->flag('ok-if-skipped') && $this->get(Readiness::class)->obstacle() === NULL && $this->get(Readiness::class)->inMaintenance() ? self::SUCCESS : self::REFUSED;
     }
-    $progress = new Progress($output, count($this->selection->due($request)));
+    $progress = new Progress($output, count($this->get(Selection::class)->due($request)));
     $orders = new Orders($request, $input->flag('force'));
-    $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->dispatcher->command($orders, $workers, $progress->show(...)), (bool) $named);
+    $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, $workers, $progress), (bool) $named);
     return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
   }
 

@@ -11,11 +11,11 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Schedule\Timetable;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -39,15 +39,6 @@ final class SetCommand extends DrucronCommand {
     'commit_each' => 'yes to delete every item before the next starts',
   ];
 
-  public function __construct(
-    private readonly JobFinder $finder,
-    private readonly JobSettings $settings,
-    private readonly Timetable $timetable,
-    private readonly TimeInterface $time,
-  ) {
-    parent::__construct();
-  }
-
   /**
    * {@inheritdoc}
    */
@@ -63,7 +54,7 @@ final class SetCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $id = $this->finder->job((string) $input->argument('job'))->id;
+    $id = $this->get(JobFinder::class)->job((string) $input->argument('job'))->id;
     $changes = [];
     foreach (array_keys(self::HELP) as $option) {
       $value = $input->text(strtr($option, '_', '-'));
@@ -73,16 +64,16 @@ final class SetCommand extends DrucronCommand {
     }
     if ($changes) {
       try {
-        $this->settings->save($id, $changes);
+        $this->get(JobSettings::class)->save($id, $changes);
       }
       catch (InvalidValueException $e) {
         throw new InvalidValueException("{$e->getMessage()} Nothing was changed.", 0, $e);
       }
     }
-    foreach ($this->settings->overridden($id, array_keys($changes)) as $option) {
+    foreach ($this->get(JobSettings::class)->overridden($id, array_keys($changes)) as $option) {
       $output->warning("$option was saved, but an override in settings.php wins over it.");
     }
-    $this->show($this->finder->job($id), $output);
+    $this->show($this->get(JobFinder::class)->job($id), $output);
     return self::SUCCESS;
   }
 
@@ -96,8 +87,8 @@ final class SetCommand extends DrucronCommand {
     }
     $next = [];
     if ($job->schedule !== NULL && $job->isActive()) {
-      $first = max($this->timetable->dueTimes([$job->id => $job->schedule])[$job->id], $this->time->getCurrentTime());
-      $zone = $this->settings->zone($job->options->timezone);
+      $first = max($this->get(Timetable::class)->dueTimes([$job->id => $job->schedule])[$job->id], $this->get(TimeInterface::class)->getCurrentTime());
+      $zone = $this->get(JobSettings::class)->zone($job->options->timezone);
       $next = array_map(
         fn (int $time): string => (new \DateTimeImmutable("@$time"))->setTimezone($zone)->format(DATE_ATOM),
         [$first, ...$job->schedule->upcoming($first, 2)],

@@ -24,29 +24,6 @@ use Symfony\Component\Console\Attribute\AsCommand;
 final class StatusCommand extends DrucronCommand {
 
   /**
-   * The colours of outcomes and severities.
-   */
-  public const COLORS = [
-    'succeeded' => 'green',
-    'failed' => 'red',
-    'died' => 'red',
-    'killed' => 'red',
-    'paused' => 'yellow',
-    'suspended' => 'yellow',
-    'interrupted' => 'yellow',
-    'critical' => 'red',
-    'warning' => 'yellow',
-    'notice' => 'cyan',
-  ];
-
-  public function __construct(
-    private readonly StatusReader $reader,
-    private readonly Diagnosis $diagnosis,
-  ) {
-    parent::__construct();
-  }
-
-  /**
    * {@inheritdoc}
    */
   protected function configure(): void {
@@ -57,8 +34,8 @@ final class StatusCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    $status = $this->reader->read();
-    $findings = $this->diagnosis->all($status);
+    $status = $this->get(StatusReader::class)->read();
+    $findings = $this->get(Diagnosis::class)->all($status);
     if ($output->isJson()) {
       $lists = ['jobs' => array_values($status->jobs), 'queues' => array_values($status->queues)];
       $output->json(['findings' => $findings] + array_replace(get_object_vars($status), $lists, ['pauses' => (object) $status->pauses]));
@@ -68,7 +45,6 @@ final class StatusCommand extends DrucronCommand {
     $output->table(
       ['Job', 'Schedule', 'Last outcome', 'Last run', 'Took', 'Next run'],
       array_map(fn (JobStatus $job): array => [$job->id, ...array_values($words->job($job))], $status->jobs),
-      self::COLORS,
     );
     self::queues($status, $output);
 
@@ -113,7 +89,7 @@ final class StatusCommand extends DrucronCommand {
    */
   private static function finding(Finding $finding, Output $output): void {
     $output->line();
-    $output->line(strtoupper($finding->severity->value) . ": $finding->title", self::COLORS[$finding->severity->value]);
+    $output->line(strtoupper($finding->severity->value) . ": $finding->title", Output::COLORS[$finding->severity->value]);
     $parts = [
       'Cause' => $finding->cause,
       'Remedy' => $finding->remedy,

@@ -7,11 +7,11 @@ namespace Drupal\drucron\Command;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Unlocker;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -23,14 +23,6 @@ use Symfony\Component\Console\Input\InputOption;
 final class UnlockCommand extends DrucronCommand {
 
   private const FORCE = ' With --force it is freed anyway, and its job may run twice at once.';
-
-  public function __construct(
-    private readonly JobFinder $finder,
-    private readonly Processes $processes,
-    private readonly Unlocker $unlocker,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * {@inheritdoc}
@@ -46,23 +38,23 @@ final class UnlockCommand extends DrucronCommand {
    */
   protected function perform(Input $input, Output $output): int {
     $typed = $input->argument('job');
-    $job = $typed === NULL ? NULL : $this->finder->job($typed)->id;
+    $job = $typed === NULL ? NULL : $this->get(JobFinder::class)->job($typed)->id;
     $holds = fn (Process $process): bool => $job === NULL ? $process->holdsLock : $process->job === $job;
-    $before = $this->processes->all();
-    $lock = $job === NULL ? $this->processes->lockHolder($before) : NULL;
+    $before = $this->get(Processes::class)->all();
+    $lock = $job === NULL ? $this->get(Processes::class)->lockHolder($before) : NULL;
 
     $force = $input->flag('force');
-    $this->unlocker->free($force ? array_values(array_filter($before, $holds)) : [], $force && $lock?->kind === 'stock' ? $lock : NULL);
+    $this->get(Unlocker::class)->free($force ? array_values(array_filter($before, $holds)) : [], $force && $lock?->kind === 'stock' ? $lock : NULL);
 
-    $after = $this->processes->all();
+    $after = $this->get(Processes::class)->all();
     $freed = array_diff_key(array_column($before, NULL, 'id'), array_column($after, NULL, 'id'));
-    $refusal = $this->refusal(array_values(array_filter($after, $holds)), $job === NULL ? $this->processes->lockHolder($after)?->kind : NULL);
+    $refusal = $this->refusal(array_values(array_filter($after, $holds)), $job === NULL ? $this->get(Processes::class)->lockHolder($after)?->kind : NULL);
     if ($output->isJson()) {
       $output->json(['free' => $refusal === NULL, 'freed' => array_values($freed), 'refusal' => $refusal]);
       return $refusal === NULL ? self::SUCCESS : self::FAILURE;
     }
     foreach ($freed as $process) {
-      $output->line("Freed what {$process->name()} held ($process->state, in {$process->task()})." . ($process->isLive() ? ' It stops after its current hook or item.' : ''));
+      $output->line("Freed what {$process->name()} held ({$process->state->value}, in {$process->task()})." . ($process->isLive() ? ' It stops after its current hook or item.' : ''));
     }
     $refusal === NULL ? $output->line(($job === NULL ? 'The cron lock' : "The lock of $job") . ' is free.') : $output->error($refusal);
     return $refusal === NULL ? self::SUCCESS : self::FAILURE;

@@ -8,35 +8,23 @@ use Drucron\Process;
 use Drupal\Component\Utility\Bytes;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
+use Drupal\drucron\Console\Journal;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\JobFinder;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Process\ProcessRunner;
 use Drupal\drucron\Process\RefusalException;
-use Drupal\drucron\Run\JobResult;
-use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputOption;
-use Symfony\Component\HttpFoundation\RequestStack;
 
 /**
  * Runs the supervisor.
  */
 #[AsCommand(name: 'drucron:work', description: 'Stay resident: run jobs on their schedules, and work queues as items arrive.')]
 final class WorkCommand extends JobCommand {
-
-  public function __construct(
-    Readiness $readiness,
-    RequestStack $requests,
-    private readonly JobFinder $finder,
-    private readonly ProcessRunner $runner,
-  ) {
-    parent::__construct($readiness, $requests);
-  }
 
   /**
    * {@inheritdoc}
@@ -56,7 +44,7 @@ final class WorkCommand extends JobCommand {
   protected function perform(Input $input, Output $output): int {
     $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
     $memoryLimit = (int) $input->read('memory-limit', self::bytes(...));
-    $queues = $input->read('queues', fn (array $typed): ?array => $typed ? $this->finder->ids($typed, TRUE) : NULL);
+    $queues = $input->read('queues', fn (array $typed): ?array => $typed ? $this->get(JobFinder::class)->ids($typed, TRUE) : NULL);
     if (PHP_OS_FAMILY !== 'Linux') {
       $output->error('drucron:work needs Linux. Use drucron:run here.');
       return self::REFUSED;
@@ -64,20 +52,14 @@ final class WorkCommand extends JobCommand {
     if (!$this->admit($input, $output, TRUE)) {
       return self::REFUSED;
     }
-    $log = fn (string $text, ?string $color = NULL) => $output->line(date('Y-m-d H:i:s ') . $text, $color);
-    $show = function (int $pid, JobResult $result) use ($output, $log): void {
-      $isRoutine = $result->stop !== NULL && $result->outcome === JobOutcome::Succeeded;
-      if ($result->outcome->hasRun() && (!$isRoutine || $output->raw->isVerbose())) {
-        $log($result->describe(), $result->outcome->isFailure() ? 'red' : NULL);
-      }
-    };
+    $journal = new Journal($output);
     $request = new RunRequest($queues, scope: Scope::Resident, hooks: !$input->flag('no-hooks'));
-    $log(sprintf('Working %s%s with up to %d worker%s.', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : ''));
+    $journal->notice(sprintf('Working %s%s with up to %d worker%s.', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : ''));
 
     $code = self::SUCCESS;
     try {
-      $this->runner->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $show, $log);
-      $log('Stopped.');
+      $this->get(ProcessRunner::class)->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $journal);
+      $journal->notice('Stopped.');
     }
     catch (RefusalException $e) {
       $output->error("Workers cannot run. {$e->getMessage()}");

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Console;
 
+use Drupal\drucron\Availability;
 use Drupal\drucron\InvalidValueException;
+use Psr\Container\ContainerInterface;
 use Symfony\Component\Console\Command\Command;
 use Symfony\Component\Console\Input\InputInterface;
 use Symfony\Component\Console\Input\InputOption;
@@ -13,9 +15,28 @@ use Symfony\Component\Console\Output\OutputInterface;
 /**
  * The base of every command, the same under Drush, dr and bin/drucron.
  *
- * Its configure() must not use what the constructor is given.
+ * Drush builds them all on every call, so they get services only when they run.
  */
 abstract class DrucronCommand extends Command {
+
+  /**
+   * The exit code when the site is not fit for the command.
+   */
+  public const REFUSED = 4;
+
+  final public function __construct(private readonly ContainerInterface $services) {
+    parent::__construct();
+  }
+
+  /**
+   * All commands, for the consoles that do not find them as dr does.
+   *
+   * @phpstan-return list<\Drupal\drucron\Console\DrucronCommand>
+   */
+  public static function all(ContainerInterface $services): array {
+    $classes = preg_filter('/^(\w+Command)\.php$/D', 'Drupal\\\\drucron\\\\Command\\\\$1', scandir(dirname(__DIR__) . '/Command') ?: []);
+    return array_values(array_map(fn (string $class): self => new $class($services), $classes));
+  }
 
   /**
    * Does the work, and returns the exit code.
@@ -24,6 +45,25 @@ abstract class DrucronCommand extends Command {
    *   Is shown as an error, with the exit code INVALID.
    */
   abstract protected function perform(Input $input, Output $output): int;
+
+  /**
+   * A service.
+   *
+   * @template T of object
+   * @phpstan-param class-string<T> $class
+   * @phpstan-return T
+   */
+  protected function get(string $class): object {
+    $service = $this->services->get($class);
+    return $service instanceof $class ? $service : throw new \LogicException("The service $class is of another class.");
+  }
+
+  /**
+   * Logs what an operator has done.
+   */
+  protected function log(string $text): void {
+    $this->services->get('logger.channel.cron')->info('@text', ['@text' => $text]);
+  }
 
   /**
    * Adds --format=table|json.
@@ -42,8 +82,12 @@ abstract class DrucronCommand extends Command {
   /**
    * {@inheritdoc}
    */
-  public function execute(InputInterface $input, OutputInterface $output): int {
+  protected function execute(InputInterface $input, OutputInterface $output): int {
     $printer = new Output($input, $output);
+    if (!$this->get(Availability::class)->isContainerCurrent()) {
+      $printer->error(Availability::OUTDATED);
+      return self::REFUSED;
+    }
     try {
       $printer->checkFormat();
       return $this->perform(new Input($input), $printer);

@@ -25,8 +25,7 @@ final class Input {
   /**
    * The values of an argument that takes several.
    *
-   * @return list<string>
-   *   As typed.
+   * @phpstan-return list<string>
    */
   public function arguments(string $name): array {
     return array_values($this->raw->getArgument($name));
@@ -66,7 +65,6 @@ final class Input {
    * @template T
    *
    * @phpstan-param \Closure(mixed): T $parse
-   *
    * @phpstan-return T|null
    */
   public function read(string $option, \Closure $parse): mixed {

@@ -26,6 +26,27 @@ use Symfony\Component\Console\Style\SymfonyStyle;
 final class Output {
 
   /**
+   * The colours of outcomes, states and severities.
+   */
+  public const COLORS = [
+    'succeeded' => 'green',
+    'failed' => 'red',
+    'died' => 'red',
+    'suspended' => 'yellow',
+    'unfinished' => 'yellow',
+    'interrupted' => 'yellow',
+    'locked' => 'yellow',
+    'paused' => 'yellow',
+    'critical' => 'red',
+    'warning' => 'yellow',
+    'notice' => 'cyan',
+    'not reached' => 'yellow',
+    'not carried' => 'red',
+    'killed' => 'red',
+    'aside' => 'red',
+  ];
+
+  /**
    * Standard error.
    */
   public readonly OutputInterface $errors;
@@ -80,14 +101,10 @@ final class Output {
   /**
    * Prints aligned columns. Those that hold only numbers align to the right.
    *
-   * @param list<string> $headers
-   *   The names of the columns.
-   * @param array<array<scalar|null>> $rows
-   *   The cells, in the order of the headers.
-   * @param array<string, string> $colors
-   *   The colours of cells, by their text.
+   * @phpstan-param list<string> $headers
+   * @phpstan-param array<array<scalar|null>> $rows
    */
-  public function table(array $headers, array $rows, array $colors = []): void {
+  public function table(array $headers, array $rows): void {
     $cell = fn (mixed $text, ?string $color): string => $color === NULL ? self::escape($text) : "<fg=$color>" . self::escape($text) . '</>';
     $style = (new TableStyle())->setHorizontalBorderChars('')->setVerticalBorderChars('', ' ')->setDefaultCrossingChar('')
       ->setCellHeaderFormat('%s')->setCellRowContentFormat('%s ');
@@ -100,7 +117,7 @@ final class Output {
       }
     }
     $table->setHeaders(array_map(fn (string $header): string => $cell($header, 'cyan'), $headers))
-      ->setRows(array_map(fn (array $row): array => array_map(fn (mixed $text): string => $cell($text, $colors[(string) $text] ?? NULL), $row), $rows))
+      ->setRows(array_map(fn (array $row): array => array_map(fn (mixed $text): string => $cell($text, self::COLORS[(string) $text] ?? NULL), $row), $rows))
       ->render();
     $this->raw->writeln(array_map(rtrim(...), explode("\n", trim($buffer->fetch(), "\n"))), OutputInterface::OUTPUT_RAW);
   }
@@ -159,14 +176,9 @@ final class Output {
    * Writes one line past the console's formatter.
    */
   private static function write(OutputInterface $to, string $text, ?string $color, int $verbosity = 0): void {
-    $to->writeln(self::paint($to, Text::visible($text), $color), OutputInterface::OUTPUT_RAW | $verbosity);
-  }
-
-  /**
-   * Colours text, where the output has colours.
-   */
-  private static function paint(OutputInterface $to, string $text, ?string $color): string {
-    return $color !== NULL && $text !== '' && $to->isDecorated() ? (new OutputFormatterStyle($color))->apply($text) : $text;
+    $text = Text::visible($text);
+    $isPainted = $color !== NULL && $text !== '' && $to->isDecorated();
+    $to->writeln($isPainted ? (new OutputFormatterStyle($color))->apply($text) : $text, OutputInterface::OUTPUT_RAW | $verbosity);
   }
 
 }

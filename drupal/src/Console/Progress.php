@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Console;
 
-use Drupal\drucron\Run\JobResult;
+use Drucron\HookReport;
+use Drucron\QueueReport;
+use Drupal\drucron\Run\ObserverInterface;
 use Drupal\drucron\Text;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Helper\ProgressBar;
@@ -13,7 +15,7 @@ use Symfony\Component\Console\Terminal;
 /**
  * Shows how far a run is, on a terminal only.
  */
-final class Progress {
+final class Progress implements ObserverInterface {
 
   /**
    * The bar.
@@ -40,16 +42,9 @@ final class Progress {
   private int $moved = 0;
 
   /**
-   * Constructs the display.
-   *
-   * @param \Drupal\drucron\Console\Output $output
-   *   Where to show it.
-   * @param int $total
-   *   How many jobs or items there are.
-   * @param bool $countsItems
-   *   Whether the bar is of one queue's items, and not of jobs.
+   * Constructs a bar of so many jobs, or of so many items of one queue.
    */
-  public function __construct(Output $output, int $total, private readonly bool $countsItems = FALSE) {
+  public function __construct(private readonly Output $output, int $total, private readonly bool $countsItems = FALSE) {
     $this->bar = $output->bar($total);
     $this->bar->setBarWidth(20);
     $this->bar->setFormat('%current%/%max% ' . ($countsItems ? 'items' : 'jobs') . ' [%bar%] %message%');
@@ -57,24 +52,32 @@ final class Progress {
   }
 
   /**
-   * Shows how far one process is with its job.
+   * {@inheritdoc}
    */
-  public function show(int $process, JobResult $soFar, bool $ended): void {
-    $rate = number_format($soFar->moved() / max($soFar->seconds, 0.001));
-    $this->doing[$process] = match (TRUE) {
-      $this->countsItems => "$rate/s" . ($soFar->failed ? ", $soFar->failed failed" : ''),
-      $soFar->moved() > 0 => "$soFar->job (" . number_format($soFar->moved()) . ')',
-      default => $soFar->job,
+  public function show(int $pid, string $job, HookReport|QueueReport|null $soFar, bool $ended): void {
+    $moved = $soFar instanceof QueueReport ? $soFar->succeeded + $soFar->failed + $soFar->delayed : 0;
+    $this->doing[$pid] = match (TRUE) {
+      $this->countsItems => number_format($moved / max($soFar?->seconds, 0.001)) . '/s' . (empty($soFar->failed) ? '' : ", $soFar->failed failed"),
+      $moved > 0 => "$job (" . number_format($moved) . ')',
+      default => $job,
     };
     if ($ended) {
-      unset($this->doing[$process]);
-      $this->ended[$soFar->job] = TRUE;
+      unset($this->doing[$pid]);
+      $this->ended[$job] = TRUE;
     }
     $text = mb_strimwidth(Text::visible(implode(', ', $this->doing)), 0, max((new Terminal())->getWidth() - 48, 10), '...');
     $this->bar->setMessage(OutputFormatter::escape($text));
-    $this->bar->setProgress($this->countsItems ? $this->moved + $soFar->moved() : count($this->ended));
-    $this->moved += $ended ? $soFar->moved() : 0;
+    $this->bar->setProgress($this->countsItems ? $this->moved + $moved : count($this->ended));
+    $this->moved += $ended ? $moved : 0;
     $this->bar->display();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function notice(string $text): void {
+    $this->bar->clear();
+    $this->output->note($text);
   }
 
   /**

@@ -7,7 +7,6 @@ namespace Drupal\drucron\Console;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\QueueFinder;
-use Drupal\drucron\Triage\Triage;
 use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -16,14 +15,6 @@ use Symfony\Component\Console\Input\InputOption;
  * What retrying and discarding share.
  */
 abstract class TriageCommand extends DrucronCommand {
-
-  public function __construct(
-    private readonly QueueFinder $finder,
-    private readonly ItemInspector $inspector,
-    protected readonly Triage $triage,
-  ) {
-    parent::__construct();
-  }
 
   /**
    * Deals with the items, or returns NULL if the operator would rather not.
@@ -46,8 +37,8 @@ abstract class TriageCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function perform(Input $input, Output $output): int {
-    [$queue, $named] = $this->finder->target($input->arguments('target'));
-    $choices = $this->inspector->choose($queue, $named ?: $this->inspector->failedIds($queue), !$named && $input->flag('aside'));
+    [$queue, $named] = $this->get(QueueFinder::class)->target($input->arguments('target'));
+    $choices = $this->get(ItemInspector::class)->choose($queue, $named ?: $this->get(ItemInspector::class)->failedIds($queue), !$named && $input->flag('aside'));
     if ($missing = array_diff($named, array_keys($choices))) {
       throw new InvalidValueException("$queue has no item " . implode(', ', $missing) . '. Nothing was changed.');
     }

@@ -79,7 +79,6 @@ final class ConnectionKeeper {
    * @template T
    *
    * @phpstan-param \Closure(): T $queries
-   *
    * @phpstan-return T
    */
   public function persist(\Closure $queries): mixed {

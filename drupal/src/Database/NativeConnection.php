@@ -128,7 +128,6 @@ final class NativeConnection {
    * Where PHP's drivers look for the server.
    *
    * @phpstan-param array<string, mixed> $options
-   *
    * @phpstan-return array{socket?: string, host?: string, port?: int}
    */
   private static function address(#[\SensitiveParameter] array $options, bool $isPdo): array {

@@ -5,11 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Drush;
 
 use Consolidation\AnnotatedCommand\Hooks\HookManager;
+use Drucron\RunStatus;
 use Drucron\StopReason;
 use Drupal\drucron\Event\ItemFailedEvent;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobOutcome;
-use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\RunRequest;
@@ -50,16 +49,16 @@ final class QueueRun extends DrushCommands {
     );
     $this->services->get('event_dispatcher')->addListener(ItemFailedEvent::class, fn (ItemFailedEvent $event) => $this->logger()->error(self::message($event->error)));
     $run = $this->services->get(JobRunner::class)->run(new RunRequest([$job], TRUE, Scope::Drain, limits: $limits, hooks: FALSE));
-    $result = $run->jobs[$job] ?? new JobResult($job, JobOutcome::Empty);
-    if ($result->stop === StopReason::Suspended || $result->stop === StopReason::Error) {
-      throw new \Exception(self::message((string) $result->error));
-    }
-    match ($result->stop) {
+    $result = $run->jobs[$job] ?? NULL;
+    $stop = $run->status === RunStatus::Interrupted ? StopReason::Interrupted : $result->stopReason ?? NULL;
+    match ($stop) {
+      StopReason::Suspended, StopReason::Error => throw new \Exception(self::message((string) $result?->error)),
+      StopReason::Interrupted => throw new \Exception('Interrupted. Unfinished items are back in the queue.'),
       StopReason::Paused => $this->logger()->warning("The queue is paused. drucron:resume ends that."),
       StopReason::Exhausted => $this->logger()->warning('Stopped before memory ran out. Run it again for the rest.'),
       default => NULL,
     };
-    $this->logger()->success(sprintf('Processed %d items from the %s queue in %s sec.', $result->succeeded, $name, round(microtime(TRUE) - $started, 2)));
+    $this->logger()->success(sprintf('Processed %d items from the %s queue in %s sec.', $result->succeeded ?? 0, $name, round(microtime(TRUE) - $started, 2)));
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Event;
 
 use Drupal\Component\EventDispatcher\Event;
+use Drupal\drucron\Database\ConnectionKeeper;
 use Psr\Log\LoggerInterface;
 use Symfony\Component\EventDispatcher\EventDispatcherInterface;
 
@@ -16,6 +17,7 @@ final class Events {
   public function __construct(
     private readonly EventDispatcherInterface $dispatcher,
     private readonly LoggerInterface $logger,
+    private readonly ConnectionKeeper $keeper,
   ) {}
 
   /**
@@ -33,10 +35,10 @@ final class Events {
         $event->isPropagationStopped() || $listener($event, $event::class, $this->dispatcher);
       }
       catch (\Throwable $e) {
-        $this->logger->error('A listener of @event failed: @error', [
+        $this->keeper->persist(fn () => $this->logger->error('A listener of @event failed: @error', [
           '@event' => $event::class,
           '@error' => $e::class . ': ' . $e->getMessage(),
-        ]);
+        ]));
       }
     }
   }

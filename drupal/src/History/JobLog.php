@@ -68,12 +68,11 @@ final class JobLog implements LoggerInterface {
   }
 
   /**
-   * Hands over a job's messages, as plain text, and stops collecting for it.
+   * Hands over a job's messages as JSON, and stops collecting for it.
    *
-   * @return list<array{level: int, channel: string, text: string}>
-   *   In order. The level is an RFC 5424 one.
+   * Their text is plain, and their level an RFC 5424 one.
    */
-  public function take(string $job): array {
+  public function take(string $job): ?string {
     $messages = $this->messages[$job] ?? [];
     if (isset($this->dropped[$job])) {
       $messages[] = [
@@ -84,7 +83,7 @@ final class JobLog implements LoggerInterface {
     }
     unset($this->messages[$job], $this->dropped[$job]);
     $this->job = $this->job === $job ? NULL : $this->job;
-    return $messages;
+    return $messages ? json_encode($messages, JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR) : NULL;
   }
 
 }

@@ -12,19 +12,18 @@ final class ImportedJob {
   /**
    * Constructs the result.
    *
-   * @param string $source
-   *   Its id in Ultimate Cron.
-   * @param array<string, array<string, bool|int|string>> $options
-   *   What is carried, by drucron's job id.
-   * @param list<string> $problems
-   *   What is not carried, and why.
-   * @param list<string> $notes
-   *   What else to know, though it needs no action.
+   * @phpstan-param array<string, array<string, bool|int|string>> $options
+   * @phpstan-param list<string> $problems
+   * @phpstan-param list<string> $notes
    */
   public function __construct(
+    // Its id in Ultimate Cron.
     public readonly string $source,
+    // What is carried, by drucron's job id.
     public readonly array $options = [],
+    // What is not carried, and why.
     public readonly array $problems = [],
+    // What else to know, though it needs no action.
     public readonly array $notes = [],
   ) {}
 

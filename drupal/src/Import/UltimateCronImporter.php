@@ -12,6 +12,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
+use Symfony\Component\DependencyInjection\Attribute\Autowire;
 
 /**
  * Turns Ultimate Cron's configuration into options of jobs, without its code.
@@ -33,13 +34,14 @@ final class UltimateCronImporter {
     private readonly JobRepository $jobs,
     private readonly JobSettings $settings,
     private readonly ConfigFactoryInterface $config,
+    #[Autowire(service: 'config.storage')]
+    public readonly StorageInterface $activeConfig,
   ) {}
 
   /**
    * Works out what becomes of each job, and changes nothing.
    *
-   * @return list<\Drupal\drucron\Import\ImportedJob>
-   *   One for each job in the storage.
+   * @phpstan-return list<\Drupal\drucron\Import\ImportedJob>
    */
   public function plan(StorageInterface $storage): array {
     $jobs = $this->jobs->all();
@@ -187,7 +189,6 @@ final class UltimateCronImporter {
    * The settings of a job that drucron has nothing for.
    *
    * @phpstan-param array<string, mixed> $source
-   *
    * @phpstan-return list<string>
    */
   private function leftBehind(string $id, array $source): array {
@@ -203,7 +204,6 @@ final class UltimateCronImporter {
    * A sentence that names settings which drucron does without.
    *
    * @phpstan-param array<mixed> $settings
-   *
    * @phpstan-return list<string>
    */
   private static function dropped(array $settings): array {
@@ -215,7 +215,6 @@ final class UltimateCronImporter {
    * The values in a tree that are set, each as "a.b = value".
    *
    * @phpstan-param array<mixed> $tree
-   *
    * @phpstan-return list<string>
    */
   private static function leaves(array $tree, string $path = ''): array {

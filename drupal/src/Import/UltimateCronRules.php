@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Import;
 
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\CrontabField;
 
 /**
  * Translates Ultimate Cron's rules into a crontab expression.
@@ -19,11 +20,6 @@ final class UltimateCronRules {
   private const DAY = 2;
 
   private const WEEKDAY = 4;
-
-  private const NAMES = [
-    3 => [1 => 'jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'],
-    4 => ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'],
-  ];
 
   /**
    * One expression for the minutes at which any of a job's rules fires.
@@ -70,18 +66,20 @@ final class UltimateCronRules {
    */
   private static function values(string $field, int $position, int $skew): array {
     [$least, $most] = self::RANGES[$position];
-    $field = strtr($field, array_map(strval(...), array_flip(self::NAMES[$position] ?? [])));
-    $field = $position === self::WEEKDAY ? strtr($field, '7', '0') : $field;
-    $field = strtr($field, ['*' => "$least-$most", '@' => (string) ($skew % ($most + 1))]);
-
+    $field = strtr($field, ['*' => "$least-$most", '@' => $skew % ($most + 1)] + ($position === self::WEEKDAY ? [7 => 0] : []));
     $values = [];
     foreach (explode(',', $field) as $term) {
-      if (!preg_match('~^(\d{1,4})(?:-(\d{1,4}))?(?:/0*([1-9]\d{0,3}))?(?:\+(\d{1,4}))?$~D', $term, $parts, PREG_UNMATCHED_AS_NULL)) {
+      // A step needs a range, and no range runs back to Sunday.
+      if (!preg_match('~^(?![1-6]-0\b)(?|(\w+-\w+(?:/\d+)?)|(\d+|[a-z]{3})(?:/\d+)?)(?:\+(\d{1,4}))?$~D', $term, $parts)) {
         return [];
       }
-      for ($value = (int) $parts[1]; $value <= (int) ($parts[2] ?? $parts[1]); $value += (int) ($parts[3] ?? 1)) {
-        $values[] = ($value + (int) $parts[4]) % ($most + 1);
+      try {
+        $plain = is_numeric($parts[1]) ? [$parts[1]] : CrontabField::from($position)->spellOut($parts[1], 0);
       }
+      catch (InvalidValueException) {
+        return [];
+      }
+      array_push($values, ...array_map(fn (int|string $value): int => ((int) $value + (int) ($parts[2] ?? 0)) % ($most + 1), $plain));
     }
     return array_values(array_intersect(range($least, $most), $values));
   }
@@ -90,7 +88,6 @@ final class UltimateCronRules {
    * Joins rules for as long as two of them can be joined.
    *
    * @phpstan-param list<list<list<int>>> $rules
-   *
    * @phpstan-return list<list<list<int>>>
    */
   private static function merge(array $rules): array {
@@ -111,7 +108,6 @@ final class UltimateCronRules {
    *
    * @phpstan-param list<list<int>> $rule
    * @phpstan-param list<list<int>> $other
-   *
    * @phpstan-return list<list<int>>|null
    */
   private static function join(array $rule, array $other): ?array {

@@ -16,31 +16,21 @@ final class Job {
   /**
    * Constructs a job.
    *
-   * @param string $id
-   *   Such as "system_cron" or "queue:media_entity_thumbnail".
-   * @param \Drupal\drucron\Job\JobKind $kind
-   *   What it runs.
-   * @param string $provider
-   *   The module that it comes from.
-   * @param \Closure|null $callback
-   *   Runs a hook or a service method.
-   * @param \Drupal\drucron\Job\JobOptions $options
-   *   The options in force.
-   * @param \Drupal\drucron\Schedule\Schedule|null $schedule
-   *   NULL to run whenever cron does, or when the schedule is broken.
-   * @param int $lease
-   *   For a queue, its worker's cron time in seconds.
-   * @param array<string, string> $problems
-   *   Why stored options are being ignored, by option.
+   * @phpstan-param array<string, string> $problems
    */
   public function __construct(
+    // Such as "system_cron" or "queue:media_entity_thumbnail".
     public readonly string $id,
     public readonly JobKind $kind,
     public readonly string $provider,
+    // Runs a hook or a service method.
     public readonly ?\Closure $callback,
     public readonly JobOptions $options,
+    // NULL to run whenever cron does, or when the schedule is broken.
     public readonly ?Schedule $schedule,
+    // For a queue, its worker's cron time in seconds.
     public readonly int $lease,
+    // Why stored options are being ignored, by option.
     public readonly array $problems,
   ) {}
 

@@ -11,38 +11,26 @@ final class JobOptions {
 
   /**
    * Constructs the options. Times are in seconds.
-   *
-   * @param bool $enabled
-   *   Whether it is on.
-   * @param string $schedule
-   *   As typed; empty for whenever cron runs.
-   * @param string $timezone
-   *   Empty for the site's.
-   * @param int $order
-   *   Lower goes first, among the hooks or among the queues.
-   * @param float $timeLimit
-   *   Of the hook or of one item; 0 for none.
-   * @param float $budget
-   *   A queue's working time in one run.
-   * @param int $concurrency
-   *   How many processes may work a queue at once, over all hosts.
-   * @param int $maxAttempts
-   *   Failures after which an item is set aside; 0 for never.
-   * @param bool $commitEach
-   *   Whether every item is deleted before the next starts.
-   * @param string $rate
-   *   A queue's rate limit, as typed; empty for none.
    */
   public function __construct(
     public readonly bool $enabled = TRUE,
+    // As typed; empty for whenever cron runs.
     public readonly string $schedule = '',
+    // Empty for the site's.
     public readonly string $timezone = '',
+    // Lower goes first, among the hooks or among the queues.
     public readonly int $order = 0,
+    // Of the hook or of one item; 0 for none.
     public readonly float $timeLimit = 0,
+    // A queue's working time in one run.
     public readonly float $budget = 0,
+    // How many processes may work a queue at once, over all hosts.
     public readonly int $concurrency = 1,
+    // Failures after which an item is set aside; 0 for never.
     public readonly int $maxAttempts = 0,
+    // Whether every item is deleted before the next starts.
     public readonly bool $commitEach = FALSE,
+    // A queue's rate limit, as typed; empty for none.
     public readonly string $rate = '',
   ) {}
 

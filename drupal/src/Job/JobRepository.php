@@ -54,8 +54,7 @@ final class JobRepository {
   /**
    * Every job, on or off, in the order of a run.
    *
-   * @return array<string, \Drupal\drucron\Job\Job>
-   *   By id.
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function all(): array {
     return $this->hooks() + $this->queues();
@@ -79,8 +78,7 @@ final class JobRepository {
   /**
    * The hooks and service methods, in their order.
    *
-   * @return array<string, \Drupal\drucron\Job\Job>
-   *   By id.
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function hooks(): array {
     $hooks = [];
@@ -109,8 +107,7 @@ final class JobRepository {
   /**
    * Every queue that has a worker; off by default where it has no cron key.
    *
-   * @return array<string, \Drupal\drucron\Job\Job>
-   *   By id.
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function queues(): array {
     $timeLimit = $this->thresholds->seconds('item_time_limit');
@@ -192,7 +189,6 @@ final class JobRepository {
    * Sorts jobs by their order option, and otherwise leaves core's order.
    *
    * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
-   *
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   private static function ordered(array $jobs): array {

@@ -34,8 +34,7 @@ final class JobSettings {
   /**
    * What is configured for a job, unchecked.
    *
-   * @return array<string, mixed>
-   *   By option.
+   * @phpstan-return array<string, mixed>
    */
   public function stored(string $job): array {
     $stored = $this->config->get('drucron.jobs')->get(self::key($job));
@@ -76,14 +75,9 @@ final class JobSettings {
   }
 
   /**
-   * Changes some of a job's options: all of them, or none if one is wrong.
+   * Changes some options, or none if one is wrong. NULL is the default.
    *
-   * @param string $job
-   *   The job id.
-   * @param array<string, mixed> $changes
-   *   By option. NULL goes back to the default.
-   *
-   * @throws \Drupal\drucron\InvalidValueException
+   * @phpstan-param array<string, mixed> $changes
    */
   public function save(string $job, array $changes): void {
     $config = $this->config->getEditable('drucron.jobs');
@@ -114,7 +108,6 @@ final class JobSettings {
    * Those of a job's options whose saved value is not the one in force.
    *
    * @phpstan-param list<string> $options
-   *
    * @phpstan-return list<string>
    */
   public function overridden(string $job, array $options): array {

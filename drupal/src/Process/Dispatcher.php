@@ -5,24 +5,27 @@ declare(strict_types=1);
 namespace Drupal\drucron\Process;
 
 use Drucron\DatabaseException;
+use Drucron\HookReport;
+use Drucron\Outcome;
+use Drucron\QueueReport;
 use Drucron\RunStatus;
 use Drucron\StartException;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
-use Drupal\drucron\Database\Owners;
+use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Run\JobContext;
-use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\ObserverInterface;
 use Drupal\drucron\Run\Rest;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Run\Selection;
+use Drupal\drucron\Thresholds;
 use Symfony\Component\DependencyInjection\Attribute\AutowireServiceClosure;
 
 /**
@@ -50,7 +53,8 @@ final class Dispatcher {
     private readonly CronLog $log,
     private readonly StateInterface $state,
     private readonly ConnectionKeeper $keeper,
-    private readonly Owners $owners,
+    private readonly Tables $tables,
+    private readonly Thresholds $thresholds,
   ) {}
 
   /**
@@ -76,23 +80,16 @@ final class Dispatcher {
   }
 
   /**
-   * A command's run, with each job in a process of its own.
-   *
-   * @param \Drupal\drucron\Process\Orders $orders
-   *   What is asked for.
-   * @param int $workers
-   *   How many jobs may run at once.
-   * @param \Closure $show
-   *   Gets a pid, how far its job is, and whether that has ended.
+   * A command's run: so many jobs at once, each in a process of its own.
    */
-  public function command(Orders $orders, int $workers, \Closure $show): RunResult {
+  public function command(Orders $orders, int $workers, ObserverInterface $observer): RunResult {
     $request = $orders->request;
     $first = $request->timeLimit > 0 ? array_values((array) $this->state->get(self::UNREACHED, [])) : [];
-    $result = $this->logged($request, fn (): RunResult => $this->inProcesses($orders, $workers, $show, $first));
+    $result = $this->logged($request, fn (): RunResult => $this->inProcesses($orders, $workers, $observer, $first));
     if ($result->status === RunStatus::Locked && $request->scope === Scope::Cron) {
       $beside = new RunRequest($this->besideOtherRun(TRUE), timeLimit: $request->timeLimit);
-      $jobs = $this->inProcesses(new Orders($beside, $orders->force), $workers, $show, $first)->jobs;
-      return new RunResult(RunStatus::Locked, array_filter($jobs, fn (JobResult $job): bool => $job->outcome !== JobOutcome::NotReached));
+      $jobs = $this->inProcesses(new Orders($beside, $orders->force), $workers, $observer, $first)->jobs;
+      return new RunResult(RunStatus::Locked, array_filter($jobs, fn (HookReport|QueueReport $job): bool => $job->outcome !== Outcome::NotReached));
     }
     if ($request->timeLimit > 0 && in_array($result->status, [RunStatus::Completed, RunStatus::TimeLimit], TRUE)) {
       $waiting = [...($request->jobs === NULL ? [] : array_diff($first, $request->jobs)), ...$result->owed];
@@ -116,10 +113,10 @@ final class Dispatcher {
    *
    * @phpstan-param list<string> $first
    */
-  private function inProcesses(Orders $orders, int $workers, ?\Closure $show, array $first, Rest $rest = new Rest()): RunResult {
+  private function inProcesses(Orders $orders, int $workers, ?ObserverInterface $observer, array $first, Rest $rest = new Rest()): RunResult {
     try {
       if ($this->launcher->canStart()) {
-        return ($this->processes)()->run($orders, $workers, $show, $first, $rest);
+        return ($this->processes)()->run($orders, $workers, $observer, $first, $rest);
       }
     }
     catch (StartException $e) {
@@ -130,7 +127,7 @@ final class Dispatcher {
       $left = array_filter($this->selection->covered($request), fn (Job $job): bool => is_finite($rest->spent[$job->id] ?? 0));
       $request = new RunRequest(array_column($left, 'id'), scope: $request->scope);
     }
-    return $this->runner->run($request, $show, $first);
+    return $this->runner->run($request, $observer, $first);
   }
 
   /**
@@ -143,7 +140,8 @@ final class Dispatcher {
    * @phpstan-return list<string>
    */
   private function besideOtherRun(bool $isCommand): array {
-    $all = $isCommand && $this->owners->isRunSlow();
+    $isSlow = fn (\stdClass $owner): bool => $owner->cron_lock && $owner->clock - $owner->started >= $this->thresholds->seconds('slow_after') * 1e3;
+    $all = $isCommand && array_filter($this->tables->owners(), $isSlow);
     $mustNotWait = fn (Job $job): bool => $all || $job->schedule !== NULL || ($isCommand && $job->kind === JobKind::Queue);
     return array_column(array_filter($this->selection->due(new RunRequest()), $mustNotWait), 'id');
   }

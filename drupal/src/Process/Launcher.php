@@ -55,8 +55,8 @@ final class Launcher {
    *
    * @phpstan-return list<string>
    */
-  public function forkServer(int $memoryLimit): array {
-    return $this->command(array_map(fn (string $setting): string => "-dopcache.$setting", self::OPCACHE), (string) $memoryLimit);
+  public function forkServer(): array {
+    return $this->command(array_map(fn (string $setting): string => "-dopcache.$setting", self::OPCACHE));
   }
 
   /**
@@ -65,17 +65,16 @@ final class Launcher {
    * @phpstan-return list<string>
    */
   public function successor(): array {
-    return [...$this->command([], (string) ini_get('memory_limit')), (string) $this->time->getRequestTime()];
+    return [...$this->command([]), (string) $this->time->getRequestTime()];
   }
 
   /**
    * The command line, with further options for PHP.
    *
    * @phpstan-param list<string> $options
-   *
    * @phpstan-return list<string>
    */
-  private function command(array $options, string $memoryLimit): array {
+  private function command(array $options): array {
     $request = $this->requests->getCurrentRequest();
     $module = $this->modules->getModule('drucron')->getPath();
     // With dr, the path of a site in a subfolder is the request's own.
@@ -85,7 +84,7 @@ final class Launcher {
       PHP_BINARY,
       ...$options,
       ...self::phpOptions(),
-      "-dmemory_limit=$memoryLimit",
+      '-dmemory_limit=' . ini_get('memory_limit'),
       "{$this->root()}/$module/bin/worker",
       ...$site,
     ];

@@ -14,19 +14,15 @@ final class Orders {
   /**
    * Constructs the orders.
    *
-   * @param \Drupal\drucron\Run\RunRequest $request
-   *   What the supervisor was asked to do.
-   * @param bool $force
-   *   Whether jobs run in maintenance mode, and with updates pending.
-   * @param string $release
-   *   The fingerprint of the code that is known to have no updates pending.
-   * @param list<string> $manual
-   *   The ids of the jobs that the last survey found asked for by hand.
+   * @phpstan-param list<string> $manual
    */
   public function __construct(
     public readonly RunRequest $request,
+    // Whether jobs run in maintenance mode, and with updates pending.
     public readonly bool $force,
+    // The fingerprint of the code that is known to have no updates pending.
     public string $release = '',
+    // The ids of the jobs that the last survey found asked for by hand.
     public array $manual = [],
   ) {}
 

@@ -36,7 +36,6 @@ final class Planner {
    * The plans of one run, or of what another process has left of it.
    *
    * @phpstan-param list<string> $first
-   *
    * @phpstan-return list<\Drucron\Plan>
    */
   public function run(RunRequest $request, array $first, Rest $rest): array {

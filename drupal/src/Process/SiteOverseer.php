@@ -9,7 +9,7 @@ use Drucron\Overseer;
 use Drucron\Plan;
 use Drucron\QueueReport;
 use Drucron\Survey;
-use Drupal\drucron\Run\JobResult;
+use Drupal\drucron\Run\ObserverInterface;
 
 /**
  * Drupal, as the extension's supervisor sees it.
@@ -25,14 +25,11 @@ final class SiteOverseer implements Overseer {
    * Constructs the overseer.
    *
    * @phpstan-param \Closure(): string $revision
-   * @phpstan-param (\Closure(int, \Drupal\drucron\Run\JobResult, bool): void)|null $show
-   * @phpstan-param (\Closure(string): void)|null $tell
    */
   public function __construct(
     private readonly Orders $orders,
     private readonly \Closure $revision,
-    private readonly ?\Closure $show,
-    private readonly ?\Closure $tell = NULL,
+    private readonly ?ObserverInterface $observer,
   ) {
     $this->last = new SurveyAnswer();
   }
@@ -74,14 +71,14 @@ final class SiteOverseer implements Overseer {
    * {@inheritdoc}
    */
   public function report(int $pid, HookReport|QueueReport $report, bool $ended): void {
-    $this->show?->__invoke($pid, JobResult::fromReport($report), $ended);
+    $this->observer?->show($pid, $report->id, $report, $ended);
   }
 
   /**
    * {@inheritdoc}
    */
   public function notice(string $text): void {
-    $this->tell?->__invoke($text);
+    $this->observer?->notice($text);
   }
 
 }

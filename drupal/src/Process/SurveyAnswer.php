@@ -12,25 +12,22 @@ final class SurveyAnswer {
   /**
    * Constructs the answer.
    *
-   * @param list<array<string, mixed>> $plans
-   *   The arguments of a \Drucron\Plan, for each job.
-   * @param int|null $finishDue
-   *   The Unix time from which system.cron_last is to be set again.
-   * @param string $release
-   *   The fingerprint of the site's code.
-   * @param list<string> $warnings
-   *   What is wrong with the settings.
-   * @param list<string> $manual
-   *   The ids of the jobs that have been asked for by hand.
-   * @param string|null $paused
-   *   Why nothing may run for now.
+   * @phpstan-param list<array<string, mixed>> $plans
+   * @phpstan-param list<string> $warnings
+   * @phpstan-param list<string> $manual
    */
   public function __construct(
+    // The arguments of a \Drucron\Plan, for each job.
     public readonly array $plans = [],
+    // The Unix time from which system.cron_last is to be set again.
     public readonly ?int $finishDue = NULL,
+    // The fingerprint of the site's code.
     public readonly string $release = '',
+    // What is wrong with the settings.
     public readonly array $warnings = [],
+    // The ids of the jobs that have been asked for by hand.
     public readonly array $manual = [],
+    // Why nothing may run for now.
     public readonly ?string $paused = NULL,
   ) {}
 

@@ -113,7 +113,6 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * @template T
    *
    * @phpstan-param \Closure(): T $queries
-   *
    * @phpstan-return T
    */
   private function write(\Closure $queries): mixed {

@@ -48,18 +48,13 @@ final class ItemAccess {
   /**
    * Ends the long lease under which a process has left an item.
    *
-   * @param string $name
-   *   The queue.
-   * @param \Drupal\drucron\Queue\StoredItem $left
-   *   The item, as the process had it.
-   * @param int|null $until
-   *   The Unix time from which it is ready, 0 for now, or NULL to set it aside.
+   * It is ready from a Unix time, or with 0 now. NULL sets it aside.
    */
   public function giveBack(string $name, StoredItem $left, ?int $until = 0): void {
     $items = $this->of($name);
     $item = $items?->find([$left->id])[$left->id] ?? NULL;
     if ($item?->fingerprint === $left->fingerprint && abs($item->expire - $left->expire) <= self::SLACK) {
-      $items->setExpire($item, $until ?? $items->asideExpire());
+      $items->setExpire([$item], $until ?? $items->asideFrom() + $items::ASIDE_SLACK);
     }
   }
 

@@ -7,33 +7,38 @@ namespace Drupal\drucron\Queue;
 /**
  * A queue whose items can be reached by their ids, as Drupal's API cannot.
  *
- * A change misses an item whose lease has changed since it was found.
+ * A change misses an item whose lease has changed since it was found, and says
+ * how many it has reached.
  */
 interface ItemsByIdInterface {
+
+  /**
+   * The seconds by which an item that a delay has set aside can miss its value.
+   */
+  public const ASIDE_SLACK = 60;
+
+  /**
+   * What sets an item aside where the expire value may have only 32 bits.
+   */
+  public const ASIDE_32_BIT = 2147480000;
 
   /**
    * Those of some items that exist.
    *
    * @phpstan-param list<int|string> $ids
-   *
    * @phpstan-return array<int|string, \Drupal\drucron\Queue\StoredItem>
    */
   public function find(array $ids): array;
 
   /**
-   * Keeps an item from consumers until a Unix time, or with 0 makes it ready.
-   */
-  public function setExpire(StoredItem $item, int $expire): bool;
-
-  /**
-   * Makes items ready, and says how many.
+   * Keeps items from consumers until a Unix time, or with 0 makes them ready.
    *
    * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  public function release(array $items): int;
+  public function setExpire(array $items, int $expire): int;
 
   /**
-   * Deletes items, and says how many.
+   * Deletes items.
    *
    * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
@@ -54,18 +59,16 @@ interface ItemsByIdInterface {
   public function idsUpTo(int $last): iterable;
 
   /**
-   * The first bytes of an item's payload as it is stored, or NULL.
+   * The first bytes of items' payloads as they are stored, by id.
+   *
+   * @phpstan-param list<int|string> $ids
+   * @phpstan-return array<int|string, string|null>
    */
-  public function payload(string $id, int $bytes): ?string;
+  public function payloads(array $ids, int $bytes): array;
 
   /**
-   * The expire value that sets an item aside.
+   * The least expire value of a set-aside item. It is given ASIDE_SLACK more.
    */
-  public function asideExpire(): int;
-
-  /**
-   * Whether an item has that value, give or take.
-   */
-  public function isAside(StoredItem $item): bool;
+  public function asideFrom(): int;
 
 }

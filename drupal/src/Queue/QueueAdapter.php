@@ -7,6 +7,7 @@ namespace Drupal\drucron\Queue;
 use Drucron\Item;
 use Drucron\QueueBackend;
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueGarbageCollectionInterface;
 use Drupal\Core\Queue\QueueInterface;
@@ -27,24 +28,16 @@ class QueueAdapter implements QueueBackend {
   protected \WeakMap $leases;
 
   /**
-   * Constructs the adapter.
-   *
-   * @param \Drupal\Core\Queue\QueueInterface $queue
-   *   The queue.
-   * @param string $job
-   *   Its job id.
-   * @param \Drupal\Component\Datetime\TimeInterface $time
-   *   The clock that the queue goes by.
-   * @param \Drupal\drucron\Queue\FailedItems $failedItems
-   *   The failure records.
-   * @param bool $collectGarbage
-   *   Whether to free expired items before the first claim.
+   * Whether the queue has failure records of format 1, once that is known.
    */
+  private ?bool $hasOldRecords = NULL;
+
   public function __construct(
     protected readonly QueueInterface $queue,
     protected readonly string $job,
     protected readonly TimeInterface $time,
-    private readonly FailedItems $failedItems,
+    private readonly Connection $database,
+    // Whether to free expired items before the first claim.
     private bool $collectGarbage,
   ) {
     $this->leases = new \WeakMap();
@@ -92,8 +85,10 @@ class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function setAside(Item $item): void {
+    // Under an id of its own, so that an item with the same payload is new.
+    $kept = ['payload' => serialize($item->data), 'item' => $item->id . '-' . bin2hex(random_bytes(3))];
     // One that cannot be moved now comes back, and is set aside again.
-    $this->failedItems->keepPayload($this->job, (string) $item->id, $item->data) && $this->queue->deleteItem(self::original($item));
+    !$this->database->inTransaction() && $this->changeRecord((string) $item->id, $kept) && $this->queue->deleteItem(self::original($item));
   }
 
   /**
@@ -102,11 +97,18 @@ class QueueAdapter implements QueueBackend {
   protected function claimItem(int $lease): ?Item {
     $original = $this->queue->claimItem($lease);
     if (!is_object($original)) {
-      $this->failedItems->forgetOverdue($this->job, $this->time->getCurrentTime() - $lease);
+      // Failed items that would have come back by now are gone.
+      $this->database->delete('drucron_failure')->condition('job', $this->job)->condition('state', 'failing')->condition('due', $this->time->getCurrentTime() - $lease, '<')->execute();
       return NULL;
     }
     $item = self::byPayload($original);
-    $this->failedItems->adopt($this->job, self::idOf($original), $item);
+    // Format 1 went by the backend's ids, which show only in a claim.
+    $records = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $this->job)->condition('item', '', '<>');
+    if ($this->hasOldRecords ??= (bool) (clone $records)->condition('fingerprint', '')->range(0, 1)->execute()->fetchCol()) {
+      $old = mb_scrub(self::idOf($original));
+      $isOnlyOld = $records->condition('item', [$old, $item->id], 'IN')->execute()->fetchCol() === [$old];
+      $isOnlyOld && $this->changeRecord($old, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
+    }
     return $item;
   }
 
@@ -139,6 +141,15 @@ class QueueAdapter implements QueueBackend {
    */
   private function isLeased(Item $item): bool {
     return ($this->leases[$item] ?? PHP_INT_MAX) >= $this->time->getCurrentTime();
+  }
+
+  /**
+   * Changes an item's failure record, and says whether it has one.
+   *
+   * @phpstan-param array<string, int|string> $fields
+   */
+  private function changeRecord(string $id, array $fields): bool {
+    return $this->database->update('drucron_failure')->fields($fields)->condition('job', $this->job)->condition('item', $id)->execute() > 0;
   }
 
 }

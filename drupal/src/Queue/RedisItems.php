@@ -57,38 +57,36 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function setExpire(StoredItem $item, int $expire): bool {
-    if (!$this->isUnchanged($item)) {
-      return FALSE;
+  public function setExpire(array $items, int $expire): int {
+    $changed = 0;
+    foreach ($items as $item) {
+      if (!$this->isUnchanged($item)) {
+        continue;
+      }
+      if ($expire > 0) {
+        $this->client->setex($this->leasePrefix . $item->id, max($expire - $this->time->getCurrentTime(), 1), '1');
+      }
+      elseif ($item->expire > 0) {
+        $this->queue->releaseItem(self::handle($item));
+        // Unless a consumer has claimed it already.
+        $this->isUnchanged($item) && $this->dropLease($item->id);
+      }
+      $changed++;
     }
-    if ($expire > 0) {
-      $this->client->setex($this->leasePrefix . $item->id, max($expire - $this->time->getCurrentTime(), 1), '1');
-    }
-    elseif ($item->expire > 0) {
-      $this->queue->releaseItem(self::handle($item));
-      // Unless a consumer has claimed it already.
-      $this->isUnchanged($item) && $this->client->del($this->leasePrefix . $item->id);
-    }
-    return TRUE;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function release(array $items): int {
-    return count(array_filter($items, fn (StoredItem $item): bool => $this->setExpire($item, 0)));
+    return $changed;
   }
 
   /**
    * {@inheritdoc}
    */
   public function delete(array $items): int {
+    $ready = substr($this->hash, 0, -strlen('items')) . 'avail';
     $deleted = 0;
     foreach ($items as $item) {
       if ($this->isUnchanged($item)) {
         // The module takes an id off the claimed list only, and one that is
         // left on the other would make the queue look empty when it came up.
-        $this->client->lrem(...$this->readyListArguments($item));
+        str_starts_with($this->client::class, 'Predis') ? $this->client->lrem($ready, 1, $item->id) : $this->client->lrem($ready, $item->id, 1);
         $this->queue->deleteItem(self::handle($item));
         $this->dropLease($item->id);
         $deleted++;
@@ -118,9 +116,9 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function payload(string $id, int $bytes): ?string {
-    $stored = $this->client->hget($this->hash, $id);
-    return is_string($stored) ? substr($stored, 0, $bytes) : NULL;
+  public function payloads(array $ids, int $bytes): array {
+    $stored = array_combine($ids, array_map(fn (int|string $id): mixed => $this->client->hget($this->hash, (string) $id), $ids));
+    return array_map(fn (string $payload): string => substr($payload, 0, $bytes), array_filter($stored, is_string(...)));
   }
 
   /**
@@ -133,15 +131,8 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function asideExpire(): int {
-    return QueueTable::ASIDE_32_BIT;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function isAside(StoredItem $item): bool {
-    return $item->expire >= QueueTable::ASIDE_32_BIT - QueueTable::ASIDE_SLACK;
+  public function asideFrom(): int {
+    return self::ASIDE_32_BIT - self::ASIDE_SLACK;
   }
 
   /**
@@ -159,16 +150,6 @@ final class RedisItems implements ItemsByIdInterface {
    */
   private function isUnchanged(StoredItem $item): bool {
     return abs($this->expire($item->id) - $item->expire) <= self::BLUR;
-  }
-
-  /**
-   * What takes an item off the list of ready ones. Predis has its own order.
-   *
-   * @phpstan-return list<int|string>
-   */
-  private function readyListArguments(StoredItem $item): array {
-    $list = substr($this->hash, 0, -strlen('items')) . 'avail';
-    return str_starts_with($this->client::class, 'Predis') ? [$list, 1, $item->id] : [$list, $item->id, 1];
   }
 
   /**

@@ -7,10 +7,10 @@ namespace Drupal\drucron\Queue;
 use Drucron\Item;
 use Drucron\RenewableBackend;
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueInterface;
-use Drupal\drucron\Job\Job;
 
 /**
  * The portable store on a queue whose items can be reached by their ids.
@@ -31,10 +31,10 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     QueueInterface $queue,
     string $job,
     TimeInterface $time,
-    FailedItems $failedItems,
+    Connection $database,
     bool $collectGarbage,
   ) {
-    parent::__construct($queue, $job, $time, $failedItems, $collectGarbage);
+    parent::__construct($queue, $job, $time, $database, $collectGarbage);
   }
 
   /**
@@ -82,10 +82,11 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    * {@inheritdoc}
    */
   public function setAside(Item $item): void {
+    $expire = $this->items->asideFrom() + $this->items::ASIDE_SLACK;
     match (TRUE) {
       self::isByPayload($item) => parent::setAside($item),
-      $item->original === NULL => parent::delay($item, $this->items->asideExpire() - $this->time->getCurrentTime()),
-      default => $this->setExpire($item, $this->items->asideExpire()),
+      $item->original === NULL => parent::delay($item, $expire - $this->time->getCurrentTime()),
+      default => $this->setExpire($item, $expire),
     };
   }
 
@@ -94,15 +95,14 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   protected function claimItem(int $lease): ?Item {
     $earliest = $this->time->getCurrentTime() + $lease;
-    $table = QueueTable::of($this->queue);
+    $table = $this->items instanceof TableItems ? $this->items : NULL;
     try {
       $original = $this->queue->claimItem($lease);
     }
     catch (\Throwable $e) {
       // Core unserializes after it has leased the item, and that can throw.
-      $id = $e instanceof DatabaseException ? NULL : $table?->findUnreadable(Job::nameOf($this->job), $earliest, $this->time->getCurrentTime() + $lease);
-      $stored = ($id === NULL ? NULL : $this->items->find([$id])[$id] ?? NULL) ?? throw $e;
-      return new Item($stored->id, NULL, (object) ['item_id' => $id], FALSE, $stored->fingerprint);
+      $stored = ($e instanceof DatabaseException ? NULL : $table?->findUnreadable($earliest, $this->time->getCurrentTime() + $lease)) ?? throw $e;
+      return new Item($stored->id, NULL, (object) ['item_id' => $stored->id], FALSE, $stored->fingerprint);
     }
     if (!is_object($original)) {
       return NULL;
@@ -114,7 +114,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     }
     $data = $original->data ?? NULL;
     // Core gives FALSE for a payload that does not unserialize.
-    $readable = $data !== FALSE || $table === NULL || $table->payloadHeads([$id], 5)[(int) $id] === serialize(FALSE);
+    $readable = $data !== FALSE || $table === NULL || $table->payloads([$id], 5)[$id] === serialize(FALSE);
     return new Item($id, $data, $original, $readable, $stored->fingerprint);
   }
 
@@ -148,7 +148,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   private function setExpire(Item $item, int $expire): bool {
     $stored = $this->findOwn($item);
-    $changed = $stored !== NULL && $this->items->setExpire($stored, $expire);
+    $changed = $stored !== NULL && $this->items->setExpire([$stored], $expire) > 0;
     $this->leases[$item] = $changed ? $expire : $this->leases[$item];
     return $changed;
   }

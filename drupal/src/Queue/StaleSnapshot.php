@@ -45,7 +45,6 @@ final class StaleSnapshot {
    * @template T
    *
    * @phpstan-param \Closure(): T $queries
-   *
    * @phpstan-return T
    */
   public function write(\Closure $queries): mixed {

@@ -11,20 +11,14 @@ final class StoredItem {
 
   /**
    * Constructs an item. Times are Unix seconds.
-   *
-   * @param string $id
-   *   Its id in the backend.
-   * @param string $fingerprint
-   *   Tells it from other items that have had this id.
-   * @param int $expire
-   *   When its lease or delay ends, or 0.
-   * @param int|null $created
-   *   NULL where the backend does not tell.
    */
   public function __construct(
     public readonly string $id,
+    // Tells it from other items that have had this id.
     public readonly string $fingerprint,
+    // When its lease or delay ends, or 0.
     public readonly int $expire,
+    // NULL where the backend does not tell.
     public readonly ?int $created = NULL,
   ) {}
 

@@ -4,79 +4,118 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Queue;
 
+use Drupal\Core\Database\Query\SelectInterface;
+
 /**
  * The items of one queue in the table of core's database queue or a subclass.
  */
 final class TableItems implements ItemsByIdInterface {
 
-  public function __construct(private readonly QueueTable $table, private readonly string $name) {}
+  public function __construct(public readonly QueueTable $table, private readonly string $name) {}
 
   /**
    * {@inheritdoc}
    */
   public function find(array $ids): array {
+    $ids = preg_grep('/^[1-9]\d{0,17}$/D', array_map(strval(...), $ids));
+    // On MySQL, the same as the extension's.
+    $checksum = $this->table->connection->databaseType() === 'mysql' ? 'COALESCE(CRC32([data]), 0)' : "MD5(COALESCE([data], ''))";
+    // As literals: PostgreSQL refuses a bound value too large for the column.
+    $query = $this->select('item_id', 'created', 'expire')->where('[item_id] IN (' . implode(', ', $ids) . ')');
     return array_map(
       fn (\stdClass $row): StoredItem => new StoredItem((string) $row->item_id, $row->fingerprint, (int) $row->expire, (int) $row->created),
-      $this->table->find($this->name, $ids),
+      $ids ? array_column($this->table->rows($query, ['fingerprint' => "CONCAT([created], ':', $checksum)"]), NULL, 'item_id') : [],
     );
   }
 
   /**
    * {@inheritdoc}
    */
-  public function setExpire(StoredItem $item, int $expire): bool {
-    return $this->table->setExpire([$item], $expire) > 0;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function release(array $items): int {
-    return $this->table->setExpire($items, 0);
+  public function setExpire(array $items, int $expire): int {
+    return $items ? (int) $this->table->connection->update($this->table->name)->fields(['expire' => $expire])->where(self::unchanged($items))->execute() : 0;
   }
 
   /**
    * {@inheritdoc}
    */
   public function delete(array $items): int {
-    return $this->table->delete($items);
+    return $items ? (int) $this->table->connection->delete($this->table->name)->where(self::unchanged($items))->execute() : 0;
   }
 
   /**
    * {@inheritdoc}
    */
   public function extent(): array {
-    return $this->table->extent($this->name);
+    $row = $this->table->rows($this->select(), ['total' => 'COUNT(*)', 'newest' => 'MAX([item_id])'])[0] ?? NULL;
+    return [(int) $row?->total, (int) $row?->newest];
   }
 
   /**
    * {@inheritdoc}
    */
   public function idsUpTo(int $last): \Generator {
-    for ($after = NULL; $rows = $this->table->after($this->name, $after); $after = end($rows)) {
+    $query = fn (string $after): SelectInterface => $this->select('item_id', 'created')->where($after)->orderBy('created')->orderBy('item_id')->range(0, 1000);
+    for ($after = '1 = 1'; $rows = $this->table->rows($query($after));) {
       yield array_values(array_filter(array_column($rows, 'item_id'), fn (int|string $id): bool => $id <= $last));
+      $after = sprintf('[created] > %1$d OR ([created] = %1$d AND [item_id] > %2$d)', end($rows)->created, end($rows)->item_id);
     }
   }
 
   /**
    * {@inheritdoc}
    */
-  public function payload(string $id, int $bytes): ?string {
-    return $this->table->payloadHeads([$id], $bytes)[(int) $id] ?? NULL;
+  public function payloads(array $ids, int $bytes): array {
+    // SQLite would take it for text, which ends at the first NUL.
+    $data = $this->table->connection->databaseType() === 'sqlite' ? 'CAST([data] AS BLOB)' : '[data]';
+    $query = $this->select('item_id')->condition('item_id', array_map(intval(...), $ids ?: [0]), 'IN');
+    return array_column($this->table->rows($query, ['head' => "SUBSTR($data, 1, $bytes)"]), 'head', 'item_id');
   }
 
   /**
    * {@inheritdoc}
    */
-  public function asideExpire(): int {
-    return $this->table->asideFrom + QueueTable::ASIDE_SLACK;
+  public function asideFrom(): int {
+    return $this->table->asideFrom;
   }
 
   /**
-   * {@inheritdoc}
+   * An item, leased until about then, that throws when it is read.
    */
-  public function isAside(StoredItem $item): bool {
-    return $item->expire >= $this->table->asideFrom;
+  public function findUnreadable(int $earliest, int $latest): ?StoredItem {
+    foreach ($this->select('item_id', 'data')->condition('expire', [$earliest, $latest], 'BETWEEN')->execute() as $row) {
+      try {
+        // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+        @unserialize((string) $row->data);
+      }
+      catch (\Throwable) {
+        return $this->find([$row->item_id])[$row->item_id] ?? NULL;
+      }
+    }
+    return NULL;
+  }
+
+  /**
+   * A query for some columns of the items.
+   */
+  public function select(string ...$columns): SelectInterface {
+    // MySQL cannot even compare a name that is not ASCII.
+    $isOdd = $this->table->connection->databaseType() === 'mysql' && !mb_check_encoding($this->name, 'ASCII');
+    $query = $isOdd ? $this->table->select()->alwaysFalse() : $this->table->select()->condition('name', $this->name);
+    return $columns ? $query->fields('q', $columns) : $query;
+  }
+
+  /**
+   * The condition that rows are as they were found.
+   *
+   * @phpstan-param non-empty-list<\Drupal\drucron\Queue\StoredItem> $items
+   */
+  private static function unchanged(array $items): string {
+    $groups = [];
+    foreach ($items as $item) {
+      // The sums keep the server on the primary key, and off other rows' locks.
+      $groups["[expire] + 0 = $item->expire AND [created] + 0 = " . (int) $item->created][] = (int) $item->id;
+    }
+    return implode(' OR ', array_map(fn (string $same, array $ids): string => "($same AND [item_id] IN (" . implode(', ', $ids) . '))', array_keys($groups), $groups));
   }
 
 }

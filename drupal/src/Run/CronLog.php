@@ -6,14 +6,21 @@ namespace Drupal\drucron\Run;
 
 use Drucron\RunStatus;
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\State\StateInterface;
 use Drupal\Core\Utility\Error;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
 use Psr\Log\LoggerInterface;
 
 /**
  * Writes the cron channel. Where core has an entry, this has the same one.
  */
 final class CronLog {
+
+  /**
+   * In state: when and why a heartbeat last had no connection of its own.
+   */
+  public const HEARTBEAT_PROBLEM = 'drucron.heartbeat_problem';
 
   /**
    * The placeholders for the hook that has ended and is yet to be logged.
@@ -25,23 +32,24 @@ final class CronLog {
   public function __construct(
     private readonly LoggerInterface $logger,
     private readonly ConfigFactoryInterface $config,
+    private readonly StateInterface $state,
   ) {}
 
   /**
-   * A module's hook starts.
+   * A job starts. Core has entries for hooks only.
    */
-  public function hookStarting(string $module): void {
-    $message = $this->previous
-      ? 'Starting execution of @module_cron(), execution of @module_previous_cron() took @time.'
-      : 'Starting execution of @module_cron().';
-    $this->detail($message, ['@module' => $module] + $this->previous);
+  public function starting(Job $job): void {
+    $message = $this->previous ? 'Starting execution of @module_cron(), execution of @module_previous_cron() took @time.' : 'Starting execution of @module_cron().';
+    $job->kind === JobKind::Hook ? $this->detail($message, ['@module' => $job->provider] + $this->previous) : $this->hooksDone();
   }
 
   /**
-   * A module's hook has ended, which the next entry mentions.
+   * A job has ended. The next entry mentions that of a hook.
    */
-  public function hookEnded(string $module, float $seconds): void {
-    $this->previous = ['@module_previous' => $module, '@time' => round($seconds * 1000, 2) . 'ms'];
+  public function ended(Job $job, float $seconds): void {
+    if ($job->kind === JobKind::Hook) {
+      $this->previous = ['@module_previous' => $job->provider, '@time' => round($seconds * 1000, 2) . 'ms'];
+    }
   }
 
   /**
@@ -105,10 +113,13 @@ final class CronLog {
   }
 
   /**
-   * The heartbeat had to use the run's connection.
+   * The heartbeat had to use the run's connection. At most once an hour.
    */
   public function heartbeatProblem(string $error): void {
-    $this->logger->warning("The heartbeat could open no database connection, and used the run's: @error", ['@error' => $error]);
+    if (abs(time() - ($this->state->get(self::HEARTBEAT_PROBLEM)[0] ?? 0)) > 3600) {
+      $this->state->set(self::HEARTBEAT_PROBLEM, [time(), $error]);
+      $this->logger->warning("The heartbeat could open no database connection, and used the run's: @error", ['@error' => $error]);
+    }
   }
 
   /**

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Run;
 
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Schedule\Timetable;
@@ -27,19 +26,17 @@ final class DueJobs {
    */
   public function runHooks(): void {
     foreach ($this->jobs->hooks() as $job) {
-      if (!$this->take($job)) {
-        continue;
+      if ($this->take($job)) {
+        $this->log->starting($job);
+        $started = microtime(TRUE);
+        try {
+          ($job->callback)();
+        }
+        catch (\Exception $e) {
+          $this->log->exception($e);
+        }
+        $this->log->ended($job, microtime(TRUE) - $started);
       }
-      $isHook = $job->kind === JobKind::Hook;
-      $isHook && $this->log->hookStarting($job->provider);
-      $started = microtime(TRUE);
-      try {
-        ($job->callback)();
-      }
-      catch (\Exception $e) {
-        $this->log->exception($e);
-      }
-      $isHook && $this->log->hookEnded($job->provider, microtime(TRUE) - $started);
     }
     $this->log->hooksDone();
   }

@@ -30,7 +30,7 @@ final class JobContext {
   public function __construct(
     private readonly AccountSwitcherInterface $switcher,
     private readonly AccountProxyInterface $currentUser,
-    private readonly JobLog $log,
+    public readonly JobLog $log,
     private readonly ?WorkspaceManagerInterface $workspaces = NULL,
   ) {}
 
@@ -47,7 +47,6 @@ final class JobContext {
    * @template T
    *
    * @phpstan-param \Closure(): T $run
-   *
    * @phpstan-return T
    */
   public function around(\Closure $run): mixed {

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Run;
 use Drucron\DatabaseException;
 use Drucron\Hook;
 use Drucron\LockMode;
+use Drucron\Queue;
 use Drucron\QueueReport;
 use Drucron\RunReport;
 use Drucron\RunStatus;
@@ -16,7 +17,6 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
-use Drupal\drucron\Job\JobOutcome;
 
 /**
  * Runs jobs in this process, through the extension.
@@ -28,12 +28,10 @@ final class JobRunner {
 
   public function __construct(
     private readonly RunnerFactory $runners,
-    private readonly HostFactory $hosts,
     private readonly Selection $selection,
     private readonly QueueBuilder $queues,
     private readonly JobContext $context,
-    private readonly Reporter $reporter,
-    private readonly Finish $finish,
+    private readonly CronLog $log,
     private readonly ConnectionKeeper $keeper,
     private readonly Tables $tables,
   ) {}
@@ -41,33 +39,23 @@ final class JobRunner {
   /**
    * Carries out a request.
    *
-   * @param \Drupal\drucron\Run\RunRequest $request
-   *   What is asked for.
-   * @param \Closure|null $show
-   *   Gets a pid, how far its job is, and whether that has ended.
-   * @param list<string> $first
+   * @phpstan-param list<string> $first
    *   The ids of the jobs that go first.
-   * @param list<string> $successor
+   * @phpstan-param list<string> $successor
    *   The command that does the rest if a job ends this process.
    */
-  public function run(RunRequest $request, ?\Closure $show = NULL, array $first = [], array $successor = []): RunResult {
-    if ($this->context->isOpen()) {
-      return new RunResult(RunStatus::Locked);
-    }
-    return $this->context->around(function () use ($request, $show, $first, $successor): RunResult {
-      $host = $this->hosts->create($request, $show);
+  public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = [], array $successor = []): RunResult {
+    return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first, $successor): RunResult {
+      $host = $this->runners->host($request, $observer);
       $runner = $this->runners->create($host, $request->scope);
-      $host->jobs = $this->selection->due($request, FALSE);
-      $hooks = array_values(array_map(self::hook(...), $host->jobs));
-      $broken = [];
+      $hooks = array_map(self::hook(...), $host->jobs = $this->selection->due($request, FALSE));
       // After the hooks, as core does.
-      $queues = function () use ($request, $host, &$broken): array {
-        return $this->buildQueues($request, $host, $broken);
-      };
-      $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? ($this->finish)(...) : NULL;
+      $queues = fn (): array => $this->buildQueues($request, $host);
+      $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
       $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first, $successor));
-      $this->close($request, $host, $report->queues, $report->heartbeatProblem);
-      return RunResult::of($report)->plus($broken);
+      $this->close($host, $report->queues);
+      $report->heartbeatProblem === NULL || $this->keeper->persist(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
+      return RunResult::of($report);
     });
   }
 
@@ -76,19 +64,13 @@ final class JobRunner {
    */
   public function take(Turn $turn, RunRequest $request, Job $job): void {
     $this->context->around(function () use ($turn, $request, $job): void {
-      $host = $this->hosts->create($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
+      $host = $this->runners->host($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
       $host->jobs = [$job->id => $job];
       $runner = $this->runners->create($host, $request->scope);
-      try {
-        $definition = $job->kind === JobKind::Queue ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
-      }
-      catch (\Throwable $e) {
-        $turn->skip($this->reporter->broken($job->id, $e));
-        return;
-      }
+      $definition = $job->kind === JobKind::Queue ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
       // The supervisor of one run holds the lock for its job processes.
       $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
-      $this->close($request, $host, $report instanceof QueueReport ? [$report] : [], NULL);
+      $this->close($host, $report instanceof QueueReport ? [$report] : []);
     });
   }
 
@@ -99,7 +81,7 @@ final class JobRunner {
    *   The id of an owner to treat as dead although it is not.
    */
   public function rescue(?string $force = NULL): int {
-    $host = $this->hosts->create(new RunRequest());
+    $host = $this->runners->host(new RunRequest());
     return $this->withTables($host, fn (): int => $this->runners->create($host, Scope::Jobs)->rescue($force));
   }
 
@@ -113,24 +95,13 @@ final class JobRunner {
   /**
    * Builds the queues that are due.
    *
-   * @phpstan-param list<\Drupal\drucron\Run\JobResult> $broken
-   *
-   * @phpstan-return list<\Drucron\Queue>
+   * @phpstan-return array<\Drucron\Queue>
    */
-  private function buildQueues(RunRequest $request, RunHost $host, array &$broken): array {
+  private function buildQueues(RunRequest $request, RunHost $host): array {
     $this->keeper->mend();
-    $queues = [];
-    foreach ($this->keeper->persist(fn (): array => $this->selection->due($request, TRUE)) as $job) {
-      $host->jobs[$job->id] = $job;
-      try {
-        // System's hook frees expired items, but may be off or run rarely.
-        $queues[] = $this->queues->build($job, $request->limits, !isset($host->started['system_cron']));
-      }
-      catch (\Throwable $e) {
-        $broken[] = new JobResult($job->id, JobOutcome::Failed, stop: StopReason::Error, error: $this->reporter->broken($job->id, $e));
-      }
-    }
-    return $queues;
+    $host->jobs += $due = $this->keeper->persist(fn (): array => $this->selection->due($request, TRUE));
+    // System's hook frees expired items, but may be off or run rarely.
+    return array_map(fn (Job $job): Queue => $this->queues->build($job, $request->limits, !isset($host->started['system_cron'])), $due);
   }
 
   /**
@@ -138,12 +109,11 @@ final class JobRunner {
    *
    * @phpstan-param array<\Drucron\QueueReport> $queues
    */
-  private function close(RunRequest $request, RunHost $host, array $queues, ?string $heartbeatProblem): void {
-    $this->reporter->closed($heartbeatProblem);
+  private function close(RunHost $host, array $queues): void {
+    $this->context->enter(NULL);
+    $this->keeper->persist($this->log->hooksDone(...));
     foreach ($queues as $queue) {
-      if ($queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
-        $this->keeper->persist(fn (): bool => $this->selection->claim($request, $host->jobs[$queue->id]));
-      }
+      $queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id]) && $host->claim($queue->id);
     }
   }
 
@@ -153,7 +123,6 @@ final class JobRunner {
    * @template T
    *
    * @phpstan-param \Closure(): T $call
-   *
    * @phpstan-return T
    */
   private function withTables(RunHost $host, \Closure $call): mixed {

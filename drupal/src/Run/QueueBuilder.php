@@ -7,13 +7,12 @@ namespace Drupal\drucron\Run;
 use Drucron\Queue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
-use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\RenewableAdapter;
@@ -25,43 +24,37 @@ use Drupal\drucron\Schedule\Rate;
  */
 final class QueueBuilder {
 
-  /**
-   * What all native queues share.
-   */
-  private ?StaleSnapshot $snapshot = NULL;
-
   public function __construct(
     private readonly QueueFactory $queues,
     private readonly QueueWorkerManagerInterface $workers,
     private readonly Connection $database,
     private readonly TimeInterface $time,
     private readonly JobContext $context,
-    private readonly NativeConnection $native,
+    private readonly StaleSnapshot $snapshot,
     private readonly ItemAccess $access,
-    private readonly FailedItems $failedItems,
   ) {}
 
   /**
-   * Builds the queue, which may throw. Its worker waits for the first item.
+   * Builds the queue of a job. Its worker waits for the first item.
    *
-   * @param \Drupal\drucron\Job\Job $job
-   *   A queue job.
-   * @param \Drupal\drucron\Run\QueueLimits $limits
-   *   What the run sets for it.
-   * @param bool $collectGarbage
-   *   Whether the portable store has to free expired items itself.
+   * With $collectGarbage, the portable store frees expired items itself.
    */
   public function build(Job $job, QueueLimits $limits, bool $collectGarbage): Queue {
     $name = (string) $job->queueName();
-    $queue = $this->queues->get($name);
-    $queue->createQueue();
-    $native = $this->access->whyPortable($queue) === NULL;
-    if ($native && $queue instanceof DatabaseQueue) {
-      $queue->expectBatches($this->snapshot ??= new StaleSnapshot($this->database, $this->native, $this->time));
+    try {
+      $queue = $this->queues->get($name);
+      $queue->createQueue();
+      $items = $this->access->of($name);
     }
+    catch (\Throwable $e) {
+      // It fails in its own turn, like a worker that cannot be built.
+      $nothing = new QueueAdapter(new Memory($name), $job->id, $this->time, $this->database, FALSE);
+      return new Queue($name, $fail = fn () => throw $e, backend: $nothing, native: FALSE, prepare: $fail);
+    }
+    $native = $this->access->whyPortable($queue) === NULL;
+    $native && $queue instanceof DatabaseQueue && $queue->expectBatches($this->snapshot);
     $lease = $limits->lease ?? $job->lease;
-    $items = $this->access->of($name);
-    $adapted = [$queue, $job->id, $this->time, $this->failedItems, $collectGarbage];
+    $adapted = [$queue, $job->id, $this->time, $this->database, $collectGarbage];
     $built = new \stdClass();
 
     return new Queue(

@@ -11,20 +11,15 @@ final class QueueLimits {
 
   /**
    * Constructs the limits. NULL keeps the queue's own.
-   *
-   * @param float|null $budget
-   *   Its working time, in seconds.
-   * @param int|null $lease
-   *   In seconds.
-   * @param int $items
-   *   Successes after which it stops; 0 for no limit.
-   * @param int|null $concurrency
-   *   How many processes may work it at once.
    */
   public function __construct(
+    // Its working time, in seconds.
     public readonly ?float $budget = NULL,
+    // In seconds.
     public readonly ?int $lease = NULL,
+    // Successes after which it stops; 0 for no limit.
     public readonly int $items = 0,
+    // How many processes may work it at once.
     public readonly ?int $concurrency = NULL,
   ) {}
 

@@ -6,95 +6,96 @@ namespace Drupal\drucron\Run;
 
 use Drucron\Death;
 use Drucron\HookReport;
+use Drucron\Host;
 use Drucron\QueueReport;
-use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ItemFailedEvent;
 use Drupal\drucron\Event\ItemSetAsideEvent;
 use Drupal\drucron\Event\JobEndedEvent;
 use Drupal\drucron\Event\JobStartedEvent;
-use Drupal\drucron\History\HistoryWriter;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOutcome;
 
 /**
- * Passes on what happens to jobs, to the log, the history and listeners.
+ * Passes on what the extension tells of jobs, to the log and to listeners.
  */
-final class Reporter {
+abstract class Reporter extends Host {
 
   /**
-   * In state: when and why a heartbeat last had no connection of its own.
+   * The jobs of the run, by id.
+   *
+   * @var array<string, \Drupal\drucron\Job\Job>
    */
-  public const HEARTBEAT_PROBLEM = 'drucron.heartbeat_problem';
+  public array $jobs = [];
+
+  /**
+   * The job and the item that were last set aside.
+   *
+   * @var list<string>
+   */
+  protected array $lastSetAside = [];
 
   public function __construct(
-    private readonly ConnectionKeeper $keeper,
-    private readonly JobContext $context,
-    private readonly CronLog $log,
-    private readonly HistoryWriter $history,
-    private readonly Events $events,
-    private readonly StateInterface $state,
-    private readonly TimeInterface $time,
+    protected readonly ConnectionKeeper $keeper,
+    protected readonly JobContext $context,
+    protected readonly CronLog $log,
+    protected readonly Events $events,
   ) {}
 
   /**
-   * A job has its lock, is due, and starts.
+   * {@inheritdoc}
    */
-  public function started(Job $job): void {
+  public function starting(string $job): bool {
     $this->context->enter(NULL);
-    $this->keeper->persist(fn () => $job->kind === JobKind::Hook ? $this->log->hookStarting($job->provider) : $this->log->hooksDone());
-    $this->events->dispatch(new JobStartedEvent($job->id));
-    $this->history->started($job->id);
-    $this->context->enter($job->id);
+    $this->keeper->persist(fn () => $this->log->starting($this->jobs[$job]));
+    $this->events->dispatch(new JobStartedEvent($job));
+    $this->context->enter($job);
+    return TRUE;
   }
 
   /**
-   * A hook, a worker or a backend threw.
+   * {@inheritdoc}
    */
-  public function failed(string $job, \Throwable $error): void {
+  public function failed(string $job, \Throwable $error): bool {
+    $reconnected = $this->keeper->mend();
     $this->context->enter($job);
     $this->keeper->persist(fn () => $this->log->exception($error));
+    return $reconnected;
   }
 
   /**
-   * A failure has been counted against an item.
+   * {@inheritdoc}
    */
   public function itemFailed(string $job, string $item, string $error): void {
     $this->events->dispatch(new ItemFailedEvent($job, $item, $error));
   }
 
   /**
-   * A worker suspended its queue.
+   * {@inheritdoc}
    */
   public function suspended(string $job): void {
     $this->keeper->persist(fn () => $this->log->suspended(Job::nameOf($job)));
   }
 
   /**
-   * A job that started has ended.
+   * {@inheritdoc}
    */
-  public function finished(Job $job, HookReport|QueueReport $report): void {
+  public function messages(string $job): ?string {
     $this->context->enter(NULL);
-    $job->kind === JobKind::Hook && $this->log->hookEnded($job->provider, $report->seconds);
-    $this->history->finished($report);
-    $this->events->dispatch(new JobEndedEvent($job->id, JobOutcome::ofStarted($report), $report->seconds, $report->error));
+    return $this->context->log->take($job);
   }
 
   /**
-   * A job cannot even be set up. Returns the error as text.
+   * {@inheritdoc}
    */
-  public function broken(string $job, \Throwable $error): string {
-    $this->keeper->mend();
-    $this->keeper->persist(fn () => $this->log->exception($error));
-    $this->history->broken($job, $text = $error::class . ': ' . $error->getMessage());
-    return $text;
+  public function finished(HookReport|QueueReport $report): void {
+    $this->log->ended($this->jobs[$report->id], $report->seconds);
+    $this->events->dispatch(new JobEndedEvent($report->id, JobOutcome::from($report->outcome->value), $report->seconds, $report->error));
   }
 
   /**
-   * A job is ending this process, or has ended another.
+   * {@inheritdoc}
    */
   public function died(string $job, ?string $item, string $error): void {
     $this->keeper->persist(fn () => $this->log->died($job, $item, $error));
@@ -102,36 +103,19 @@ final class Reporter {
   }
 
   /**
-   * Another process has been cleaned up after.
+   * {@inheritdoc}
    */
   public function rescued(Death $death): void {
-    $this->history->rescued($death);
     $this->events->dispatch(new JobEndedEvent($death->job, $death->overLimit ? JobOutcome::Failed : JobOutcome::Died, $death->seconds, $death->error));
   }
 
   /**
-   * An item was set aside.
+   * {@inheritdoc}
    */
   public function setAside(string $job, string $item, string $error): void {
+    $this->lastSetAside = [$job, $item];
     $this->keeper->persist(fn () => $this->log->setAside($job, $item, $error));
     $this->events->dispatch(new ItemSetAsideEvent($job, $item, $error));
-  }
-
-  /**
-   * This process runs no more jobs for now.
-   */
-  public function closed(?string $heartbeatProblem = NULL): void {
-    $this->context->enter(NULL);
-    $this->keeper->persist(function () use ($heartbeatProblem): void {
-      $this->log->hooksDone();
-      $this->history->prune();
-      // At most once an hour.
-      $now = $this->time->getCurrentTime();
-      if ($heartbeatProblem !== NULL && abs($now - ($this->state->get(self::HEARTBEAT_PROBLEM)[0] ?? 0)) > 3600) {
-        $this->state->set(self::HEARTBEAT_PROBLEM, [$now, $heartbeatProblem]);
-        $this->log->heartbeatProblem($heartbeatProblem);
-      }
-    });
   }
 
 }

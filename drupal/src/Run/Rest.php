@@ -12,13 +12,12 @@ final class Rest {
   /**
    * Constructs the rest.
    *
-   * @param bool $finished
-   *   Whether system.cron_last is set, so that only suspects are left.
-   * @param array<string, float> $spent
-   *   The seconds that jobs have had, by id; INF for those that are done.
+   * @phpstan-param array<string, float> $spent
    */
   public function __construct(
+    // Whether system.cron_last is set, so that only suspects are left.
     public readonly bool $finished = FALSE,
+    // The seconds that jobs have had, by id; INF for those that are done.
     public readonly array $spent = [],
   ) {}
 

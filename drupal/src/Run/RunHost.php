@@ -4,29 +4,25 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
-use Drucron\Death;
 use Drucron\HookReport;
-use Drucron\Host;
+use Drucron\LockService;
 use Drucron\QueueReport;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\CronFinishedEvent;
+use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\StoredItem;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Drupal, as the extension sees it during one run.
+ *
+ * It cannot be a service, as its parent is missing without the extension.
  */
-final class RunHost extends Host {
-
-  /**
-   * The jobs of the run.
-   *
-   * @var array<string, \Drupal\drucron\Job\Job>
-   */
-  public array $jobs = [];
+final class RunHost extends Reporter implements LockService {
 
   /**
    * The ids of the jobs that have started, as keys.
@@ -36,27 +32,24 @@ final class RunHost extends Host {
   public array $started = [];
 
   /**
-   * The job and the item that were last set aside.
-   *
-   * @var list<string>
+   * Drupal's clock.
    */
-  private array $lastSetAside = [];
+  private readonly TimeInterface $time;
 
   /**
-   * Constructs the host.
-   *
-   * @phpstan-param \Closure(\Drupal\drucron\Job\Job): bool $isDue
-   * @phpstan-param (\Closure(int, \Drupal\drucron\Run\JobResult, bool): void)|null $show
+   * The pauses.
    */
+  private readonly Pauses $pauses;
+
   public function __construct(
-    private readonly TimeInterface $time,
-    private readonly ConnectionKeeper $keeper,
-    private readonly Pauses $pauses,
-    private readonly ItemAccess $items,
-    private readonly Reporter $reporter,
-    private readonly \Closure $isDue,
-    private readonly ?\Closure $show,
-  ) {}
+    private readonly ContainerInterface $services,
+    private readonly RunRequest $request,
+    private readonly ?ObserverInterface $observer,
+  ) {
+    parent::__construct($services->get(ConnectionKeeper::class), $services->get(JobContext::class), $services->get(CronLog::class), $services->get(Events::class));
+    $this->time = $services->get('datetime.time');
+    $this->pauses = $services->get(Pauses::class);
+  }
 
   /**
    * {@inheritdoc}
@@ -75,8 +68,22 @@ final class RunHost extends Host {
   /**
    * {@inheritdoc}
    */
+  public function rollBack(): void {
+    $this->keeper->rollBack();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function isPaused(string $job): bool {
     return $this->keeper->persist(fn (): bool => $this->pauses->isPaused($job));
+  }
+
+  /**
+   * Whether a job is due. Its schedule then moves on.
+   */
+  public function claim(string $job): bool {
+    return $this->keeper->persist(fn (): bool => $this->services->get(Selection::class)->claim($this->request, $this->jobs[$job]));
   }
 
   /**
@@ -84,43 +91,19 @@ final class RunHost extends Host {
    */
   public function starting(string $job): bool {
     $this->started && $this->keeper->mend();
-    if (!$this->keeper->persist(fn (): bool => ($this->isDue)($this->jobs[$job]))) {
+    if (!$this->claim($job)) {
       return FALSE;
     }
     $this->started[$job] = TRUE;
-    $this->show?->__invoke(0, new JobResult($job, JobOutcome::NotReached), FALSE);
-    $this->reporter->started($this->jobs[$job]);
-    return TRUE;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function failed(string $job, \Throwable $error): bool {
-    $reconnected = $this->keeper->mend();
-    $this->reporter->failed($job, $error);
-    return $reconnected;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function itemFailed(string $job, string $item, string $error): void {
-    $this->reporter->itemFailed($job, $item, $error);
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function suspended(string $job): void {
-    $this->reporter->suspended($job);
+    $this->observer?->show(0, $job, NULL, FALSE);
+    return parent::starting($job);
   }
 
   /**
    * {@inheritdoc}
    */
   public function progress(QueueReport $report): bool {
-    $this->show?->__invoke(0, JobResult::fromReport($report), FALSE);
+    $this->observer?->show(0, $report->id, $report, FALSE);
     return TRUE;
   }
 
@@ -128,30 +111,20 @@ final class RunHost extends Host {
    * {@inheritdoc}
    */
   public function finished(HookReport|QueueReport $report): void {
-    $this->reporter->finished($this->jobs[$report->id], $report);
-    $this->show?->__invoke(0, JobResult::fromReport($report), TRUE);
+    parent::finished($report);
+    $this->observer?->show(0, $report->id, $report, TRUE);
   }
 
   /**
-   * {@inheritdoc}
+   * The third step of a cron run.
    */
-  public function died(string $job, ?string $item, string $error): void {
-    $this->reporter->died($job, $item, $error);
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function rescued(Death $death): void {
-    $this->reporter->rescued($death);
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  public function setAside(string $job, string $item, string $error): void {
-    $this->lastSetAside = [$job, $item];
-    $this->reporter->setAside($job, $item, $error);
+  public function finish(): void {
+    $this->context->enter(NULL);
+    // Hooks take system.cron_last for the time of their last run.
+    if (!$this->isPaused(Pauses::ALL)) {
+      $this->keeper->persist(fn (): mixed => $this->services->get('state')->set('system.cron_last', $this->time->getRequestTime()));
+      $this->events->dispatch(new CronFinishedEvent());
+    }
   }
 
   /**
@@ -161,20 +134,27 @@ final class RunHost extends Host {
     try {
       $left = new StoredItem($item, $fingerprint, $heldUntil);
       $until = $this->lastSetAside === [$job, $item] ? NULL : $from;
-      $this->keeper->persist(fn () => $this->items->giveBack(Job::nameOf($job), $left, $until));
+      $this->keeper->persist(fn (): mixed => $this->services->get(ItemAccess::class)->giveBack(Job::nameOf($job), $left, $until));
       return TRUE;
     }
     catch (\Throwable) {
       // The queue's own turn logs why. Past its lease, the item is free anyway.
-      return $heldUntil < $this->time->getCurrentTime();
+      return $heldUntil < $this->now();
     }
   }
 
   /**
    * {@inheritdoc}
    */
-  public function rollBack(): void {
-    $this->keeper->rollBack();
+  public function acquire(float $lifetime): bool {
+    return (bool) $this->services->get('lock')->acquire('cron', $lifetime);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function release(): void {
+    $this->services->get('lock')->release('cron');
   }
 
 }

@@ -15,26 +15,19 @@ final class RunRequest {
   /**
    * Constructs a request.
    *
-   * @param list<string>|null $jobs
-   *   Only the jobs with these ids. For Scope::Resident, only these queues, be
-   *   they on or off.
-   * @param bool $force
-   *   Whether they run even if they are off or not due.
-   * @param \Drupal\drucron\Run\Scope $scope
-   *   The kind of run.
-   * @param float $timeLimit
-   *   Of the run in seconds, checked between hooks and items; 0 for none.
-   * @param \Drupal\drucron\Run\QueueLimits $limits
-   *   For each queue.
-   * @param bool $hooks
-   *   Whether any jobs but queues are asked for.
+   * @phpstan-param list<string>|null $jobs
    */
   public function __construct(
+    // Only the jobs with these ids. For Scope::Resident, only these queues, be
+    // they on or off.
     public readonly ?array $jobs = NULL,
+    // Whether they run even if they are off or not due.
     public readonly bool $force = FALSE,
     public readonly Scope $scope = Scope::Jobs,
+    // Of the run in seconds, checked between hooks and items; 0 for none.
     public readonly float $timeLimit = 0,
     public readonly QueueLimits $limits = new QueueLimits(),
+    // Whether any jobs but queues are asked for.
     public readonly bool $hooks = TRUE,
   ) {}
 

@@ -15,19 +15,16 @@ final class RunResult {
   /**
    * Constructs a result.
    *
-   * @param \Drucron\RunStatus $status
-   *   How the run ended.
-   * @param array<string, \Drupal\drucron\Run\JobResult> $jobs
-   *   By job id.
-   * @param \Drupal\drucron\Run\Rest|null $rest
-   *   What it has left for job processes.
-   * @param list<string> $owed
-   *   The jobs that its time limit has left out, and that go first next time.
+   * @phpstan-param array<string, \Drucron\HookReport|\Drucron\QueueReport> $jobs
+   * @phpstan-param list<string> $owed
    */
   public function __construct(
     public readonly RunStatus $status,
+    // By job id.
     public readonly array $jobs = [],
+    // What it has left for job processes.
     public readonly ?Rest $rest = NULL,
+    // The jobs that its time limit has left out, and that go first next time.
     public readonly array $owed = [],
   ) {}
 
@@ -35,21 +32,8 @@ final class RunResult {
    * Reads a report of the extension.
    */
   public static function of(RunReport $report): self {
-    $jobs = array_map(JobResult::fromReport(...), [...array_values($report->hooks), ...array_values($report->queues)]);
-    return new self($report->status, array_column($jobs, NULL, 'job'), $report->spent === NULL ? NULL : new Rest($report->finished, $report->spent), $report->owed);
-  }
-
-  /**
-   * The same with more results, which add to those of the same jobs.
-   *
-   * @phpstan-param array<\Drupal\drucron\Run\JobResult> $results
-   */
-  public function plus(array $results): self {
-    $jobs = $this->jobs;
-    foreach ($results as $result) {
-      $jobs[$result->job] = isset($jobs[$result->job]) ? $jobs[$result->job]->plus($result) : $result;
-    }
-    return new self($this->status, $jobs, $this->rest, $this->owed);
+    $jobs = array_column([...array_values($report->hooks), ...array_values($report->queues)], NULL, 'id');
+    return new self($report->status, $jobs, $report->spent === NULL ? NULL : new Rest($report->finished, $report->spent), $report->owed);
   }
 
 }

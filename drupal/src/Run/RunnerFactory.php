@@ -6,8 +6,6 @@ namespace Drupal\drucron\Run;
 
 use Drucron\Runner;
 use Drucron\Settings;
-use Drupal\Core\Database\Connection;
-use Drupal\Core\Lock\LockBackendInterface;
 use Drupal\Core\Queue\DelayedRequeueException;
 use Drupal\Core\Queue\RequeueException;
 use Drupal\Core\Queue\SuspendQueueException;
@@ -16,6 +14,7 @@ use Drupal\drucron\Database\DrupalDatabase;
 use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Thresholds;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Sets up the extension's runner for this site.
@@ -33,15 +32,20 @@ final class RunnerFactory {
    * @phpstan-param array<string, mixed> $queueConfig
    */
   public function __construct(
-    private readonly Connection $database,
+    private readonly ContainerInterface $services,
     private readonly NativeConnection $native,
     private readonly ConnectionKeeper $keeper,
-    private readonly Tables $tables,
     private readonly Thresholds $thresholds,
-    private readonly LockBackendInterface $lock,
     private readonly bool $lockIsSemaphore,
     private readonly array $queueConfig,
   ) {}
+
+  /**
+   * The host of one run.
+   */
+  public function host(RunRequest $request, ?ObserverInterface $observer = NULL): RunHost {
+    return new RunHost($this->services, $request, $observer);
+  }
 
   /**
    * A runner with the site's connection, thresholds and lock.
@@ -64,12 +68,13 @@ final class RunnerFactory {
       suspendException: SuspendQueueException::class,
       site: $this->native->site(),
       grace: self::GRACE,
+      historyCount: $this->thresholds->count('history_count'),
     );
     return new Runner(
-      $this->native->get() ?? new DrupalDatabase($this->database, $this->tables, $this->keeper),
+      $this->native->get() ?? new DrupalDatabase($this->services->get('database'), $this->services->get(Tables::class), $this->keeper),
       $settings,
       $host,
-      $this->lockIsSemaphore ? NULL : new CronLock($this->lock),
+      $this->lockIsSemaphore ? NULL : $host,
     );
   }
 

@@ -25,10 +25,7 @@ final class Selection {
   /**
    * The jobs that a request covers, be they due or not, in order.
    *
-   * @param \Drupal\drucron\Run\RunRequest $request
-   *   The request.
-   * @param bool|null $queues
-   *   TRUE for only the queues, FALSE for only the others.
+   * With $queues TRUE only the queues, and with FALSE only the others.
    *
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
@@ -53,7 +50,6 @@ final class Selection {
    * The Unix times from which those jobs that have a schedule are due.
    *
    * @phpstan-param array<string, \Drupal\drucron\Job\Job> $jobs
-   *
    * @phpstan-return array<string, int>
    */
   public function dueTimes(RunRequest $request, array $jobs): array {

@@ -35,12 +35,7 @@ enum CrontabField: int {
    * The values of a field in lower case, in order. "L" and its like come last.
    *
    * The library misreads lists out of order, sat-sun and long steps, and does
-   * not know the forms that spread jobs.
-   *
-   * @param string $typed
-   *   The field.
-   * @param int $spread
-   *   What "H", "M" and "@" are worked out from.
+   * not know "H", "M" and "@", which are worked out from $spread.
    *
    * @phpstan-return non-empty-list<int|string>
    */
@@ -112,7 +107,6 @@ enum CrontabField: int {
    * Moves values on, wrapping around at the field's end.
    *
    * @phpstan-param list<int> $values
-   *
    * @phpstan-return list<int>
    */
   private function shift(array $values, int $by): array {

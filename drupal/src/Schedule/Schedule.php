@@ -103,8 +103,7 @@ abstract class Schedule {
   /**
    * The next few times at which the job is due.
    *
-   * @return list<int>
-   *   The times, in order.
+   * @phpstan-return list<int>
    */
   public function upcoming(int $mark, int $count): array {
     $times = [];

@@ -26,8 +26,7 @@ final class Timetable {
    * Starts the clock of a job whose schedule is new, so that its first run
    * is caught up even if no trigger comes in that minute.
    *
-   * @param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
-   *   By job id.
+   * @phpstan-param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
    *
    * @return array<string, int>
    *   Unix times, by job id.
@@ -72,11 +71,8 @@ final class Timetable {
   /**
    * The marks of jobs.
    *
-   * @param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
-   *   By job id.
-   *
-   * @return array<string, int>
-   *   By job id.
+   * @phpstan-param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
+   * @phpstan-return array<string, int>
    */
   private function marks(array $schedules): array {
     if (!$schedules) {
@@ -95,12 +91,11 @@ final class Timetable {
    * The stored marks of jobs.
    *
    * @phpstan-param list<string> $jobs
-   *
    * @phpstan-return array<string, \stdClass>
    */
   private function rows(array $jobs): array {
     $sql = 'SELECT [job], [signature], [mark] FROM {drucron_schedule} WHERE [job] IN (:jobs[])';
-    return $this->tables->using(fn () => $this->database->query($sql, [':jobs[]' => $jobs])->fetchAllAssoc('job'));
+    return array_column($this->tables->rows($sql, [':jobs[]' => $jobs]), NULL, 'job');
   }
 
   /**
@@ -127,7 +122,7 @@ final class Timetable {
     catch (IntegrityConstraintViolationException) {
       // The other process's mark is as good.
     }
-    return (int) $this->database->query('SELECT [mark] FROM {drucron_schedule} WHERE [job] = :job', [':job' => $job])->fetchField();
+    return (int) ($this->rows([$job])[$job]->mark ?? 0);
   }
 
 }

@@ -14,20 +14,13 @@ final class CronLockHolder {
    */
   public const STOCK_LIFETIME = 900;
 
-  /**
-   * Constructs a holder.
-   *
-   * @param string $kind
-   *   Either "drucron"; or "stock" for anything else in the semaphore table; or
-   *   "service" for anything else in a lock service that tells no more.
-   * @param string|null $value
-   *   Of its row in the semaphore table.
-   * @param float|null $expires
-   *   Unix time.
-   */
   public function __construct(
+    // Either "drucron"; or "stock" for anything else in the semaphore table; or
+    // "service" for anything else in a lock service that tells no more.
     public readonly string $kind,
+    // Of its row in the semaphore table.
     public readonly ?string $value = NULL,
+    // Unix time.
     public readonly ?float $expires = NULL,
   ) {}
 

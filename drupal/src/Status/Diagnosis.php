@@ -26,29 +26,33 @@ final class Diagnosis {
   ) {}
 
   /**
-   * What keeps work from getting done.
+   * What keeps work from getting done, the worst first.
    *
-   * @return list<\Drupal\drucron\Status\Finding>
-   *   The worst first.
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
   public function health(Status $status): array {
-    return Finding::sorted(
-      $this->processes->findings($status),
-      $this->trigger->findings($status),
-      $this->jobs->findings($status),
-      $this->queues->findings($status),
-      $this->pauses->findings($status),
-    );
+    $checks = [$this->processes, $this->trigger, $this->jobs, $this->queues, $this->pauses];
+    return self::sorted(array_merge(...array_map(fn (object $check): array => [...$check->findings($status)], $checks)));
   }
 
   /**
    * The same, and what is wrong in how drucron is set up.
    *
-   * @return list<\Drupal\drucron\Status\Finding>
-   *   The worst first.
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
   public function all(Status $status): array {
-    return Finding::sorted($this->health($status), $this->setup->findings($status));
+    return self::sorted([...$this->health($status), ...$this->setup->findings($status)]);
+  }
+
+  /**
+   * Orders findings by severity. A check gives NULL for what is all right.
+   *
+   * @phpstan-param list<\Drupal\drucron\Status\Finding|null> $findings
+   */
+  private static function sorted(array $findings): array {
+    $findings = array_filter($findings);
+    usort($findings, fn (Finding $a, Finding $b): int => $b->severity->code() <=> $a->severity->code());
+    return $findings;
   }
 
 }

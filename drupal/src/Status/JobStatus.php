@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
-use Drupal\drucron\History\Entry;
-
 /**
  * Where a job stands.
  */
@@ -14,52 +12,35 @@ final class JobStatus {
   /**
    * Constructs a status.
    *
-   * @param string $id
-   *   The job id.
-   * @param string $kind
-   *   One of hook, service and queue.
-   * @param bool $enabled
-   *   Whether it is on.
-   * @param string $schedule
-   *   As typed; empty for whenever cron runs.
-   * @param int|null $due
-   *   The Unix time of a scheduled job's next run, which may have passed.
-   * @param int|null $dueAgain
-   *   That of the run after it.
-   * @param \Drupal\drucron\History\Entry|null $last
-   *   Its latest run.
-   * @param int $failuresInRow
-   *   How many of its latest runs failed.
-   * @param int $deaths
-   *   Processes that the job as a whole has ended since it last came through.
-   * @param string|null $deathError
-   *   How it ended the last.
-   * @param array<string, string> $problems
-   *   Why stored options are being ignored, by option.
-   * @param int|null $failingSince
-   *   The Unix time at which the first of its failed runs in a row started.
-   * @param int|null $outageSince
-   *   The Unix time since which every item of a queue has failed.
-   * @param bool $paused
-   *   Whether it is paused, by itself or with all jobs.
-   * @param string $rate
-   *   A queue's rate limit, as typed; empty for none.
+   * @phpstan-param array<string, string> $problems
    */
   public function __construct(
     public readonly string $id,
+    // One of hook, service and queue.
     public readonly string $kind,
     public readonly bool $enabled,
+    // As typed; empty for whenever cron runs.
     public readonly string $schedule,
+    // The Unix time of a scheduled job's next run, which may have passed.
     public readonly ?int $due,
+    // That of the run after it.
     public readonly ?int $dueAgain,
     public readonly ?Entry $last,
+    // How many of its latest runs failed.
     public readonly int $failuresInRow,
+    // Processes that the job as a whole has ended since it last came through.
     public readonly int $deaths,
+    // How it ended the last.
     public readonly ?string $deathError,
+    // Why stored options are being ignored, by option.
     public readonly array $problems,
+    // The Unix time at which the first of its failed runs in a row started.
     public readonly ?int $failingSince,
+    // The Unix time since which every item of a queue has failed.
     public readonly ?int $outageSince,
+    // Whether it is paused, by itself or with all jobs.
     public readonly bool $paused,
+    // A queue's rate limit, as typed; empty for none.
     public readonly string $rate,
   ) {}
 

@@ -43,12 +43,9 @@ final class Metrics {
   private array $samples = [];
 
   /**
-   * Collects the metrics.
+   * Collects the metrics of a status, and of its findings, the worst first.
    *
-   * @param \Drupal\drucron\Status\Status $status
-   *   The status.
-   * @param list<\Drupal\drucron\Status\Finding> $findings
-   *   Its findings about health, the worst first.
+   * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
    */
   public function __construct(Status $status, array $findings) {
     $this->add('health', ($findings[0] ?? NULL)?->severity->code() ?? 0);
@@ -58,8 +55,8 @@ final class Metrics {
     $this->add('status_timestamp_seconds', $status->now);
     $this->add('cron_last_timestamp_seconds', $status->cronLast ?? 0);
     $this->add('lock_held', $status->lock !== NULL);
-    foreach (['alive', 'dead', 'frozen', 'silent'] as $state) {
-      $this->add('processes', count(array_keys(array_column($status->processes, 'state'), $state, TRUE)), state: $state);
+    foreach (Liveness::cases() as $state) {
+      $this->add('processes', count(array_keys(array_column($status->processes, 'state'), $state, TRUE)), state: $state->value);
     }
     foreach ($status->jobs as $job) {
       $live = array_filter($status->processesOf($job->id), fn (Process $process): bool => $process->isLive());

@@ -14,50 +14,30 @@ final class Process {
   /**
    * Constructs a process.
    *
-   * @param string $id
-   *   Its row in drucron_owner.
-   * @param string $host
-   *   Where it runs.
-   * @param int $pid
-   *   Its id there.
-   * @param string $state
-   *   Either "alive"; "dead" if it is known to be gone; "frozen" if it exists
-   *   but has stopped beating; or "silent" if it has and cannot be seen.
-   * @param bool $holdsLock
-   *   Whether it holds the lock "cron".
-   * @param float $age
-   *   Since its run started.
-   * @param float $silence
-   *   Since its last heartbeat.
-   * @param string|null $job
-   *   The job that it is in.
-   * @param string|null $item
-   *   The item that it is in, if known.
-   * @param float $busyFor
-   *   Time in the current hook or item.
-   * @param string|null $stack
-   *   Where a slow hook or item was.
-   * @param int|null $memory
-   *   Bytes in use then.
-   * @param list<int>|null $batch
-   *   The items that it has claimed on the native store.
-   * @param int $lease
-   *   Their expire value.
+   * @phpstan-param list<int>|null $batch
    */
   public function __construct(
     public readonly string $id,
     public readonly string $host,
     public readonly int $pid,
-    public readonly string $state,
+    public readonly Liveness $state,
     public readonly bool $holdsLock,
+    // Since its run started.
     public readonly float $age,
+    // Since its last heartbeat.
     public readonly float $silence,
     public readonly ?string $job,
+    // The item that it is in, if known.
     public readonly ?string $item,
+    // Time in the current hook or item.
     public readonly float $busyFor,
+    // Where a slow hook or item was.
     public readonly ?string $stack,
+    // Bytes in use then.
     public readonly ?int $memory,
+    // The items that it has claimed on the native store.
     public readonly ?array $batch,
+    // Their expire value.
     public readonly int $lease,
   ) {}
 
@@ -65,7 +45,7 @@ final class Process {
    * Whether it may still be working, or wake up and go on.
    */
   public function isLive(): bool {
-    return $this->state === 'alive' || $this->state === 'frozen';
+    return $this->state === Liveness::Alive || $this->state === Liveness::Frozen;
   }
 
   /**

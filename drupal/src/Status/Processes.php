@@ -5,12 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drucron\Process as NativeProcess;
-use Drucron\Sighting;
-use Drupal\Core\Database\Connection;
 use Drupal\Core\Lock\LockBackendInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
-use Drupal\drucron\Database\Owners;
 use Drupal\drucron\Database\Tables;
 
 /**
@@ -24,9 +21,7 @@ final class Processes {
   public const INHERITED_LOCK = 'drucron:inherited';
 
   public function __construct(
-    private readonly Connection $database,
     private readonly Tables $tables,
-    private readonly Owners $owners,
     private readonly Availability $availability,
     private readonly NativeConnection $native,
     private readonly LockBackendInterface $lock,
@@ -40,7 +35,7 @@ final class Processes {
    *   The oldest first.
    */
   public function all(): array {
-    return array_map($this->read(...), $this->owners->rows());
+    return array_map($this->read(...), $this->tables->owners());
   }
 
   /**
@@ -64,7 +59,7 @@ final class Processes {
    * A row of the semaphore table, unless it has expired.
    */
   private function semaphore(string $name): ?\stdClass {
-    $row = $this->tables->using(fn () => $this->database->query('SELECT [value], [expire] FROM {semaphore} WHERE [name] = :name', [':name' => $name])->fetchObject());
+    $row = $this->tables->rows('SELECT [value], [expire] FROM {semaphore} WHERE [name] = :name', [':name' => $name])[0] ?? NULL;
     return $row && $row->expire >= microtime(TRUE) ? $row : NULL;
   }
 
@@ -72,11 +67,16 @@ final class Processes {
    * Reads a row of drucron_owner.
    */
   private function read(\stdClass $row): Process {
-    $seen = $this->availability->extensionProblem() === NULL ? NativeProcess::sight($row->id, $this->native->site()) : NULL;
+    [$silence, $patience] = [abs($row->clock - $row->beat) / 1e3, $row->patience / 1e3];
+    $seen = $this->availability->extensionProblem() === NULL ? NativeProcess::sight($row->id, $this->native->site(), $silence, $patience, (bool) $row->heartbeat) : NULL;
     $memory = $seen?->stack === NULL ? $row->memory : $seen->memory;
-    $state = self::state($row, $seen);
+    $state = match (TRUE) {
+      $row->rescuer !== NULL, $seen?->exists === FALSE => Liveness::Dead,
+      $seen === NULL => $silence > $patience ? Liveness::Silent : Liveness::Alive,
+      default => $seen->frozen ? Liveness::Frozen : Liveness::Alive,
+    };
     // A process that has ended was last awake then, or last beat then.
-    $until = $state === 'alive' || $state === 'frozen' ? $row->clock : ($seen === NULL ? $row->beat : $row->clock - $seen->asleepFor * 1e3);
+    $until = $state === Liveness::Alive || $state === Liveness::Frozen ? $row->clock : ($seen === NULL ? $row->beat : $row->clock - $seen->asleepFor * 1e3);
     return new Process(
       id: $row->id,
       host: $row->host,
@@ -93,19 +93,6 @@ final class Processes {
       batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
       lease: (int) $row->lease,
     );
-  }
-
-  /**
-   * Judges a row as the extension's rescue does.
-   */
-  private static function state(\stdClass $row, ?Sighting $seen): string {
-    return match (TRUE) {
-      $seen?->exists === FALSE, $row->rescuer !== NULL => 'dead',
-      abs($row->clock - $row->beat) <= $row->patience => 'alive',
-      $seen === NULL => 'silent',
-      // Without a heartbeat thread, silence is just a long job.
-      default => $row->heartbeat && $seen->asleepFor * 1e3 > $row->patience ? 'frozen' : 'alive',
-    };
   }
 
 }

@@ -12,32 +12,26 @@ final class Status {
   /**
    * Constructs a status.
    *
-   * @param int $now
-   *   Unix time.
-   * @param int|null $cronLast
-   *   The value of system.cron_last.
-   * @param list<int> $recentRuns
-   *   When runs through drucron ended, the newest first; at most one in five
-   *   minutes is known.
-   * @param \Drupal\drucron\Status\CronLockHolder|null $lock
-   *   Who has the lock "cron".
-   * @param list<\Drupal\drucron\Status\Process> $processes
-   *   What runs now, or has died and is yet to be cleaned up after.
-   * @param array<string, \Drupal\drucron\Status\JobStatus> $jobs
-   *   By id.
-   * @param array<string, \Drupal\drucron\Status\QueueStatus> $queues
-   *   By job id. One that has no worker is not among the jobs.
-   * @param array<string, array{since: int, until: int|null}> $pauses
-   *   By job id, or "*" for all jobs.
+   * @phpstan-param list<int> $recentRuns
+   * @phpstan-param list<\Drupal\drucron\Status\Process> $processes
+   * @phpstan-param array<string, \Drupal\drucron\Status\JobStatus> $jobs
+   * @phpstan-param array<string, \Drupal\drucron\Status\QueueStatus> $queues
+   * @phpstan-param array<string, array{since: int, until: int|null}> $pauses
    */
   public function __construct(
+    // Unix time.
     public readonly int $now,
     public readonly ?int $cronLast,
+    // When runs through drucron ended, the newest first; at most one in five
+    // minutes is known.
     public readonly array $recentRuns,
     public readonly ?CronLockHolder $lock,
+    // What runs now, or has died and is yet to be cleaned up after.
     public readonly array $processes,
     public readonly array $jobs,
+    // By job id. One that has no worker is not among the jobs.
     public readonly array $queues,
+    // By job id, or "*" for all jobs.
     public readonly array $pauses,
   ) {}
 

@@ -9,15 +9,9 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
-use Drupal\drucron\ExtensionProblems;
-use Drupal\drucron\History\Backlog;
-use Drupal\drucron\History\Backlogs;
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\Pauses;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\drucron\Text;
 
@@ -49,7 +43,6 @@ final class StatusReader {
     private readonly Backlogs $backlogs,
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
-    private readonly ExtensionProblems $notes,
   ) {}
 
   /**
@@ -59,7 +52,7 @@ final class StatusReader {
     if ($this->availability->isOutdated()) {
       throw new \RuntimeException(Availability::OUTDATED);
     }
-    $this->notes->leave();
+    $this->availability->noteProblem($this->state);
     $now = (int) $this->time->getCurrentTime();
     $processes = $this->processes->all();
     $lock = $this->processes->lockHolder($processes);
@@ -112,7 +105,6 @@ final class StatusReader {
    *
    * @phpstan-param array<string, \Drupal\drucron\Status\JobStatus> $jobs
    * @phpstan-param list<\Drupal\drucron\Status\Process> $processes
-   *
    * @phpstan-return array<string, \Drupal\drucron\Status\QueueStatus>
    */
   private function readQueues(int $now, array $jobs, array $processes): array {
@@ -123,9 +115,9 @@ final class StatusReader {
     foreach ($this->backlogs->count($now) as $id => $backlog) {
       $last = $jobs[$id]->last ?? NULL;
       $trend = new Trend($last === NULL ? [] : $this->history->recent($id, self::RECENT), $samples[$id] ?? []);
-      $first = $backlog->ready() > 0 ? $backlog->table?->oldest($backlog->name, $now) : NULL;
+      $first = $backlog->ready() > 0 ? $backlog->first($now) : NULL;
       $created = $first === NULL ? NULL : (int) $first->created;
-      $oldest = $this->oldestUnlessAside($backlog);
+      $oldest = $backlog->oldestUnlessAside();
       $leased = $this->leased($backlog, array_filter($processes, fn (Process $process): bool => $process->job === $id));
       $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
@@ -140,7 +132,7 @@ final class StatusReader {
       $queues[$id] = new QueueStatus(
         id: $id,
         name: $backlog->name,
-        ready: $backlog->table === NULL && $backlog->total !== NULL ? max($backlog->total - $asideInBackend, 0) : $backlog->ready(),
+        ready: $backlog->items === NULL && $backlog->total !== NULL ? max($backlog->total - $asideInBackend, 0) : $backlog->ready(),
         leased: $leased,
         delayed: $leased === NULL ? NULL : $backlog->held - $leased,
         aside: ($backlog->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
@@ -161,29 +153,18 @@ final class StatusReader {
   }
 
   /**
-   * When the oldest item that is not set aside was created.
-   */
-  private function oldestUnlessAside(Backlog $backlog): ?int {
-    if (!$backlog->aside) {
-      return $backlog->oldest;
-    }
-    $item = $backlog->total > $backlog->aside ? $backlog->table?->oldest($backlog->name, $backlog->table->asideFrom) : NULL;
-    return $item === NULL ? NULL : (int) $item->created;
-  }
-
-  /**
    * How many of a queue's held items are in the hands of its processes.
    *
    * @phpstan-param array<\Drupal\drucron\Status\Process> $processes
    */
   private function leased(Backlog $backlog, array $processes): ?int {
-    if ($backlog->table === NULL) {
+    if ($backlog->items === NULL) {
       return NULL;
     }
     $count = 0;
     foreach ($processes as $process) {
       // A batch still lists the items that are done.
-      $count += count($backlog->table->find($backlog->name, $process->batch ?? (array) $process->item));
+      $count += count($backlog->items->find($process->batch ?? (array) $process->item));
     }
     return min($count, (int) $backlog->held);
   }

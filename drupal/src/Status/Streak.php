@@ -16,24 +16,19 @@ final class Streak {
 
   /**
    * Constructs a streak. Times are Unix seconds.
-   *
-   * @param int $runs
-   *   How many runs it has.
-   * @param int|null $since
-   *   When the first of them started.
-   * @param int|null $outageSince
-   *   Since when every item of a queue has failed, if that is many.
    */
   private function __construct(
     public readonly int $runs = 0,
+    // When the first of them started.
     public readonly ?int $since = NULL,
+    // Since when every item of a queue has failed, if that is many.
     public readonly ?int $outageSince = NULL,
   ) {}
 
   /**
    * Reads a job's history.
    *
-   * @param list<\Drupal\drucron\History\Entry> $history
+   * @param list<\Drupal\drucron\Status\Entry> $history
    *   The newest first.
    */
   public static function of(array $history): self {

@@ -5,8 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\Backlog;
-use Drupal\drucron\History\Entry;
 use Drupal\drucron\Text;
 
 /**
@@ -17,13 +15,13 @@ final class Trend {
   /**
    * Constructs a trend.
    *
-   * @param list<\Drupal\drucron\History\Entry> $runs
-   *   The newest first.
-   * @param array<int, int> $samples
-   *   Ready items by Unix time, the oldest first.
+   * @phpstan-param list<\Drupal\drucron\Status\Entry> $runs
+   * @phpstan-param array<int, int> $samples
    */
   public function __construct(
+    // The newest first.
     private readonly array $runs,
+    // Ready items by Unix time, the oldest first.
     private readonly array $samples,
   ) {}
 
@@ -57,10 +55,7 @@ final class Trend {
   /**
    * The evidence that the backlog only grows, or NULL.
    *
-   * @param \Drupal\drucron\History\Backlog $backlog
-   *   The queue now.
-   * @param int|null $waitingSince
-   *   When its first ready item was created.
+   * $waitingSince is when its first ready item was created.
    */
   public function growth(Backlog $backlog, ?int $waitingSince): ?string {
     return $backlog->ready() > 0 ? $this->outpaced($backlog, $waitingSince) ?? $this->risingFloor((int) $backlog->ready()) : NULL;
@@ -72,12 +67,12 @@ final class Trend {
    * While an older item is ready, all that came since is still in the table.
    */
   private function outpaced(Backlog $backlog, ?int $waitingSince): ?string {
-    if (count($this->runs) < 3 || $backlog->table === NULL || $waitingSince === NULL || $waitingSince > $this->runs[2]->started) {
+    if (count($this->runs) < 3 || $backlog->items === NULL || $waitingSince === NULL || $waitingSince > $this->runs[2]->started) {
       return NULL;
     }
     $came = $went = 0;
     foreach ([0, 1] as $later) {
-      $arrivals = $backlog->table->countCreated($backlog->name, (int) $this->runs[$later + 1]->started, (int) $this->runs[$later]->started);
+      $arrivals = $backlog->countCreated((int) $this->runs[$later + 1]->started, (int) $this->runs[$later]->started);
       if ($arrivals <= $this->runs[$later]->succeeded) {
         return NULL;
       }

@@ -25,12 +25,9 @@ final class Unlocker {
   ) {}
 
   /**
-   * Frees what dead processes hold, and what some live ones do.
+   * Frees what dead processes hold, what forced ones do, and stock cron's lock.
    *
-   * @param list<\Drupal\drucron\Status\Process> $forced
-   *   Those to take for dead although they are not.
-   * @param \Drupal\drucron\Status\CronLockHolder|null $stock
-   *   A lock of stock cron's to remove.
+   * @phpstan-param list<\Drupal\drucron\Status\Process> $forced
    */
   public function free(array $forced, ?CronLockHolder $stock): void {
     $processes = $this->processes->all();

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\Entry;
 use Drupal\drucron\Text;
 
 /**
@@ -51,11 +50,20 @@ final class Words {
   }
 
   /**
+   * Such as "2 done, 1 failed", from counts by their names.
+   *
+   * @phpstan-param array<string, int> $counts
+   */
+  public static function counts(array $counts): string {
+    $counts = array_filter($counts);
+    return implode(', ', array_map(fn (string $what, int $count): string => number_format($count) . " $what", array_keys($counts), $counts));
+  }
+
+  /**
    * What came of the items in a run.
    */
-  public static function counts(Entry $run): string {
-    $counts = array_filter(['done' => $run->succeeded, 'failed' => $run->failed, 'postponed' => $run->postponed]);
-    return implode(', ', array_map(fn (string $what, int $count): string => number_format($count) . " $what", array_keys($counts), $counts)) ?: '-';
+  public static function itemsOf(Entry $run): string {
+    return self::counts(['done' => $run->succeeded, 'failed' => $run->failed, 'postponed' => $run->postponed]) ?: '-';
   }
 
   /**
@@ -112,7 +120,7 @@ final class Words {
    * Whether a process lives, and its last heartbeat.
    */
   public static function pulse(Process $process): string {
-    return "$process->state, last heartbeat " . self::span($process->silence) . ' ago';
+    return "{$process->state->value}, last heartbeat " . self::span($process->silence) . ' ago';
   }
 
   /**

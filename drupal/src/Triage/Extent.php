@@ -12,19 +12,16 @@ final class Extent {
   /**
    * Constructs an extent.
    *
-   * @param int $count
-   *   The items in its backend.
-   * @param int $lastId
-   *   The highest of their ids, where the backend tells.
-   * @param list<string> $kept
-   *   The ids of the set-aside items that have left their backend.
-   * @param int $time
-   *   When that was, in Unix seconds.
+   * @phpstan-param list<string> $kept
    */
   public function __construct(
+    // The items in its backend.
     public readonly int $count,
+    // The highest of their ids, where the backend tells.
     public readonly int $lastId,
+    // The ids of the set-aside items that have left their backend.
     public readonly array $kept,
+    // When that was, in Unix seconds.
     public readonly int $time,
   ) {}
 

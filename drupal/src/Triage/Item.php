@@ -15,44 +15,27 @@ final class Item {
 
   /**
    * Constructs an item. Times are Unix seconds.
-   *
-   * @param string $queue
-   *   The queue's name.
-   * @param string $id
-   *   Its id there.
-   * @param string $state
-   *   One of ready, leased, delayed, failing, suspect and aside.
-   * @param bool $held
-   *   Whether a worker may have it in hand, so that it must be left alone.
-   * @param int|null $created
-   *   NULL on another backend.
-   * @param int|null $expire
-   *   When its lease or delay ends, or 0; NULL on another backend.
-   * @param int $attempts
-   *   Failures, deaths included.
-   * @param int $deaths
-   *   Processes that it has ended.
-   * @param int|null $failed
-   *   When it last failed.
-   * @param string|null $error
-   *   How.
-   * @param \Drupal\drucron\Queue\StoredItem|null $stored
-   *   How its backend has it; NULL where that cannot be asked.
-   * @param bool $kept
-   *   Whether it has left its backend for its failure record.
    */
   public function __construct(
     public readonly string $queue,
     public readonly string $id,
+    // One of ready, leased, delayed, failing, suspect and aside.
     public readonly string $state,
+    // Whether a worker may have it in hand, so that it must be left alone.
     public readonly bool $held,
+    // NULL on another backend.
     public readonly ?int $created,
+    // When its lease or delay ends, or 0; NULL on another backend.
     public readonly ?int $expire,
+    // Failures, deaths included.
     public readonly int $attempts,
+    // Processes that it has ended.
     public readonly int $deaths,
     public readonly ?int $failed,
     public readonly ?string $error,
+    // How its backend has it; NULL where that cannot be asked.
     private readonly ?StoredItem $stored = NULL,
+    // Whether it has left its backend for its failure record.
     private readonly bool $kept = FALSE,
   ) {}
 

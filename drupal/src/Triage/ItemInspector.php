@@ -5,11 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Queue\TableItems;
+use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 
@@ -22,7 +21,6 @@ use Drupal\drucron\Status\Processes;
 final class ItemInspector {
 
   public function __construct(
-    private readonly QueueFactory $queues,
     private readonly ItemAccess $access,
     private readonly FailedItems $failedItems,
     private readonly Processes $processes,
@@ -30,22 +28,14 @@ final class ItemInspector {
   ) {}
 
   /**
-   * The table of a queue, or NULL if it is on another kind of backend.
-   */
-  public function table(string $queue): ?QueueTable {
-    return QueueTable::of($this->queues->get($queue));
-  }
-
-  /**
    * The ids of a queue's failing and set-aside items.
    *
    * @phpstan-return list<string>
    */
   public function failedIds(string $queue): array {
-    $ids = array_unique([
-      ...$this->failedItems->ids(Job::QUEUE_PREFIX . $queue),
-      ...$this->table($queue)?->asideIds($queue) ?? [],
-    ]);
+    $items = $this->access->of($queue);
+    $aside = $items instanceof TableItems ? $items->table->rows($items->select('item_id')->condition('expire', $items->asideFrom(), '>=')) : [];
+    $ids = array_unique(array_map(strval(...), array_merge($this->failedItems->ids(Job::QUEUE_PREFIX . $queue), array_column($aside, 'item_id'))));
     sort($ids, SORT_NATURAL);
     return $ids;
   }
@@ -54,7 +44,6 @@ final class ItemInspector {
    * Those of some items that exist, read afresh a thousand at a time.
    *
    * @phpstan-param list<string> $ids
-   *
    * @phpstan-return \Generator<int, \Drupal\drucron\Triage\Item>
    */
   public function inspect(string $queue, array $ids): \Generator {
@@ -73,7 +62,7 @@ final class ItemInspector {
         }
         $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
         $state = match (TRUE) {
-          $stored !== NULL && $items->isAside($stored) => 'aside',
+          $stored !== NULL && $stored->expire >= $items->asideFrom() => 'aside',
           isset($inHand[$id]) => 'leased',
           $record === NULL => $isPutOff ? 'delayed' : 'ready',
           // One that someone has released has its chance again.
@@ -101,7 +90,6 @@ final class ItemInspector {
    * What an operator who chooses some items chooses: Item::choice(), by id.
    *
    * @phpstan-param list<string> $ids
-   *
    * @phpstan-return array<int|string, string>
    */
   public function choose(string $queue, array $ids, bool $onlyAside = FALSE): array {

@@ -6,8 +6,8 @@ namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Words;
 use Psr\Log\LoggerInterface;
 
@@ -33,26 +33,21 @@ final class QueueClearer {
   }
 
   /**
-   * Deletes what it held then.
-   *
-   * @param string $queue
-   *   The queue's name.
-   * @param \Drupal\drucron\Triage\Extent $extent
-   *   From measure().
-   * @param \Closure|null $advance
-   *   Gets the number of items that have just been dealt with.
+   * Deletes what it held then. $advance is as in Triage::retry().
    */
   public function clear(string $queue, Extent $extent, ?\Closure $advance = NULL): TriageResult {
     $job = Job::QUEUE_PREFIX . $queue;
     $items = $this->access->of($queue);
-    $done = count($this->failedItems->forgetAll($job, $extent->kept));
+    $done = count($this->failedItems->forget($job, $extent->kept));
     $held = 0;
     foreach ($items?->idsUpTo($extent->lastId) ?? [] as $ids) {
       // In this order: a claim that a row shows is then on its process's list.
       $found = $items->find($ids);
       $free = array_values(array_diff_key($found, $this->inspector->inHand($job)));
       $deleted = $items->delete($free);
-      $this->failedItems->forgetAll($job, array_column($free, 'id'));
+      // One that was claimed in between is still there, and keeps its record.
+      $doomed = array_column($free, 'id');
+      $this->failedItems->forget($job, $deleted === count($doomed) ? $doomed : array_values(array_diff($doomed, array_keys($items->find($doomed)))));
       $done += $deleted;
       $held += count($found) - $deleted;
       $advance?->__invoke(count($ids));

@@ -7,10 +7,9 @@ namespace Drupal\drucron\Triage;
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobFinder;
 use Drupal\drucron\Job\JobRepository;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Status\FailedItems;
 
 /**
  * Finds queues and items by what people type, also where no worker is left.
@@ -30,7 +29,7 @@ final class QueueFinder {
    */
   public function troubled(): array {
     $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->counts()));
-    return array_values(array_unique([...$recorded, ...(new QueueTable($this->database))->namesWithAside()]));
+    return array_values(array_unique([...$recorded, ...$this->inTable(TRUE)]));
   }
 
   /**
@@ -45,13 +44,8 @@ final class QueueFinder {
   /**
    * Reads "QUEUE", "QUEUE ITEM..." or, for items that have failed, "ITEM...".
    *
-   * @param non-empty-list<string> $words
-   *   What was typed.
-   *
-   * @return array{string, list<string>}
-   *   The queue's name, and the ids of the items.
-   *
-   * @throws \Drupal\drucron\InvalidValueException
+   * @phpstan-param non-empty-list<string> $words
+   * @phpstan-return array{string, list<string>}
    */
   public function target(array $words): array {
     if (!preg_match('/^[\s,#]*\d[\d\s,#]*$/D', $words[0]) || in_array(trim($words[0]), $this->names(), TRUE)) {
@@ -79,15 +73,25 @@ final class QueueFinder {
     return array_values(array_unique([
       ...array_map(Job::nameOf(...), array_keys($this->jobs->queues())),
       ...$this->troubled(),
-      ...(new QueueTable($this->database))->names(),
+      ...$this->inTable(FALSE),
     ]));
+  }
+
+  /**
+   * The names of the queues that have items in core's table.
+   *
+   * @phpstan-return list<string>
+   */
+  private function inTable(bool $onlyAside): array {
+    $table = new QueueTable($this->database);
+    $query = $table->select()->fields('q', ['name'])->distinct();
+    return array_column($table->rows($onlyAside ? $query->condition('expire', $table->asideFrom, '>=') : $query), 'name');
   }
 
   /**
    * Item ids, which may be set apart by commas and start with "#".
    *
    * @phpstan-param list<string> $words
-   *
    * @phpstan-return list<string>
    */
   private static function ids(array $words): array {

@@ -6,10 +6,11 @@ namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\QueueTable;
 use Drupal\drucron\Queue\StoredItem;
+use Drupal\drucron\Queue\TableItems;
+use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 use Psr\Log\LoggerInterface;
@@ -33,14 +34,11 @@ final class Triage {
   ) {}
 
   /**
-   * Makes items ready, with their failures forgotten.
+   * Makes chosen items ready, and forgets their failures.
    *
-   * @param string $queue
-   *   The queue's name.
-   * @param array<int|string, string> $choices
-   *   From ItemInspector::choose().
-   * @param \Closure|null $advance
-   *   Gets the number of items that have just been dealt with.
+   * $advance gets the number of items that have just been dealt with.
+   *
+   * @phpstan-param array<int|string, string> $choices
    */
   public function retry(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
     $job = Job::QUEUE_PREFIX . $queue;
@@ -49,11 +47,11 @@ final class Triage {
       $kept = array_filter($items, fn (Item $item): bool => $item->isKept());
       $items = array_diff_key($items, $kept);
       // First, or a worker that saw the record would set it aside again.
-      $this->failedItems->forgetAll($job, array_column($items, 'id'));
+      $this->failedItems->forget($job, array_column($items, 'id'));
       $stored = self::stored($items);
       $note = count($stored) < count($items) ? Text::t('This backend cannot release a failing item; it comes back when its lease or delay ends.') : $note;
       $waiting = array_values(array_filter($stored, fn (StoredItem $item): bool => $item->expire !== 0));
-      return count($items) - count($waiting) + $this->access->of($queue)?->release($waiting)
+      return count($items) - count($waiting) + $this->access->of($queue)?->setExpire($waiting, 0)
         + count(array_filter($kept, fn (Item $item): bool => $this->failedItems->returnPayload($job, $item->id)));
     });
   }
@@ -69,7 +67,7 @@ final class Triage {
       $reachable = array_filter($items, fn (Item $item): bool => $item->isKept() || $item->stored() !== NULL);
       $note = count($reachable) < count($items) ? Text::t('This backend can delete an item only once it is set aside, which the option max_attempts brings about.') : $note;
       // Of a retry and a discard at the same moment, one gets the record.
-      $won = array_flip($this->failedItems->forgetAll(Job::QUEUE_PREFIX . $queue, array_column($reachable, 'id')));
+      $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($reachable, 'id')));
       $doomed = array_filter($reachable, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
       $stored = self::stored($doomed);
       return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
@@ -85,7 +83,9 @@ final class Triage {
       $result = $this->retry($queue, $this->inspector->choose($queue, $this->failedItems->ids($job), TRUE));
       $result->isComplete() || throw new \RuntimeException("The set-aside items of $queue cannot be returned to it, and would be lost.");
     }
-    (new QueueTable($this->database))->returnAside();
+    // And those in core's table that have lost their records.
+    $aside = [DatabaseQueue::ASIDE - TableItems::ASIDE_SLACK, DatabaseQueue::ASIDE + TableItems::ASIDE_SLACK];
+    $this->database->schema()->tableExists('queue') && $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
   }
 
   /**
@@ -130,7 +130,6 @@ final class Triage {
    * Some items as their backend has them, where it can be asked.
    *
    * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
-   *
    * @phpstan-return list<\Drupal\drucron\Queue\StoredItem>
    */
   private static function stored(array $items): array {

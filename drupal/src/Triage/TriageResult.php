@@ -12,28 +12,18 @@ use Drupal\drucron\Text;
  */
 final class TriageResult {
 
-  /**
-   * Constructs a result.
-   *
-   * @param string $verb
-   *   What was done, as the first word of a sentence.
-   * @param int $done
-   *   The items that it was done to.
-   * @param int $held
-   *   Those that were left alone, as a worker may have them.
-   * @param int $missing
-   *   Those that are not in the queue.
-   * @param int $changed
-   *   Those that were left alone, as they were retried or replaced meanwhile.
-   * @param string|null $note
-   *   What the queue's backend cannot do.
-   */
   public function __construct(
+    // What was done, as the first word of a sentence.
     private readonly string $verb,
+    // The items that it was done to.
     public readonly int $done,
+    // Those that were left alone, as a worker may have them.
     public readonly int $held,
+    // Those that are not in the queue.
     public readonly int $missing,
+    // Those that were left alone, as they were retried or replaced meanwhile.
     public readonly int $changed,
+    // What the queue's backend cannot do.
     public readonly ?string $note,
   ) {}
 

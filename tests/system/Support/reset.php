@@ -30,6 +30,6 @@ $state = array_keys(\Drupal::keyValue('state')->getAll());
 // Core makes the table of the queues with the first item.
 (new DatabaseQueue('reset', \Drupal::database()))->createItem(NULL);
 \Drupal::service(Tables::class)->createMissing();
-foreach (['queue', 'semaphore', 'watchdog', ...array_keys(Tables::schema())] as $table) {
+foreach (['queue', 'semaphore', 'watchdog', ...array_keys(drucron_schema())] as $table) {
   \Drupal::database()->delete($table)->execute();
 }

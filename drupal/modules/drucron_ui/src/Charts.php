@@ -7,7 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\Datetime\DateFormatterInterface;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\Entry;
+use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Words;
 
 /**
@@ -29,7 +29,7 @@ final class Charts {
   /**
    * A bar for each run.
    *
-   * @param list<\Drupal\drucron\History\Entry> $runs
+   * @param list<\Drupal\drucron\Status\Entry> $runs
    *   The newest first.
    *
    * @phpstan-return array<string, mixed>

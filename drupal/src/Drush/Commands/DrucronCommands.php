@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Drush\Commands;
 
 use Drupal\drucron\Availability;
-use Drupal\drucron\Console\Commands;
+use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Drush\QueueRun;
 use Drush\Commands\DrushCommands;
 use Drush\Drush;
@@ -23,7 +23,7 @@ final class DrucronCommands extends DrushCommands {
    * Called by Drush once Drupal has booted.
    */
   public static function create(ContainerInterface $container): DrushCommands {
-    $commands = Commands::all($container);
+    $commands = DrucronCommand::all($container);
     // Drush leaves it to each command to do nothing when asked to simulate.
     foreach (Drush::simulate() ? $commands : [] as $command) {
       $command->setCode(function (InputInterface $input, OutputInterface $output): int {

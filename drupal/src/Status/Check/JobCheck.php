@@ -21,19 +21,13 @@ final class JobCheck {
   public function __construct(private readonly Thresholds $thresholds) {}
 
   /**
-   * The findings.
-   *
-   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   * The findings, between which may be NULL.
    */
-  public function findings(Status $status): array {
-    $findings = [];
-    foreach ($status->jobs as $job) {
-      if ($job->enabled) {
-        $findings[] = $this->wrongOptions($job);
-        $findings[] = $this->deadly($job) ?? $this->failing($job, $status);
-      }
+  public function findings(Status $status): \Generator {
+    foreach (array_filter($status->jobs, fn (JobStatus $job): bool => $job->enabled) as $job) {
+      yield $this->wrongOptions($job);
+      yield $this->deadly($job) ?? $this->failing($job, $status);
     }
-    return array_values(array_filter($findings));
   }
 
   /**

@@ -4,12 +4,13 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\CronLockHolder;
+use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\History;
+use Drupal\drucron\Status\Liveness;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
@@ -28,15 +29,13 @@ final class ProcessCheck {
   ) {}
 
   /**
-   * The findings.
-   *
-   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   * The findings, between which may be NULL.
    */
-  public function findings(Status $status): array {
-    return array_values(array_filter([
-      ...array_map(fn (Process $process): ?Finding => $process->state === 'alive' ? $this->hung($process) : $this->killed($process), $status->processes),
-      $this->stockLock($status),
-    ]));
+  public function findings(Status $status): \Generator {
+    foreach ($status->processes as $process) {
+      yield $process->state === Liveness::Alive ? $this->hung($process) : $this->killed($process);
+    }
+    yield $this->stockLock($status);
   }
 
   /**
@@ -44,14 +43,14 @@ final class ProcessCheck {
    */
   private function killed(Process $process): Finding {
     $how = match ($process->state) {
-      'dead' => Text::t('was killed or crashed'),
-      'frozen' => Text::t('exists, but is suspended or cut off from the database'),
+      Liveness::Dead => Text::t('was killed or crashed'),
+      Liveness::Frozen => Text::t('exists, but is suspended or cut off from the database'),
       default => Text::t('has stopped answering: it was killed, or its host is gone'),
     };
     return new Finding(
       'killed-run',
       Severity::Warning,
-      $process->state === 'frozen' ? Text::t('A run is frozen') : Text::t('A run was killed'),
+      $process->state === Liveness::Frozen ? Text::t('A run is frozen') : Text::t('A run was killed'),
       Text::t('@process @how. It was in @task, and its last heartbeat was @span ago.', [
         '@process' => ucfirst($process->name()),
         '@how' => $how,

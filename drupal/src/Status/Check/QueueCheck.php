@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status\Check;
 
 use Drupal\drucron\Job\JobOutcome;
-use Drupal\drucron\Queue\FailedItems;
+use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\QueueStatus;
@@ -26,21 +26,18 @@ final class QueueCheck {
   ) {}
 
   /**
-   * The findings.
-   *
-   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   * The findings, between which may be NULL.
    */
-  public function findings(Status $status): array {
-    $findings = [];
+  public function findings(Status $status): \Generator {
     foreach ($status->queues as $id => $queue) {
       $job = $status->jobs[$id] ?? NULL;
-      array_push($findings, $this->unreadable($queue), $this->setAside($queue), $this->outage($queue, $job, $status) ?? $this->failing($queue));
-      if ($job?->paused || ($job?->outageSince !== NULL && $queue->failing > 0)) {
-        continue;
+      yield $this->unreadable($queue);
+      yield $this->setAside($queue);
+      yield $this->outage($queue, $job, $status) ?? $this->failing($queue);
+      if (!$job?->paused && ($job?->outageSince === NULL || $queue->failing === 0)) {
+        yield $job?->enabled ? $this->stalled($queue, $job, $status) ?? $this->growing($queue) : $this->unworked($queue, $job, $status);
       }
-      $findings[] = $job?->enabled ? $this->stalled($queue, $job, $status) ?? $this->growing($queue) : $this->unworked($queue, $job, $status);
     }
-    return array_values(array_filter($findings));
   }
 
   /**

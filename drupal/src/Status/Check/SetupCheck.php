@@ -8,8 +8,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
-use Drupal\drucron\ExtensionProblems;
-use Drupal\drucron\Run\Reporter;
+use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
@@ -24,7 +23,6 @@ final class SetupCheck {
 
   public function __construct(
     private readonly Availability $availability,
-    private readonly ExtensionProblems $notes,
     private readonly Connection $database,
     private readonly NativeConnection $native,
     private readonly Thresholds $thresholds,
@@ -41,14 +39,15 @@ final class SetupCheck {
     if ($owner !== NULL) {
       yield new Finding('other-cron', Severity::Warning, Text::t('Another module owns cron'), Text::t('The cron service is @class, so cron does not run through drucron.', ['@class' => $owner]), Text::t('Uninstall the module that provides it. If that is Ultimate Cron, first carry its schedules over with drucron:import-ultimate-cron.'));
     }
-    foreach ($this->notes->problems() as $sapi => $problem) {
-      yield $this->missingExtension($sapi, $problem);
+    $here = PHP_SAPI === 'cli' ? 'cli' : 'web';
+    foreach (array_filter([$here => $this->availability->extensionProblem()] + array_map($this->state->get(...), Availability::PROBLEM_KEYS)) as $sapi => $problem) {
+      yield $this->missingExtension($sapi, $problem, $sapi === $here);
     }
     foreach ($this->thresholds->problems() as $name => $problem) {
       $values = ['@name' => $name, '@config' => Thresholds::configOf($name)];
       yield new Finding('wrong-option', Severity::Warning, Text::t('The setting @name is ignored', $values), "$problem " . Text::t('The default is in force.'), Text::t('Correct @name in the configuration @config.', $values));
     }
-    [$when, $error] = $this->state->get(Reporter::HEARTBEAT_PROBLEM, [0, '']);
+    [$when, $error] = $this->state->get(CronLog::HEARTBEAT_PROBLEM, [0, '']);
     if (abs($status->now - $when) < 86400) {
       yield new Finding(
         'no-heartbeat-connection',
@@ -67,8 +66,7 @@ final class SetupCheck {
   /**
    * One of the site's two PHPs cannot use the extension.
    */
-  private function missingExtension(string $sapi, string $problem): Finding {
-    $here = $sapi === ExtensionProblems::here();
+  private function missingExtension(string $sapi, string $problem, bool $here): Finding {
     return new Finding(
       'missing-extension',
       Severity::Warning,

@@ -39,13 +39,10 @@ final class TriggerCheck {
   ) {}
 
   /**
-   * The findings.
-   *
-   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   * The finding, or NULL. A pause of all jobs has one of its own.
    */
-  public function findings(Status $status): array {
-    // The pause has a finding of its own.
-    return isset($status->pauses[Pauses::ALL]) ? [] : array_filter([$this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status)]);
+  public function findings(Status $status): \Generator {
+    yield isset($status->pauses[Pauses::ALL]) ? NULL : $this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status);
   }
 
   /**

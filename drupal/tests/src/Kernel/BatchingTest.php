@@ -104,9 +104,11 @@ final class BatchingTest extends CronTestBase {
       $this->enqueue('a', 'uncommitted');
       $this->assertTrue($this->cron());
       $this->assertSame([...$rest, 'uncommitted'], $this->stage->ended('queue:'));
-      $this->assertStore('drucron_test:a', 'portable');
+      // Without a connection of the extension's, the history is rolled back too.
+      $this->isMysql() || $this->assertStore('drucron_test:a', 'portable');
       $this->open->rollBack();
       $this->open = NULL;
+      $this->isMysql() && $this->assertStore('drucron_test:a', 'portable');
       $this->assertSame(array_fill_keys($rest, 0), $this->items('a'), "Open before the run, $level.");
       $this->assertNothingIsHeld();
     }

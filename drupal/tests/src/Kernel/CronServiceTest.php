@@ -8,7 +8,6 @@ use Drupal\Core\Cron;
 use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\DependencyInjection\ServiceModifierInterface;
 use Drupal\drucron\Availability;
-use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron_test\OtherCron;
@@ -70,7 +69,7 @@ final class CronServiceTest extends CronTestBase implements ServiceModifierInter
    * Tests missing tables, odd queue names, and "native" turned off.
    */
   public function testOddSite(): void {
-    array_map($this->database->schema()->dropTable(...), ['queue', 'semaphore', ...array_keys(Tables::schema())]);
+    array_map($this->database->schema()->dropTable(...), ['queue', 'semaphore', ...array_keys(drucron_schema())]);
     $this->assertTrue($this->cron());
     $this->assertHookRuns(1);
     $this->assertSame("Cron run completed.\n", $this->log());

@@ -133,6 +133,14 @@ abstract class CronTestBase extends KernelTestBase {
   }
 
   /**
+   * Adds a row to the history.
+   */
+  protected function addRun(string $job, int $started, int $seconds, string $outcome = 'succeeded', int $succeeded = 0): void {
+    $times = ['started' => $started * 1000, 'microseconds' => $seconds * 1000000];
+    $this->database->insert('drucron_history')->fields(compact('job', 'outcome', 'succeeded') + $times + ['host' => ''])->execute();
+  }
+
+  /**
    * Ids for so many items: "x1", "x2" and so on.
    */
   protected static function ids(string $prefix, int $count): array {

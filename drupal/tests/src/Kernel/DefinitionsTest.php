@@ -30,7 +30,7 @@ final class DefinitionsTest extends CronTestBase {
     $this->assertConfigSchemaByName('drucron.settings');
     $this->assertConfigSchemaByName('drucron.jobs');
     $class = new \ReflectionClass(Thresholds::class);
-    $names = array_keys($class->getConstant('DURATIONS') + $class->getConstant('HEALTH_DURATIONS') + $class->getConstant('COUNTS'));
+    $names = array_keys(array_diff_key($class->getConstant('SETTINGS') + $class->getConstant('HEALTH'), ['native' => 0]));
     $this->assertSame([], array_diff($names, array_keys($installed + $this->config('drucron.health')->get())));
 
     $read = fn (): array => array_combine($names, array_map($thresholds->seconds(...), $names));
@@ -44,6 +44,8 @@ final class DefinitionsTest extends CronTestBase {
       array_map(fn ($name) => strtolower(preg_replace('/[A-Z]/', '_$0', $name)), array_keys(get_object_vars(new Settings()))),
       get_object_vars(new Settings()),
     ), $defaults);
+    // Without Drupal there is no history unless it is asked for.
+    unset($shared['history_count']);
     $this->assertCount(9, $shared);
     $this->assertEquals(array_intersect_key($defaults, $shared), $shared, "The extension's defaults.");
 
@@ -60,7 +62,7 @@ final class DefinitionsTest extends CronTestBase {
 
     // The extension takes whatever the module does.
     foreach ([1 => 'least', 2 => 'most'] as $column => $end) {
-      $this->override(array_map(fn ($limits) => $limits[$column], $class->getConstant('DURATIONS') + $class->getConstant('COUNTS')));
+      $this->override(array_map(fn ($limits) => $limits[$column], $class->getConstant('SETTINGS')));
       $this->assertSame([], $thresholds->problems(), $end);
       $this->assertTrue($this->cron(), $end);
     }
@@ -82,7 +84,7 @@ final class DefinitionsTest extends CronTestBase {
   public function testSchemaFile(): void {
     $this->requireMysql('schema.sql is written for them');
     preg_match_all('/^CREATE TABLE IF NOT EXISTS (\w+) (.*?);$/ms', file_get_contents(dirname(__DIR__, 4) . '/schema.sql'), $tables, PREG_SET_ORDER);
-    $this->assertSame(['queue', 'semaphore', 'drucron_owner', 'drucron_failure', 'drucron_pace'], array_column($tables, 1));
+    $this->assertSame('queue semaphore drucron_owner drucron_failure drucron_pace drucron_history', implode(' ', array_column($tables, 1)));
     foreach ($tables as [, $name, $definition]) {
       $this->database->query("CREATE TABLE {plain_$name} $definition");
       $this->assertSame($this->describe($name), $this->describe("plain_$name"), $name);

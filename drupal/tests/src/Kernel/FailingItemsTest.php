@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\Core\Queue\DatabaseQueue;
-use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron_test\FrozenTime;
 use PHPUnit\Framework\Attributes\Group;
@@ -143,7 +142,7 @@ final class FailingItemsTest extends CronTestBase {
     \Drupal::service('module_installer')->uninstall(['drucron']);
     $this->assertSame(['aside-a' => 0, 'later' => $later], $this->items('a'));
     $this->assertSame(['aside-b' => 0, 'later' => $later], $this->items('b'));
-    $this->assertSame([], array_filter(array_keys(Tables::schema()), $this->database->schema()->tableExists(...)));
+    $this->assertSame([], array_filter(array_keys(drucron_schema()), $this->database->schema()->tableExists(...)));
     $this->assertSame([], \Drupal::configFactory()->listAll('drucron.'));
     $this->assertSame([], preg_grep('/drucron/', array_keys(\Drupal::keyValue('state')->getAll())));
     $this->assertSame(DatabaseQueue::class, \Drupal::queue('any')::class);

@@ -8,16 +8,11 @@ use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
-use Drupal\drucron\Database\Owners;
 use Drupal\drucron\Database\Tables;
-use Drupal\drucron\ExtensionProblems;
-use Drupal\drucron\History\Backlogs;
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
 use Drupal\drucron\Hook\RequirementsHooks;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_test\OtherLock;
@@ -92,7 +87,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->cron();
     $this->assertFindings();
 
-    \Drupal::service(History::class)->add(new Entry('lengthy', time(), 200, JobOutcome::Succeeded));
+    $this->addRun('lengthy', time(), 200);
     $this->cron();
     $this->cron();
     $cases = [
@@ -121,7 +116,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->assertFindings();
 
     $lock = new OtherLock();
-    $processes = new Processes($this->database, \Drupal::service(Tables::class), \Drupal::service(Owners::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
+    $processes = new Processes(\Drupal::service(Tables::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
     $this->assertNull($processes->lockHolder([]));
     $lock->acquire('cron');
     $this->assertSame('service', $processes->lockHolder([])->kind);
@@ -180,7 +175,7 @@ final class FindingsTest extends OperatorTestBase {
       $time->now += 900;
       for ($run = 0; $run < 3; $run++) {
         $this->enqueue('a', ...self::ids("r$run-", $arrivals));
-        \Drupal::service(History::class)->add(new Entry(self::A, $time->now, 1, JobOutcome::Succeeded, succeeded: 5));
+        $this->addRun(self::A, $time->now, 1, succeeded: 5);
         \Drupal::state()->set('system.cron_last', $time->now);
         $time->now += 60;
       }
@@ -232,7 +227,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->setQueues(['<b>' => 15]);
     $this->enqueue('<b>', ['id' => '<script>', 'do' => 'throw']);
     $this->cron();
-    \Drupal::state()->set(ExtensionProblems::STATE_KEYS['web'], 'It is not loaded.');
+    \Drupal::state()->set(Availability::PROBLEM_KEYS['web'], 'It is not loaded.');
     $this->config('drucron.health')->set('stuck_after', 'soon')->save();
     $this->config('drucron.settings')->set('native', FALSE)->save();
 

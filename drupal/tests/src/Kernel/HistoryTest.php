@@ -4,9 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Kernel;
 
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
-use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Status\History;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 
@@ -76,39 +76,42 @@ final class HistoryTest extends CronTestBase {
     $time = $this->freezeTime();
     $this->config('drucron.settings')->set('history_count', 10)->set('history_age', '1 day')->save();
     $history = \Drupal::service(History::class);
-    $history->add(new Entry('rare', $time->now, 1, JobOutcome::Failed));
-    $history->add(new Entry('rare', $time->now + 1, 2, JobOutcome::Succeeded));
+    $this->addRun('rare', $time->now, 1, 'failed');
+    $this->addRun('rare', $time->now + 1, 2);
     for ($run = 1; $run <= 25; $run++) {
-      $history->add(new Entry('often', ++$time->now, $run, JobOutcome::Succeeded));
-      $history->prune(['often']);
-      $kept = array_column($history->recent('often', 100), 'seconds');
+      $this->stage->setHook($often = 'drucron_test_cron', ["log $run"]);
+      \Drupal::service(JobRunner::class)->run(new RunRequest([$often]));
+      $kept = array_map(fn ($entry) => $entry->messages[0]['text'], $history->recent($often, 100));
       $this->assertEquals(range($run, $run - count($kept) + 1), $kept);
       $this->assertContains(count($kept), [min($run, 9), min($run, 10)]);
     }
     $this->assertCount(2, $history->recent('rare', 100));
 
     $time->now += 2 * 86400;
-    $history->prune(['rare', 'often']);
-    $this->assertEquals([25, 2], array_column($history->recent(NULL, 100), 'seconds'));
-    $history->pruneRemoved(['often']);
-    $this->assertSame(['often'], array_keys($history->latest()));
+    $history->prune(['rare', $often]);
+    [$ofOften, $ofRare] = $entries = $history->recent(NULL, 100);
+    $this->assertEquals([2, 25, 2], [count($entries), $ofOften->messages[0]['text'], $ofRare->seconds]);
+    $history->prune([$often]);
+    $this->assertSame([$often], array_keys($history->latest()));
   }
 
   /**
    * A busy queue's history reaches back for days, and loses no count.
    */
   public function testBusyQueue(): void {
-    $time = $this->freezeTime();
-    $first = $time->now;
-    $history = \Drupal::service(History::class);
-    for ($turn = 0; $turn < 1000; $turn++, $time->now += 400) {
-      $history->add(new Entry('queue:busy', $time->now, 1, $turn % 50 ? JobOutcome::Succeeded : JobOutcome::Failed, succeeded: 2));
-      $history->prune(['queue:busy']);
+    $job = 'queue:drucron_test:a';
+    $first = time() - 1000 * 400;
+    for ($turn = 0; $turn < 1000; $turn++) {
+      $this->addRun($job, $first + 400 * $turn, 1, $turn % 50 ? 'succeeded' : 'failed', 2);
+      if ($turn % 250 === 249) {
+        $this->enqueue('a', 'item');
+        \Drupal::service(JobRunner::class)->run(new RunRequest([$job]));
+      }
     }
-    $entries = $history->recent('queue:busy', 1000);
+    $entries = \Drupal::service(History::class)->recent($job, 1000);
     $this->assertLessThanOrEqual(100, count($entries));
-    $this->assertSame(2000, array_sum(array_column($entries, 'succeeded')));
-    $this->assertEquals([$time->now - 400, $first], [$entries[0]->started, end($entries)->started]);
+    $this->assertSame(2004, array_sum(array_column($entries, 'succeeded')));
+    $this->assertEquals([1, $first], [$entries[0]->succeeded, end($entries)->started]);
   }
 
 }

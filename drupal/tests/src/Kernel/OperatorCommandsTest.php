@@ -163,7 +163,7 @@ final class OperatorCommandsTest extends OperatorTestBase {
     require_once dirname(__DIR__, 3) . '/modules/drucron_ui/src/PayloadText.php';
     $object = 'O:7:"Missing":2:{s:4:"' . "\0*\0" . 'a";i:1;s:1:"b";E:6:"Suit:X";}';
     $id = \Drupal::queue('drucron_test:a')->createItem("\0" . str_repeat('x', 2000000));
-    $head = \Drupal::service(ItemInspector::class)->table('drucron_test:a')->payloadHeads([$id], PayloadText::LINE_BYTES + 1)[$id];
+    $head = \Drupal::service(ItemAccess::class)->of('drucron_test:a')->payloads([$id], PayloadText::LINE_BYTES + 1)[$id];
     $this->assertSame(PayloadText::LINE_BYTES + 1, strlen($head));
     $this->assertMatchesRegularExpression('/^"\0x{988}…$/u', PayloadText::line($head));
 

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\Tests\drucron\Unit;
 
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\JobFinder;
+use Drupal\drucron\Triage\JobFinder;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\TestCase;
 

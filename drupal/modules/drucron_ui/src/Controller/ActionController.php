@@ -4,6 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_ui\Controller;
 
+use Drucron\HookReport;
+use Drucron\Outcome;
+use Drucron\QueueReport;
 use Drucron\RunStatus;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\Controller\ControllerBase;
@@ -11,16 +14,14 @@ use Drupal\Core\CronInterface;
 use Drupal\Core\Url;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\History;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
-use Drupal\drucron\Run\JobResult;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
+use Drupal\drucron\Status\History;
 use Drupal\drucron\Status\Unlocker;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
@@ -99,7 +100,7 @@ final class ActionController extends ControllerBase {
     }
     elseif ($this->availability->extensionProblem() === NULL) {
       $run = $this->guarded($afterDeath, fn (): RunResult => $this->runner->run(new RunRequest([$job], TRUE)));
-      $this->report($run->jobs[$job] ?? new JobResult($job, $run->status === RunStatus::Locked ? JobOutcome::Locked : JobOutcome::NotReached));
+      $this->report($run->jobs[$job] ?? NULL, $run->status === RunStatus::Locked ? Outcome::Locked : Outcome::NotReached);
     }
   }
 
@@ -137,30 +138,30 @@ final class ActionController extends ControllerBase {
   /**
    * Says what came of a run.
    */
-  private function report(JobResult $result): void {
+  private function report(HookReport|QueueReport|null $result, Outcome $otherwise): void {
     $values = [
-      '@error' => Text::visible(Words::brief($result->error)),
-      '@took' => Duration::format($result->seconds),
-      '@items' => Words::items($result->succeeded),
+      '@error' => Text::visible(Words::brief($result?->error)),
+      '@took' => Duration::format($result->seconds ?? 0),
+      '@items' => Words::items($result->succeeded ?? 0),
     ];
-    [$type, $text] = match ($result->outcome) {
-      JobOutcome::Failed, JobOutcome::Died => ['error', $this->t('The job did not succeed: @error', $values)],
-      JobOutcome::Locked => ['warning', $this->t('The job, or a cron run without drucron, is running already.')],
-      JobOutcome::Suspended => [
+    [$type, $text] = match ($result->outcome ?? $otherwise) {
+      Outcome::Failed, Outcome::Died => ['error', $this->t('The job did not succeed: @error', $values)],
+      Outcome::Locked => ['warning', $this->t('The job, or a cron run without drucron, is running already.')],
+      Outcome::Suspended => [
         'warning',
         $this->t('After @items the worker suspended its queue: @error', $values),
       ],
-      JobOutcome::Unfinished => [
+      Outcome::Unfinished => [
         'warning',
         $this->t('The job finished @items. Others keep asking to be requeued.', $values),
       ],
-      JobOutcome::Empty => [
+      Outcome::Empty => [
         'warning',
         $this->t('No item was ready. Those that wait after a failure or a delay can be retried on the page of the queue.'),
       ],
-      JobOutcome::Succeeded => [
+      Outcome::Succeeded => [
         'status',
-        $result->stop === NULL ? $this->t('The job ran in @took.', $values) : $this->t('The job finished @items in @took.', $values),
+        $result instanceof HookReport ? $this->t('The job ran in @took.', $values) : $this->t('The job finished @items in @took.', $values),
       ],
       default => ['warning', $this->t('The job finished nothing: it was stopped, or waits for its rate limit.')],
     };

@@ -6,8 +6,8 @@ namespace Drupal\drucron_ui\Controller;
 
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\FailedItems;
 use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
@@ -69,7 +69,7 @@ final class ItemController extends ControllerBase {
   private function payload(Item $item): array {
     $head = match (TRUE) {
       $item->isKept() => $this->failedItems->payload(Job::QUEUE_PREFIX . $item->queue, $item->id),
-      $item->stored() !== NULL => $this->access->of($item->queue)?->payload($item->id, PayloadText::TREE_BYTES + 1),
+      $item->stored() !== NULL => $this->access->of($item->queue)?->payloads([$item->id], PayloadText::TREE_BYTES + 1)[$item->id] ?? NULL,
       default => NULL,
     };
     return $head === NULL ? Cells::tag('p', $this->t('This backend does not show payloads.')) : [

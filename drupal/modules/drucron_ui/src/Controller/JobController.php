@@ -9,11 +9,11 @@ use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Logger\RfcLogLevel;
 use Drupal\Core\Pager\PagerManagerInterface;
 use Drupal\drucron\Duration;
-use Drupal\drucron\History\Entry;
-use Drupal\drucron\History\History;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\History;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
@@ -82,7 +82,7 @@ final class JobController extends ControllerBase {
   /**
    * A page of the history.
    *
-   * @phpstan-param list<\Drupal\drucron\History\Entry> $runs
+   * @phpstan-param list<\Drupal\drucron\Status\Entry> $runs
    *
    * @phpstan-return array<string, mixed>
    */
@@ -104,7 +104,7 @@ final class JobController extends ControllerBase {
         Cells::cell('time', $this->charts->when($run->started)),
         Cells::cell('short', Cells::badge($run->outcome->value)),
         Cells::cell('short', Duration::format($run->seconds)),
-        Cells::cell('short', Words::counts($run)),
+        Cells::cell('short', Words::itemsOf($run)),
         Cells::cell('short', Words::memory($run->memory)),
         Cells::cell('short', $run->host),
         Cells::cell('text', $this->details($run)),

@@ -6,8 +6,8 @@ namespace Drupal\drucron_ui\Controller;
 
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Url;
-use Drupal\drucron\History\Backlogs;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\QueueStatus;

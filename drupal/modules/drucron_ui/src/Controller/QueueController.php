@@ -7,8 +7,10 @@ namespace Drupal\drucron_ui\Controller;
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Pager\PagerManagerInterface;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
-use Drupal\drucron\History\Backlogs;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\TableItems;
+use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\QueueStatus;
@@ -38,6 +40,7 @@ final class QueueController extends ControllerBase {
     private readonly Diagnosis $diagnosis,
     private readonly Backlogs $backlogs,
     private readonly ItemInspector $inspector,
+    private readonly ItemAccess $access,
     private readonly Charts $charts,
     private readonly PagerManagerInterface $pagers,
     private readonly Names $names,
@@ -92,15 +95,16 @@ final class QueueController extends ControllerBase {
    * @phpstan-return array<string, mixed>
    */
   private function items(QueueStatus $queue, bool $onlyFailed, int $now): array {
-    $table = $this->inspector->table($queue->name);
+    $table = $this->access->of($queue->name);
+    $table = $table instanceof TableItems ? $table : NULL;
     $failed = $onlyFailed || $table === NULL ? $this->inspector->failedIds($queue->name) : NULL;
     $total = $failed === NULL ? $queue->ready + $queue->leased + $queue->delayed + $queue->aside : count($failed);
     $offset = $this->pagers->createPager($total, self::ITEMS_PER_PAGE)->getCurrentPage() * self::ITEMS_PER_PAGE;
-    $ids = $failed !== NULL || $total === 0 ? array_slice($failed ?? [], $offset, self::ITEMS_PER_PAGE) : $table->page($queue->name, self::ITEMS_PER_PAGE, $offset);
+    $ids = $failed !== NULL || $total === 0 ? array_slice($failed ?? [], $offset, self::ITEMS_PER_PAGE) : array_map(strval(...), $table->select('item_id')->orderBy('created')->orderBy('item_id')->range($offset, self::ITEMS_PER_PAGE)->execute()->fetchCol());
     $items = iterator_to_array($this->inspector->inspect($queue->name, $ids), FALSE);
 
     $mayChange = $this->actions->mayChange();
-    $payloads = $mayChange ? $table?->payloadHeads(array_column($items, 'id'), PayloadText::LINE_BYTES + 1) : NULL;
+    $payloads = $mayChange ? $table?->payloads(array_column($items, 'id'), PayloadText::LINE_BYTES + 1) : NULL;
     $header = [
       'title' => $this->t('Item'),
       'state' => $this->t('State'),

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\History;
+namespace Drupal\drucron\Status;
 
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\QueueFactory;
@@ -11,6 +11,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Queue\TableItems;
 
 /**
  * Counts what the queues hold, and keeps a week of those counts.
@@ -31,12 +32,11 @@ final class Backlogs {
   /**
    * The queues that have a worker, then the others in core's table.
    *
-   * @return array<string, \Drupal\drucron\History\Backlog>
-   *   By job id.
+   * @phpstan-return array<string, \Drupal\drucron\Status\Backlog>
    */
   public function count(int $now): array {
     $core = new QueueTable($this->database);
-    $censuses = [$core->id() => $core->census($now)];
+    $censuses = [$core->id() => (new Census($core, $now))->queues];
     $unclaimed = $censuses[$core->id()];
     $backlogs = [];
     foreach ($this->jobs->queues() as $id => $job) {
@@ -47,8 +47,8 @@ final class Backlogs {
         $table = QueueTable::of($queue);
         $counts = $table === NULL
           ? ['total' => (int) $queue->numberOfItems()]
-          : ($censuses[$table->id()] ??= $table->census($now))[$table->key($name)] ?? self::NO_ITEMS;
-        $backlogs[$id] = new Backlog(...['name' => $name] + $counts, table: $table, whyPortable: $this->access->whyPortable($queue));
+          : ($censuses[$table->id()] ??= (new Census($table, $now))->queues)[$table->key($name)] ?? self::NO_ITEMS;
+        $backlogs[$id] = new Backlog(...['name' => $name] + $counts, items: $table === NULL ? NULL : new TableItems($table, $name), whyPortable: $this->access->whyPortable($queue));
       }
       catch (\Throwable $e) {
         $backlogs[$id] = new Backlog($name, error: $e::class . ': ' . $e->getMessage());
@@ -57,7 +57,7 @@ final class Backlogs {
     foreach ($unclaimed as $counts) {
       // The Batch API keeps its steps in the same table.
       if (!str_starts_with($counts['name'], 'drupal_batch:')) {
-        $backlogs[Job::QUEUE_PREFIX . $counts['name']] = new Backlog(...$counts, table: $core);
+        $backlogs[Job::QUEUE_PREFIX . $counts['name']] = new Backlog(...$counts, items: new TableItems($core, $counts['name']));
       }
     }
     return $backlogs;

@@ -2,14 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Queue;
+namespace Drupal\drucron\Status;
 
-use Drucron\Item;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\ItemAccess;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
@@ -23,13 +23,6 @@ final class FailedItems {
    * All but the long columns.
    */
   private const BRIEF = '[item], [fingerprint], [state], [attempts], [deaths], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
-
-  /**
-   * Whether each job has records that are yet to get a fingerprint.
-   *
-   * @var array<string, bool>
-   */
-  private array $awaitsFingerprints = [];
 
   public function __construct(
     private readonly Connection $database,
@@ -68,11 +61,10 @@ final class FailedItems {
   /**
    * The records of jobs that, as a whole, have ended a process.
    *
-   * @return array<string, \stdClass>
-   *   By job id.
+   * @phpstan-return array<string, \stdClass>
    */
   public function jobDeaths(): array {
-    return array_column($this->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = '' AND [deaths] > 0"), NULL, 'job');
+    return array_column($this->tables->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = '' AND [deaths] > 0"), NULL, 'job');
   }
 
   /**
@@ -105,19 +97,18 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function keptIds(string $job): array {
-    return array_column($this->rows('SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [payload] IS NOT NULL', [':job' => $job]), 'item');
+    return array_column($this->tables->rows('SELECT [item] FROM {drucron_failure} WHERE [job] = :job AND [payload] IS NOT NULL', [':job' => $job]), 'item');
   }
 
   /**
    * The records under some ids, which may be those of earlier items.
    *
    * @phpstan-param non-empty-list<string> $ids
-   *
    * @phpstan-return array<int|string, \stdClass>
    */
   public function records(string $job, array $ids): array {
     $sql = 'SELECT [error], ' . self::BRIEF . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
-    $rows = $this->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
+    $rows = $this->tables->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
     return array_column($rows, NULL, 'item');
   }
 
@@ -127,7 +118,7 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function jobsOf(string $id): array {
-    $records = $this->rows('SELECT [job], ' . self::BRIEF . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
+    $records = $this->tables->rows('SELECT [job], ' . self::BRIEF . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
     return array_column(array_filter($records, fn (\stdClass $record): bool => (bool) $this->applying($record->job, [$record])), 'job');
   }
 
@@ -137,24 +128,16 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function jobs(): array {
-    return array_column($this->rows("SELECT DISTINCT [job] FROM {drucron_failure} WHERE [item] <> ''"), 'job');
+    return array_column($this->tables->rows("SELECT DISTINCT [job] FROM {drucron_failure} WHERE [item] <> ''"), 'job');
   }
 
   /**
-   * Forgets an item's failures, and says whether it had any.
-   */
-  public function forget(string $job, string $id): bool {
-    return $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $id)->execute() > 0;
-  }
-
-  /**
-   * The same for many items. Of two callers at once, one gets each id.
+   * Forgets items' failures. Of two callers at once, one gets each id.
    *
    * @phpstan-param list<string> $ids
-   *
    * @phpstan-return list<string>
    */
-  public function forgetAll(string $job, array $ids): array {
+  public function forget(string $job, array $ids): array {
     if (!$ids) {
       return [];
     }
@@ -165,25 +148,6 @@ final class FailedItems {
     $found && $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $found, 'IN')->execute();
     unset($transaction);
     return array_values($found);
-  }
-
-  /**
-   * Forgets the failures of items that would have come back by a Unix time.
-   */
-  public function forgetOverdue(string $job, int $time): void {
-    $this->database->delete('drucron_failure')->condition('job', $job)->condition('state', 'failing')->condition('due', $time, '<')->execute();
-  }
-
-  /**
-   * Takes a set-aside item's payload, and says whether it is safe here.
-   */
-  public function keepPayload(string $job, string $id, mixed $data): bool {
-    // Under an id of its own, so that an item with the same payload is new.
-    return !$this->database->inTransaction() && $this->database->update('drucron_failure')
-      ->fields(['payload' => serialize($data), 'item' => $id . '-' . bin2hex(random_bytes(3))])
-      ->condition('job', $job)
-      ->condition('item', $id)
-      ->execute() > 0;
   }
 
   /**
@@ -200,7 +164,7 @@ final class FailedItems {
   public function returnPayload(string $job, string $id): bool {
     $payload = $this->payload($job, $id);
     // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-    return $payload !== NULL && $this->queues->get(Job::nameOf($job))->createItem(unserialize($payload)) !== FALSE && $this->forget($job, $id);
+    return $payload !== NULL && $this->queues->get(Job::nameOf($job))->createItem(unserialize($payload)) !== FALSE && $this->forget($job, [$id]);
   }
 
   /**
@@ -217,40 +181,9 @@ final class FailedItems {
         }
         $early = array_filter($applying, fn (\stdClass $record): bool => $record->state === 'failing' && $record->failed > $future);
         foreach ($items?->find(array_column($early, 'item')) ?? [] as $item) {
-          $this->forget($job, $item->id) && $items->setExpire($item, 0);
+          $this->forget($job, [$item->id]) && $items->setExpire([$item], 0);
         }
       }
-    }
-  }
-
-  /**
-   * Gives the records of format 1 their items' fingerprints.
-   */
-  public function addFingerprints(): void {
-    foreach ($this->jobs() as $job) {
-      $items = $this->access->of(Job::nameOf($job));
-      foreach ($items === NULL ? [] : $this->chunks($job) as $records) {
-        $found = $items->find(array_column($records, 'item'));
-        foreach (array_filter($records, fn (\stdClass $record): bool => $record->fingerprint === '') as $record) {
-          $item = $found[$record->item] ?? NULL;
-          // An item that is younger than the failure has only inherited the id.
-          $item === NULL || $item->created * 1000 > $record->failed
-            ? $this->forget($job, $record->item)
-            : $this->change($job, $record->item, ['fingerprint' => $item->fingerprint, 'due' => $item->expire + 1]);
-        }
-      }
-    }
-  }
-
-  /**
-   * The same for a backend whose items show only when they are claimed.
-   */
-  public function adopt(string $job, string $backendId, Item $item): void {
-    $sql = "SELECT 1 FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [fingerprint] = ''";
-    $this->awaitsFingerprints[$job] ??= (bool) $this->database->queryRange($sql, 0, 1, [':job' => $job])->fetchField();
-    $records = $this->awaitsFingerprints[$job] ? $this->records($job, [$backendId, (string) $item->id]) : [];
-    if (isset($records[$backendId]) && !isset($records[$item->id])) {
-      $this->change($job, $backendId, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
     }
   }
 
@@ -269,7 +202,6 @@ final class FailedItems {
    * Those of some records whose items are still there, under the same keys.
    *
    * @phpstan-param array<\stdClass> $records
-   *
    * @phpstan-return array<\stdClass>
    */
   private function applying(string $job, array $records): array {
@@ -291,31 +223,11 @@ final class FailedItems {
    *
    * @phpstan-return \Generator<list<\stdClass>>
    */
-  private function chunks(string $job): \Generator {
+  public function chunks(string $job): \Generator {
     $sql = 'SELECT ' . self::BRIEF . ' FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item] LIMIT 1000';
-    for ($after = ''; $records = $this->rows($sql, [':job' => $job, ':after' => $after]); $after = end($records)->item) {
+    for ($after = ''; $records = $this->tables->rows($sql, [':job' => $job, ':after' => $after]); $after = end($records)->item) {
       yield $records;
     }
-  }
-
-  /**
-   * Changes a record.
-   *
-   * @phpstan-param array<string, int|string> $fields
-   */
-  private function change(string $job, string $id, array $fields): void {
-    $this->database->update('drucron_failure')->fields($fields)->condition('job', $job)->condition('item', $id)->execute();
-  }
-
-  /**
-   * Runs a query on the records.
-   *
-   * @phpstan-param array<string, mixed> $arguments
-   *
-   * @phpstan-return list<\stdClass>
-   */
-  private function rows(string $sql, array $arguments = []): array {
-    return array_values($this->tables->using(fn () => $this->database->query($sql, $arguments)->fetchAll()));
   }
 
 }

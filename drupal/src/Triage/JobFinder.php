@@ -2,9 +2,11 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Job;
+namespace Drupal\drucron\Triage;
 
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobRepository;
 
 /**
  * Finds jobs by the names that people type.
@@ -38,7 +40,6 @@ final class JobFinder {
    * The ids of several jobs, of which one word may have many between commas.
    *
    * @phpstan-param array<string> $typed
-   *
    * @phpstan-return list<string>
    *
    * @throws \Drupal\drucron\InvalidValueException
@@ -56,16 +57,9 @@ final class JobFinder {
   }
 
   /**
-   * The one of some job ids that was meant.
+   * The one of some job ids that was meant. An error calls them by the noun.
    *
-   * @param string $typed
-   *   What was typed.
-   * @param list<string|int> $ids
-   *   The ids to choose from.
-   * @param string $noun
-   *   What they are called in an error.
-   *
-   * @throws \Drupal\drucron\InvalidValueException
+   * @phpstan-param list<string|int> $ids
    */
   public static function match(string $typed, array $ids, string $noun = 'job'): string {
     $ids = array_map(strval(...), $ids);
@@ -96,7 +90,6 @@ final class JobFinder {
    * Up to three ids that are close to a key, the closest first.
    *
    * @phpstan-param list<string> $ids
-   *
    * @phpstan-return list<string>
    */
   private static function nearest(string $key, array $ids): array {

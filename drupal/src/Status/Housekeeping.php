@@ -1,0 +1,70 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Database\Tables;
+use Drupal\drucron\Event\CronFinishedEvent;
+use Drupal\drucron\Job\JobRepository;
+use Symfony\Component\DependencyInjection\ContainerInterface;
+use Symfony\Component\EventDispatcher\EventSubscriberInterface;
+
+/**
+ * Keeps drucron's own tables small, and samples the backlogs.
+ *
+ * It is no cron hook, so that it neither shows in the log nor can be off.
+ */
+final class Housekeeping implements EventSubscriberInterface {
+
+  public const STATE_KEY = 'drucron.housekeeping_last';
+
+  private const INTERVAL = 300;
+
+  /**
+   * Constructs it on every cron run, which should not load all that it needs.
+   */
+  public function __construct(
+    private readonly ContainerInterface $services,
+    private readonly StateInterface $state,
+    private readonly TimeInterface $time,
+  ) {}
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function getSubscribedEvents(): array {
+    // Before listeners that read the status.
+    return [CronFinishedEvent::class => ['runIfDue', 1000]];
+  }
+
+  /**
+   * Prunes and samples, unless that was done in the last few minutes.
+   */
+  public function runIfDue(): void {
+    $now = $this->time->getCurrentTime();
+    if (abs($now - (int) $this->state->get(self::STATE_KEY, 0)) < self::INTERVAL) {
+      return;
+    }
+    $this->state->set(self::STATE_KEY, $now);
+    $tables = $this->services->get(Tables::class);
+    $tables->using($this->prune(...));
+    $tables->using(fn () => $this->services->get(Backlogs::class)->sample($now));
+  }
+
+  /**
+   * Drops what is old, and what belongs to jobs or items that are gone.
+   */
+  private function prune(): void {
+    $jobs = array_map(strval(...), array_keys($this->services->get(JobRepository::class)->all()));
+    $this->services->get(History::class)->prune($jobs);
+    $this->services->get(FailedItems::class)->prune();
+    $ofRemoved = fn (string $table) => $this->services->get('database')->delete($table)->condition('job', $jobs ?: [''], 'NOT IN');
+    $ofRemoved('drucron_schedule')->execute();
+    $ofRemoved('drucron_failure')->condition('item', '')->execute();
+    $ofRemoved('drucron_pace')->execute();
+  }
+
+}
