@@ -33,9 +33,15 @@ lacks($password, ob_get_clean());
 throws(DatabaseException::class, 'Unknown database', fn () => runner(connect(database: 'no such'))->run());
 throws(DatabaseException::class, SCRATCH . '/none', fn () => runner(connect(socket: SCRATCH . '/none'))->run());
 throws(DatabaseException::class, 'syntax', fn () => runner(connect(initCommands: ['NONSENSE']))->run());
+throws(DatabaseException::class, 'cannot be null', fn () => connect()->execute('INSERT INTO {queue} (name) VALUES (NULL)'));
 same([['1', null, "'?"]], connect(socket: null)->select('SELECT 1, NULL, ?', ["'?"]));
 
-foreach (TABLES as $table) {
+start_case('no drucron_history, which stops no run');
+sql('RENAME TABLE drucron_history TO away');
+same('completed', runner(historyCount: 10)->run([hook('h')])->status->value);
+sql('RENAME TABLE away TO drucron_history');
+
+foreach (array_diff(TABLES, ['drucron_history']) as $table) {
     start_case("no $table");
     enqueue([1]);
     sql("RENAME TABLE $table TO away");
@@ -58,8 +64,6 @@ throws(DatabaseException::class, 'queue', fn () => runner(host: $host)->drain(qu
 contains("doesn't exist", take_notes()[1]);
 has(runner()->run([], [queue()]), status: RunStatus::Completed);
 nothing_is_locked();
-
-throws(Drucron\DatabaseException::class, 'cannot be null', fn () => connect()->execute('INSERT INTO {queue} (name) VALUES (NULL)'));
 
 echo "done\n";
 ?>

@@ -58,6 +58,7 @@ struct fake_queue {
     size_t limits[64]; /* of the first claims */
     size_t claims;
     size_t last_limit;
+    size_t limit_ahead;
     size_t claims_ahead;
     dc_time claimed_ahead_at;
     size_t in_process; /* deliveries since the test last set it to 0 */
@@ -90,7 +91,7 @@ static void fake_claim_ahead(dc_store *store, const dc_batch *batch UNUSED, size
 {
     fake_queue *queue = ((fake_store *)store)->queue;
     assert_in_range(limit, 1, DC_MIN(2 * queue->last_limit, DC_BATCH_MAX));
-    queue->last_limit = limit;
+    queue->limit_ahead = limit;
     queue->claims_ahead++;
     queue->claimed_ahead_at = queue->clock;
     for (size_t id = 0; id < queue->row_count; id++) {
@@ -114,6 +115,7 @@ static size_t fake_take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
         if (queue->rows[id].state == ROW_AHEAD) {
             add_to_batch(queue, &next, id);
             batch->count = next.count;
+            queue->last_limit = queue->limit_ahead;
         }
     }
     return next.count;

@@ -56,7 +56,7 @@ final class CronWorkloads {
    * A worker that sleeps for 10 ms.
    */
   public function sleep10(): string {
-    return self::rates($this->race(10000, 250, 600));
+    return self::rates($this->race(10000, 250, 1000));
   }
 
   /**
@@ -157,21 +157,21 @@ final class CronWorkloads {
   }
 
   /**
-   * A run with nothing queued, in a new process.
+   * A run with nothing queued.
    *
-   * With OPcache is as under PHP-FPM; without, as the command line's default.
+   * With OPcache it is a request to a PHP that stays, as under PHP-FPM.
+   * Without, it is a new process, as on the command line.
    */
   public function idle(): string {
-    $cache = "{$this->site->dir}/php.d/opcache.ini";
-    $result = 'without OPcache: ' . $this->idleTimes();
-    @mkdir("{$this->site->dir}/opcache");
-    file_put_contents($cache, "opcache.enable_cli=1\nopcache.file_cache_only=1\nopcache.file_cache={$this->site->dir}/opcache\n");
-    $result .= '; with: ' . $this->idleTimes();
+    $address = '127.0.0.1:' . self::freePort();
+    $server = $this->site->start(["{$this->site->dir}/php", '-S', $address, __DIR__ . '/served.php']);
+    $served = fn (string $contender): array => json_decode(file_get_contents("http://$address/?$contender"), TRUE);
+    $result = 'without OPcache: ' . $this->idleTimes($this->time(...)) . '; with: ' . $this->idleTimes($served);
     $this->site->query("INSERT INTO drucron_history (job, started, microseconds, outcome, host, memory, succeeded, failed, postponed)
       SELECT CONCAT('other_', seq % 800), UNIX_TIMESTAMP() * 1000 - seq, 1, 'succeeded', '', 0, 0, 0, 0 FROM seq_1_to_80000");
-    $result .= '; and with 80,000 rows of history: ' . $this->idleTimes();
+    $result .= '; and with 80,000 rows of history: ' . $this->idleTimes($served);
     $this->site->query('TRUNCATE drucron_history');
-    unlink($cache);
+    $server->stop();
     return $result;
   }
 
@@ -255,11 +255,11 @@ final class CronWorkloads {
   /**
    * The median times of core's and drucron's run, as text.
    */
-  private function idleTimes(): string {
+  private function idleTimes(\Closure $time): string {
     $times = [];
     for ($round = 0; $round < 10 * $this->rounds; $round++) {
       foreach (['core', 'drucron'] as $contender) {
-        $times[$contender][] = 1000 * $this->time($contender)['seconds'];
+        $times[$contender][] = 1000 * $time($contender)['seconds'];
       }
     }
     ['core' => $core, 'drucron' => $drucron] = array_map(self::median(...), $times);
