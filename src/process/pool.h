@@ -11,6 +11,7 @@ typedef struct {
     int descriptor;
     dc_fork_server *server; /* NULL once that has gone */
     dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
+    dc_time slow_call;      /* the start of its last call that was found slow */
     bool hung;              /* the scheduler goes on without it */
     bool ended;
     dc_ending ending; /* all 0 if its server went before it did */

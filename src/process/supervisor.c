@@ -7,6 +7,8 @@
 #define BOOT_LIMIT (300 * DC_SECOND)
 /* A turn that has lasted this long shows how quick its items are. */
 #define SAMPLE_TIME (50 * DC_MS)
+/* By then, the process of a slow item has given back the items behind it. */
+#define GIVEN_BACK_AFTER (1500 * DC_MS)
 #define LONGEST_START_PAUSE (30 * DC_SECOND)
 /* Time for a dismissed process's watchdog to note that its death will prove nothing. */
 #define NOTICE_TIME (150 * DC_MS)
@@ -192,6 +194,16 @@ static void note_item_time(const dc_child *child, dc_time now)
     }
 }
 
+/* A queue that another process has found empty may have items again. */
+static void note_slow_call(dc_child *child, dc_time now)
+{
+    dc_time age = call_age(child, now);
+    if (age > GIVEN_BACK_AFTER && child->slow_call != now - age) {
+        child->slow_call = now - age;
+        child->step.lane->drained_at = 0;
+    }
+}
+
 void dc_supervisor_listen(dc_supervisor *self, dc_time span)
 {
     dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
@@ -208,6 +220,7 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
             continue;
         }
         note_item_time(child, now);
+        note_slow_call(child, now);
         if (child->ended) {
             end_turn(self, child);
             dc_pool_remove(&self->pool, child);

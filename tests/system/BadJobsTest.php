@@ -95,6 +95,40 @@ final class BadJobsTest extends JobCommandTestCase {
   }
 
   /**
+   * The ways in which every item of a queue with four workers is bad.
+   */
+  public static function badQueues(): array {
+    $cases = [];
+    foreach (['run', 'work'] as $command) {
+      foreach (getenv('ALL_CASES') ? ['throw', 'exit', 'kill 9', 'oom', 'requeue'] : ['throw', 'kill 9'] as $step) {
+        $cases["$command, $step"] = [$command, $step];
+      }
+    }
+    return $cases;
+  }
+
+  /**
+   * Four workers lose none of such items, and leave room for the other jobs.
+   *
+   * @dataProvider badQueues
+   */
+  #[DataProvider('badQueues')]
+  public function testEveryItemIsBad(string $command, string $step): void {
+    $this->site->configure([], [self::A => ['concurrency' => 4]]);
+    $bad = self::items('bad', 6, ['sleep 0.06', $step]);
+    $this->site->enqueue('a', ...self::items('good', 12, 'sleep 0.06'), ...$bad);
+    $this->site->enqueue('b', 'other');
+    $process = $this->command($command, '--workers=4');
+    $good = array_column(self::items('good', 12), 'id');
+    $this->awaitEnd('other', self::LATE, ...$good);
+    array_map($this->awaitStart(...), array_column($bad, 'id'));
+    $command === 'work' && $process->signal(SIGTERM);
+    $process->wait();
+    $this->assertEqualsCanonicalizing($good, preg_grep('/^good/', $this->stage->started()));
+    $this->assertSame(array_column($bad, 'id'), array_keys($this->site->items('a')));
+  }
+
+  /**
    * The triggers that a worker which keeps memory is tried under.
    */
   public static function triggers(): array {

@@ -134,6 +134,19 @@ final class RunCommandsTest extends JobCommandTestCase {
   }
 
   /**
+   * Items that a slow one has held up get a worker, though all others had left.
+   */
+  public function testItemsBehindSlowOne(): void {
+    $this->site->configure([], [self::A => ['concurrency' => 2]]);
+    $this->site->enqueue('a', ...self::items('fast', 40), ...[['id' => 'slow', 'do' => 'wait go']], ...self::items('behind', 5));
+    $run = $this->command('run', self::A, '--workers=2');
+    $this->awaitEnd('behind5');
+    $this->assertNotContains('slow', $this->stage->ended());
+    $this->stage->cue('go');
+    $this->assertSame([0, []], [$run->wait(), $this->site->items('a')]);
+  }
+
+  /**
    * With workers too, queues take turns until the time limit.
    */
   public function testWorkersTakeTurns(): void {
