@@ -102,6 +102,13 @@ runner()->drain(new Queue('q', function ($number) use (&$connections) {
 same([range(1, 6000), [], 2], [take_notes(), queued(), $connections]);
 await(fn () => other_connections() === []);
 
+start_case('the server grants no second connection');
+enqueue(range(1, 6000));
+sql("CREATE USER IF NOT EXISTS phpt_ahead IDENTIFIED BY 'x' WITH MAX_USER_CONNECTIONS 1");
+sql('GRANT ALL ON ' . DATABASE . '.* TO phpt_ahead');
+runner(connect(username: 'phpt_ahead', password: 'x'))->drain(queue());
+same([range(1, 6000), []], [take_notes(), queued()]);
+
 start_case('another consumer takes one row of a large batch, with the same expiry');
 enqueue(range(1, 3000));
 $proxy = new Proxy();

@@ -138,7 +138,8 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     dc_status status = DC_OK;
 
     dc_vitals vitals = dc_watchdog_read(self->watchdog);
-    *gone = vitals.cut_at > 0;
+    /* Behind a slow item, the watchdog may have given it back. */
+    *gone = vitals.cut_at > 0 && item->id != self->ids[vitals.cut_at - 1];
 
     /* After a freeze or an outage the lease may have run out and gone to another consumer. */
     if (!*gone && dc_monotonic() - vitals.leased_at > self->lease_seconds * DC_SECOND / 2) {

@@ -49,6 +49,22 @@ final class PagesTest extends PageTestCase {
   }
 
   /**
+   * Before a release's updates have run, every page says to run them.
+   */
+  public function testBeforeUpdates(): void {
+    $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 8000)');
+    try {
+      foreach ([self::OVERVIEW, self::JOB . 'system_cron', self::QUEUE] as $path) {
+        $this->assertSame(200, self::$browser->visit($path));
+        $this->assertShows('Run the database updates');
+      }
+    }
+    finally {
+      $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 10001)');
+    }
+  }
+
+  /**
    * From the overview to a job, which is run.
    */
   public function testJob(): void {

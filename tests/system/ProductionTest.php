@@ -138,6 +138,14 @@ final class ProductionTest extends JobCommandTestCase {
     $this->stage->cue('go');
     array_map(fn ($process) => $this->assertEnds(0, 'Processed 1 items', $process), $both);
 
+    $this->site->enqueue('a', ['id' => 'in hand', 'do' => 'wait again'], 'left');
+    $stopped = $run();
+    $this->awaitStart('in hand');
+    $stopped->signal(SIGTERM);
+    $this->stage->cue('again');
+    $this->assertEnds(1, 'Interrupted', $stopped);
+    $this->assertSame(['left' => 0], $this->site->items('a'));
+
     $this->site->enqueue('a', [
       'id' => 'down',
       'do' => 'php throw new Drupal\Core\Queue\SuspendQueueException("API: away")',

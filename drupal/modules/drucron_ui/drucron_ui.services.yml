@@ -11,3 +11,5 @@ services:
       $modules: '@extension.list.module'
       $workers: '@plugin.manager.queue_worker'
   Drupal\drucron_ui\ScheduleFields: ~
+  Drupal\drucron_ui\UpdateNotice:
+    tags: [{ name: event_subscriber }]

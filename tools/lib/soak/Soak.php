@@ -124,14 +124,16 @@ final class Soak {
   }
 
   /**
-   * Adds a stretch of instant items, which grows batches, then mixed ones.
+   * Adds instant items, mixed ones, and like ones, which are claimed ahead.
    */
   private function produce(int $count): void {
     $payloads = [];
+    $like = $this->random->getInt(4000, 30000);
     for ($n = 0; $n < $count; $n++) {
-      $draw = $n < $count / 2 ? PHP_INT_MAX : $this->random->getInt(0, 499);
+      $draw = $n < $count / 3 ? PHP_INT_MAX : $this->random->getInt(0, 499);
       $microseconds = match (TRUE) {
         $n === $count - 1 => 3000000 * self::LEASE,
+        $n > $count * 2 / 3 => $like,
         $draw < 8 => $this->random->getInt(100000, 900000),
         $draw < 100 => $this->random->getInt(200, 20000),
         default => 0,
