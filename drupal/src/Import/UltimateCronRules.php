@@ -62,24 +62,23 @@ final class UltimateCronRules {
   /**
    * The values of one field in order, or none if it is wrong.
    *
+   * Unlike in crontab, any value wraps around, and a backward range is empty.
+   *
    * @phpstan-return list<int>
    */
   private static function values(string $field, int $position, int $skew): array {
     [$least, $most] = self::RANGES[$position];
-    $field = strtr($field, ['*' => "$least-$most", '@' => $skew % ($most + 1)] + ($position === self::WEEKDAY ? [7 => 0] : []));
+    $field = preg_match('/[a-z]{4}/', $field) ? '' : CrontabField::from($position)->numbered($field);
+    $field = $position === self::WEEKDAY ? strtr($field, '7', '0') : $field;
     $values = [];
-    foreach (explode(',', $field) as $term) {
-      // A step needs a range, and no range runs back to Sunday.
-      if (!preg_match('~^(?![1-6]-0\b)(?|(\w+-\w+(?:/\d+)?)|(\d+|[a-z]{3})(?:/\d+)?)(?:\+(\d{1,4}))?$~D', $term, $parts)) {
+    foreach (explode(',', strtr($field, ['*' => "$least-$most", '@' => (string) ($skew % ($most + 1))])) as $term) {
+      if (!preg_match('~^(\d{1,4})(?:-(\d{1,4}))?(?:/0*([1-9]\d{0,3}))?(?:\+(\d{1,4}))?$~D', $term, $parts, PREG_UNMATCHED_AS_NULL)) {
         return [];
       }
-      try {
-        $plain = is_numeric($parts[1]) ? [$parts[1]] : CrontabField::from($position)->spellOut($parts[1], 0);
+      [$first, $last] = [(int) $parts[1], (int) ($parts[2] ?? $parts[1])];
+      foreach (CrontabField::stepped($first > $last ? [] : range($first, $last), (int) $parts[3]) as $value) {
+        $values[] = ($value + (int) $parts[4]) % ($most + 1);
       }
-      catch (InvalidValueException) {
-        return [];
-      }
-      array_push($values, ...array_map(fn (int|string $value): int => ((int) $value + (int) ($parts[2] ?? 0)) % ($most + 1), $plain));
     }
     return array_values(array_intersect(range($least, $most), $values));
   }

@@ -41,7 +41,7 @@ enum CrontabField: int {
    */
   public function spellOut(string $typed, int $spread): array {
     $numbers = $words = [];
-    foreach (explode(',', (string) preg_replace_callback('/[a-z]{3,}/', $this->number(...), $typed)) as $item) {
+    foreach (explode(',', $this->numbered($typed)) as $item) {
       if (preg_match('~^(?:[*?]|(\d{1,9})(?:-(\d{1,9}))?)(?:/(\d{1,9}))?(?:\+(@|\d{1,9}))?$~D', $item, $parts, PREG_UNMATCHED_AS_NULL)) {
         $values = $this->range($typed, $parts[1], $parts[2], $parts[3]);
         array_push($numbers, ...($parts[4] === NULL ? $values : $this->shift($values, $parts[4] === '@' ? $spread : (int) $parts[4])));
@@ -57,6 +57,28 @@ enum CrontabField: int {
     sort($numbers);
     sort($words);
     return array_values(array_unique([...$numbers, ...$words]));
+  }
+
+  /**
+   * A field with numbers for the names of months or days, or for their starts.
+   */
+  public function numbered(string $typed): string {
+    $names = match ($this) {
+      self::Month => explode(' ', ' january february march april may june july august september october november december'),
+      self::Weekday => explode(' ', 'sunday monday tuesday wednesday thursday friday saturday'),
+      default => [],
+    };
+    return (string) preg_replace_callback('/[a-z]{3,}/', fn (array $name): string => (string) (array_key_first(preg_grep("/^$name[0]/", $names) ?: []) ?? $name[0]), $typed);
+  }
+
+  /**
+   * Every so many of some values, from the first.
+   *
+   * @phpstan-param list<int> $values
+   * @phpstan-return list<int>
+   */
+  public static function stepped(array $values, int $step): array {
+    return array_column(array_chunk($values, max($step, 1)), 0);
   }
 
   /**
@@ -81,7 +103,7 @@ enum CrontabField: int {
     if ($this === self::Weekday && $first > $last) {
       [$first, $last] = $first === 7 ? [0, $last] : [$first, $last ?: 7];
     }
-    $values = array_column(array_chunk($this->span($typed, $first, $last), $this->stride($typed, $step)), 0);
+    $values = self::stepped($this->span($typed, $first, $last), $this->stride($typed, $step));
     if ($first > $last) {
       $same = $step === NULL ? "$first-$most,$least-$last" : implode(',', $values);
       throw $this->refuse($typed, "A range cannot run backwards: for $first-$last" . ($step === NULL ? '' : "/$step") . " write $same.");
@@ -142,20 +164,6 @@ enum CrontabField: int {
       throw $this->refuse($typed, 'A step goes from 1 to ' . ($most - $least + 1) . '.' . ($unit === NULL ? '' : " For a longer one, write the interval $stride$unit."));
     }
     return $stride;
-  }
-
-  /**
-   * The number of the month or the day whose name starts so.
-   *
-   * @phpstan-param array<string> $match
-   */
-  private function number(array $match): string {
-    $names = match ($this) {
-      self::Month => explode(' ', ' january february march april may june july august september october november december'),
-      self::Weekday => explode(' ', 'sunday monday tuesday wednesday thursday friday saturday'),
-      default => [],
-    };
-    return (string) (array_key_first(preg_grep("/^$match[0]/", $names) ?: []) ?? $match[0]);
   }
 
 }
