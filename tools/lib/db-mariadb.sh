@@ -43,6 +43,8 @@ db_start() {
     [[ $DB_DURABLE == yes ]] ||
         options+=(--innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 --skip-log-bin
             --innodb-file-per-table=0 --loose-debug-no-sync)
+    # A killed MySQL leaves this, and is taken to run until someone has reaped it.
+    rm -f "$DB_SOCKET.lock"
     start_server "$pid_file" "$log" "$DB_SERVER" "${options[@]}" "${extra_options[@]}"
     await_server "$pid_file" "$log" db_client -e 'SELECT 1'
     rm -f "$dir/first-start.sql"
