@@ -186,6 +186,8 @@ static dc_status claim(dc_drain *drain)
         hand->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(drain, &taken) : DC_OK;
     hand->asked = taken ? hand->asked_ahead : hand->size;
     hand->asked_ahead = 0;
+    /* The size was planned from the batch before the one just taken, which may be the smaller. */
+    hand->size = DC_MIN(hand->size, 2 * hand->asked);
     if (status != DC_OK || taken || (status = give_back(drain)) != DC_OK) {
         return status;
     }
@@ -288,7 +290,7 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
 static dc_status use_portable_store(dc_drain *drain)
 {
     drain->hand.batch.count = drain->hand.first = drain->hand.next = 0;
-    drain->hand.asked_ahead = false;
+    drain->hand.asked_ahead = 0;
     drain->hand.store = drain->portable;
     drain->used_portable = true;
     return drain->portable == NULL ? DC_BACKEND_ERROR : DC_OK;

@@ -104,7 +104,7 @@ final class BatchingTest extends CronTestBase {
       $this->enqueue('a', 'uncommitted');
       $this->assertTrue($this->cron());
       $this->assertSame([...$rest, 'uncommitted'], $this->stage->ended('queue:'));
-      // Without a connection of the extension's, the history is rolled back too.
+      // On Drupal's own connection, the history is rolled back too.
       $this->isMysql() || $this->assertStore('drucron_test:a', 'portable');
       $this->open->rollBack();
       $this->open = NULL;
