@@ -168,6 +168,41 @@ abstract class BackendTestCase extends PlatformTestCase {
   }
 
   /**
+   * Tests that four workers lose nothing where every item is bad at first.
+   */
+  public function testEveryItemIsBad(): void {
+    $this->site->configure(jobs: [self::A => ['concurrency' => 4]], queues: ['a' => 1]);
+    $items = [...self::items('deadly', 3, 'kill 9'), ...self::items('throws', 5, 'throw')];
+    $this->createItems(array_map(fn ($item) => $item + ['times' => 1], $items));
+    $ids = array_column($items, 'id');
+    $this->command('run', '--workers=4')->wait();
+    $this->assertNotNull($this->site->cronLast());
+    Wait::until(function () {
+      $this->command('run', '--workers=4')->wait();
+      return $this->countItems() === 0;
+    }, 'an empty queue');
+    $this->assertEqualsCanonicalizing($ids, $this->stage->ended('queue:'));
+    $this->assertEqualsCanonicalizing([...$ids, ...$ids], $this->stage->started('queue:'));
+    $this->assertSame([], $this->failed());
+  }
+
+  /**
+   * Tests that an outage slows a queue down, and a success ends that.
+   */
+  public function testOutage(): void {
+    $this->createItems([...self::items('down', 10, 'throw'), ...self::items('up', 20)]);
+    $supervisor = $this->command('work', '--no-hooks');
+    $this->awaitOutput($supervisor, 'slowed down until an item succeeds');
+    $this->assertCount(10, $this->stage->started());
+    $this->assertStringContainsString('Every item of ' . self::QUEUE . ' fails', $this->command('status')->succeed());
+    $this->awaitEnd(...array_column(self::items('up', 20), 'id'));
+    $supervisor->signal(SIGTERM);
+    $supervisor->succeed();
+    $this->assertSame(10, $this->countItems());
+    $this->assertSame(array_fill(0, 10, 'failing'), $this->failedStates());
+  }
+
+  /**
    * Empties a table so that its ids start anew.
    */
   protected function truncate(string $table): void {
