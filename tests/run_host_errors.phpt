@@ -44,14 +44,14 @@ has($report, status: RunStatus::Interrupted);
 has($report->queues['q'], stopReason: StopReason::Interrupted, succeeded: 20);
 same(range(21, 50), queued('expire = 0'));
 
-start_case('failed() mends the cause');
+start_case('failed() fixes the cause');
 enqueue([1, 2]);
-$mended = false;
-$host = new TestHost(failed: function () use (&$mended) {
-    return $mended = true;
+$fixed = false;
+$host = new TestHost(failed: function () use (&$fixed) {
+    return $fixed = true;
 });
-$report = runner(host: $host)->drain(queue([1 => function () use (&$mended) {
-    $mended || throw new Exception();
+$report = runner(host: $host)->drain(queue([1 => function () use (&$fixed) {
+    $fixed || throw new Exception();
 }]));
 has($report, succeeded: 2, failed: 0, requeued: 1);
 same([1, 1, 2], take_notes());

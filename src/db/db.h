@@ -46,7 +46,7 @@ void dc_result_free(dc_result *result);
 
 typedef struct dc_db dc_db;
 struct dc_db {
-    /* May send a statement twice when an answer is lost, so every statement must bear repeating. */
+    /* May send a statement twice when an answer is lost, so every statement must be safe to repeat. */
     dc_status (*run)(dc_db *db, const dc_sql *sql, dc_result *result);
     char error[DC_ERROR_SIZE];
 };

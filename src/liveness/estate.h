@@ -4,7 +4,7 @@
 
 #include "src/run/host.h"
 
-/* For a row that the rescuer has signed. Each step bears repeating, so one that dies halfway is rescued
+/* For a row that the rescuer has signed. Each step is safe to repeat, so one that dies halfway is rescued
  * after. */
 dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *owner,
                            long long last_beat, bool with_blame);

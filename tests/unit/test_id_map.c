@@ -4,7 +4,7 @@
 
 #define IDS 100
 
-TEST(tally_agrees_with_an_array)
+TEST(the_map_agrees_with_an_array)
 {
     dc_id_map map = {0};
     long long model[IDS] = {0};
@@ -34,7 +34,7 @@ TEST(tally_agrees_with_an_array)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tally_agrees_with_an_array),
+        cmocka_unit_test(the_map_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

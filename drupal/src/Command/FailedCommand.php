@@ -69,7 +69,7 @@ final class FailedCommand extends DrucronCommand {
     return [
       $item->queue,
       $item->id,
-      $item->state,
+      $item->state->value,
       $item->attempts,
       $item->failed === NULL ? '-' : Words::relative($item->failed, $now),
       $item->nextTry($now),

@@ -10,6 +10,7 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Liveness;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
@@ -70,7 +71,8 @@ final class PauseCommand extends DrucronCommand {
       $processes = $this->get(Processes::class)->all();
       $busy = array_filter($processes, fn (Process $process): bool => $process->state !== Liveness::Dead && $process->job !== NULL && (!$jobs || in_array($process->job, $jobs, TRUE)));
       $running = array_map(fn (Process $process): string => "{$process->task()} in {$process->name()}", $busy);
-      if (!$jobs && in_array($this->get(Processes::class)->lockHolder($processes)?->kind, ['stock', 'service'], TRUE)) {
+      $holder = $jobs ? NULL : $this->get(Processes::class)->lockHolder($processes);
+      if ($holder !== NULL && $holder->kind !== HolderKind::Drucron) {
         $running[] = 'a cron run without drucron';
       }
     } while ($running && microtime(TRUE) < $deadline);

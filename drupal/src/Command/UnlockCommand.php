@@ -7,6 +7,7 @@ namespace Drupal\drucron\Command;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Unlocker;
@@ -44,7 +45,7 @@ final class UnlockCommand extends DrucronCommand {
     $lock = $job === NULL ? $this->get(Processes::class)->lockHolder($before) : NULL;
 
     $force = $input->flag('force');
-    $this->get(Unlocker::class)->free($force ? array_values(array_filter($before, $holds)) : [], $force && $lock?->kind === 'stock' ? $lock : NULL);
+    $this->get(Unlocker::class)->free($force ? array_values(array_filter($before, $holds)) : [], $force && $lock?->kind === HolderKind::Stock ? $lock : NULL);
 
     $after = $this->get(Processes::class)->all();
     $freed = array_diff_key(array_column($before, NULL, 'id'), array_column($after, NULL, 'id'));
@@ -65,11 +66,11 @@ final class UnlockCommand extends DrucronCommand {
    *
    * @phpstan-param list<\Drupal\drucron\Status\Process> $holders
    */
-  private function refusal(array $holders, ?string $kind): ?string {
+  private function refusal(array $holders, ?HolderKind $kind): ?string {
     return match (TRUE) {
       $holders !== [] => sprintf('The lock is held by %s (%s), in %s.', $holders[0]->name(), Words::pulse($holders[0]), $holders[0]->task()) . self::FORCE,
-      $kind === 'stock' => 'The lock is held by stock cron, and whether that still runs cannot be seen.' . self::FORCE,
-      $kind === 'service' => "Stock cron holds the lock in the site's lock service, where only its holder can free it. It expires by itself.",
+      $kind === HolderKind::Stock => 'The lock is held by stock cron, and whether that still runs cannot be seen.' . self::FORCE,
+      $kind === HolderKind::Service => "Stock cron holds the lock in the site's lock service, where only its holder can free it. It expires by itself.",
       default => NULL,
     };
   }

@@ -26,7 +26,7 @@ final class Journal implements ObserverInterface {
    * {@inheritdoc}
    */
   public function show(int $pid, string $job, HookReport|QueueReport|null $soFar, bool $ended): void {
-    $hasRun = !in_array($soFar?->outcome->value, [NULL, 'empty', 'paused', 'locked', 'not_due', 'not_reached'], TRUE);
+    $hasRun = $soFar !== NULL && JobOutcome::from($soFar->outcome->value)->hasRun();
     $isRoutine = $soFar instanceof QueueReport && $soFar->outcome === Outcome::Succeeded;
     if ($hasRun && (!$isRoutine || $this->output->raw->isVerbose())) {
       $text = "$job {$soFar->outcome->value} after " . Duration::format($soFar->seconds) . ': ' . Report::details($soFar);

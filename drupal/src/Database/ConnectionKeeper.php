@@ -34,7 +34,7 @@ final class ConnectionKeeper {
   public function prepare(): void {
     $this->retryFor = $this->thresholds->seconds('retry_for');
     $this->callerHasTransaction = $this->database->inTransaction();
-    $this->persist(fn () => self::raiseIdleTimeout($this->database));
+    $this->retrying(fn () => self::raiseIdleTimeout($this->database));
   }
 
   /**
@@ -60,28 +60,28 @@ final class ConnectionKeeper {
    * @throws \RuntimeException
    *   If it is lost for good.
    */
-  public function mend(): bool {
+  public function reconnectIfLost(): bool {
     $hadTransaction = $this->inTransaction();
-    $mended = $this->mendDefault();
+    $wasLost = $this->reconnectDefault();
     // After one failure the database log writes on a connection of its own.
     $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
     foreach ($targets as $other) {
       if ($other->getTarget() === 'dedicated_dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
-        $mended = self::reconnect($other) === NULL || $mended;
+        $wasLost = self::reconnect($other) === NULL || $wasLost;
       }
     }
-    return $mended && !$hadTransaction;
+    return $wasLost && !$hadTransaction;
   }
 
   /**
-   * Runs queries that bear repeating, and again after a lost connection.
+   * Runs queries that are safe to repeat, and again if the connection is lost.
    *
    * @template T
    *
    * @phpstan-param \Closure(): T $queries
    * @phpstan-return T
    */
-  public function persist(\Closure $queries): mixed {
+  public function retrying(\Closure $queries): mixed {
     for ($tries = 1;; $tries++) {
       $inTransaction = $this->inTransaction();
       try {
@@ -89,7 +89,7 @@ final class ConnectionKeeper {
       }
       catch (\Exception $e) {
         $deadlock = !$inTransaction && preg_match('/SQLSTATE\[(40001|40P01)\]/', $e->getMessage());
-        if ($tries === 5 || !($deadlock || $this->mend())) {
+        if ($tries === 5 || !($deadlock || $this->reconnectIfLost())) {
           throw $e;
         }
       }
@@ -109,7 +109,7 @@ final class ConnectionKeeper {
   /**
    * Restores the default connection, and says whether it was lost.
    */
-  private function mendDefault(): bool {
+  private function reconnectDefault(): bool {
     $error = self::probe($this->database);
     if ($error === NULL) {
       return FALSE;

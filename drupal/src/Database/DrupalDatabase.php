@@ -53,7 +53,7 @@ final class DrupalDatabase implements Database {
     }, $sql);
 
     try {
-      return $this->keeper->persist(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted));
+      return $this->keeper->retrying(fn (): StatementInterface => $this->attempt($sql, $arguments, $counted));
     }
     catch (\Exception $e) {
       $state = $e instanceof \mysqli_sql_exception ? $e->getSqlState() : (string) $e->getCode();

@@ -76,7 +76,7 @@ final class NativeConnection {
    */
   private function connect(bool $isLastTry = FALSE): ?string {
     // First, as it waits for a server that is restarting.
-    $expected = $this->keeper->persist(fn (): mixed => $this->database->query(self::IDENTITY)->fetchField());
+    $expected = $this->keeper->retrying(fn (): mixed => $this->database->query(self::IDENTITY)->fetchField());
     try {
       $connection = $this->fromOptions($this->database->getConnectionOptions());
       $identity = $connection->select(self::IDENTITY)[0][0];

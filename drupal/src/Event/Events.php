@@ -35,7 +35,7 @@ final class Events {
         $event->isPropagationStopped() || $listener($event, $event::class, $this->dispatcher);
       }
       catch (\Throwable $e) {
-        $this->keeper->persist(fn () => $this->logger->error('A listener of @event failed: @error', [
+        $this->keeper->retrying(fn () => $this->logger->error('A listener of @event failed: @error', [
           '@event' => $event::class,
           '@error' => $e::class . ': ' . $e->getMessage(),
         ]));

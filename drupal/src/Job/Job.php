@@ -42,6 +42,13 @@ final class Job {
   }
 
   /**
+   * Whether a job id is that of a queue.
+   */
+  public static function isQueue(string $job): bool {
+    return str_starts_with($job, self::QUEUE_PREFIX);
+  }
+
+  /**
    * The queue's name in a job id.
    */
   public static function nameOf(string $job): string {

@@ -22,6 +22,13 @@ enum JobOutcome: string {
   case NotReached = 'not_reached';
 
   /**
+   * Whether the job's own code was called.
+   */
+  public function hasRun(): bool {
+    return !in_array($this, [self::Empty, self::Paused, self::Locked, self::NotDue, self::NotReached], TRUE);
+  }
+
+  /**
    * Whether the job, or one of its items, failed.
    */
   public function isFailure(): bool {

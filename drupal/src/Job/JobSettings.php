@@ -85,7 +85,7 @@ final class JobSettings {
     $options = array_filter($changes + $before, fn (mixed $value): bool => $value !== NULL);
     foreach (array_intersect_key($options, $changes) as $option => $value) {
       try {
-        if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !str_starts_with($job, Job::QUEUE_PREFIX)) {
+        if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !Job::isQueue($job)) {
           throw new InvalidValueException('Only queues have this option.');
         }
         $parsed = $this->parse((string) $option, $value);
@@ -98,7 +98,7 @@ final class JobSettings {
     }
     ($options ? $config->set(self::key($job), $options) : $config->clear(self::key($job)))->save();
 
-    // Turns that were missed while it was off were not meant to be taken.
+    // Runs that were missed while it was off are not to be caught up.
     if (($before['enabled'] ?? NULL) === FALSE && ($options['enabled'] ?? NULL) !== FALSE) {
       $this->timetable->forget($job);
     }

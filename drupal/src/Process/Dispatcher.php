@@ -165,7 +165,7 @@ final class Dispatcher {
       throw $e;
     }
     if ($request->scope === Scope::Cron) {
-      $this->keeper->persist(function () use ($request, $result): void {
+      $this->keeper->retrying(function () use ($request, $result): void {
         array_map($this->log->brokenSchedule(...), $this->selection->broken($request));
         $this->log->runEnded($result->status);
       });

@@ -59,13 +59,12 @@ final class JobProcess {
    * Gives a job its turn, unless it has gone or been turned off meanwhile.
    */
   private function take(Turn $turn, RunRequest $request, bool $mayBeManual): void {
-    $isQueue = str_starts_with($turn->job, Job::QUEUE_PREFIX);
     $isAskedFor = $mayBeManual && ($this->manualRuns->all()[$turn->job] ?? NULL) === FALSE;
     $isAskedFor && $this->manualRuns->set($turn->job, TRUE);
     $asked = $isAskedFor || ($mayBeManual && $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
-    $job = $this->selection->covered($asked, $isQueue)[$turn->job] ?? NULL;
+    $job = $this->selection->covered($asked, Job::isQueue($turn->job))[$turn->job] ?? NULL;
     $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);
-    $due = $this->keeper->persist(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
+    $due = $this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
     $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);
   }
 
@@ -86,7 +85,7 @@ final class JobProcess {
     $this->runner->rescue();
     $answer = $this->planner->survey($orders->request, $this->release->fingerprint());
     $turn->answer(serialize($answer));
-    $this->count($turn, array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && str_starts_with($plan['job'], Job::QUEUE_PREFIX)));
+    $this->count($turn, array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && Job::isQueue($plan['job'])));
   }
 
   /**

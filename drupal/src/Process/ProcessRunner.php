@@ -61,7 +61,7 @@ final class ProcessRunner {
     class_exists(RefusalException::class);
     $revision = function (): string {
       try {
-        return $this->keeper->persist(fn (): string => $this->release->revision($this->launcher->root()));
+        return $this->keeper->retrying(fn (): string => $this->release->revision($this->launcher->root()));
       }
       catch (\Throwable) {
         // Surveys do not depend on this process's connection.

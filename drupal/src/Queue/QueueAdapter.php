@@ -92,6 +92,13 @@ class QueueAdapter implements QueueBackend {
   }
 
   /**
+   * Whether an item's id was made from its payload, and is not the backend's.
+   */
+  public static function isPayloadId(int|string $id): bool {
+    return preg_match('/^p[\da-f]{12}/', (string) $id) === 1;
+  }
+
+  /**
    * Claims the next item, and names it.
    */
   protected function claimItem(int $lease): ?Item {

@@ -41,7 +41,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    * {@inheritdoc}
    */
   public function renew(Item $item, int $lease): bool {
-    return self::isByPayload($item) || $this->setExpire($item, $this->time->getCurrentTime() + $lease);
+    return self::isPayloadId($item->id) || $this->setExpire($item, $this->time->getCurrentTime() + $lease);
   }
 
   /**
@@ -49,7 +49,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function delete(Item $item): void {
     // The queue may have been emptied meanwhile, and the id given to another.
-    if (self::isByPayload($item) || $item->original === NULL || $this->find($item) !== NULL) {
+    if (self::isPayloadId($item->id) || $item->original === NULL || $this->find($item) !== NULL) {
       parent::delete($item);
       $this->items instanceof RedisItems && $this->items->dropLease((string) $item->id);
     }
@@ -60,7 +60,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function release(Item $item): void {
     match (TRUE) {
-      self::isByPayload($item), $item->original === NULL => parent::release($item),
+      self::isPayloadId($item->id), $item->original === NULL => parent::release($item),
       $this->items instanceof RedisItems => $this->setExpire($item, 0),
       default => $this->findOwn($item) && $this->queue->releaseItem($item->original),
     };
@@ -71,7 +71,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function delay(Item $item, int $delay): void {
     match (TRUE) {
-      self::isByPayload($item), $item->original === NULL => parent::delay($item, $delay),
+      self::isPayloadId($item->id), $item->original === NULL => parent::delay($item, $delay),
       $this->queue instanceof DelayableQueueInterface => $this->findOwn($item) && $this->queue->delayItem($item->original, $delay),
       // No sooner than under core, where it would keep its lease.
       default => $this->renew($item, max($delay, $this->lease)),
@@ -84,7 +84,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
   public function setAside(Item $item): void {
     $expire = $this->items->asideFrom() + $this->items::ASIDE_SLACK;
     match (TRUE) {
-      self::isByPayload($item) => parent::setAside($item),
+      self::isPayloadId($item->id) => parent::setAside($item),
       $item->original === NULL => parent::delay($item, $expire - $this->time->getCurrentTime()),
       default => $this->setExpire($item, $expire),
     };
@@ -116,13 +116,6 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     // Core gives FALSE for a payload that does not unserialize.
     $readable = $data !== FALSE || $table === NULL || $table->payloads([$id], 5)[$id] === serialize(FALSE);
     return new Item($id, $data, $original, $readable, $stored->fingerprint);
-  }
-
-  /**
-   * Whether the item was not found by its id.
-   */
-  private static function isByPayload(Item $item): bool {
-    return $item->id === 'p' . substr($item->fingerprint, 0, 12);
   }
 
   /**

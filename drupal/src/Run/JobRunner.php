@@ -54,7 +54,7 @@ final class JobRunner {
       $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
       $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first, $successor));
       $this->close($host, $report->queues);
-      $report->heartbeatProblem === NULL || $this->keeper->persist(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
+      $report->heartbeatProblem === NULL || $this->keeper->retrying(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
       return RunResult::of($report);
     });
   }
@@ -98,8 +98,8 @@ final class JobRunner {
    * @phpstan-return array<\Drucron\Queue>
    */
   private function buildQueues(RunRequest $request, RunHost $host): array {
-    $this->keeper->mend();
-    $host->jobs += $due = $this->keeper->persist(fn (): array => $this->selection->due($request, TRUE));
+    $this->keeper->reconnectIfLost();
+    $host->jobs += $due = $this->keeper->retrying(fn (): array => $this->selection->due($request, TRUE));
     // System's hook frees expired items, but may be off or run rarely.
     return array_map(fn (Job $job): Queue => $this->queues->build($job, $request->limits, !isset($host->started['system_cron'])), $due);
   }
@@ -111,7 +111,7 @@ final class JobRunner {
    */
   private function close(RunHost $host, array $queues): void {
     $this->context->enter(NULL);
-    $this->keeper->persist($this->log->hooksDone(...));
+    $this->keeper->retrying($this->log->hooksDone(...));
     foreach ($queues as $queue) {
       $queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id]) && $host->claim($queue->id);
     }

@@ -48,7 +48,7 @@ abstract class Reporter extends Host {
    */
   public function starting(string $job): bool {
     $this->context->enter(NULL);
-    $this->keeper->persist(fn () => $this->log->starting($this->jobs[$job]));
+    $this->keeper->retrying(fn () => $this->log->starting($this->jobs[$job]));
     $this->events->dispatch(new JobStartedEvent($job));
     $this->context->enter($job);
     return TRUE;
@@ -58,9 +58,9 @@ abstract class Reporter extends Host {
    * {@inheritdoc}
    */
   public function failed(string $job, \Throwable $error): bool {
-    $reconnected = $this->keeper->mend();
+    $reconnected = $this->keeper->reconnectIfLost();
     $this->context->enter($job);
-    $this->keeper->persist(fn () => $this->log->exception($error));
+    $this->keeper->retrying(fn () => $this->log->exception($error));
     return $reconnected;
   }
 
@@ -75,7 +75,7 @@ abstract class Reporter extends Host {
    * {@inheritdoc}
    */
   public function suspended(string $job): void {
-    $this->keeper->persist(fn () => $this->log->suspended(Job::nameOf($job)));
+    $this->keeper->retrying(fn () => $this->log->suspended(Job::nameOf($job)));
   }
 
   /**
@@ -98,7 +98,7 @@ abstract class Reporter extends Host {
    * {@inheritdoc}
    */
   public function died(string $job, ?string $item, string $error): void {
-    $this->keeper->persist(fn () => $this->log->died($job, $item, $error));
+    $this->keeper->retrying(fn () => $this->log->died($job, $item, $error));
     $item === NULL || $this->itemFailed($job, $item, $error);
   }
 
@@ -114,7 +114,7 @@ abstract class Reporter extends Host {
    */
   public function setAside(string $job, string $item, string $error): void {
     $this->lastSetAside = [$job, $item];
-    $this->keeper->persist(fn () => $this->log->setAside($job, $item, $error));
+    $this->keeper->retrying(fn () => $this->log->setAside($job, $item, $error));
     $this->events->dispatch(new ItemSetAsideEvent($job, $item, $error));
   }
 

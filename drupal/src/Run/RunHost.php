@@ -76,21 +76,21 @@ final class RunHost extends Reporter implements LockService {
    * {@inheritdoc}
    */
   public function isPaused(string $job): bool {
-    return $this->keeper->persist(fn (): bool => $this->pauses->isPaused($job));
+    return $this->keeper->retrying(fn (): bool => $this->pauses->isPaused($job));
   }
 
   /**
    * Whether a job is due. Its schedule then moves on.
    */
   public function claim(string $job): bool {
-    return $this->keeper->persist(fn (): bool => $this->services->get(Selection::class)->claim($this->request, $this->jobs[$job]));
+    return $this->keeper->retrying(fn (): bool => $this->services->get(Selection::class)->claim($this->request, $this->jobs[$job]));
   }
 
   /**
    * {@inheritdoc}
    */
   public function starting(string $job): bool {
-    $this->started && $this->keeper->mend();
+    $this->started && $this->keeper->reconnectIfLost();
     if (!$this->claim($job)) {
       return FALSE;
     }
@@ -122,7 +122,7 @@ final class RunHost extends Reporter implements LockService {
     $this->context->enter(NULL);
     // Hooks take system.cron_last for the time of their last run.
     if (!$this->isPaused(Pauses::ALL)) {
-      $this->keeper->persist(fn (): mixed => $this->services->get('state')->set('system.cron_last', $this->time->getRequestTime()));
+      $this->keeper->retrying(fn (): mixed => $this->services->get('state')->set('system.cron_last', $this->time->getRequestTime()));
       $this->events->dispatch(new CronFinishedEvent());
     }
   }
@@ -134,7 +134,7 @@ final class RunHost extends Reporter implements LockService {
     try {
       $left = new StoredItem($item, $fingerprint, $heldUntil);
       $until = $this->lastSetAside === [$job, $item] ? NULL : $from;
-      $this->keeper->persist(fn (): mixed => $this->services->get(ItemAccess::class)->giveBack(Job::nameOf($job), $left, $until));
+      $this->keeper->retrying(fn (): mixed => $this->services->get(ItemAccess::class)->giveBack(Job::nameOf($job), $left, $until));
       return TRUE;
     }
     catch (\Throwable) {

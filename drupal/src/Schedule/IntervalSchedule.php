@@ -41,7 +41,7 @@ final class IntervalSchedule extends Schedule {
    * {@inheritdoc}
    */
   public function markAfter(int $due, int $now): int {
-    // A trigger that comes a little late must not push back every later turn.
+    // A trigger that comes a little late must not push back every later run.
     return $due <= $now && $now - $due <= min(60, $this->seconds / 4) ? $due : $now;
   }
 

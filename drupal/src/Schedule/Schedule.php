@@ -10,7 +10,7 @@ use Drupal\drucron\InvalidValueException;
 /**
  * When a job is due. All times are Unix seconds.
  *
- * A job's "mark" is the time that its last turn counts from.
+ * A job's "mark" is the time that its next run is counted from.
  */
 abstract class Schedule {
 

@@ -15,9 +15,7 @@ final class CronLockHolder {
   public const STOCK_LIFETIME = 900;
 
   public function __construct(
-    // Either "drucron"; or "stock" for anything else in the semaphore table; or
-    // "service" for anything else in a lock service that tells no more.
-    public readonly string $kind,
+    public readonly HolderKind $kind,
     // Of its row in the semaphore table.
     public readonly ?string $value = NULL,
     // Unix time.

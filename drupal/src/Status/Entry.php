@@ -30,8 +30,8 @@ final class Entry {
     public readonly ?string $stack = NULL,
     // Peak bytes.
     public readonly int $memory = 0,
-    // For a queue, native or portable.
-    public readonly ?string $store = NULL,
+    // For a queue.
+    public readonly ?StoreKind $store = NULL,
     public readonly int $succeeded = 0,
     public readonly int $failed = 0,
     // Items delayed or passed over.
@@ -53,7 +53,7 @@ final class Entry {
       $row->error,
       $row->stack,
       (int) $row->memory,
-      $row->store,
+      StoreKind::tryFrom((string) $row->store),
       (int) $row->succeeded,
       (int) $row->failed,
       (int) $row->postponed,

@@ -10,6 +10,7 @@ use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\QueueAdapter;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
@@ -18,11 +19,6 @@ use Drupal\drucron\Queue\ItemAccess;
  * checked against its queue before it is counted or shown.
  */
 final class FailedItems {
-
-  /**
-   * All but the long columns.
-   */
-  private const BRIEF = '[item], [fingerprint], [state], [attempts], [deaths], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
 
   public function __construct(
     private readonly Connection $database,
@@ -44,9 +40,9 @@ final class FailedItems {
         foreach ($this->current($job) as $record) {
           $count = &$counts[$job];
           $count ??= ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
-          $count[$record->state === 'aside' ? 'aside' : 'failing']++;
+          $count[$record->state === ItemState::Aside ? 'aside' : 'failing']++;
           $count['kept'] += (int) $record->kept;
-          $count['mostAttempts'] = max($count['mostAttempts'], $record->state === 'aside' ? 0 : (int) $record->attempts);
+          $count['mostAttempts'] = max($count['mostAttempts'], $record->state === ItemState::Aside ? 0 : $record->attempts);
           unset($count);
         }
       }
@@ -70,10 +66,10 @@ final class FailedItems {
   /**
    * The record of a job's item that was last set aside, or that last failed.
    */
-  public function latest(string $job, bool $aside): ?\stdClass {
+  public function latest(string $job, bool $aside): ?FailureRecord {
     $latest = NULL;
     foreach ($this->current($job) as $record) {
-      $latest = ($record->state === 'aside') === $aside && $record->failed >= $latest?->failed ? $record : $latest;
+      $latest = ($record->state === ItemState::Aside) === $aside && $record->failed >= $latest?->failed ? $record : $latest;
     }
     return $latest === NULL ? NULL : $this->records($job, [$latest->item])[$latest->item] ?? NULL;
   }
@@ -104,12 +100,12 @@ final class FailedItems {
    * The records under some ids, which may be those of earlier items.
    *
    * @phpstan-param non-empty-list<string> $ids
-   * @phpstan-return array<int|string, \stdClass>
+   * @phpstan-return array<int|string, \Drupal\drucron\Status\FailureRecord>
    */
   public function records(string $job, array $ids): array {
-    $sql = 'SELECT [error], ' . self::BRIEF . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
+    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
     $rows = $this->tables->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
-    return array_column($rows, NULL, 'item');
+    return array_map(FailureRecord::fromRow(...), array_column($rows, NULL, 'item'));
   }
 
   /**
@@ -118,8 +114,8 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function jobsOf(string $id): array {
-    $records = $this->tables->rows('SELECT [job], ' . self::BRIEF . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
-    return array_column(array_filter($records, fn (\stdClass $record): bool => (bool) $this->applying($record->job, [$record])), 'job');
+    $rows = $this->tables->rows('SELECT [job], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
+    return array_column(array_filter($rows, fn (\stdClass $row): bool => (bool) $this->applying($row->job, [FailureRecord::fromRow($row)])), 'job');
   }
 
   /**
@@ -179,7 +175,7 @@ final class FailedItems {
         foreach (array_diff_key($records, $applying) as $stale) {
           $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $stale->item)->condition('failed', $stale->failed)->execute();
         }
-        $early = array_filter($applying, fn (\stdClass $record): bool => $record->state === 'failing' && $record->failed > $future);
+        $early = array_filter($applying, fn (FailureRecord $record): bool => $record->state === ItemState::Failing && $record->failed > $future);
         foreach ($items?->find(array_column($early, 'item')) ?? [] as $item) {
           $this->forget($job, [$item->id]) && $items->setExpire([$item], 0);
         }
@@ -190,7 +186,7 @@ final class FailedItems {
   /**
    * The records of a job whose items are still there.
    *
-   * @phpstan-return \Generator<\stdClass>
+   * @phpstan-return \Generator<\Drupal\drucron\Status\FailureRecord>
    */
   private function current(string $job): \Generator {
     foreach ($this->chunks($job) as $records) {
@@ -201,16 +197,16 @@ final class FailedItems {
   /**
    * Those of some records whose items are still there, under the same keys.
    *
-   * @phpstan-param array<\stdClass> $records
-   * @phpstan-return array<\stdClass>
+   * @phpstan-param array<\Drupal\drucron\Status\FailureRecord> $records
+   * @phpstan-return array<\Drupal\drucron\Status\FailureRecord>
    */
   private function applying(string $job, array $records): array {
     $name = Job::nameOf($job);
     $items = $this->access->of($name);
     $found = $items?->find(array_column($records, 'item'));
     $mayHaveItems = NULL;
-    return array_filter($records, function (\stdClass $record) use ($name, $items, $found, &$mayHaveItems): bool {
-      if ($items !== NULL && !str_starts_with($record->item, 'p')) {
+    return array_filter($records, function (FailureRecord $record) use ($name, $items, $found, &$mayHaveItems): bool {
+      if ($items !== NULL && !QueueAdapter::isPayloadId($record->item)) {
         return ($found[$record->item] ?? NULL)?->fingerprint === $record->fingerprint;
       }
       // Nothing more can be asked of other backends.
@@ -221,12 +217,12 @@ final class FailedItems {
   /**
    * A job's records of items, a thousand at a time.
    *
-   * @phpstan-return \Generator<list<\stdClass>>
+   * @phpstan-return \Generator<list<\Drupal\drucron\Status\FailureRecord>>
    */
   public function chunks(string $job): \Generator {
-    $sql = 'SELECT ' . self::BRIEF . ' FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item] LIMIT 1000';
-    for ($after = ''; $records = $this->tables->rows($sql, [':job' => $job, ':after' => $after]); $after = end($records)->item) {
-      yield $records;
+    $sql = 'SELECT ' . FailureRecord::COLUMNS . ' FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item] LIMIT 1000';
+    for ($after = ''; $rows = $this->tables->rows($sql, [':job' => $job, ':after' => $after]); $after = end($rows)->item) {
+      yield array_map(FailureRecord::fromRow(...), $rows);
     }
   }
 

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Job\JobKind;
+
 /**
  * Where a job stands.
  */
@@ -16,8 +18,7 @@ final class JobStatus {
    */
   public function __construct(
     public readonly string $id,
-    // One of hook, service and queue.
-    public readonly string $kind,
+    public readonly JobKind $kind,
     public readonly bool $enabled,
     // As typed; empty for whenever cron runs.
     public readonly string $schedule,

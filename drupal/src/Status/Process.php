@@ -49,6 +49,15 @@ final class Process {
   }
 
   /**
+   * The ids of the items that it has claimed, of which some may be done.
+   *
+   * @phpstan-return list<int|string>
+   */
+  public function claimed(): array {
+    return $this->batch ?? (array) $this->item;
+  }
+
+  /**
    * Such as "process 12 on web1".
    */
   public function name(): string {

@@ -46,13 +46,13 @@ final class Processes {
   public function lockHolder(array $processes): ?CronLockHolder {
     if (!$this->lockIsSemaphore) {
       return match (TRUE) {
-        in_array(TRUE, array_column($processes, 'holdsLock'), TRUE) => new CronLockHolder('drucron'),
+        in_array(TRUE, array_column($processes, 'holdsLock'), TRUE) => new CronLockHolder(HolderKind::Drucron),
         $this->lock->lockMayBeAvailable('cron'), $this->semaphore(self::INHERITED_LOCK) !== NULL => NULL,
-        default => new CronLockHolder('service'),
+        default => new CronLockHolder(HolderKind::Service),
       };
     }
     $row = $this->semaphore('cron');
-    return $row === NULL ? NULL : new CronLockHolder(str_starts_with($row->value, 'drucron:') ? 'drucron' : 'stock', $row->value, (float) $row->expire);
+    return $row === NULL ? NULL : new CronLockHolder(str_starts_with($row->value, 'drucron:') ? HolderKind::Drucron : HolderKind::Stock, $row->value, (float) $row->expire);
   }
 
   /**

@@ -35,8 +35,7 @@ final class QueueStatus {
     public readonly ?float $secondsToDrain,
     // The evidence that the backlog only grows.
     public readonly ?string $growth,
-    // Native or portable.
-    public readonly ?string $store,
+    public readonly ?StoreKind $store,
     public readonly string $storeReason,
     // Why its items could not be counted.
     public readonly ?string $error,

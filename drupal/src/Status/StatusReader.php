@@ -83,7 +83,7 @@ final class StatusReader {
     $streaks = array_map(fn (Entry $last): Streak => Streak::of($last->outcome->isFailure() ? $this->history->recent($last->job, self::LONGEST_STREAK) : []), $latest);
     return array_map(fn (Job $job): JobStatus => new JobStatus(
       id: $job->id,
-      kind: $job->kind->value,
+      kind: $job->kind,
       enabled: $job->options->enabled,
       schedule: $job->options->schedule,
       due: $due[$job->id] ?? NULL,
@@ -126,7 +126,7 @@ final class StatusReader {
       [$store, $reason] = match (TRUE) {
         !isset($jobs[$id]) => [NULL, Text::t('The queue has no worker plugin.')],
         $backlog->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
-        $backlog->whyPortable !== NULL => ['portable', $backlog->whyPortable],
+        $backlog->whyPortable !== NULL => [StoreKind::Portable, $backlog->whyPortable],
         default => [$site[0] ?? $last?->store, $site[1]],
       };
       $queues[$id] = new QueueStatus(
@@ -163,8 +163,7 @@ final class StatusReader {
     }
     $count = 0;
     foreach ($processes as $process) {
-      // A batch still lists the items that are done.
-      $count += count($backlog->items->find($process->batch ?? (array) $process->item));
+      $count += count($backlog->items->find($process->claimed()));
     }
     return min($count, (int) $backlog->held);
   }
@@ -172,18 +171,18 @@ final class StatusReader {
   /**
    * The store of core's database queue on this site, and why.
    *
-   * @phpstan-return array{string|null, string}
+   * @phpstan-return array{\Drupal\drucron\Status\StoreKind|null, string}
    */
   private function siteStore(): array {
     if ($this->database->databaseType() !== 'mysql') {
-      return ['portable', Text::t("The site's database is not MySQL or MariaDB.")];
+      return [StoreKind::Portable, Text::t("The site's database is not MySQL or MariaDB.")];
     }
     if ($this->availability->extensionProblem() !== NULL) {
       return [NULL, Text::t('Without the extension in this PHP, only the store of the last run is known.')];
     }
     return $this->native->get() === NULL
-      ? ['portable', (string) $this->native->problem()]
-      : ['native', Text::t("It is core's database queue, on MySQL or MariaDB.")];
+      ? [StoreKind::Portable, (string) $this->native->problem()]
+      : [StoreKind::Native, Text::t("It is core's database queue, on MySQL or MariaDB.")];
   }
 
 }

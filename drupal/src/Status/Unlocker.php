@@ -45,7 +45,7 @@ final class Unlocker {
 
     // The lock is read first, as a process writes its own row first.
     $holder = $this->processes->lockHolder([]);
-    if ($holder?->kind === 'drucron' && !in_array(TRUE, array_column($this->processes->all(), 'holdsLock'), TRUE)) {
+    if ($holder?->kind === HolderKind::Drucron && !in_array(TRUE, array_column($this->processes->all(), 'holdsLock'), TRUE)) {
       $this->removeLock($holder);
     }
     if ($stock !== NULL) {

@@ -74,7 +74,7 @@ final class Words {
   public function stores(): array {
     $names = [];
     foreach ($this->status->queues as $queue) {
-      $names[$queue->store ?? 'unknown'][$queue->storeReason][] = $queue->name;
+      $names[$queue->store->value ?? 'unknown'][$queue->storeReason][] = $queue->name;
     }
     $lines = [];
     foreach ($names as $store => $reasons) {
@@ -109,8 +109,8 @@ final class Words {
     );
     $expires = self::relative((float) $lock->expires, $this->status->now);
     return match (TRUE) {
-      $lock->kind === 'service' => "held outside drucron; the site's lock service does not say by whom",
-      $lock->kind === 'stock' => "held by stock cron, whose host and process are unknown; expires $expires",
+      $lock->kind === HolderKind::Service => "held outside drucron; the site's lock service does not say by whom",
+      $lock->kind === HolderKind::Stock => "held by stock cron, whose host and process are unknown; expires $expires",
       $holders === [] => "held by no process that is known; the next run through drucron takes it, or it expires $expires",
       default => 'held by ' . implode(', and ', $holders),
     };
@@ -169,7 +169,7 @@ final class Words {
         $queue->secondsToDrain !== NULL => self::span(ceil(min($queue->secondsToDrain, 1e9))),
         default => $queue->ready === 0 ? '-' : '?',
       },
-      'store' => $queue->store ?? '?',
+      'store' => $queue->store->value ?? '?',
     ];
   }
 

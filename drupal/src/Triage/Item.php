@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\drucron\Queue\StoredItem;
+use Drupal\drucron\Status\ItemState;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 
@@ -19,8 +20,7 @@ final class Item {
   public function __construct(
     public readonly string $queue,
     public readonly string $id,
-    // One of ready, leased, delayed, failing, suspect and aside.
-    public readonly string $state,
+    public readonly ItemState $state,
     // Whether a worker may have it in hand, so that it must be left alone.
     public readonly bool $held,
     // NULL on another backend.
@@ -58,8 +58,8 @@ final class Item {
    */
   public function nextTry(int $now): string {
     return match (TRUE) {
-      $this->state === 'aside' => Text::t('on retry'),
-      $this->state === 'leased' => Text::t('running'),
+      $this->state === ItemState::Aside => Text::t('on retry'),
+      $this->state === ItemState::Leased => Text::t('running'),
       $this->expire === NULL => '?',
       default => $this->expire > $now ? Words::relative($this->expire, $now) : Text::t('next run'),
     };
@@ -83,7 +83,7 @@ final class Item {
    * How badly off it is: 2 if set aside, 1 if it has failed, and else 0.
    */
   private function gravity(): int {
-    return $this->state === 'aside' ? 2 : (int) ($this->failed !== NULL);
+    return $this->state === ItemState::Aside ? 2 : (int) ($this->failed !== NULL);
   }
 
 }

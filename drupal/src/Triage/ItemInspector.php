@@ -7,8 +7,10 @@ namespace Drupal\drucron\Triage;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
+use Drupal\drucron\Status\ItemState;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 
@@ -57,27 +59,27 @@ final class ItemInspector {
       foreach ($chunk as $id) {
         [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
         $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
-        if ($stored === NULL && ($record === NULL || ($items !== NULL && !str_starts_with($id, 'p')))) {
+        if ($stored === NULL && ($record === NULL || ($items !== NULL && !QueueAdapter::isPayloadId($id)))) {
           continue;
         }
         $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
         $state = match (TRUE) {
-          $stored !== NULL && $stored->expire >= $items->asideFrom() => 'aside',
-          isset($inHand[$id]) => 'leased',
-          $record === NULL => $isPutOff ? 'delayed' : 'ready',
+          $stored !== NULL && $stored->expire >= $items->asideFrom() => ItemState::Aside,
+          isset($inHand[$id]) => ItemState::Leased,
+          $record === NULL => $isPutOff ? ItemState::Delayed : ItemState::Ready,
           // One that someone has released has its chance again.
-          default => $stored !== NULL && $record->state === 'aside' ? 'failing' : $record->state,
+          default => $stored !== NULL && $record->state === ItemState::Aside ? ItemState::Failing : $record->state,
         };
         yield new Item(
           queue: $queue,
           id: $id,
           state: $state,
-          held: $state === 'leased' || ($state !== 'aside' && $isPutOff && $stored->expire > (int) $record?->due),
+          held: $state === ItemState::Leased || ($state !== ItemState::Aside && $isPutOff && $stored->expire > (int) $record?->due),
           created: $stored?->created,
           expire: $stored?->expire,
           attempts: (int) $record?->attempts,
           deaths: (int) $record?->deaths,
-          failed: $record === NULL ? NULL : intdiv((int) $record->failed, 1000),
+          failed: $record === NULL ? NULL : intdiv($record->failed, 1000),
           error: $record?->error,
           stored: $stored,
           kept: (bool) $record?->kept,
@@ -95,7 +97,7 @@ final class ItemInspector {
   public function choose(string $queue, array $ids, bool $onlyAside = FALSE): array {
     $choices = [];
     foreach ($this->inspect($queue, $ids) as $item) {
-      if (!$onlyAside || $item->state === 'aside') {
+      if (!$onlyAside || $item->state === ItemState::Aside) {
         $choices[$item->id] = $item->choice();
       }
     }
@@ -109,7 +111,7 @@ final class ItemInspector {
    */
   public function inHand(string $job): array {
     $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
-    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->batch ?? (array) $process->item, $workers)));
+    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->claimed(), $workers)));
   }
 
 }

@@ -111,8 +111,8 @@ final class JobFinder {
    * @phpstan-return list<string>
    */
   private static function shortNames(string $id): array {
-    if (str_starts_with($id, Job::QUEUE_PREFIX)) {
-      return [self::key(substr($id, strlen(Job::QUEUE_PREFIX)))];
+    if (Job::isQueue($id)) {
+      return [self::key(Job::nameOf($id))];
     }
     return preg_match('/^(\w+)_cron(:|$)/D', $id, $parts) ? [self::key($parts[1]), self::key("$parts[1]_cron")] : [];
   }

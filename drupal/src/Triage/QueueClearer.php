@@ -55,7 +55,7 @@ final class QueueClearer {
     $done += $items === NULL ? $this->claimAndDelete($queue, $extent) : 0;
     $this->logger->notice('Emptied the queue @queue of @items.', ['@queue' => $queue, '@items' => Words::items($done)]);
     $unreached = $items === NULL ? max($extent->total() - $done, 0) : 0;
-    return new TriageResult('Discarded', $done, $held + $unreached, max($extent->total() - $done - $held - $unreached, 0), 0, NULL);
+    return new TriageResult(Action::Discard, $done, $held + $unreached, max($extent->total() - $done - $held - $unreached, 0), 0, NULL);
   }
 
   /**

@@ -41,19 +41,7 @@ final class Triage {
    * @phpstan-param array<int|string, string> $choices
    */
   public function retry(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
-    $job = Job::QUEUE_PREFIX . $queue;
-    $note = NULL;
-    return $this->apply($queue, $choices, 'Retried', $note, $advance, function (array $items) use ($queue, $job, &$note): int {
-      $kept = array_filter($items, fn (Item $item): bool => $item->isKept());
-      $items = array_diff_key($items, $kept);
-      // First, or a worker that saw the record would set it aside again.
-      $this->failedItems->forget($job, array_column($items, 'id'));
-      $stored = self::stored($items);
-      $note = count($stored) < count($items) ? Text::t('This backend cannot release a failing item; it comes back when its lease or delay ends.') : $note;
-      $waiting = array_values(array_filter($stored, fn (StoredItem $item): bool => $item->expire !== 0));
-      return count($items) - count($waiting) + $this->access->of($queue)?->setExpire($waiting, 0)
-        + count(array_filter($kept, fn (Item $item): bool => $this->failedItems->returnPayload($job, $item->id)));
-    });
+    return $this->apply(Action::Retry, $queue, $choices, $advance);
   }
 
   /**
@@ -62,16 +50,7 @@ final class Triage {
    * @phpstan-param array<int|string, string> $choices
    */
   public function discard(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
-    $note = NULL;
-    return $this->apply($queue, $choices, 'Discarded', $note, $advance, function (array $items) use ($queue, &$note): int {
-      $reachable = array_filter($items, fn (Item $item): bool => $item->isKept() || $item->stored() !== NULL);
-      $note = count($reachable) < count($items) ? Text::t('This backend can delete an item only once it is set aside, which the option max_attempts brings about.') : $note;
-      // Of a retry and a discard at the same moment, one gets the record.
-      $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($reachable, 'id')));
-      $doomed = array_filter($reachable, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
-      $stored = self::stored($doomed);
-      return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
-    });
+    return $this->apply(Action::Discard, $queue, $choices, $advance);
   }
 
   /**
@@ -100,30 +79,61 @@ final class Triage {
    * Changes the items that are free, and are still what the operator chose.
    *
    * @phpstan-param array<int|string, string> $choices
-   * @phpstan-param \Closure(list<\Drupal\drucron\Triage\Item>): int $change
    */
-  private function apply(string $queue, array $choices, string $verb, ?string &$note, ?\Closure $advance, \Closure $change): TriageResult {
+  private function apply(Action $action, string $queue, array $choices, ?\Closure $advance): TriageResult {
     $done = $found = $changed = 0;
     $named = [];
+    $reachedAll = TRUE;
     foreach (array_chunk(array_map(strval(...), array_keys($choices)), 1000) as $ids) {
       $items = iterator_to_array($this->inspector->inspect($queue, $ids), FALSE);
       $chosen = array_filter($items, fn (Item $item): bool => $item->fits($choices[$item->id]));
       $free = array_values(array_filter($chosen, fn (Item $item): bool => !$item->held));
       $found += count($items);
       $changed += count($items) - count($chosen);
-      $done += $change($free);
+      $reachable = array_filter($free, fn (Item $item): bool => $item->isKept() || $item->stored() !== NULL);
+      $reachedAll = $reachedAll && count($reachable) === count($free);
+      $done += $action === Action::Retry ? $this->makeReady($queue, $free) : $this->delete($queue, $reachable);
       $named = $named ?: array_column(array_slice($free, 0, self::MOST_NAMED), 'id');
       $advance?->__invoke(count($ids));
     }
     if ($done > 0) {
       $this->logger->notice('@verb @items of the queue @queue: @ids.', [
-        '@verb' => $verb,
+        '@verb' => $action === Action::Retry ? 'Retried' : 'Discarded',
         '@items' => Words::items($done),
         '@queue' => $queue,
         '@ids' => implode(', ', $named) . ($done > count($named) ? ' and more' : ''),
       ]);
     }
-    return new TriageResult($verb, $done, $found - $changed - $done, count($choices) - $found, $changed, $note);
+    return new TriageResult($action, $done, $found - $changed - $done, count($choices) - $found, $changed, $reachedAll ? NULL : $action->limitOfBackend());
+  }
+
+  /**
+   * Retries items that no worker holds, and says how many.
+   *
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   */
+  private function makeReady(string $queue, array $items): int {
+    $job = Job::QUEUE_PREFIX . $queue;
+    $kept = array_filter($items, fn (Item $item): bool => $item->isKept());
+    $items = array_diff_key($items, $kept);
+    // First, or a worker that saw the record would set it aside again.
+    $this->failedItems->forget($job, array_column($items, 'id'));
+    $waiting = array_values(array_filter(self::stored($items), fn (StoredItem $item): bool => $item->expire !== 0));
+    return count($items) - count($waiting) + $this->access->of($queue)?->setExpire($waiting, 0)
+      + count(array_filter($kept, fn (Item $item): bool => $this->failedItems->returnPayload($job, $item->id)));
+  }
+
+  /**
+   * Discards items that no worker holds, and says how many.
+   *
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   */
+  private function delete(string $queue, array $items): int {
+    // Of a retry and a discard at the same moment, one gets the record.
+    $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
+    $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
+    $stored = self::stored($doomed);
+    return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
   }
 
   /**

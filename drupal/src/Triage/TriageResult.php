@@ -13,8 +13,7 @@ use Drupal\drucron\Text;
 final class TriageResult {
 
   public function __construct(
-    // What was done, as the first word of a sentence.
-    private readonly string $verb,
+    private readonly Action $action,
     // The items that it was done to.
     public readonly int $done,
     // Those that were left alone, as a worker may have them.
@@ -40,7 +39,7 @@ final class TriageResult {
   public function summary(): string {
     $items = fn (int $count): array => ['@items' => Words::items($count)];
     return implode(' ', array_filter([
-      $this->verb === 'Retried' ? Text::t('Retried @items.', $items($this->done)) : Text::t('Discarded @items.', $items($this->done)),
+      $this->action->summary($this->done),
       $this->held > 0 ? Text::t('Left @items that a worker may have in hand; try again when the lease or delay is over.', $items($this->held)) : NULL,
       $this->changed > 0 ? Text::t('Left @items that had been retried or replaced meanwhile.', $items($this->changed)) : NULL,
       $this->missing > 0 ? Text::t('@items had already left the queue.', $items($this->missing)) : NULL,

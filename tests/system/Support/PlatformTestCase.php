@@ -79,7 +79,7 @@ abstract class PlatformTestCase extends JobCommandTestCase {
    * The store that the queue's last run used.
    */
   protected function lastStore(): ?string {
-    return $this->site->evaluate('return Drupal::service(Drupal\drucron\Status\History::class)->recent("queue:$args[0]", 1)[0]->store', self::QUEUE);
+    return $this->site->evaluate('return Drupal::service(Drupal\drucron\Status\History::class)->recent("queue:$args[0]", 1)[0]->store?->value', self::QUEUE);
   }
 
   /**
@@ -99,7 +99,7 @@ abstract class PlatformTestCase extends JobCommandTestCase {
         "ran" => Drupal::service("cron")->run(),
         "delivered" => array_slice(Drupal\drucron_test\Stage::current()->started("queue:"), -count($args[1])),
         "left" => (int) $queue->numberOfItems(),
-        "store" => Drupal::service(Drupal\drucron\Status\History::class)->recent("queue:$args[0]", 1)[0]->store,
+        "store" => Drupal::service(Drupal\drucron\Status\History::class)->recent("queue:$args[0]", 1)[0]->store?->value,
         "problem" => Drupal::service(Drupal\drucron\Database\NativeConnection::class)->problem(),
       ]', self::QUEUE, $items);
     $problem = array_pop($outcome);

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
@@ -72,7 +73,7 @@ final class JobCheck {
       return NULL;
     }
     // A queue that has been found empty since has no newer entry to show it.
-    if ($job->kind === 'queue' && $status->queues[$job->id]->ready === 0 && $job->schedule === '' && $status->cronLast > $last->started) {
+    if ($job->kind === JobKind::Queue && $status->queues[$job->id]->ready === 0 && $job->schedule === '' && $status->cronLast > $last->started) {
       return NULL;
     }
     $severity = match (TRUE) {

@@ -10,6 +10,7 @@ use Drupal\drucron\Status\CronLockHolder;
 use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\History;
+use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Liveness;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Severity;
@@ -74,7 +75,7 @@ final class ProcessCheck {
     $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === JobOutcome::Succeeded);
     $times = array_column($runs, 'seconds');
     // A queue's time is that of many items, and so excuses none.
-    $usual = !str_starts_with($process->job, Job::QUEUE_PREFIX) && $process->busyFor < 2 * max([0, ...$times]);
+    $usual = !Job::isQueue($process->job) && $process->busyFor < 2 * max([0, ...$times]);
     $unusual = count($times) >= 3 && $process->busyFor > 10 * max($times);
     $severity = match (TRUE) {
       $process->busyFor > $this->thresholds->seconds('lock_timeout') => Severity::Critical,
@@ -111,7 +112,7 @@ final class ProcessCheck {
   private function stockLock(Status $status): ?Finding {
     $left = $status->lock?->expires - $status->now;
     $held = CronLockHolder::STOCK_LIFETIME - $left;
-    return $status->lock?->kind !== 'stock' || $held < $this->thresholds->seconds('stuck_after') ? NULL : new Finding(
+    return $status->lock?->kind !== HolderKind::Stock || $held < $this->thresholds->seconds('stuck_after') ? NULL : new Finding(
       'stock-lock',
       Severity::Warning,
       Text::t('Stock cron holds the lock'),

@@ -119,7 +119,7 @@ final class QueueCheck {
     }
     $values = [
       '@item' => $record->item,
-      '@times' => Text::formatPlural((int) ($record->deaths ?: $record->attempts), 'once', '@count times'),
+      '@times' => Text::formatPlural($record->deaths ?: $record->attempts, 'once', '@count times'),
       '@error' => Words::brief($record->error),
     ];
     return match (TRUE) {
@@ -139,9 +139,9 @@ final class QueueCheck {
       return NULL;
     }
     $idleSince = max($waitingSince, (int) $queue->lastSuccess);
-    $hadTurn = $job->due === NULL ? $status->cronLast > $idleSince + 1 : $job->last?->started > $idleSince;
+    $hadChance = $job->due === NULL ? $status->cronLast > $idleSince + 1 : $job->last?->started > $idleSince;
     // Items that the last run delayed look old once this run has freed them.
-    if (!$hadTurn || ($job->last?->postponed > 0 && $status->lock !== NULL)) {
+    if (!$hadChance || ($job->last?->postponed > 0 && $status->lock !== NULL)) {
       return NULL;
     }
     $idle = $status->now - $idleSince;

@@ -12,6 +12,7 @@ use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\StoreKind;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 use Drupal\drucron\Thresholds;
@@ -86,7 +87,7 @@ final class SetupCheck {
   private function portableQueues(Status $status): \Generator {
     $names = [];
     foreach ($status->queues as $id => $queue) {
-      if ($queue->store === 'portable' && ($status->jobs[$id]->enabled ?? FALSE)) {
+      if ($queue->store === StoreKind::Portable && ($status->jobs[$id]->enabled ?? FALSE)) {
         $names[$queue->storeReason][] = $queue->name;
       }
     }

@@ -42,7 +42,7 @@ final class TriggerCheck {
    * The finding, or NULL. A pause of all jobs has one of its own.
    */
   public function findings(Status $status): \Generator {
-    yield isset($status->pauses[Pauses::ALL]) ? NULL : $this->ahead($status) ?? $this->late($status) ?? $this->missedTurns($status) ?? $this->unproven($status);
+    yield isset($status->pauses[Pauses::ALL]) ? NULL : $this->ahead($status) ?? $this->late($status) ?? $this->missedRuns($status) ?? $this->unproven($status);
   }
 
   /**
@@ -88,7 +88,7 @@ final class TriggerCheck {
   /**
    * Scheduled jobs have not had one run by the time of the next.
    */
-  private function missedTurns(Status $status): ?Finding {
+  private function missedRuns(Status $status): ?Finding {
     $late = array_filter($status->jobs, fn (JobStatus $job): bool => $job->dueAgain !== NULL && !$job->paused && $job->dueAgain + self::GRACE < $status->now && !$status->processesOf($job->id));
     $job = reset($late);
     if (!$job) {

@@ -13,6 +13,7 @@ use Drupal\drucron\Hook\RequirementsHooks;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Status\Backlogs;
+use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_test\OtherLock;
@@ -119,7 +120,7 @@ final class FindingsTest extends OperatorTestBase {
     $processes = new Processes(\Drupal::service(Tables::class), \Drupal::service(Availability::class), \Drupal::service(NativeConnection::class), $lock, FALSE);
     $this->assertNull($processes->lockHolder([]));
     $lock->acquire('cron');
-    $this->assertSame('service', $processes->lockHolder([])->kind);
+    $this->assertSame(HolderKind::Service, $processes->lockHolder([])->kind);
 
     $this->setQueues(['a' => ['cron' => ['time' => 1], 'broken' => TRUE]]);
     $this->config('drucron.jobs')->set('jobs.system_cron.schedule', '61 * * * *')->save();

@@ -47,7 +47,7 @@ final class ItemController extends ControllerBase {
     ] : [
       'facts' => Cells::facts([
         [$this->t('Queue'), Cells::queueLink($name)],
-        [$this->t('State'), Cells::badge($found->state)],
+        [$this->t('State'), Cells::badge($found->state->value)],
         [$this->t('Created'), $found->created === NULL ? '?' : $this->charts->when($found->created)],
         [$this->t('Next try'), $found->nextTry(time())],
         [$this->t('Failures'), number_format($found->attempts)],

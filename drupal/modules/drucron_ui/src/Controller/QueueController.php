@@ -151,7 +151,7 @@ final class QueueController extends ControllerBase {
     return [
       // The label of the row's checkbox is made from "#title".
       'title' => Cells::cell('short', Cells::link((string) $this->t('Item @id', ['@id' => $item->id]), Cells::queueUrl($item->queue, 'item')->setRouteParameter('item', Cells::toPath($item->id)))),
-      'state' => Cells::cell('short', Cells::badge($item->state)),
+      'state' => Cells::cell('short', Cells::badge($item->state->value)),
       'created' => Cells::cell('short', $item->created === NULL ? '?' : Words::relative($item->created, $now)),
       'next' => Cells::cell('short', $item->nextTry($now)),
       'attempts' => Cells::cell('number', number_format($item->attempts)),

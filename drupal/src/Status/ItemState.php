@@ -1,0 +1,22 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Status;
+
+/**
+ * Where a queue item stands. The last three are stored with its failures.
+ */
+enum ItemState: string {
+
+  case Ready = 'ready';
+  case Leased = 'leased';
+  case Delayed = 'delayed';
+  // Its worker threw, and it will be tried again.
+  case Failing = 'failing';
+  // Its process ended, so that it runs after all else.
+  case Suspect = 'suspect';
+  // It is kept, but no longer delivered.
+  case Aside = 'aside';
+
+}
