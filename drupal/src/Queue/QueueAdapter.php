@@ -92,13 +92,6 @@ class QueueAdapter implements QueueBackend {
   }
 
   /**
-   * Whether an item's id was made from its payload, and is not the backend's.
-   */
-  public static function isPayloadId(int|string $id): bool {
-    return preg_match('/^p[\da-f]{12}/', (string) $id) === 1;
-  }
-
-  /**
    * Claims the next item, and names it.
    */
   protected function claimItem(int $lease): ?Item {
@@ -125,7 +118,7 @@ class QueueAdapter implements QueueBackend {
   protected static function byPayload(object $original): Item {
     $data = $original->data ?? NULL;
     $fingerprint = md5(serialize($data));
-    return new Item('p' . substr($fingerprint, 0, 12), $data, $original, fingerprint: $fingerprint);
+    return new Item(PayloadId::of($fingerprint), $data, $original, fingerprint: $fingerprint);
   }
 
   /**

@@ -41,7 +41,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    * {@inheritdoc}
    */
   public function renew(Item $item, int $lease): bool {
-    return self::isPayloadId($item->id) || $this->setExpire($item, $this->time->getCurrentTime() + $lease);
+    return PayloadId::is($item->id) || $this->setExpire($item, $this->time->getCurrentTime() + $lease);
   }
 
   /**
@@ -49,7 +49,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function delete(Item $item): void {
     // The queue may have been emptied meanwhile, and the id given to another.
-    if (self::isPayloadId($item->id) || $item->original === NULL || $this->find($item) !== NULL) {
+    if (PayloadId::is($item->id) || $item->original === NULL || $this->find($item) !== NULL) {
       parent::delete($item);
       $this->items instanceof RedisItems && $this->items->dropLease((string) $item->id);
     }
@@ -60,7 +60,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function release(Item $item): void {
     match (TRUE) {
-      self::isPayloadId($item->id), $item->original === NULL => parent::release($item),
+      PayloadId::is($item->id), $item->original === NULL => parent::release($item),
       $this->items instanceof RedisItems => $this->setExpire($item, 0),
       default => $this->findOwn($item) && $this->queue->releaseItem($item->original),
     };
@@ -71,7 +71,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function delay(Item $item, int $delay): void {
     match (TRUE) {
-      self::isPayloadId($item->id), $item->original === NULL => parent::delay($item, $delay),
+      PayloadId::is($item->id), $item->original === NULL => parent::delay($item, $delay),
       $this->queue instanceof DelayableQueueInterface => $this->findOwn($item) && $this->queue->delayItem($item->original, $delay),
       // No sooner than under core, where it would keep its lease.
       default => $this->renew($item, max($delay, $this->lease)),
@@ -84,7 +84,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
   public function setAside(Item $item): void {
     $expire = $this->items->asideFrom() + $this->items::ASIDE_SLACK;
     match (TRUE) {
-      self::isPayloadId($item->id) => parent::setAside($item),
+      PayloadId::is($item->id) => parent::setAside($item),
       $item->original === NULL => parent::delay($item, $expire - $this->time->getCurrentTime()),
       default => $this->setExpire($item, $expire),
     };

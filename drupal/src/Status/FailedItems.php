@@ -10,7 +10,7 @@ use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\QueueAdapter;
+use Drupal\drucron\Queue\PayloadId;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
@@ -206,7 +206,7 @@ final class FailedItems {
     $found = $items?->find(array_column($records, 'item'));
     $mayHaveItems = NULL;
     return array_filter($records, function (FailureRecord $record) use ($name, $items, $found, &$mayHaveItems): bool {
-      if ($items !== NULL && !QueueAdapter::isPayloadId($record->item)) {
+      if ($items !== NULL && !PayloadId::is($record->item)) {
         return ($found[$record->item] ?? NULL)?->fingerprint === $record->fingerprint;
       }
       // Nothing more can be asked of other backends.

@@ -7,7 +7,7 @@ namespace Drupal\drucron\Triage;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\QueueAdapter;
+use Drupal\drucron\Queue\PayloadId;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\ItemState;
@@ -59,7 +59,7 @@ final class ItemInspector {
       foreach ($chunk as $id) {
         [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
         $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
-        if ($stored === NULL && ($record === NULL || ($items !== NULL && !QueueAdapter::isPayloadId($id)))) {
+        if ($stored === NULL && ($record === NULL || ($items !== NULL && !PayloadId::is($id)))) {
           continue;
         }
         $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
