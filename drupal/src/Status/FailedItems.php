@@ -36,22 +36,25 @@ final class FailedItems {
   public function counts(): array {
     $counts = [];
     foreach ($this->jobs() as $job) {
-      try {
-        foreach ($this->current($job) as $record) {
-          $count = &$counts[$job];
-          $count ??= ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
-          $count[$record->state === ItemState::Aside ? 'aside' : 'failing']++;
-          $count['kept'] += (int) $record->kept;
-          $count['mostAttempts'] = max($count['mostAttempts'], $record->state === ItemState::Aside ? 0 : $record->attempts);
-          unset($count);
-        }
-      }
-      catch (\Throwable $e) {
-        // A backend that is out of reach has a finding of its own.
-        $e instanceof DatabaseException && throw $e;
+      foreach ($this->currentIfReachable($job) as $record) {
+        $isAside = $record->state === ItemState::Aside;
+        $count = $counts[$job] ?? ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
+        $count[$isAside ? 'aside' : 'failing']++;
+        $count['kept'] += (int) $record->kept;
+        $count['mostAttempts'] = max($count['mostAttempts'], $isAside ? 0 : $record->attempts);
+        $counts[$job] = $count;
       }
     }
     return $counts;
+  }
+
+  /**
+   * The jobs that have such items, found without counting them.
+   *
+   * @phpstan-return list<string>
+   */
+  public function troubledJobs(): array {
+    return array_values(array_filter($this->jobs(), fn (string $job): bool => $this->currentIfReachable($job)->valid()));
   }
 
   /**
@@ -191,6 +194,20 @@ final class FailedItems {
   private function current(string $job): \Generator {
     foreach ($this->chunks($job) as $records) {
       yield from $this->applying($job, $records);
+    }
+  }
+
+  /**
+   * The same, as far as the backend answers. If not, that has its own finding.
+   *
+   * @phpstan-return \Generator<\Drupal\drucron\Status\FailureRecord>
+   */
+  private function currentIfReachable(string $job): \Generator {
+    try {
+      yield from $this->current($job);
+    }
+    catch (\Throwable $e) {
+      $e instanceof DatabaseException && throw $e;
     }
   }
 

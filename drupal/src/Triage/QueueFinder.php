@@ -28,7 +28,7 @@ final class QueueFinder {
    * @phpstan-return list<string>
    */
   public function troubled(): array {
-    $recorded = array_map(Job::nameOf(...), array_keys($this->failedItems->counts()));
+    $recorded = array_map(Job::nameOf(...), $this->failedItems->troubledJobs());
     return array_values(array_unique([...$recorded, ...$this->inTable(TRUE)]));
   }
 
