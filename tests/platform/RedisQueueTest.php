@@ -12,11 +12,39 @@ use Drucron\Tests\System\Support\BackendTestCase;
 final class RedisQueueTest extends BackendTestCase {
 
   /**
+   * The test's own connection to Redis.
+   */
+  private \Redis $redis;
+
+  /**
    * {@inheritdoc}
    */
   protected function setUp(): void {
     parent::setUp();
-    $this->useRedis();
+    $this->redis = $this->useRedis();
+  }
+
+  /**
+   * Tests that a retry which ends halfway leaves no item hidden for good.
+   */
+  public function testRetryEndsHalfway(): void {
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $this->createItems([['id' => 'bad', 'do' => 'throw']]);
+    $this->assertTrue($this->site->cron());
+    [$lease] = $this->redis->keys('*lease*');
+    $this->assertGreaterThan(86400, $this->redis->ttl($lease));
+
+    // The release fails, after the item's record has been deleted.
+    $this->redis->acl('SETUSER', 'default', '-multi');
+    try {
+      $this->assertNotSame(0, $this->command('retry', self::QUEUE)->wait());
+    }
+    finally {
+      $this->redis->acl('SETUSER', 'default', '+multi');
+    }
+    $this->assertSame([], $this->site->sql('SELECT item FROM drucron_failure'));
+    $this->assertLessThanOrEqual(60, $this->redis->ttl($lease));
+    $this->assertSame(1, $this->countItems());
   }
 
   /**

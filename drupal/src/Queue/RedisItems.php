@@ -122,6 +122,22 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
+   * Ends within a minute the leases of those items that are set aside.
+   *
+   * Only its failure record tells of such an item, unlike one in a table. So
+   * this comes before that is deleted, in case the process gets no further.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
+   * @phpstan-return list<\Drupal\drucron\Queue\StoredItem>
+   */
+  public function shortenAside(array $items): array {
+    return array_map(function (StoredItem $item): StoredItem {
+      $soon = $this->time->getCurrentTime() + 60;
+      return $item->expire >= $this->asideFrom() && $this->setExpire([$item], $soon) ? new StoredItem($item->id, $item->fingerprint, $soon) : $item;
+    }, $items);
+  }
+
+  /**
    * Removes the lease of an item that has been deleted.
    */
   public function dropLease(string $id): void {

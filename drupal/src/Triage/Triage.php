@@ -8,6 +8,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\RedisItems;
 use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
@@ -116,10 +117,12 @@ final class Triage {
     $job = Job::QUEUE_PREFIX . $queue;
     $kept = array_filter($items, fn (Item $item): bool => $item->isKept());
     $items = array_diff_key($items, $kept);
+    $backend = $this->access->of($queue);
+    $waiting = array_values(array_filter(self::stored($items), fn (StoredItem $item): bool => $item->expire !== 0));
+    $waiting = $backend instanceof RedisItems ? $backend->shortenAside($waiting) : $waiting;
     // First, or a worker that saw the record would set it aside again.
     $this->failedItems->forget($job, array_column($items, 'id'));
-    $waiting = array_values(array_filter(self::stored($items), fn (StoredItem $item): bool => $item->expire !== 0));
-    return count($items) - count($waiting) + $this->access->of($queue)?->setExpire($waiting, 0)
+    return count($items) - count($waiting) + $backend?->setExpire($waiting, 0)
       + count(array_filter($kept, fn (Item $item): bool => $this->failedItems->returnPayload($job, $item->id)));
   }
 
