@@ -11,6 +11,8 @@ use Drucron\Tests\System\Support\BackendTestCase;
  */
 final class CoreQueueTest extends BackendTestCase {
 
+  protected const IS_CORE = TRUE;
+
   /**
    * {@inheritdoc}
    */

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\System\Support;
 
+use PHPUnit\Framework\Attributes\DataProvider;
+
 /**
  * What must hold on every kind of queue. A subclass picks the kind.
  */
@@ -13,6 +15,11 @@ abstract class BackendTestCase extends PlatformTestCase {
    * Whether drucron can reach the items by their ids.
    */
   protected const BY_ID = TRUE;
+
+  /**
+   * Whether it is core's own queue, which the native store can work.
+   */
+  protected const IS_CORE = FALSE;
 
   /**
    * Empties the queue so that its ids start anew.
@@ -168,19 +175,36 @@ abstract class BackendTestCase extends PlatformTestCase {
   }
 
   /**
-   * Tests that four workers lose nothing where every item is bad at first.
+   * What starts the jobs: one command by default, and all with ALL_CASES=1.
    */
-  public function testEveryItemIsBad(): void {
+  public static function triggers(): array {
+    return getenv('ALL_CASES') ? [['run'], ['work'], ['drush']] : [['run']];
+  }
+
+  /**
+   * Tests that nothing is lost where every item is bad at first.
+   *
+   * @dataProvider triggers
+   */
+  #[DataProvider('triggers')]
+  public function testEveryItemIsBad(string $trigger): void {
+    $trigger === 'drush' && $this->requireCommand('drush');
     $this->site->configure(jobs: [self::A => ['concurrency' => 4]], queues: ['a' => 1]);
     $items = [...self::items('deadly', 3, 'kill 9'), ...self::items('throws', 5, 'throw')];
     $this->createItems(array_map(fn ($item) => $item + ['times' => 1], $items));
     $ids = array_column($items, 'id');
-    $this->command('run', '--workers=4')->wait();
-    $this->assertNotNull($this->site->cronLast());
-    Wait::until(function () {
-      $this->command('run', '--workers=4')->wait();
+    $start = fn () => $trigger === 'drush' ? $this->site->start('drush', 'cron') : $this->command($trigger, '--workers=4');
+    $process = $start();
+    $trigger === 'work' || $process->wait();
+    // A kill of Drush itself leaves the end of the run to the next one.
+    $trigger === 'run' && $this->assertNotNull($this->site->cronLast());
+    Wait::until(function () use ($trigger, $start) {
+      $trigger === 'work' || $start()->wait();
       return $this->countItems() === 0;
     }, 'an empty queue');
+    $trigger === 'work' && $process->signal(SIGTERM);
+    $process->wait();
+    $this->assertSame(static::IS_CORE && $this->isNative() ? 'native' : 'portable', $this->lastStore());
     $this->assertEqualsCanonicalizing($ids, $this->stage->ended('queue:'));
     $this->assertEqualsCanonicalizing([...$ids, ...$ids], $this->stage->started('queue:'));
     $this->assertSame([], $this->failed());
