@@ -186,7 +186,7 @@ static dc_status claim(dc_drain *drain)
         hand->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(drain, &taken) : DC_OK;
     hand->asked = taken ? hand->asked_ahead : hand->size;
     hand->asked_ahead = 0;
-    /* The size was planned from the batch before the one just taken, which may be the smaller. */
+    /* A batch that was claimed ahead can be smaller than the one that the size was planned from. */
     hand->size = DC_MIN(hand->size, 2 * hand->asked);
     if (status != DC_OK || taken || (status = give_back(drain)) != DC_OK) {
         return status;

@@ -10,7 +10,7 @@ namespace Drupal\drucron\Status;
 final class FailureRecord {
 
   /**
-   * All of its columns but the long one, "error".
+   * What fromRow() needs. The long column "error" is read only where shown.
    */
   public const COLUMNS = '[item], [fingerprint], [state], [attempts], [deaths], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
 
