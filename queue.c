@@ -145,7 +145,7 @@ static dc_status run_dry(dc_drain *drain)
     dc_id_map *marks = &drain->marks.of_item;
     long long behind = dc_id_map_count_value(marks, DC_MARK_BEHIND);
     bool probe_found_none =
-        is_probe(drain) && !drain->hand.takes_tried && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
+        is_probe(drain) && !drain->hand.probe_may_retry && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
     if (behind == 0 && !probe_found_none) {
         drain->result.stop = DC_STOP_EMPTY;
         return DC_OK;
@@ -153,7 +153,7 @@ static dc_status run_dry(dc_drain *drain)
     drain->result.counts.passed_over -= behind;
     dc_id_map_erase_value(marks, DC_MARK_BEHIND);
     if (probe_found_none) {
-        drain->hand.takes_tried = true;
+        drain->hand.probe_may_retry = true;
         dc_id_map_erase_value(marks, DC_MARK_NOT_NOW);
     }
     return drain->hand.store->reset(drain->hand.store);
@@ -317,9 +317,9 @@ static long long reason_to_pass_over(dc_drain *drain, const dc_item *item)
     if (item->record == DC_RECORD_SUSPECT && drain->orders.kind != DC_TURN_TRIAL) {
         return DC_MARK_SUSPECT;
     }
-    bool seeks_untried = is_probe(drain) && !drain->hand.takes_tried;
+    bool seeks_untried = is_probe(drain) && !drain->hand.probe_may_retry;
     if (item->record == DC_RECORD_FAILING && seeks_untried) {
-        drain->hand.takes_tried =
+        drain->hand.probe_may_retry =
             dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
         return DC_MARK_NOT_NOW;
     }

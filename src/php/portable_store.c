@@ -6,7 +6,7 @@
  * row names the item first, and whoever finds that row's process dead gives it back. */
 #define LONG_LEASE 86400
 /* Items that cannot be told apart may follow each other. Past so many, it is one that the backend repeats. */
-#define MOST_TWINS 100
+#define MOST_IDENTICAL_ITEMS 100
 /* How far behind the head of its queue a probe for the newest item goes. */
 #define TAIL_REACH 500
 
@@ -94,7 +94,7 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
 {
     dc_php_store *self = (dc_php_store *)store;
     int reach = store->newest_first ? TAIL_REACH : 1;
-    for (int twins = 0; twins < MOST_TWINS && reach > 0;) {
+    for (int identical = 0; identical < MOST_IDENTICAL_ITEMS && reach > 0;) {
         dc_item item;
         dc_status status = claim_one(self, &item);
         if (item.handle == NULL) {
@@ -104,7 +104,7 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
             return status;
         }
         if (dc_id_map_get(marks, item.id) < 0) {
-            twins += dc_id_map_get(&self->held_ids, item.id) != 0;
+            identical += dc_id_map_get(&self->held_ids, item.id) != 0;
             hold(self, &item);
             continue;
         }

@@ -67,22 +67,22 @@ typedef struct {
 typedef struct {
     dc_store *store; /* NULL between turns */
     dc_batch batch;
-    size_t first;        /* the index of the last claim's first item; those before it are finished */
-    size_t next;         /* the index of the first item that has not started */
-    size_t asked;        /* how many items the last claim was for */
-    size_t size;         /* how many the next is for */
-    size_t asked_ahead;  /* the same of a claim ahead that has been made; else 0 */
-    dc_time claimed_at;  /* when the last claim was made */
-    dc_time begun_at;    /* when work on its items began */
-    dc_time item_time;   /* the average of the batch before; DC_FOREVER if that is not known */
-    bool is_steady;      /* that batch gave reason to claim ahead */
-    bool had_trouble;    /* an item of this batch did not succeed */
-    dc_time uncommitted; /* the work of finished items that are not deleted yet */
-    bool disturbed;      /* a worker has used its own queue, so that batches gain nothing */
-    bool claim_in_doubt; /* the answer to a claim was lost */
-    int claim_errors;    /* in a row */
-    bool has_slot;       /* of the queue's rate, not used yet */
-    bool takes_tried;    /* a probe has found no untried item */
+    size_t first;         /* the index of the last claim's first item; those before it are finished */
+    size_t next;          /* the index of the first item that has not started */
+    size_t asked;         /* how many items the last claim was for */
+    size_t size;          /* how many the next is for */
+    size_t asked_ahead;   /* the same of a claim ahead that has been made; else 0 */
+    dc_time claimed_at;   /* when the last claim was made */
+    dc_time begun_at;     /* when work on its items began */
+    dc_time item_time;    /* the average of the batch before; DC_FOREVER if that is not known */
+    bool is_steady;       /* that batch gave reason to claim ahead */
+    bool had_trouble;     /* an item of this batch did not succeed */
+    dc_time uncommitted;  /* the work of finished items that are not deleted yet */
+    bool disturbed;       /* a worker has used its own queue, so that batches gain nothing */
+    bool claim_in_doubt;  /* the answer to a claim was lost */
+    int claim_errors;     /* in a row */
+    bool has_slot;        /* of the queue's rate, not used yet */
+    bool probe_may_retry; /* a probe has found no untried item, so it takes one that has failed */
 } dc_hand;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Beside slower items, the run's connection is idle for long enough to claim ahead on it. */
-#define LEISURELY (10 * DC_MS)
+#define SLOW_ITEM_TIME (10 * DC_MS)
 /* Items that are claimed ahead get the lease in hand, so a new one is taken before the heartbeat renews it.
  */
 #define OLDEST_LEASE (2 * DC_SECOND)
@@ -88,7 +88,7 @@ static void claim_ahead(dc_store *store, const dc_batch *batch, size_t limit, dc
     }
     /* The server may grant no further connection. */
     self->only_borrows |= ahead->hangs_up && ahead->status != DC_OK;
-    ahead->hangs_up = item_time < LEISURELY && !self->only_borrows;
+    ahead->hangs_up = item_time < SLOW_ITEM_TIME && !self->only_borrows;
     dc_db **db = ahead->hangs_up ? &self->second_db : &self->borrowed_db;
     if (*db == NULL) {
         *db = ahead->hangs_up ? dc_mysql_duplicate(self->db) : dc_mysql_borrow(self->db);
