@@ -71,4 +71,14 @@ abstract class SystemTestCase extends TestCase {
     file_exists("{$this->site->directory}/$path") || $this->markTestSkipped("This code base has no $command.");
   }
 
+  /**
+   * Skips the test on a code base that lacks one of these contributed modules.
+   */
+  protected function requireContrib(string ...$modules): void {
+    $missing = array_filter($modules, fn (string $module) => !is_dir("{$this->site->directory}/web/modules/contrib/$module"));
+    if ($missing) {
+      $this->markTestSkipped('Needs DRUCRON_CONTRIB, a folder with: ' . implode(', ', $missing) . '.');
+    }
+  }
+
 }
