@@ -78,7 +78,7 @@ services:
       $keyValue: '@keyvalue'
       $config: '@config.storage.active'
 
-  Drupal\drucron\Status\Backlogs: ~
+  Drupal\drucron\Status\QueueSizes: ~
   Drupal\drucron\Status\Check\JobCheck: ~
   Drupal\drucron\Status\Check\PauseCheck: ~
   Drupal\drucron\Status\Check\ProcessCheck: ~

@@ -13,7 +13,7 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 
 /**
- * Keeps drucron's own tables small, and samples the backlogs.
+ * Keeps drucron's own tables small, and samples the queues' sizes.
  *
  * It is no cron hook, so that it neither shows in the log nor can be off.
  */
@@ -51,7 +51,7 @@ final class Housekeeping implements EventSubscriberInterface {
     $this->state->set(self::STATE_KEY, $now);
     $tables = $this->services->get(Tables::class);
     $tables->using($this->prune(...));
-    $tables->using(fn () => $this->services->get(Backlogs::class)->sample($now));
+    $tables->using(fn () => $this->services->get(QueueSizes::class)->sample($now));
   }
 
   /**

@@ -40,7 +40,7 @@ final class StatusReader {
     private readonly Timetable $timetable,
     private readonly History $history,
     private readonly Processes $processes,
-    private readonly Backlogs $backlogs,
+    private readonly QueueSizes $sizes,
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
   ) {}
@@ -61,7 +61,7 @@ final class StatusReader {
     return new Status(
       $now,
       is_numeric($cronLast) ? (int) $cronLast : NULL,
-      $this->backlogs->sampleTimes(self::RECENT),
+      $this->sizes->sampleTimes(self::RECENT),
       $lock,
       $processes,
       $jobs,
@@ -109,44 +109,44 @@ final class StatusReader {
    */
   private function readQueues(int $now, array $jobs, array $processes): array {
     $failed = $this->failedItems->counts();
-    $samples = $this->backlogs->samples($now - 86400);
+    $samples = $this->sizes->samples($now - 86400);
     $site = $this->siteStore();
     $queues = [];
-    foreach ($this->backlogs->count($now) as $id => $backlog) {
+    foreach ($this->sizes->count($now) as $id => $size) {
       $last = $jobs[$id]->last ?? NULL;
       $trend = new Trend($last === NULL ? [] : $this->history->recent($id, self::RECENT), $samples[$id] ?? []);
-      $first = $backlog->ready() > 0 ? $backlog->first($now) : NULL;
+      $first = $size->ready() > 0 ? $size->first($now) : NULL;
       $created = $first === NULL ? NULL : (int) $first->created;
-      $oldest = $backlog->oldestUnlessAside();
-      $leased = $this->leased($backlog, array_filter($processes, fn (Process $process): bool => $process->job === $id));
+      $oldest = $size->oldestUnlessAside();
+      $leased = $this->leased($size, array_filter($processes, fn (Process $process): bool => $process->job === $id));
       $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
-      $growth = $trend->growth($backlog, $created);
-      $drains = ($jobs[$id] ?? NULL)?->isWorked() && $last?->succeeded > 0 && $backlog->ready() > ($failed[$id]['failing'] ?? 0);
+      $growth = $trend->growth($size, $created);
+      $drains = ($jobs[$id] ?? NULL)?->isWorked() && $last?->succeeded > 0 && $size->ready() > ($failed[$id]['failing'] ?? 0);
       [$store, $reason] = match (TRUE) {
         !isset($jobs[$id]) => [NULL, Text::t('The queue has no worker plugin.')],
-        $backlog->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
-        $backlog->whyPortable !== NULL => [StoreKind::Portable, $backlog->whyPortable],
+        $size->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
+        $size->whyPortable !== NULL => [StoreKind::Portable, $size->whyPortable],
         default => [$site[0] ?? $last?->store, $site[1]],
       };
       $queues[$id] = new QueueStatus(
         id: $id,
-        name: $backlog->name,
-        ready: $backlog->items === NULL && $backlog->total !== NULL ? max($backlog->total - $asideInBackend, 0) : $backlog->ready(),
+        name: $size->name,
+        ready: $size->items === NULL && $size->total !== NULL ? max($size->total - $asideInBackend, 0) : $size->ready(),
         leased: $leased,
-        delayed: $leased === NULL ? NULL : $backlog->held - $leased,
-        aside: ($backlog->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
+        delayed: $leased === NULL ? NULL : $size->held - $leased,
+        aside: ($size->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
         failing: $failed[$id]['failing'] ?? 0,
         mostAttempts: $failed[$id]['mostAttempts'] ?? 0,
         oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
         readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
-        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $backlog->ready() / $rate : NULL,
+        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() / $rate : NULL,
         growth: $growth,
         store: $store,
         storeReason: $reason,
-        error: $backlog->error,
+        error: $size->error,
       );
     }
     return $queues;
@@ -157,15 +157,15 @@ final class StatusReader {
    *
    * @phpstan-param array<\Drupal\drucron\Status\Process> $processes
    */
-  private function leased(Backlog $backlog, array $processes): ?int {
-    if ($backlog->items === NULL) {
+  private function leased(QueueSize $size, array $processes): ?int {
+    if ($size->items === NULL) {
       return NULL;
     }
     $count = 0;
     foreach ($processes as $process) {
-      $count += count($backlog->items->find($process->claimed()));
+      $count += count($size->items->find($process->claimed()));
     }
-    return min($count, (int) $backlog->held);
+    return min($count, (int) $size->held);
   }
 
   /**

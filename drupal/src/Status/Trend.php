@@ -53,12 +53,12 @@ final class Trend {
   }
 
   /**
-   * The evidence that the backlog only grows, or NULL.
+   * The evidence that the queue only grows, or NULL.
    *
    * $waitingSince is when its first ready item was created.
    */
-  public function growth(Backlog $backlog, ?int $waitingSince): ?string {
-    return $backlog->ready() > 0 ? $this->outpaced($backlog, $waitingSince) ?? $this->risingFloor((int) $backlog->ready()) : NULL;
+  public function growth(QueueSize $size, ?int $waitingSince): ?string {
+    return $size->ready() > 0 ? $this->outpaced($size, $waitingSince) ?? $this->risingFloor((int) $size->ready()) : NULL;
   }
 
   /**
@@ -66,13 +66,13 @@ final class Trend {
    *
    * While an older item is ready, all that came since is still in the table.
    */
-  private function outpaced(Backlog $backlog, ?int $waitingSince): ?string {
-    if (count($this->runs) < 3 || $backlog->items === NULL || $waitingSince === NULL || $waitingSince > $this->runs[2]->started) {
+  private function outpaced(QueueSize $size, ?int $waitingSince): ?string {
+    if (count($this->runs) < 3 || $size->items === NULL || $waitingSince === NULL || $waitingSince > $this->runs[2]->started) {
       return NULL;
     }
     $came = $went = 0;
     foreach ([0, 1] as $later) {
-      $arrivals = $backlog->countCreated((int) $this->runs[$later + 1]->started, (int) $this->runs[$later]->started);
+      $arrivals = $size->countCreated((int) $this->runs[$later + 1]->started, (int) $this->runs[$later]->started);
       if ($arrivals <= $this->runs[$later]->succeeded) {
         return NULL;
       }

@@ -12,9 +12,9 @@ use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Hook\RequirementsHooks;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Processes;
+use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_test\OtherLock;
 use PHPUnit\Framework\Attributes\Group;
@@ -200,7 +200,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->setQueues(['a' => 15]);
     foreach ([10, 20, 30] as $count) {
       array_map($memory->createItem(...), range(1, 10));
-      \Drupal::service(Backlogs::class)->sample($time->now += 300);
+      \Drupal::service(QueueSizes::class)->sample($time->now += 300);
       \Drupal::state()->set('system.cron_last', $time->now);
       $this->assertFindings(...($count < 30 ? [] : ['warning growing-backlog']));
     }

@@ -7,9 +7,9 @@ namespace Drupal\drucron_ui\Controller;
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Url;
 use Drupal\drucron\Job\Pauses;
-use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
@@ -30,7 +30,7 @@ final class OverviewController extends ControllerBase {
   public function __construct(
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
-    private readonly Backlogs $backlogs,
+    private readonly QueueSizes $sizes,
     private readonly Timeline $timeline,
     private readonly Charts $charts,
     private readonly JobTable $jobs,
@@ -109,7 +109,7 @@ final class OverviewController extends ControllerBase {
    * @phpstan-return array<string, mixed>
    */
   private function queues(Status $status): array {
-    $samples = $this->backlogs->samples($status->now - 86400);
+    $samples = $this->sizes->samples($status->now - 86400);
     $labels = QueueController::labels();
     $rows = [];
     $queues = $status->queues;

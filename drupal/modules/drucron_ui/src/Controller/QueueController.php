@@ -10,9 +10,9 @@ use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\TableItems;
-use Drupal\drucron\Status\Backlogs;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -38,7 +38,7 @@ final class QueueController extends ControllerBase {
   public function __construct(
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
-    private readonly Backlogs $backlogs,
+    private readonly QueueSizes $sizes,
     private readonly ItemInspector $inspector,
     private readonly ItemAccess $access,
     private readonly Charts $charts,
@@ -73,7 +73,7 @@ final class QueueController extends ControllerBase {
   public function page(string $queue, Request $request): array {
     $status = $this->reader->read();
     $current = $status->queues[Job::QUEUE_PREFIX . Cells::fromPath($queue)] ?? throw new NotFoundHttpException();
-    $samples = $this->backlogs->samples(0, $current->id);
+    $samples = $this->sizes->samples(0, $current->id);
 
     return ['#title' => $this->t('Queue @name', ['@name' => Text::visible($current->name)])] + Cells::page([
       'findings' => $this->actions->findings($status, array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),

@@ -16,7 +16,7 @@ use Drupal\drucron\Queue\TableItems;
 /**
  * Counts what the queues hold, and keeps a week of those counts.
  */
-final class Backlogs {
+final class QueueSizes {
 
   private const KEPT = 7 * 86400;
   private const NO_ITEMS = ['total' => 0, 'held' => 0, 'aside' => 0];
@@ -32,13 +32,13 @@ final class Backlogs {
   /**
    * The queues that have a worker, then the others in core's table.
    *
-   * @phpstan-return array<string, \Drupal\drucron\Status\Backlog>
+   * @phpstan-return array<string, \Drupal\drucron\Status\QueueSize>
    */
   public function count(int $now): array {
     $core = new QueueTable($this->database);
     $censuses = [$core->id() => (new Census($core, $now))->queues];
     $unclaimed = $censuses[$core->id()];
-    $backlogs = [];
+    $sizes = [];
     foreach ($this->jobs->queues() as $id => $job) {
       $name = (string) $job->queueName();
       unset($unclaimed[$core->key($name)]);
@@ -48,23 +48,23 @@ final class Backlogs {
         $counts = $table === NULL
           ? ['total' => (int) $queue->numberOfItems()]
           : ($censuses[$table->id()] ??= (new Census($table, $now))->queues)[$table->key($name)] ?? self::NO_ITEMS;
-        $backlogs[$id] = new Backlog(...['name' => $name] + $counts, items: $table === NULL ? NULL : new TableItems($table, $name), whyPortable: $this->access->whyPortable($queue));
+        $sizes[$id] = new QueueSize(...['name' => $name] + $counts, items: $table === NULL ? NULL : new TableItems($table, $name), whyPortable: $this->access->whyPortable($queue));
       }
       catch (\Throwable $e) {
-        $backlogs[$id] = new Backlog($name, error: $e::class . ': ' . $e->getMessage());
+        $sizes[$id] = new QueueSize($name, error: $e::class . ': ' . $e->getMessage());
       }
     }
     foreach ($unclaimed as $counts) {
       // The Batch API keeps its steps in the same table.
       if (!str_starts_with($counts['name'], 'drupal_batch:')) {
-        $backlogs[Job::QUEUE_PREFIX . $counts['name']] = new Backlog(...$counts, items: new TableItems($core, $counts['name']));
+        $sizes[Job::QUEUE_PREFIX . $counts['name']] = new QueueSize(...$counts, items: new TableItems($core, $counts['name']));
       }
     }
-    return $backlogs;
+    return $sizes;
   }
 
   /**
-   * Records the backlogs that are not empty, and that there was a sample.
+   * Records the queues that are not empty, and that there was a sample.
    */
   public function sample(int $now): void {
     $this->database->query('DELETE FROM {drucron_backlog} WHERE [sampled] < :oldest OR [sampled] >= :now', [
@@ -72,9 +72,9 @@ final class Backlogs {
       ':now' => $now,
     ]);
     $insert = $this->database->insert('drucron_backlog')->fields(['sampled', 'job', 'ready'])->values([$now, '', 0]);
-    foreach ($this->count($now) as $job => $backlog) {
-      if ($backlog->ready() > 0) {
-        $insert->values([$now, $job, $backlog->ready()]);
+    foreach ($this->count($now) as $job => $size) {
+      if ($size->ready() > 0) {
+        $insert->values([$now, $job, $size->ready()]);
       }
     }
     $insert->execute();

@@ -9,7 +9,7 @@ use Drupal\drucron\Queue\TableItems;
 /**
  * What one queue holds. NULL is what its backend does not tell.
  */
-final class Backlog {
+final class QueueSize {
 
   public function __construct(
     public readonly string $name,
