@@ -251,7 +251,7 @@ static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *v
                          : DC_FATE_RELEASE;
         result->counts.passed_over += item->fate == DC_FATE_PASS_OVER;
         break;
-    case DC_VERDICT_MISHAP:
+    case DC_VERDICT_EXCUSED:
         result->counts.requeued++;
         item->fate = DC_FATE_RELEASE;
         break;
@@ -384,9 +384,9 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
     if (status != DC_OK) {
         return status;
     }
-    /* An item with a clean record is forgiven one mishap. After that, it is the likely cause. */
-    if (verdict.kind == DC_VERDICT_MISHAP &&
-        (item->record != DC_RECORD_NONE || !dc_marks_mishap(&drain->marks, item->id))) {
+    /* An item with a clean record is excused once. After that, it is the likely cause. */
+    if (verdict.kind == DC_VERDICT_EXCUSED &&
+        (item->record != DC_RECORD_NONE || !dc_marks_excuse(&drain->marks, item->id))) {
         verdict.kind = DC_VERDICT_FAILURE;
     }
     drain->hand.had_trouble |= verdict.kind != DC_VERDICT_SUCCESS;

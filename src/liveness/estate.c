@@ -21,7 +21,7 @@ enum {
     NEWEST,
     LOCK_UNTIL,
     STOPPING,
-    HOST,
+    HOSTNAME,
     PID,
     JOB_SINCE,
     STACK,
@@ -77,7 +77,7 @@ static dc_status read_estate(estate *self)
         dc_describe_overrun(self->error, self->job == NULL ? "" : self->job, self->flight.time_limit, true);
     } else {
         dc_format(self->error, sizeof self->error, "Process %lld on %s %s", number(self, PID),
-                  text(self, HOST) == NULL ? "" : text(self, HOST),
+                  text(self, HOSTNAME) == NULL ? "" : text(self, HOSTNAME),
                   self->flight.stopping != 0 || number(self, STOPPING) != 0
                       ? "was asked to stop, and was killed before it had"
                       : "was killed, crashed or stopped responding");
@@ -125,7 +125,7 @@ static dc_status report_death(const estate *self, const char *item)
     dc_death death = {.job = self->job,
                       .item = item,
                       .error = self->error,
-                      .host = text(self, HOST),
+                      .hostname = text(self, HOSTNAME),
                       .stack = has_stack ? flight->stack : text(self, STACK),
                       .memory = has_stack ? flight->memory : number(self, MEMORY),
                       .started_at = number(self, JOB_SINCE) * DC_MS,
@@ -205,7 +205,7 @@ dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, co
         &(estate){.rescuer = rescuer, .db = db, .host = host, .owner = owner, .last_beat = last_beat};
     dc_status status = read_estate(self);
     if (status == DC_OK) {
-        status = dc_host_lock_bequeath(db, number(self, LOCK_UNTIL));
+        status = dc_host_lock_pass_on(db, number(self, LOCK_UNTIL));
     }
     if (status == DC_OK && with_blame) {
         status = assign_blame(self);

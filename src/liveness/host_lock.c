@@ -14,7 +14,7 @@ static dc_status write_claim(const dc_owner *owner, dc_db *db, bool held, dc_tim
                          held, until / DC_MS);
 }
 
-static dc_status find_cover(dc_db *db)
+static dc_status check_another_holds_it(dc_db *db)
 {
     bool covered = false;
     dc_lock_holder inherited = {0};
@@ -42,7 +42,7 @@ dc_status dc_host_lock_hold(dc_host_lock *lock, const dc_owner *owner, dc_db *db
         status = write_claim(owner, db, lock->held, lock->held ? until : 0);
     }
     if (status == DC_OK && !lock->held) {
-        status = find_cover(db);
+        status = check_another_holds_it(db);
     } else if (status == DC_OK && !was_held) {
         /* The next holder may be stock cron. */
         status = dc_lock_release(db, INHERITED_NAME, INHERITED_VALUE);
@@ -58,7 +58,7 @@ void dc_host_lock_release(dc_host_lock *lock, dc_host *host)
     }
 }
 
-dc_status dc_host_lock_bequeath(dc_db *db, long long until)
+dc_status dc_host_lock_pass_on(dc_db *db, long long until)
 {
     dc_time left = until * DC_MS - dc_wall_clock();
     dc_status status = left > 0 ? dc_lock_acquire(db, INHERITED_NAME, INHERITED_VALUE, left) : DC_OK;

@@ -16,6 +16,6 @@ typedef struct {
 dc_status dc_host_lock_hold(dc_host_lock *lock, const dc_owner *owner, dc_db *db, dc_host *host);
 void dc_host_lock_release(dc_host_lock *lock, dc_host *host);
 /* For a rescuer: a dead owner's lock lasts until then, in Unix milliseconds. */
-dc_status dc_host_lock_bequeath(dc_db *db, long long until);
+dc_status dc_host_lock_pass_on(dc_db *db, long long until);
 
 #endif

@@ -20,11 +20,11 @@ dc_time dc_owner_beat_interval(const dc_owner *owner)
 
 dc_status dc_owner_register(const dc_owner *owner, dc_db *db)
 {
-    char host[256];
-    dc_hostname(host, sizeof host);
+    char hostname[256];
+    dc_hostname(hostname, sizeof hostname);
     /* Without a thread, silence may just be a long job. */
     dc_time patience = owner->heartbeat ? owner->settings->dead_after : owner->settings->lock_timeout;
-    dc_status status = dc_db_execute(db, NULL, DC_BIND(owner->id, host),
+    dc_status status = dc_db_execute(db, NULL, DC_BIND(owner->id, hostname),
                                      "INSERT INTO {drucron_owner} (id, host, pid, started, beat, since, "
                                      "patience, heartbeat, run_lock, cron_lock) "
                                      "VALUES (?, ?, %lld, {now}, {now}, {now}, %lld, %d, %s, %d)",

@@ -157,7 +157,7 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
         verdict->kind = timed_out ? DC_VERDICT_FAILURE : verdict->kind;
         dc_php_describe(exception, verdict->error, sizeof verdict->error);
         if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out) {
-            verdict->kind = DC_VERDICT_MISHAP;
+            verdict->kind = DC_VERDICT_EXCUSED;
         }
     }
     dc_php_notice_ending(run);

@@ -109,7 +109,7 @@ void dc_php_death(zval *report, const dc_death *death)
     dc_php_set_text(object, "job", death->job);
     dc_php_set_text(object, "item", death->item[0] == '\0' ? NULL : death->item);
     dc_php_set_text(object, "error", death->error);
-    dc_php_set_text(object, "host", death->host == NULL ? "" : death->host);
+    dc_php_set_text(object, "host", death->hostname == NULL ? "" : death->hostname);
     dc_php_set_time(object, "started", death->started_at);
     dc_php_set_time(object, "seconds", death->took);
     dc_php_set_number(object, "succeeded", death->succeeded);

@@ -12,7 +12,7 @@ typedef struct {
     dc_time started_at; /* by the wall clock */
     dc_time took;
     const char *outcome;
-    const char *host;
+    const char *hostname;
     const char *error;    /* this and the next three may be NULL */
     const char *stack;    /* where it was when last found slow */
     const char *store;    /* of a queue */
@@ -35,7 +35,7 @@ static dc_status add(dc_db *db, const entry *row)
 {
     return unless_missing(dc_db_execute(
         db, NULL,
-        DC_BIND(row->job, row->outcome, or_empty(row->host), or_empty(row->error), or_empty(row->stack),
+        DC_BIND(row->job, row->outcome, or_empty(row->hostname), or_empty(row->error), or_empty(row->stack),
                 or_empty(row->store), or_empty(row->messages)),
         "INSERT INTO {drucron_history} (job, outcome, host, error, stack, store, messages, started, "
         "microseconds, "
@@ -69,14 +69,14 @@ dc_status dc_history_add_job(dc_session *session, dc_job *job)
     if (session->settings.history_count == 0) {
         return DC_OK;
     }
-    char host[256];
-    dc_hostname(host, sizeof host);
+    char hostname[256];
+    dc_hostname(hostname, sizeof hostname);
     char *messages = session->host->messages(session->host, job);
     entry row = {.job = job->id,
                  .started_at = job->started_at,
                  .took = job->spent,
                  .outcome = name_outcome(job),
-                 .host = host,
+                 .hostname = hostname,
                  .error = job->error,
                  .stack = job->stack,
                  .store = !job->is_queue          ? NULL
@@ -100,7 +100,7 @@ dc_status dc_history_add_death(dc_db *db, const dc_settings *settings, const dc_
                  .started_at = death->started_at != 0 ? death->started_at : dc_wall_clock(),
                  .took = death->took,
                  .outcome = death->over_limit ? "failed" : "died",
-                 .host = death->host,
+                 .hostname = death->hostname,
                  .error = death->error,
                  .stack = death->stack,
                  .memory = death->memory,

@@ -10,7 +10,7 @@ typedef struct {
     const char *job;
     const char *item; /* "" for none */
     const char *error;
-    const char *host;
+    const char *hostname;
     const char *stack;  /* or NULL */
     long long memory;   /* in use when the stack was taken */
     dc_time started_at; /* the job's start, on the database's clock */

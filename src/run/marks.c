@@ -15,10 +15,10 @@ bool dc_marks_requeue(dc_marks *marks, long long item, dc_time took, long long m
     return passed_over;
 }
 
-bool dc_marks_mishap(dc_marks *marks, long long item)
+bool dc_marks_excuse(dc_marks *marks, long long item)
 {
-    bool first = dc_id_map_get(&marks->mishaps, item) == 0;
-    dc_id_map_set(&marks->mishaps, item, 1);
+    bool first = dc_id_map_get(&marks->excused, item) == 0;
+    dc_id_map_set(&marks->excused, item, 1);
     return first;
 }
 
@@ -32,5 +32,5 @@ void dc_marks_free(dc_marks *marks)
 {
     dc_id_map_free(&marks->of_item);
     dc_id_map_free(&marks->idle_requeues);
-    dc_id_map_free(&marks->mishaps);
+    dc_id_map_free(&marks->excused);
 }

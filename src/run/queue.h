@@ -14,7 +14,7 @@ typedef enum {
     DC_VERDICT_DELAY,
     DC_VERDICT_SUSPEND,
     DC_VERDICT_FAILURE,
-    DC_VERDICT_MISHAP,     /* a failure whose cause the host has put right, such as a lost connection */
+    DC_VERDICT_EXCUSED,    /* a failure whose cause the host has put right, such as a lost connection */
     DC_VERDICT_UNREADABLE, /* the payload does not unserialize */
     DC_VERDICT_DEATH,      /* it is ending the process */
     DC_VERDICT_ABANDONED,  /* it will never return, through no fault of its own */
