@@ -265,8 +265,21 @@ final class Queue
     public readonly ?\Closure $prepare;
     /** The least time between the starts of two items, over all hosts; 0 for no rate limit. */
     public readonly float $interval;
+    /**
+     * Up to 20 waits after an item's first, second and later failures, in place of those of Settings. The last
+     * is repeated, and each is up to a quarter longer at random.
+     * @phpstan-var list<int>
+     */
+    public readonly array $backoff;
+    /** Of identical payloads that are waiting, work only one. */
+    public readonly bool $unique;
+    /** Run items inside a transaction of the workers' own connection that also deletes them. */
+    public readonly bool $atomic;
 
-    /** @implementation-alias Drucron\Settings::__construct */
+    /**
+     * @implementation-alias Drucron\Settings::__construct
+     * @phpstan-param list<int> $backoff
+     */
     public function __construct(
         string $name,
         \Closure $worker,
@@ -281,6 +294,9 @@ final class Queue
         bool $commitEach = false,
         ?\Closure $prepare = null,
         float $interval = 0.0,
+        array $backoff = [],
+        bool $unique = false,
+        bool $atomic = false,
     ) {}
 }
 
@@ -322,6 +338,8 @@ final class Settings
     public readonly float $grace;
     /** How many rows drucron_history keeps of each job; 0 to write none. */
     public readonly int $historyCount;
+    /** The class that a worker throws to have its item set aside at once. */
+    public readonly ?string $permanentException;
 
     public function __construct(
         float $lockTimeout = 900.0,
@@ -341,6 +359,7 @@ final class Settings
         string $site = "",
         float $grace = 0.0,
         int $historyCount = 0,
+        ?string $permanentException = null,
     ) {}
 }
 
@@ -577,7 +596,7 @@ final class Runner
      * Changes when this API or the tables change in a way that callers must follow.
      * @var int
      */
-    public const API_VERSION = 2;
+    public const API_VERSION = 3;
 
     public readonly Database $database;
     public readonly ?Settings $settings;

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: e2bc1729675a160ea2d3e156305a740e2f944dac */
+ * Stub hash: 738d094af955adfeddef2f7f00995bbdacb9a946 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -121,6 +121,9 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, commitEach, _IS_BOOL, 0, "false")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, prepare, Closure, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, interval, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoff, IS_ARRAY, 0, "[]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, unique, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, atomic, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
@@ -141,6 +144,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, site, IS_STRING, 0, "\"\"")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, grace, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, historyCount, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, permanentException, IS_STRING, 1, "null")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
@@ -984,6 +988,24 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_declare_typed_property(class_entry, property_interval_name, &property_interval_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
 	zend_string_release(property_interval_name);
 
+	zval property_backoff_default_value;
+	ZVAL_UNDEF(&property_backoff_default_value);
+	zend_string *property_backoff_name = zend_string_init("backoff", sizeof("backoff") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backoff_name, &property_backoff_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_backoff_name);
+
+	zval property_unique_default_value;
+	ZVAL_UNDEF(&property_unique_default_value);
+	zend_string *property_unique_name = zend_string_init("unique", sizeof("unique") - 1, 1);
+	zend_declare_typed_property(class_entry, property_unique_name, &property_unique_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_unique_name);
+
+	zval property_atomic_default_value;
+	ZVAL_UNDEF(&property_atomic_default_value);
+	zend_string *property_atomic_name = zend_string_init("atomic", sizeof("atomic") - 1, 1);
+	zend_declare_typed_property(class_entry, property_atomic_name, &property_atomic_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_atomic_name);
+
 	return class_entry;
 }
 
@@ -1096,6 +1118,12 @@ static zend_class_entry *register_class_Drucron_Settings(void)
 	zend_string *property_historyCount_name = zend_string_init("historyCount", sizeof("historyCount") - 1, 1);
 	zend_declare_typed_property(class_entry, property_historyCount_name, &property_historyCount_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
 	zend_string_release(property_historyCount_name);
+
+	zval property_permanentException_default_value;
+	ZVAL_UNDEF(&property_permanentException_default_value);
+	zend_string *property_permanentException_name = zend_string_init("permanentException", sizeof("permanentException") - 1, 1);
+	zend_declare_typed_property(class_entry, property_permanentException_name, &property_permanentException_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
+	zend_string_release(property_permanentException_name);
 
 	return class_entry;
 }
@@ -1596,7 +1624,7 @@ static zend_class_entry *register_class_Drucron_Runner(void)
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
 
 	zval const_API_VERSION_value;
-	ZVAL_LONG(&const_API_VERSION_value, 2);
+	ZVAL_LONG(&const_API_VERSION_value, 3);
 	zend_string *const_API_VERSION_name = zend_string_init_interned("API_VERSION", sizeof("API_VERSION") - 1, 1);
 	zend_declare_class_constant_ex(class_entry, const_API_VERSION_name, &const_API_VERSION_value, ZEND_ACC_PUBLIC, NULL);
 	zend_string_release(const_API_VERSION_name);

@@ -64,6 +64,7 @@ CREATE TABLE IF NOT EXISTS drucron_failure (
   due BIGINT NOT NULL DEFAULT 0,
   witness VARCHAR(32),
   payload LONGBLOB,
+  delays INT NOT NULL DEFAULT 0,
   PRIMARY KEY (job, item),
   KEY item (item)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -17,11 +17,16 @@ $columns = fn () => sql('SELECT table_name, column_name, column_type FROM inform
 $current = $columns();
 enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
+// What format 3 has added.
+sql('ALTER TABLE drucron_failure DROP delays');
+// What format 2 had added.
 sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerprint, DROP held_until, DROP newest');
 sql('ALTER TABLE drucron_owner DROP job_since, DROP fair, CHANGE cron_lock gate SMALLINT, CHANGE fence turn BIGINT');
 sql('ALTER TABLE drucron_failure DROP fingerprint, DROP due, DROP payload');
 
-array_map(pdo()->exec(...), array_filter(array_map(trim(...), explode(";\n", file_get_contents(__DIR__ . '/../upgrade-2.sql')))));
+foreach ([2, 3] as $format) {
+    array_map(pdo()->exec(...), array_filter(array_map(trim(...), explode(";\n", file_get_contents(__DIR__ . "/../upgrade-$format.sql")))));
+}
 same($current, $columns());
 end_leases();
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));

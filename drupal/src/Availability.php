@@ -16,17 +16,17 @@ final class Availability {
   /**
    * The Drucron\Runner::API_VERSION that this module is written for.
    */
-  public const API_VERSION = 2;
+  public const API_VERSION = 3;
 
   /**
    * Changes when a release wires its services in another way.
    */
-  public const WIRING_VERSION = 2;
+  public const WIRING_VERSION = 3;
 
   /**
    * The last database update that a run depends on.
    */
-  private const SCHEMA_VERSION = 10001;
+  private const SCHEMA_VERSION = 10002;
 
   /**
    * In state: what each of the site's two PHPs last found wrong.

@@ -9,6 +9,16 @@ static bool is_native(const dc_php_run *run, zend_object *queue)
            dc_is_ascii(dc_php_get_text(queue, "name"));
 }
 
+static void read_waits(HashTable *list, dc_waits *waits)
+{
+    zval *wait = NULL;
+    ZEND_HASH_FOREACH_VAL(list, wait)
+    {
+        waits->seconds[waits->count++] = Z_LVAL_P(wait);
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
 static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
 {
     zend_object *queue = handle->definition;
@@ -22,6 +32,9 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     job->item_limit = dc_php_get_number(queue, "itemLimit");
     job->interval = dc_php_get_time(queue, "interval");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
+    job->drain.options.unique = dc_php_get_flag(queue, "unique");
+    job->drain.options.atomic = dc_php_get_flag(queue, "atomic");
+    read_waits(Z_ARRVAL_P(dc_php_get(queue, "backoff")), &job->drain.options.backoff);
 
     zend_object *backend = dc_php_get_object(queue, "backend");
     if (backend != NULL) {

@@ -186,6 +186,22 @@ static bool check_job_name(uint32_t argument, const zend_class_entry *class, con
     return true;
 }
 
+static bool check_waits(uint32_t argument, HashTable *waits)
+{
+    bool valid = zend_hash_num_elements(waits) <= DC_MOST_WAITS;
+    zval *wait = NULL;
+    ZEND_HASH_FOREACH_VAL(waits, wait)
+    {
+        valid &= Z_TYPE_P(wait) == IS_LONG && Z_LVAL_P(wait) >= 1 && Z_LVAL_P(wait) <= 1000000000;
+    }
+    ZEND_HASH_FOREACH_END();
+    if (!valid) {
+        zend_argument_value_error(argument, "must be at most %d integers from 1 to 1000000000",
+                                  DC_MOST_WAITS);
+    }
+    return valid;
+}
+
 static bool check_value(uint32_t argument, const zend_class_entry *class, const char *name, zval *value)
 {
     if (class == dc_ce.item) {
@@ -193,6 +209,9 @@ static bool check_value(uint32_t argument, const zend_class_entry *class, const 
     }
     if (Z_TYPE_P(value) == IS_LONG || Z_TYPE_P(value) == IS_DOUBLE) {
         return check_number(argument, name, zval_get_double(value));
+    }
+    if (strcmp(name, "backoff") == 0) {
+        return check_waits(argument, Z_ARRVAL_P(value));
     }
     bool names_job = Z_TYPE_P(value) == IS_STRING && (class == dc_ce.hook || class == dc_ce.queue);
     return !names_job || check_job_name(argument, class, Z_STR_P(value));

@@ -61,6 +61,9 @@ typedef struct {
     bool commit_each;        /* no finished item waits for another to be deleted with */
     bool paced;              /* it has a rate */
     long long careful_items; /* so many items go one at a time, announced */
+    bool unique;             /* of identical payloads that are waiting, only one is worked */
+    bool atomic;             /* an item's writes commit together with its deletion */
+    dc_waits backoff;
 } dc_drain_options;
 
 /* The items in hand. Not on the stack, so that a turn can be wound up from outside. */

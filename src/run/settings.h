@@ -7,6 +7,14 @@
 /* So many of a queue's items may hang before the queue waits for them. */
 #define DC_MOST_HUNG 3
 
+#define DC_MOST_WAITS 20
+
+/* A queue's own waits after an item's first, second and later failures. The last is repeated. */
+typedef struct {
+    size_t count; /* 0 where the settings decide */
+    long long seconds[DC_MOST_WAITS];
+} dc_waits;
+
 typedef struct {
     dc_time lock_timeout;
     dc_time dead_after;

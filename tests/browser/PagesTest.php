@@ -60,7 +60,7 @@ final class PagesTest extends PageTestCase {
       }
     }
     finally {
-      $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 10001)');
+      $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 10002)');
     }
   }
 

@@ -108,3 +108,15 @@ drucron.jobs:
             type: boolean
             label: 'Delete every item before the next starts'
             requiredKey: false
+          backoff:
+            type: string
+            label: 'Waits between the attempts of an item, such as 10s, 1m, 10m'
+            requiredKey: false
+          unique:
+            type: boolean
+            label: 'Work only one of identical items that are waiting'
+            requiredKey: false
+          atomic:
+            type: boolean
+            label: 'Commit the writes of an item together with its deletion'
+            requiredKey: false

@@ -36,7 +36,10 @@ final class SetCommand extends DrucronCommand {
     'concurrency' => 'How many processes may work a queue at once',
     'rate' => 'The most items in a span of time, over all hosts, such as 100/m; none for no limit',
     'max_attempts' => 'Failures after which an item is set aside; 0 for never',
+    'backoff' => "The waits between an item's attempts, such as 10s,1m,10m; the last is repeated",
     'commit_each' => 'yes to delete every item before the next starts',
+    'unique' => 'yes to work only one of identical items that are waiting',
+    'atomic' => "yes to commit an item's writes together with its deletion",
   ];
 
   /**

@@ -32,6 +32,12 @@ final class JobOptions {
     public readonly bool $commitEach = FALSE,
     // A queue's rate limit, as typed; empty for none.
     public readonly string $rate = '',
+    // The waits between an item's attempts, as typed; empty for the site's.
+    public readonly string $backoff = '',
+    // Whether only one of identical waiting items is worked.
+    public readonly bool $unique = FALSE,
+    // Whether an item's writes commit together with its deletion.
+    public readonly bool $atomic = FALSE,
   ) {}
 
   /**

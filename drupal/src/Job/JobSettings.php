@@ -24,7 +24,9 @@ final class JobSettings {
   /**
    * The further options of a queue.
    */
-  public const QUEUE_OPTIONS = ['budget', 'concurrency', 'rate', 'max_attempts', 'commit_each'];
+  public const QUEUE_OPTIONS = [
+    'budget', 'concurrency', 'rate', 'max_attempts', 'backoff', 'commit_each', 'unique', 'atomic',
+  ];
 
   public function __construct(
     private readonly ConfigFactoryInterface $config,
@@ -62,12 +64,13 @@ final class JobSettings {
       return $text;
     }
     return match ($option) {
-      'enabled', 'commit_each' => InvalidValueException::unlessBoolean($value),
+      'enabled', 'commit_each', 'unique', 'atomic' => InvalidValueException::unlessBoolean($value),
       'timezone' => InvalidValueException::unlessText($value) === '' ? '' : Schedule::zone((string) $value)->getName(),
       'order' => InvalidValueException::unlessInteger($value, -1000000, 1000000),
       'concurrency' => InvalidValueException::unlessInteger($value, 1, 1000),
       'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
       'rate' => Rate::interval($text = InvalidValueException::unlessText($value)) > 0 ? $text : '',
+      'backoff' => Backoff::waits($text = InvalidValueException::unlessText($value)) ? $text : '',
       'time_limit' => self::span($value),
       'budget' => self::span($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
       default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', array_merge(self::OPTIONS, self::QUEUE_OPTIONS)) . '.'),

@@ -10,6 +10,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\Job\Backoff;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Queue\DatabaseQueue;
@@ -75,6 +76,9 @@ final class QueueBuilder {
       maxAttempts: $job->options->maxAttempts,
       commitEach: $job->options->commitEach,
       interval: Rate::interval($job->options->rate),
+      backoff: Backoff::waits($job->options->backoff),
+      unique: $job->options->unique,
+      atomic: $job->options->atomic,
     );
   }
 

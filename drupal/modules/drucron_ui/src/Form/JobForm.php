@@ -217,6 +217,9 @@ final class JobForm extends FormBase {
       'concurrency' => [$this->t('Concurrency'), $this->t('Raise it only if the worker can run beside itself.')],
       'rate' => [$this->t('Rate limit'), $this->t('The most items in a span of time, such as 100/m.')],
       'max_attempts' => [$this->t('Maximum attempts'), $this->t('Then an item is set aside. 0 for never.')],
+      'backoff' => [$this->t('Waits between attempts'), $this->t('Such as 10s, 1m, 10m. The last is repeated.')],
+      'unique' => [$this->t('Unique items'), $this->t('Work only one of identical items that are waiting.')],
+      'atomic' => [$this->t('Atomic items'), $this->t("For a worker whose effects are all in the site's database.")],
       'commit_each' => [
         $this->t('Commit every item'),
         $this->t('Delete each item before the next starts, however fast.'),
