@@ -107,7 +107,6 @@ services:
   Drupal\drucron\Triage\Triage:
     arguments:
       $logger: '@logger.channel.cron'
-  Drupal\drucron\Import\UltimateCronImporter: ~
   Drupal\drucron\Hook\RequirementsHooks: ~
 
   Drupal\drucron\Command\ClearCommand: &command
@@ -119,7 +118,6 @@ services:
   Drupal\drucron\Command\EnableCommand: *command
   Drupal\drucron\Command\FailedCommand: *command
   Drupal\drucron\Command\HealthCommand: *command
-  Drupal\drucron\Command\ImportUltimateCronCommand: *command
   Drupal\drucron\Command\LogCommand: *command
   Drupal\drucron\Command\MetricsCommand: *command
   Drupal\drucron\Command\PauseCommand: *command

@@ -17,6 +17,14 @@ final class UltimateCronImportTest extends JobCommandTestCase {
   /**
    * {@inheritdoc}
    */
+  protected function setUp(): void {
+    parent::setUp();
+    $this->site->install('drucron_ultimate_cron');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   protected function tearDown(): void {
     $this->site->evaluate('Drupal::service("config.storage")->deleteAll("ultimate_cron.")');
     array_map(unlink(...), glob("{$this->site->directory}/config/ultimate_cron.*"));

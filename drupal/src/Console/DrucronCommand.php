@@ -29,13 +29,19 @@ abstract class DrucronCommand extends Command {
   }
 
   /**
-   * All commands, for the consoles that do not find them as dr does.
+   * Its commands and its submodules', for consoles that do not find them.
    *
    * @phpstan-return list<\Drupal\drucron\Console\DrucronCommand>
    */
   public static function all(ContainerInterface $services): array {
-    $classes = preg_filter('/^(\w+Command)\.php$/D', 'Drupal\\\\drucron\\\\Command\\\\$1', scandir(dirname(__DIR__) . '/Command') ?: []);
-    return array_values(array_map(fn (string $class): self => new $class($services), $classes));
+    $commands = [];
+    foreach (array_keys($services->get('module_handler')->getModuleList()) as $name) {
+      $folder = dirname(__DIR__, 2) . ($name === 'drucron' ? '' : "/modules/$name") . '/src/Command';
+      foreach (is_dir($folder) ? preg_filter('/^(\w+Command)\.php$/D', '$1', scandir($folder) ?: []) : [] as $class) {
+        $commands[] = new ("Drupal\\$name\\Command\\$class")($services);
+      }
+    }
+    return $commands;
   }
 
   /**

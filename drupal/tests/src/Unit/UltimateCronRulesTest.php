@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Unit;
 
-use Drupal\drucron\Import\UltimateCronRules;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron_ultimate_cron\UltimateCronRules;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\TestCase;
 

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Command;
+namespace Drupal\drucron_ultimate_cron\Command;
 
 use Drupal\Core\Config\FileStorage;
 use Drupal\Core\Config\StorageInterface;
@@ -10,9 +10,9 @@ use Drupal\Core\Site\Settings;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron\Import\ImportedJob;
-use Drupal\drucron\Import\UltimateCronImporter;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron_ultimate_cron\ImportedJob;
+use Drupal\drucron_ultimate_cron\UltimateCronImporter;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputOption;
 use Symfony\Component\Filesystem\Path;
@@ -79,7 +79,7 @@ final class ImportUltimateCronCommand extends DrucronCommand {
   /**
    * Prints a line for each job, and then what is not carried.
    *
-   * @phpstan-param list<\Drupal\drucron\Import\ImportedJob> $plan
+   * @phpstan-param list<\Drupal\drucron_ultimate_cron\ImportedJob> $plan
    */
   private function show(array $plan, Output $output): void {
     $rows = [];

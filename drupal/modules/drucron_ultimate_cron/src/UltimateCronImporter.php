@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Import;
+namespace Drupal\drucron_ultimate_cron;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\Config\StorageInterface;
@@ -41,7 +41,7 @@ final class UltimateCronImporter {
   /**
    * Works out what becomes of each job, and changes nothing.
    *
-   * @phpstan-return list<\Drupal\drucron\Import\ImportedJob>
+   * @phpstan-return list<\Drupal\drucron_ultimate_cron\ImportedJob>
    */
   public function plan(StorageInterface $storage): array {
     $jobs = $this->jobs->all();

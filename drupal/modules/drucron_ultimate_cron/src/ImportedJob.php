@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Import;
+namespace Drupal\drucron_ultimate_cron;
 
 /**
  * What becomes of one of Ultimate Cron's jobs.
