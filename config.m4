@@ -61,13 +61,15 @@ if test "$PHP_DRUCRON" != "no"; then
     src/liveness/estate.c src/liveness/host_lock.c src/liveness/owner.c src/liveness/recorder.c
     src/liveness/rescue.c src/liveness/session.c src/liveness/watchdog.c
     src/os/os_posix.c src/os/os_windows.c
-    src/php/ask.c src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
+    src/php/ask.c src/php/backlog_call.c
+    src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
     src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/turn_class.c src/php/values.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
+    src/run/backlog.c
     src/run/call.c src/run/failures.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/store/ahead.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c

@@ -34,6 +34,8 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_ce.item = register_class_Drucron_Item();
     dc_ce.hook = register_class_Drucron_Hook();
     dc_ce.queue = register_class_Drucron_Queue();
+    dc_ce.backlog = register_class_Drucron_Backlog();
+    dc_ce.batch_result = register_class_Drucron_BatchResult();
     dc_ce.settings = register_class_Drucron_Settings();
     dc_ce.lock_mode = register_class_Drucron_LockMode();
     dc_ce.run_status = register_class_Drucron_RunStatus();

@@ -224,7 +224,7 @@ interface RenewableBackend extends QueueBackend
  */
 final class Hook
 {
-    /** Up to 300 bytes, and not starting with "queue:". */
+    /** Up to 300 bytes, and not starting with "queue:" or "backlog:". */
     public readonly string $id;
     public readonly \Closure $callback;
     /** 0 for none. */
@@ -298,6 +298,56 @@ final class Queue
         bool $unique = false,
         bool $atomic = false,
     ) {}
+}
+
+/**
+ * Work that the application stores itself, and does a batch at a time. It stands wherever a Queue can.
+ *
+ * Its job id, which is also the name in its reports, is "backlog:" and its name.
+ * @strict-properties
+ * @not-serializable
+ */
+final class Backlog
+{
+    public readonly string $name;
+    /** Gets the most items that it may take and the id of this process's owner, and returns a BatchResult. */
+    public readonly \Closure $worker;
+    /** This and the rest are as in Queue, with the time limit for one batch. */
+    public readonly float $budget;
+    public readonly int $itemLimit;
+    public readonly float $timeLimit;
+    public readonly int $concurrency;
+    public readonly float $interval;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(
+        string $name,
+        \Closure $worker,
+        float $budget = 15.0,
+        int $itemLimit = 0,
+        float $timeLimit = 0.0,
+        int $concurrency = 1,
+        float $interval = 0.0,
+    ) {}
+}
+
+/**
+ * What one batch of a Backlog has done. A batch that has done nothing ends the turn.
+ * @strict-properties
+ * @not-serializable
+ */
+final class BatchResult
+{
+    public readonly int $done;
+    /** Items that have failed, and are out of the way. */
+    public readonly int $failed;
+    /** After a batch that has done nothing: the items that are there all the same, for which the backlog rests. */
+    public readonly int $left;
+    /** Whether this process can do no further batch. */
+    public readonly bool $needsNewProcess;
+
+    /** @implementation-alias Drucron\Settings::__construct */
+    public function __construct(int $done = 0, int $failed = 0, int $left = 0, bool $needsNewProcess = false) {}
 }
 
 /**
@@ -615,7 +665,7 @@ final class Runner
      * Runs the hooks, then the queues, then $finish, and last whatever has ended a process before.
      *
      * @phpstan-param array<Hook> $hooks
-     * @phpstan-param array<Queue>|\Closure $queues A closure returns them, and is called after the hooks.
+     * @phpstan-param array<Queue|Backlog>|\Closure $queues A closure returns them, and is called after the hooks.
      * @param float $timeLimit Of the whole run, checked between hooks and items; queues then take turns. 0 for none.
      * @phpstan-param list<string> $first RunReport::$owed of the last run.
      * @phpstan-param list<string> $successor On the command line, a program that replaces this process if a job
@@ -638,7 +688,7 @@ final class Runner
      * In a job process: gives the job the turn that the Supervisor has ordered.
      * @throws DatabaseException
      */
-    public function take(Turn $turn, Hook|Queue $job, LockMode $lock = LockMode::None): HookReport|QueueReport {}
+    public function take(Turn $turn, Hook|Queue|Backlog $job, LockMode $lock = LockMode::None): HookReport|QueueReport {}
 
     /**
      * Works one queue without the lock "cron", and does not wait out a suspension.
@@ -668,7 +718,7 @@ final class Runner
  */
 final class Plan
 {
-    /** Its id. A queue's starts with "queue:". */
+    /** Its id. A queue's starts with "queue:", and a backlog's with "backlog:". */
     public readonly string $job;
     public readonly float $budget;
     public readonly int $concurrency;

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 738d094af955adfeddef2f7f00995bbdacb9a946 */
+ * Stub hash: 1d81248fc5d0a1301c545a2aa418b0fcbf71da5a */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -126,6 +126,23 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, atomic, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Backlog___construct, 0, 0, 2)
+	ZEND_ARG_TYPE_INFO(0, name, IS_STRING, 0)
+	ZEND_ARG_OBJ_INFO(0, worker, Closure, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, budget, IS_DOUBLE, 0, "15.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, itemLimit, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, interval, IS_DOUBLE, 0, "0.0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_BatchResult___construct, 0, 0, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, done, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, failed, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, left, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, needsNewProcess, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, lockTimeout, IS_DOUBLE, 0, "900.0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, deadAfter, IS_DOUBLE, 0, "15.0")
@@ -235,7 +252,7 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_TYPE_MASK_EX(arginfo_class_Drucron_Runner_take, 0, 2, Drucron\\HookReport|Drucron\\QueueReport, 0)
 	ZEND_ARG_OBJ_INFO(0, turn, Drucron\\Turn, 0)
-	ZEND_ARG_OBJ_TYPE_MASK(0, job, Drucron\\Hook|Drucron\\Queue, 0, NULL)
+	ZEND_ARG_OBJ_TYPE_MASK(0, job, Drucron\\Hook|Drucron\\Queue|Drucron\\Backlog, 0, NULL)
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::None")
 ZEND_END_ARG_INFO()
 
@@ -488,6 +505,18 @@ static const zend_function_entry class_Drucron_Hook_methods[] = {
 
 static const zend_function_entry class_Drucron_Queue_methods[] = {
 	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Queue___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Backlog_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Backlog___construct, ZEND_ACC_PUBLIC)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_BatchResult_methods[] = {
+	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_BatchResult___construct, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };
 
@@ -1005,6 +1034,95 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_string *property_atomic_name = zend_string_init("atomic", sizeof("atomic") - 1, 1);
 	zend_declare_typed_property(class_entry, property_atomic_name, &property_atomic_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_atomic_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Backlog(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Backlog", class_Drucron_Backlog_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_name_default_value;
+	ZVAL_UNDEF(&property_name_default_value);
+	zend_string *property_name_name = zend_string_init("name", sizeof("name") - 1, 1);
+	zend_declare_typed_property(class_entry, property_name_name, &property_name_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_name_name);
+
+	zend_string *property_worker_class_Closure = zend_string_init("Closure", sizeof("Closure")-1, 1);
+	zval property_worker_default_value;
+	ZVAL_UNDEF(&property_worker_default_value);
+	zend_string *property_worker_name = zend_string_init("worker", sizeof("worker") - 1, 1);
+	zend_declare_typed_property(class_entry, property_worker_name, &property_worker_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_worker_class_Closure, 0, 0));
+	zend_string_release(property_worker_name);
+
+	zval property_budget_default_value;
+	ZVAL_UNDEF(&property_budget_default_value);
+	zend_string *property_budget_name = zend_string_init("budget", sizeof("budget") - 1, 1);
+	zend_declare_typed_property(class_entry, property_budget_name, &property_budget_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_budget_name);
+
+	zval property_itemLimit_default_value;
+	ZVAL_UNDEF(&property_itemLimit_default_value);
+	zend_string *property_itemLimit_name = zend_string_init("itemLimit", sizeof("itemLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_itemLimit_name, &property_itemLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_itemLimit_name);
+
+	zval property_timeLimit_default_value;
+	ZVAL_UNDEF(&property_timeLimit_default_value);
+	zend_string *property_timeLimit_name = zend_string_init("timeLimit", sizeof("timeLimit") - 1, 1);
+	zend_declare_typed_property(class_entry, property_timeLimit_name, &property_timeLimit_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_timeLimit_name);
+
+	zval property_concurrency_default_value;
+	ZVAL_UNDEF(&property_concurrency_default_value);
+	zend_string *property_concurrency_name = zend_string_init("concurrency", sizeof("concurrency") - 1, 1);
+	zend_declare_typed_property(class_entry, property_concurrency_name, &property_concurrency_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_concurrency_name);
+
+	zval property_interval_default_value;
+	ZVAL_UNDEF(&property_interval_default_value);
+	zend_string *property_interval_name = zend_string_init("interval", sizeof("interval") - 1, 1);
+	zend_declare_typed_property(class_entry, property_interval_name, &property_interval_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_interval_name);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_BatchResult(void)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "BatchResult", class_Drucron_BatchResult_methods);
+	class_entry = zend_register_internal_class_ex(&ce, NULL);
+	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+
+	zval property_done_default_value;
+	ZVAL_UNDEF(&property_done_default_value);
+	zend_string *property_done_name = zend_string_init("done", sizeof("done") - 1, 1);
+	zend_declare_typed_property(class_entry, property_done_name, &property_done_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_done_name);
+
+	zval property_failed_default_value;
+	ZVAL_UNDEF(&property_failed_default_value);
+	zend_string *property_failed_name = zend_string_init("failed", sizeof("failed") - 1, 1);
+	zend_declare_typed_property(class_entry, property_failed_name, &property_failed_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_failed_name);
+
+	zval property_left_default_value;
+	ZVAL_UNDEF(&property_left_default_value);
+	zend_string *property_left_name = zend_string_init("left", sizeof("left") - 1, 1);
+	zend_declare_typed_property(class_entry, property_left_name, &property_left_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_left_name);
+
+	zval property_needsNewProcess_default_value;
+	ZVAL_UNDEF(&property_needsNewProcess_default_value);
+	zend_string *property_needsNewProcess_name = zend_string_init("needsNewProcess", sizeof("needsNewProcess") - 1, 1);
+	zend_declare_typed_property(class_entry, property_needsNewProcess_name, &property_needsNewProcess_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_needsNewProcess_name);
 
 	return class_entry;
 }

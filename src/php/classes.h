@@ -15,6 +15,8 @@
 #include "src/base.h"
 
 typedef struct {
+    zend_class_entry *backlog;
+    zend_class_entry *batch_result;
     zend_class_entry *connection;
     zend_class_entry *database;
     zend_class_entry *database_exception;

@@ -47,8 +47,9 @@ static void call(void *argument)
 void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict *verdict)
 {
     dc_php_run *run = (dc_php_run *)host;
-    job_call self = {job->handle, item, false};
-    dc_php_result ended = dc_php_guarded(&run->guard, call, &self, &run->exception);
+    job_call self = {job->handle, item, item == NULL};
+    dc_php_result ended = job->is_backlog ? dc_php_call_backlog(run)
+                                          : dc_php_guarded(&run->guard, call, &self, &run->exception);
     if (ended == DC_PHP_ENDED) {
         verdict->kind = run->guard.blameless ? DC_VERDICT_ABANDONED : DC_VERDICT_DEATH;
     } else if (!self.reached) {

@@ -1,4 +1,4 @@
-/* Turns Hook and Queue objects into the C's jobs. */
+/* Turns Hook, Queue and Backlog objects into the C's jobs. */
 #include "src/php/php_run.h"
 #include "src/php/values.h"
 
@@ -19,18 +19,24 @@ static void read_waits(HashTable *list, dc_waits *waits)
     ZEND_HASH_FOREACH_END();
 }
 
+/* What a queue and a backlog have in common. */
+static void read_turns(dc_job *job, const char *prefix, zend_object *definition)
+{
+    dc_format(job->id, sizeof job->id, "%s%s", prefix, dc_php_get_text(definition, "name"));
+    job->is_queue = true;
+    job->budget = dc_php_get_time(definition, "budget");
+    job->concurrency = dc_php_get_number(definition, "concurrency");
+    job->item_limit = dc_php_get_number(definition, "itemLimit");
+    job->interval = dc_php_get_time(definition, "interval");
+}
+
 static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
 {
     zend_object *queue = handle->definition;
-    dc_format(job->id, sizeof job->id, DC_QUEUE_PREFIX "%s", dc_php_get_text(queue, "name"));
-    job->is_queue = true;
+    read_turns(job, DC_QUEUE_PREFIX, queue);
     job->native = is_native(run, queue);
-    job->budget = dc_php_get_time(queue, "budget");
-    job->concurrency = dc_php_get_number(queue, "concurrency");
     job->max_attempts = dc_php_get_number(queue, "maxAttempts");
     job->drain.options.lease = dc_php_get_number(queue, "lease");
-    job->item_limit = dc_php_get_number(queue, "itemLimit");
-    job->interval = dc_php_get_time(queue, "interval");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
     job->drain.options.unique = dc_php_get_flag(queue, "unique");
     job->drain.options.atomic = dc_php_get_flag(queue, "atomic");
@@ -66,6 +72,9 @@ static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
     job->concurrency = 1;
     if (definition->ce == dc_ce.queue) {
         read_queue(run, job, handle);
+    } else if (definition->ce == dc_ce.backlog) {
+        read_turns(job, DC_BACKLOG_PREFIX, definition);
+        job->is_backlog = true;
     } else {
         dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(definition, "id"));
     }
@@ -76,6 +85,9 @@ static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
 
 static bool check_definition(const dc_php_run *run, zval *definition, const zend_class_entry *class)
 {
+    if (class == dc_ce.queue && Z_TYPE_P(definition) == IS_OBJECT && Z_OBJCE_P(definition) == dc_ce.backlog) {
+        return dc_php_check_constructed(Z_OBJ_P(definition));
+    }
     if (Z_TYPE_P(definition) != IS_OBJECT || Z_OBJCE_P(definition) != class) {
         zend_type_error("Expected only %s objects, but found %s", ZSTR_VAL(class->name),
                         zend_zval_type_name(definition));

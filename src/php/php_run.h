@@ -90,6 +90,9 @@ void dc_php_store_free(dc_php_store *self);
 dc_job *dc_php_jobs_new(dc_php_run *run, HashTable *definitions, zend_class_entry *class, size_t *count);
 void dc_php_jobs_free(dc_php_run *run, dc_job *jobs, size_t count);
 
+/* backlog_call.c. Does one batch of the backlog whose turn it is. */
+dc_php_result dc_php_call_backlog(dc_php_run *run);
+
 /* job_call.c */
 bool dc_php_prepare(dc_host *host, dc_job *job);
 void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict *verdict);

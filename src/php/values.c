@@ -172,15 +172,16 @@ static bool check_number(uint32_t argument, const char *name, double number)
 
 static bool check_job_name(uint32_t argument, const zend_class_entry *class, const zend_string *name)
 {
-    size_t longest = class == dc_ce.queue ? 255 : DC_JOB_SIZE - 1;
+    size_t longest = class == dc_ce.hook ? DC_JOB_SIZE - 1 : 255;
     char clean[DC_JOB_SIZE];
     dc_format(clean, longest + 1, "%s", ZSTR_VAL(name));
     if (clean[0] == '\0' || !zend_string_equals_cstr(name, clean, strlen(clean))) {
         zend_argument_value_error(argument, "must be 1 to %zu bytes of UTF-8, without null bytes", longest);
         return false;
     }
-    if (class == dc_ce.hook && strncmp(clean, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0) {
-        zend_argument_value_error(argument, "must not start with \"" DC_QUEUE_PREFIX "\"");
+    if (class == dc_ce.hook && dc_is_queue_id(clean)) {
+        zend_argument_value_error(argument, "must not start with \"%s\"",
+                                  dc_is_backlog_id(clean) ? DC_BACKLOG_PREFIX : DC_QUEUE_PREFIX);
         return false;
     }
     return true;
@@ -213,7 +214,8 @@ static bool check_value(uint32_t argument, const zend_class_entry *class, const 
     if (strcmp(name, "backoff") == 0) {
         return check_waits(argument, Z_ARRVAL_P(value));
     }
-    bool names_job = Z_TYPE_P(value) == IS_STRING && (class == dc_ce.hook || class == dc_ce.queue);
+    bool names_job = Z_TYPE_P(value) == IS_STRING &&
+                     (class == dc_ce.hook || class == dc_ce.queue || class == dc_ce.backlog);
     return !names_job || check_job_name(argument, class, Z_STR_P(value));
 }
 

@@ -79,9 +79,9 @@ dc_status dc_history_add_job(dc_session *session, dc_job *job)
                  .hostname = hostname,
                  .error = job->error,
                  .stack = job->stack,
-                 .store = !job->is_queue          ? NULL
-                          : dc_job_is_native(job) ? "native"
-                                                  : "portable",
+                 .store = !job->is_queue || job->is_backlog ? NULL
+                          : dc_job_is_native(job)           ? "native"
+                                                            : "portable",
                  .messages = messages,
                  .memory = session->host->resources(session->host).peak_memory,
                  .counts = job->counts};

@@ -1,4 +1,4 @@
-/* A hook or a queue, with what it is asked to do and what came of it. */
+/* A hook, a queue or a backlog, with what it is asked to do and what came of it. */
 #ifndef DRUCRON_JOB_H
 #define DRUCRON_JOB_H
 
@@ -8,12 +8,23 @@
 
 /* A queue's job id is this and its name. */
 #define DC_QUEUE_PREFIX "queue:"
+#define DC_BACKLOG_PREFIX "backlog:"
+
+/* One call of a backlog. The host fills in all but the limit, as Drucron\BatchResult has it. */
+typedef struct {
+    long long limit;
+    long long done;
+    long long failed;
+    long long left;
+    bool needs_new_process;
+} dc_backlog_batch;
 
 typedef struct {
     /* Set by the host. */
     char id[DC_JOB_SIZE];
     void *handle;
-    bool is_queue;
+    bool is_queue; /* or a backlog, which has turns in the same way */
+    bool is_backlog;
     bool owed;          /* the last run did not reach it */
     dc_time time_limit; /* of one call; 0 for none */
     long long concurrency;
@@ -24,6 +35,7 @@ typedef struct {
     long long item_limit;
     long long max_attempts;
     dc_drain drain;
+    dc_backlog_batch batch;
 
     /* Results, over all its turns. */
     dc_stop stop;
@@ -57,9 +69,15 @@ typedef enum {
 
 dc_outcome dc_job_outcome(const dc_job *job);
 
+static inline bool dc_is_backlog_id(const char *id)
+{
+    return strncmp(id, DC_BACKLOG_PREFIX, strlen(DC_BACKLOG_PREFIX)) == 0;
+}
+
+/* As is_queue, so also of a backlog. */
 static inline bool dc_is_queue_id(const char *id)
 {
-    return strncmp(id, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0;
+    return strncmp(id, DC_QUEUE_PREFIX, strlen(DC_QUEUE_PREFIX)) == 0 || dc_is_backlog_id(id);
 }
 
 /* Whether all of a queue's items went through the native store. */
@@ -73,9 +91,10 @@ void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *resul
 /* The error of a job that is over its time limit. */
 void dc_describe_overrun(char error[DC_ERROR_SIZE], const char *job, dc_time limit, bool ended);
 
+/* A backlog goes by its whole id. */
 static inline const char *dc_job_queue_name(const dc_job *queue)
 {
-    return queue->id + sizeof DC_QUEUE_PREFIX - 1;
+    return dc_is_backlog_id(queue->id) ? queue->id : queue->id + sizeof DC_QUEUE_PREFIX - 1;
 }
 
 #endif

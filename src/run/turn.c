@@ -1,5 +1,6 @@
 #include "src/run/turn.h"
 
+#include "src/run/backlog.h"
 #include "src/run/failures.h"
 #include "src/run/history.h"
 #include "src/run/pace.h"
@@ -98,7 +99,7 @@ static bool in_transaction(void *context)
     return host->in_transaction(host);
 }
 
-/* Runs the hook, or with an item the worker. */
+/* Runs the hook or a backlog's batch, or with an item the worker. */
 static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict *verdict)
 {
     dc_worker *worker = context;
@@ -109,10 +110,10 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
         worker->progress->result = *result;
         worker->progress->call_started = dc_monotonic();
     }
-    worker->usage.items += item != NULL;
-    worker->usage.hooks += item == NULL;
+    worker->usage.items += worker->job->is_queue;
+    worker->usage.hooks += !worker->job->is_queue;
     dc_status status = dc_call_job(&worker->session, worker->job, item, announce, verdict);
-    if (status == DC_OK && item != NULL) {
+    if (status == DC_OK && worker->job->is_queue) {
         worker->usage.longest_call = DC_MAX(worker->usage.longest_call, verdict->took);
     }
     if (worker->progress != NULL) {
@@ -168,7 +169,8 @@ static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
         job->started_at = dc_wall_clock();
         dc_call_enter_job_code(session);
         job->started = host->starting(host, job);
-        bool broken = job->started && job->is_queue && !host->ending && !host->prepare(host, job);
+        bool broken =
+            job->started && job->is_queue && !job->is_backlog && !host->ending && !host->prepare(host, job);
         bool died = dc_call_leave_job_code(session, job);
         job->started |= died;
         result->stop = died           ? DC_STOP_DIED
@@ -251,7 +253,8 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     worker->progress_due_at = worker->turn_started_at + PROGRESS_INTERVAL;
     worker->failures_checked_at = -RECHECK_INTERVAL;
     worker->has_failures = false;
-    status = dc_drain_turn(&queue->drain, orders);
+    status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->progress != NULL)
+                               : dc_drain_turn(&queue->drain, orders);
     result->took = dc_monotonic() - worker->turn_started_at;
     dc_native_store_free(&worker->store);
 

@@ -60,6 +60,7 @@ typedef struct {
     long long suspects; /* passed over, and fit for a trial */
     long long streak;   /* first failures since the last success */
     bool started;       /* it had the job's lock, and the job was due */
+    bool stuck;         /* a backlog has items, and its batch did none */
     bool met_suspect;
     bool in_item; /* the last code to run was an item's worker */
     bool fair;    /* and that item had a fair try */
