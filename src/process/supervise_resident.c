@@ -72,6 +72,7 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
         dc_time due_at = knows_better ? lane->plan.due_at : dc_supervisor_time_of(job->due);
         lane->plan = job->plan;
         lane->plan.due_at = due_at;
+        lane->plan.position = i;
         ((dc_planned_job *)lane->job)->job.native = job->job.native;
         ((dc_planned_job *)lane->job)->index = i;
     }
@@ -81,6 +82,7 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
             dc_supervisor_remove(self->supervisor, i);
         }
     }
+    dc_scheduler_replan(scheduler, dc_monotonic());
     if (self->finish == NULL && scheduler->finish_at > dc_monotonic()) {
         scheduler->finish_at =
             survey->finish_due < 0 ? DC_FOREVER : dc_supervisor_time_of(survey->finish_due);
@@ -226,13 +228,38 @@ static void look(resident *self, dc_time now)
     self->cut_off = cut_off;
 }
 
+/* A hook's place in the order holds over all supervisors, so each looks at what the others are running. */
+static void see_hooks_elsewhere(const resident *self, dc_time now)
+{
+    const dc_scheduler *scheduler = &self->supervisor->scheduler;
+    dc_result rows;
+    /* The next look reports an error. */
+    (void)dc_db_select(self->db, &rows, NULL,
+                       "SELECT job, {now} - job_since FROM {drucron_owner} WHERE job IS NOT NULL");
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        scheduler->lanes[i]->elsewhere_since = 0;
+    }
+    size_t from = 0;
+    for (size_t row = 0; row < dc_result_rows(&rows); row++) {
+        dc_lane *lane = find_lane(scheduler, dc_result_text(&rows, row, 0), &from);
+        if (lane != NULL && lane->running + lane->hung == 0) {
+            lane->elsewhere_since = now - dc_result_number(&rows, row, 1) * DC_MS;
+        }
+    }
+    dc_result_free(&rows);
+}
+
 /* Starts what is due, and returns when more may be. */
 static dc_time dispatch(resident *self)
 {
     dc_supervisor *supervisor = self->supervisor;
     while (!self->paused && !self->cut_off && !self->survey_rescues && !supervisor->session.host->ending) {
-        dc_step step =
-            dc_scheduler_next(&supervisor->scheduler, dc_monotonic(), dc_supervisor_room(supervisor));
+        dc_time now = dc_monotonic();
+        if (dc_scheduler_needs_hooks_elsewhere(&supervisor->scheduler, now)) {
+            see_hooks_elsewhere(self, now);
+        }
+        supervisor->scheduler.has_spare = supervisor->workers > 1 && now >= supervisor->start_at;
+        dc_step step = dc_scheduler_next(&supervisor->scheduler, now, dc_supervisor_room(supervisor));
         if (step.kind == DC_STEP_WAIT) {
             return step.time;
         }

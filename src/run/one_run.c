@@ -33,8 +33,9 @@ typedef struct {
 
 static bool wants_plain_turn(const dc_scheduler *scheduler, const dc_lane *lane)
 {
-    /* Hooks add items, which core works in the same run. */
-    bool drained = lane->drained_at != 0 && lane->drained_at >= scheduler->hooks_ended_at;
+    /* Hooks and earlier queues add items, which core works in the same run. */
+    bool drained =
+        lane->drained_at != 0 && lane->drained_at >= DC_MAX(scheduler->hooks_ended_at, lane->fed_at);
     bool full = lane->plan.item_limit > 0 && lane->succeeded >= lane->plan.item_limit;
     return !lane->closed && !drained && !full && (!lane->plan.is_queue || lane->spent < lane->plan.budget);
 }
@@ -267,6 +268,11 @@ void dc_one_run_report(dc_scheduler *scheduler, const dc_step *turn, const dc_tu
         return;
     }
     lane->ready_at = DC_MAX(lane->ready_at, now);
+    if (dc_counts_moved(&result->counts) > 0 && !scheduler->finished) {
+        for (size_t i = scheduler->lane_count - 1; scheduler->lanes[i] != lane; i--) {
+            scheduler->lanes[i]->fed_at = now;
+        }
+    }
     if (result->stop == DC_STOP_LOCKED && lane->running > 0) {
         /* Other hosts have the other slots. */
         lane->plan.concurrency = lane->running;

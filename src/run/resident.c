@@ -9,8 +9,7 @@
 /* From this many processes on, booting them would take a core, so they get core's usual cron time. */
 #define CROWD 16
 #define CROWD_SLICE (15 * DC_SECOND)
-/* How long a queue rests where core would leave it until the next run, and a slow hook holds up the finish.
- */
+/* How long a queue rests where core would leave it until the next run. */
 #define REST (60 * DC_SECOND)
 /* An item that has died twice waits this long, so that one bad moment does not set it aside. */
 #define SUSPECT_REST (10 * DC_SECOND)
@@ -45,34 +44,44 @@ static bool wants_trial(const dc_lane *lane, dc_time now)
     return lane->trials.waiting > 0 && now >= lane->trials.ready_at && dc_lane_is_watched(lane);
 }
 
-/* When the lane can have a turn, as things stand. */
-static dc_time ready_time(const dc_lane *lane)
+void dc_scheduler_replan(dc_scheduler *scheduler, dc_time now)
 {
-    bool is_alone = lane->running == 0;
-    if (lane->plan.retired || !dc_lane_has_room(lane)) {
-        return DC_FOREVER;
+    scheduler->replanned_at = now;
+    for (size_t i = 0; i < scheduler->lane_count; i++) {
+        scheduler->lanes[i]->held_until = 0;
     }
-    if (!dc_lane_is_watched(lane)) {
-        return is_alone ? DC_MAX(lane->ready_at, lane->plan.due_at) : DC_FOREVER;
-    }
-    if (lane->sight.waiting > 0 && (is_alone || !lane->outage.on)) {
-        return lane->ready_at;
-    }
-    return lane->trials.waiting > 0 ? DC_MAX(lane->ready_at, lane->trials.ready_at) : DC_FOREVER;
 }
 
-/* Hooks read the time of the last finish as that of their last run, so it must not move between them. */
-static bool is_round_over(const dc_scheduler *scheduler, dc_time now)
+/* When the lane can have a turn, as things stand. */
+static dc_time ready_time(const dc_lane *lane, const dc_round *round)
 {
+    bool is_alone = lane->running == 0;
+    if (lane->plan.retired || !dc_lane_has_room(lane) || (lane->plan.in_round && lane != round->next)) {
+        return DC_FOREVER;
+    }
+    dc_time ready_at = DC_MAX(lane->ready_at, lane->plan.in_round ? round->free_at : lane->held_until);
+    if (!dc_lane_is_watched(lane)) {
+        return is_alone ? DC_MAX(ready_at, lane->plan.due_at) : DC_FOREVER;
+    }
+    if (lane->sight.waiting > 0 && (is_alone || !lane->outage.on)) {
+        return ready_at;
+    }
+    return lane->trials.waiting > 0 ? DC_MAX(ready_at, lane->trials.ready_at) : DC_FOREVER;
+}
+
+/* Whether hooks have every process that is not stuck in a slow item. */
+static bool hooks_crowd_out_queues(const dc_scheduler *scheduler, dc_time now)
+{
+    bool hook_runs = false;
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         const dc_lane *lane = scheduler->lanes[i];
-        bool pending =
-            lane->running > 0 ? now - lane->given_at < REST : ready_time(lane) <= now && lane->setbacks == 0;
-        if (lane->plan.in_round && pending) {
+        if (lane->running > 0 && lane->plan.is_queue &&
+            now - lane->given_at < CROWD_SLICE + scheduler->settings->slow_after) {
             return false;
         }
+        hook_runs |= lane->running > 0 && !lane->plan.is_queue;
     }
-    return true;
+    return hook_runs;
 }
 
 static dc_turn_orders orders_for(dc_lane *lane, dc_time slice, dc_time now)
@@ -103,26 +112,29 @@ static dc_turn_orders orders_for(dc_lane *lane, dc_time slice, dc_time now)
 
 dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
 {
-    if (now >= scheduler->finish_at && is_round_over(scheduler, now)) {
+    if (now >= scheduler->finish_at && dc_round_is_over(scheduler, now)) {
         scheduler->finish_at = DC_FOREVER;
+        scheduler->round_reached = 0;
         return (dc_step){.kind = DC_STEP_FINISH};
     }
+    dc_round round = dc_round_of(scheduler);
+    bool uses_spare = room <= 0 && scheduler->has_spare && hooks_crowd_out_queues(scheduler, now);
     dc_lane *next = NULL;
     long long ready = 0;
     long long unserved = 0;
     dc_time wake_at = scheduler->finish_at > now ? scheduler->finish_at : DC_FOREVER;
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         dc_lane *lane = scheduler->lanes[i];
-        dc_time ready_at = ready_time(lane);
+        dc_time ready_at = ready_time(lane, &round);
         if (ready_at > now) {
             wake_at = DC_MIN(wake_at, ready_at);
-        } else {
+        } else if (lane->plan.is_queue || !uses_spare) {
             ready++;
             unserved += lane->running == 0;
             next = next == NULL || lane->given_at < next->given_at ? lane : next;
         }
     }
-    if (next == NULL || room <= 0) {
+    if (next == NULL || (room <= 0 && !uses_spare)) {
         return (dc_step){.kind = DC_STEP_WAIT, .time = wake_at};
     }
     if (now >= next->marks_until) {
@@ -160,9 +172,7 @@ static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_tu
 {
     switch (result->stop) {
     case DC_STOP_SUSPENDED:
-        return DC_MAX(result->delay < 0 ? REST : result->delay, lane->setbacks > 0 ? DC_SECOND : 0);
-    case DC_STOP_THROTTLED:
-        return result->delay;
+        return lane->setbacks > 0 ? DC_SECOND : 0;
     case DC_STOP_ERROR:
         return lane->plan.is_queue ? growing(4 * DC_SECOND, DC_MAX(lane->setbacks, 1), REST) : 0;
     case DC_STOP_DIED:
@@ -176,6 +186,16 @@ static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_tu
         return DC_SECOND;
     default:
         return 0;
+    }
+}
+
+/* A rate and a suspension are kept in the database, so asking again too soon only costs a turn. */
+static void note_hold(const dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result,
+                      dc_time now)
+{
+    bool is_held = result->stop == DC_STOP_THROTTLED || result->stop == DC_STOP_SUSPENDED;
+    if (is_held && turn->time >= scheduler->replanned_at) {
+        turn->lane->held_until = now + (result->delay < 0 ? REST : result->delay);
     }
 }
 
@@ -210,6 +230,7 @@ void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_t
     }
     dc_time pause = pause_after(lane, turn, result);
     if (lane->plan.is_queue) {
+        note_hold(scheduler, turn, result, now);
         note_items(lane, result, now);
         dc_time until_probe = follow_outage(&lane->outage, result, now);
         pause = DC_MAX(pause, until_probe);
@@ -222,7 +243,9 @@ void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_t
         lane->started = false;
         lane->spent = 0;
     }
+    lane->failed_to_start = !result->started && (died || result->stop == DC_STOP_ERROR);
     if (lane->plan.in_round && result->started) {
+        scheduler->round_reached = lane->plan.position + 1;
         scheduler->finish_at = now;
     }
 }

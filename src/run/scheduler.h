@@ -24,8 +24,9 @@ typedef struct {
     /* For a resident scheduler. */
     bool scheduled; /* else it is a queue that is worked as items arrive */
     dc_time due_at;
-    bool in_round; /* a hook that goes by the common schedule, and so precedes the finish */
-    bool retired;  /* gets no more turns */
+    bool in_round;   /* a hook that goes by the common schedule, and so precedes the finish */
+    size_t position; /* in the order of a run */
+    bool retired;    /* gets no more turns */
 } dc_plan;
 
 /* What is known of the suspect items of a queue. */
@@ -74,11 +75,15 @@ typedef struct {
     /* One run. */
     bool closed;        /* gets no more plain turns */
     dc_time drained_at; /* when the turn began that last found it empty; else 0 */
+    dc_time fed_at;     /* when an earlier queue last worked items, which may have added to it */
     dc_time idle_since; /* suspended since then, without progress */
 
     /* Resident. */
     dc_sight sight;
     dc_outage outage;
+    dc_time held_until;      /* by its rate or a suspension, as its last turn found them */
+    dc_time elsewhere_since; /* set by the executor: another process has run the hook since then; else 0 */
+    bool failed_to_start;    /* its last turn ended in an error or a death before the job */
 
     /* Kept for an executor whose turns run in other processes. */
     dc_id_map marks;
@@ -94,6 +99,7 @@ typedef struct {
     dc_time longest_slice;
     bool has_queues;   /* until then, it asks for them after the hooks */
     dc_time finish_at; /* resident: when a finish is due even without hooks */
+    bool has_spare;    /* resident: queues may have one more process while hooks have the others */
 
     dc_lane **lanes; /* in the order of a run */
     size_t lane_count;
@@ -101,6 +107,8 @@ typedef struct {
     bool finished;          /* one run: it is past its finish */
     bool cut_short;         /* one run: the time limit has kept a job from a turn */
     dc_time brief_turn_at;  /* resident: when a turn with the short slice began; 0 once it has ended */
+    dc_time replanned_at;   /* resident */
+    size_t round_reached;   /* resident: the position after the last hook that has run since the finish */
     dc_time hooks_ended_at; /* one run: when the last hook did */
 } dc_scheduler;
 
@@ -141,6 +149,10 @@ bool dc_lane_is_over(const dc_scheduler *scheduler, const dc_lane *lane);
 bool dc_lane_is_owed(const dc_scheduler *scheduler, const dc_lane *lane);
 /* Resident: a look has found so many claimable items, exactly or at least. */
 void dc_lane_see(dc_lane *lane, long long count, long long newest, bool exact, dc_time now);
+/* Resident: the plans have been read again, so a rate or a suspension may have been lifted. */
+void dc_scheduler_replan(dc_scheduler *scheduler, dc_time now);
+/* Resident: whether the next step depends on the lanes' elsewhere_since. */
+bool dc_scheduler_needs_hooks_elsewhere(const dc_scheduler *scheduler, dc_time now);
 /* Resident: whether it is a queue that is worked as items arrive, at least for now. */
 bool dc_lane_is_watched(const dc_lane *lane);
 

@@ -33,7 +33,8 @@ static void open_scheduler(simulation *site, bool resident, dc_time time_limit)
                                    .trial_first = job->owed && job->is_queue,
                                    .suspect_rank = job->died_as_nth,
                                    .scheduled = !job->is_queue,
-                                   .in_round = !job->is_queue});
+                                   .in_round = !job->is_queue,
+                                   .position = i});
     }
 }
 
