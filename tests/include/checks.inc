@@ -8,7 +8,11 @@ function complain(string $message)
         fn ($frame) => basename($frame['file']) . ':' . $frame['line'],
         array_filter(array_slice(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), 1), fn ($frame) => isset($frame['file'])),
     );
-    echo implode(' < ', $places), isset($GLOBALS['case']) ? " [{$GLOBALS['case']}]" : '', ": $message\n";
+    $line = implode(' < ', $places) . (isset($GLOBALS['case']) ? " [{$GLOBALS['case']}]" : '') . ": $message\n";
+    echo $line;
+    if ($log = getenv('DRUCRON_TEST_COMPLAINTS')) {
+        @file_put_contents($log, preg_replace('/\.php:/', '.phpt:', $line), FILE_APPEND);
+    }
 }
 
 function printed($value)

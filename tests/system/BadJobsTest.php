@@ -14,7 +14,7 @@ use Random\Randomizer;
 /**
  * One bad job stops no other: each kind of bad job, under each trigger.
  *
- * A seeded part of the table runs by default, and all of it with ALL_CASES=1.
+ * The part that TEST_SEED picks runs by default, and all of it with ALL_CASES=1.
  */
 final class BadJobsTest extends JobCommandTestCase {
 
@@ -51,7 +51,7 @@ final class BadJobsTest extends JobCommandTestCase {
         }
       }
     }
-    $part = (new Randomizer(new Mt19937(10)))->pickArrayKeys($cases, self::PART);
+    $part = (new Randomizer(new Mt19937((int) getenv('TEST_SEED'))))->pickArrayKeys($cases, self::PART);
     return getenv('ALL_CASES') ? $cases : array_intersect_key($cases, array_flip($part));
   }
 

@@ -112,10 +112,23 @@ run_phpunit() {
     record_junit "$file" "$status" "$output.xml"
 }
 
+# share_files COPIES FILE...: goes on as so many copies of the suite, which then share the files out in run_on_site.
+# A test has its site to itself and mostly waits, so only more sites make a suite shorter. JOBS=1 keeps to one.
+share_files() {
+    local copies=$(($1 < $# - 1 ? $1 : $# - 1)) files
+    [[ -z ${TEST_CLAIMS:-} ]] && ((copies > 1 && JOBS > 1)) || return 0
+    mapfile -t files < <(ls -S -- "${@:2}")
+    mkdir "$TEST_SCRATCH/claims"
+    for ((; copies > 0; copies--)); do mktemp -d "$TEST_SCRATCH/XXX"; done |
+        TEST_CLAIMS=$TEST_SCRATCH/claims xargs -P 0 -I{} env TEST_SCRATCH={} "$TOOLS/suites/${0##*/}" "${files[@]}"
+    exit
+}
+
 # run_on_site FILE...: runs plain PHPUnit tests, which drive the site from outside, in turn.
 run_on_site() {
     local file
     for file; do
+        [[ -z ${TEST_CLAIMS:-} ]] || mkdir "$TEST_CLAIMS/${file//\//-}" 2>/dev/null || continue
         run_phpunit "$file" --no-configuration --fail-on-warning --fail-on-risky --bootstrap "$REPO/tests/system/bootstrap.php"
     done
 }
