@@ -1,5 +1,7 @@
 #include "src/run/failures.h"
 
+#include "src/os/os.h"
+
 #include <string.h>
 
 /* A job's deaths in a row after which a suspect item goes first, for want of a fair try otherwise. */
@@ -149,14 +151,12 @@ dc_status dc_failures_exist(dc_db *db, const char *job, bool *exist)
                          "SELECT item FROM {drucron_failure} WHERE job = ? AND item > '' LIMIT 1");
 }
 
-dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time rest)
+dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time since)
 {
     dc_sql sql = {0};
     dc_sql_add(&sql,
-               "SELECT item, state, fingerprint, CASE WHEN deaths > 1 AND ABS({now} - failed) < %lld THEN 1 "
-               "ELSE 0 END "
-               "FROM {drucron_failure} WHERE job = ? AND item IN (",
-               rest / DC_MS);
+               "SELECT item, state, fingerprint, CASE WHEN deaths > 1 THEN ABS({now} - failed) ELSE -1 END "
+               "FROM {drucron_failure} WHERE job = ? AND item IN (");
     dc_sql_bind(&sql, job);
     for (size_t i = 0; i < batch->count; i++) {
         dc_sql_add(&sql, "%s", i + 1 < batch->count ? "?," : "?)");
@@ -164,6 +164,8 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
     }
     dc_result rows;
     dc_status status = dc_db_run(db, &sql, &rows);
+    /* Measured after the answer, so that a slow one makes no death look older than it is. */
+    long long rest_ms = (dc_monotonic() - since) / DC_MS + 1;
     size_t at = 0;
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
         /* The rows mostly come in the items' order, so the search goes on from the last one found. */
@@ -175,7 +177,8 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
         if (dc_result_equals(&rows, row, 0, item->key) &&
             dc_result_equals(&rows, row, 2, item->fingerprint)) {
             item->record = item_state(&rows, row, 1);
-            bool rests = item->record == DC_RECORD_SUSPECT && dc_result_number(&rows, row, 3) != 0;
+            long long age_ms = dc_result_number(&rows, row, 3);
+            bool rests = item->record == DC_RECORD_SUSPECT && age_ms >= 0 && age_ms <= rest_ms;
             item->record = rests ? DC_RECORD_RESTING : item->record;
         }
     }

@@ -47,8 +47,8 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
 dc_status dc_failures_charge_job(dc_db *db, const dc_charge *charge, dc_job_state state);
 dc_status dc_failures_clear(dc_db *db, const char *job, const char *const *items, size_t count);
 dc_status dc_failures_exist(dc_db *db, const char *job, bool *exist);
-/* Fills in each item's record. One that has died twice rests for so long after the last time. */
-dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time rest);
+/* Fills in each item's record. One that has died twice rests if the last time was after `since`. */
+dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time since);
 
 /* The jobs that go last, the longest-waiting first. */
 dc_status dc_failures_last_jobs(dc_db *db, dc_result *jobs);

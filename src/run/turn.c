@@ -131,9 +131,9 @@ static dc_status recall(void *context, dc_batch *batch)
         worker->failures_checked_at = dc_monotonic();
         status = dc_failures_exist(worker->session.db, queue->id, &worker->has_failures);
     }
-    dc_time rest = queue->drain.orders.suspect_rest + dc_monotonic() - worker->turn_started_at;
+    dc_time since = worker->turn_started_at - queue->drain.orders.suspect_rest;
     return status == DC_OK && worker->has_failures
-               ? dc_failures_recall(worker->session.db, queue->id, batch, rest)
+               ? dc_failures_recall(worker->session.db, queue->id, batch, since)
                : status;
 }
 
@@ -249,12 +249,15 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
         return status;
     }
 
-    worker->turn_started_at = worker->pause_checked_at = dc_monotonic();
+    dc_turn_orders admitted = *orders;
+    worker->pause_checked_at = dc_monotonic();
+    admitted.suspect_rest += worker->pause_checked_at - worker->turn_started_at;
+    worker->turn_started_at = worker->pause_checked_at;
     worker->progress_due_at = worker->turn_started_at + PROGRESS_INTERVAL;
     worker->failures_checked_at = -RECHECK_INTERVAL;
     worker->has_failures = false;
     status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->progress != NULL)
-                               : dc_drain_turn(&queue->drain, orders);
+                               : dc_drain_turn(&queue->drain, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     dc_native_store_free(&worker->store);
 
