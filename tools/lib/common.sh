@@ -80,3 +80,6 @@ print_variables() {
         printf "%s='%s'\n" "$name" "${!name//\'/\'\\\'\'}"
     done
 }
+
+# Drupal makes its sites' folders read-only.
+remove_folder() { rm -rf "$1" 2>/dev/null || { chmod -R u+w "$1" && rm -rf "$1"; }; }

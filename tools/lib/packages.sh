@@ -102,7 +102,7 @@ require() {
     ((${#missing_packages[@]} == 0)) || install_packages "${missing_packages[@]}"
 }
 
-# unpack_debian_source PACKAGE DIR: the upstream files of one of the system's source packages.
+# unpack_debian_source PACKAGE DIR [PATTERN...]: the upstream files of one of the system's source packages.
 unpack_debian_source() (
     require xz
     mkdir -p "$2"/.apt/{lists/partial,none}
@@ -115,7 +115,7 @@ unpack_debian_source() (
         -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Debug::NoLocking=1)
     quietly log "${apt[@]}" update
     quietly log "${apt[@]}" source --download-only "$1"
-    tar -xf ./*.orig.tar.xz --strip-components=1 -C ..
+    tar -xf ./*.orig.tar.[gx]z --strip-components=1 -C .. --wildcards "${@:3}"
 )
 
 install_packages() {

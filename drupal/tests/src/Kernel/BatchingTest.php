@@ -23,30 +23,9 @@ final class BatchingTest extends CronTestBase {
   private int $ahead;
 
   /**
-   * The most rows that a worker has found leased.
-   */
-  private int $largestBatch = 0;
-
-  /**
    * The transaction that has been left open.
    */
   private ?object $open = NULL;
-
-  /**
-   * {@inheritdoc}
-   */
-  protected function setUp(): void {
-    parent::setUp();
-    $this->ahead = $this->isMysql() ? 2000 : 20;
-  }
-
-  /**
-   * {@inheritdoc}
-   */
-  protected function assertPostConditions(): void {
-    parent::assertPostConditions();
-    $this->assertGreaterThan($this->isMysql() ? 20 : 0, $this->largestBatch);
-  }
 
   /**
    * Tests a worker that counts, adds to, claims from and clears its own queue.
@@ -63,13 +42,12 @@ final class BatchingTest extends CronTestBase {
     ];
     foreach (['no transaction', ...$this->isolationLevels()] as $level) {
       foreach ($cases as $name => [$action, $sees, $delivered, $left]) {
-        $this->prepare(self::calling(function () use ($level, $action): mixed {
+        $this->cronInLargeBatch(self::calling(function () use ($level, $action): mixed {
           $transaction = $level === 'no transaction' ? NULL : $this->begin($level);
           $seen = $action($this->queue());
           unset($transaction);
           return $seen;
         }), $rest);
-        $this->assertTrue($this->cron());
 
         $case = "$name, $level\n" . $this->log();
         $this->assertSame([$sees], $this->stage->notes(), $case);
@@ -87,10 +65,9 @@ final class BatchingTest extends CronTestBase {
     $rest = self::ids('rest', 30);
     foreach ($this->isolationLevels() as $level) {
       foreach (['commit' => [], 'roll back' => ['it', ...$rest]] as $end => $left) {
-        $this->prepare(self::calling(function () use ($level): void {
+        $this->cronInLargeBatch(self::calling(function () use ($level): void {
           $this->open = $this->begin($level);
         }), $rest);
-        $this->assertTrue($this->cron());
         $this->assertSame([...self::ids('fast', $this->ahead), 'it', ...$rest], $this->stage->ended('queue:'));
         $end === 'commit' || $this->open->rollBack();
         $this->open = NULL;
@@ -123,9 +100,7 @@ final class BatchingTest extends CronTestBase {
     $begin = self::calling(function (): void {
       $this->open = $this->begin('REPEATABLE READ');
     });
-    $this->prepare([$begin, 'sleep 1.5'], self::ids('rest', 30));
-    $this->setQueues(['a' => 2]);
-    $this->assertTrue($this->cron());
+    $this->cronInLargeBatch([$begin, 'sleep 1.5'], self::ids('rest', 30), ['a' => 2]);
     $this->open = NULL;
     $this->assertArrayNotHasKey('it', $this->items('a'), $this->log());
   }
@@ -135,34 +110,38 @@ final class BatchingTest extends CronTestBase {
    */
   public function testUnstartedItems(): void {
     $rest = self::ids('rest', 300);
-    // Batches are sized by time, so the item can fall at the very end of one.
-    $tries = 0;
-    do {
-      $this->prepare('suspend', $rest);
-      $this->cron();
-    } while ($this->isMysql() && $this->largestBatch <= 20 && ++$tries < 10);
+    $this->cronInLargeBatch('suspend', $rest);
     $this->assertSame(array_fill_keys(['it', ...$rest], 0), $this->items('a'));
     $this->assertSame('it', $this->queue()->claimItem()->data['id']);
     $this->assertSame('rest1', $this->queue()->claimItem()->data);
     $this->assertStore('drucron_test:a');
 
-    $this->prepare('sleep 2', $rest);
-    $this->setQueues(['a' => 2]);
-    $this->cron();
+    $this->cronInLargeBatch('sleep 2', $rest, ['a' => 2]);
     $this->assertSame(array_fill_keys($rest, 0), $this->items('a'));
     $this->assertSame('rest1', $this->queue()->claimItem()->data);
     $this->assertStore('drucron_test:a');
   }
 
   /**
-   * Queues the fast items, the item "it" with these steps, and the rest.
+   * Runs the fast items, the item "it" with these steps, and the rest.
+   *
+   * Batches are sized by time, so "it" can fall at the very end of one, which
+   * shows nothing. Then it is tried again, in another place.
    */
-  private function prepare(string|array $steps, array $rest): void {
-    $this->reset();
-    $measure = self::calling(function (): void {
-      $this->largestBatch = max($this->largestBatch, (int) $this->database->query('SELECT COUNT(*) FROM {queue} WHERE [expire] <> 0')->fetchField());
+  private function cronInLargeBatch(string|array $steps, array $rest, ?array $queues = NULL): void {
+    $leased = 0;
+    $measure = self::calling(function () use (&$leased): void {
+      $leased = (int) $this->database->query('SELECT COUNT(*) FROM {queue} WHERE [expire] <> 0')->fetchField();
     });
-    $this->enqueue('a', ...self::ids('fast', $this->ahead), ...[['id' => 'it', 'do' => [$measure, ...(array) $steps]]], ...$rest);
+    $it = ['id' => 'it', 'do' => [$measure, ...(array) $steps]];
+    for ($tries = 0; $leased <= ($this->isMysql() ? 20 : 0); $tries++) {
+      $this->assertLessThan(20, $tries, 'The item is never in a large batch.');
+      $this->ahead = $this->isMysql() ? 2000 - 37 * $tries : 20;
+      $this->open = NULL;
+      $this->reset($queues);
+      $this->enqueue('a', ...self::ids('fast', $this->ahead), ...[$it], ...$rest);
+      $this->assertTrue($this->cron());
+    }
   }
 
   /**
