@@ -59,7 +59,8 @@ if test "$PHP_DRUCRON" != "no"; then
     src/base.c src/id_map.c
     src/db/db.c src/db/mysql_connect.c src/db/mysql_db.c
     src/liveness/estate.c src/liveness/host_lock.c src/liveness/owner.c src/liveness/recorder.c
-    src/liveness/rescue.c src/liveness/session.c src/liveness/watchdog.c
+    src/liveness/heartbeat.c src/liveness/rescue.c src/liveness/session.c src/liveness/ticker.c
+    src/liveness/watchdog.c
     src/os/os_posix.c src/os/os_windows.c
     src/php/ask.c src/php/backlog_call.c
     src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c

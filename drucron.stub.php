@@ -160,7 +160,7 @@ final class Lock
 /** The lock "cron" of a site that keeps its locks somewhere else than the semaphore table. */
 interface LockService
 {
-    /** Takes the lock, or extends it if it is ours. */
+    /** Takes the lock, or extends it if it is ours. It may count as ours if any runner has taken it. */
     public function acquire(float $lifetime): bool;
 
     public function release(): void;
@@ -631,6 +631,21 @@ class Host
      * a later run asks again.
      */
     public function giveBack(string $job, string $item, string $fingerprint, int $heldUntil, int $from): bool {}
+
+    /** Asked as a run starts: up to 64 bytes under which the jobs of this process take their own locks. */
+    public function lockId(): string {}
+
+    /**
+     * Frees the locks of a dead process, before its item is retried. The runner has those in the semaphore table.
+     * Returns the seconds for which the item must wait, if they can only expire.
+     */
+    public function freeLocks(string $lockId): int {}
+
+    /** Whether a process that has no heartbeat, and has been silent for the lock timeout, is seen to live. */
+    public function isConnected(string $lockId): bool {}
+
+    /** The most connections that the database grants, or 0. A Supervisor leaves a third of them free. */
+    public function connectionLimit(): int {}
 
     /** After a fatal error, before the clean-up: end any transaction, which can never commit now. */
     public function rollBack(): void {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 1d81248fc5d0a1301c545a2aa418b0fcbf71da5a */
+ * Stub hash: 03b0c7059c962e93508b84fb9c308b4d2816c3ac */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -231,6 +231,19 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_giveBack, 0, 
 	ZEND_ARG_TYPE_INFO(0, from, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_lockId, 0, 0, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_freeLocks, 0, 1, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO(0, lockId, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_isConnected, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, lockId, IS_STRING, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
+
 #define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Runner___construct, 0, 0, 1)
@@ -287,10 +300,9 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, paused, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Overseer_orders, 0, 0, IS_STRING, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_Overseer_orders arginfo_class_Drucron_Host_lockId
 
-#define arginfo_class_Drucron_Overseer_revision arginfo_class_Drucron_Overseer_orders
+#define arginfo_class_Drucron_Overseer_revision arginfo_class_Drucron_Host_lockId
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Overseer_survey, 0, 1, Drucron\\Survey, 0)
 	ZEND_ARG_TYPE_INFO(0, answer, IS_STRING, 0)
@@ -395,6 +407,10 @@ ZEND_METHOD(Drucron_Host, finished);
 ZEND_METHOD(Drucron_Host, died);
 ZEND_METHOD(Drucron_Host, rescued);
 ZEND_METHOD(Drucron_Host, giveBack);
+ZEND_METHOD(Drucron_Host, lockId);
+ZEND_METHOD(Drucron_Host, freeLocks);
+ZEND_METHOD(Drucron_Host, isConnected);
+ZEND_METHOD(Drucron_Host, connectionLimit);
 ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
 ZEND_METHOD(Drucron_Runner, take);
@@ -591,6 +607,10 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, rescued, arginfo_class_Drucron_Host_rescued, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, setAside, arginfo_class_Drucron_Host_setAside, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, giveBack, arginfo_class_Drucron_Host_giveBack, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, lockId, arginfo_class_Drucron_Host_lockId, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, freeLocks, arginfo_class_Drucron_Host_freeLocks, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, isConnected, arginfo_class_Drucron_Host_isConnected, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, connectionLimit, arginfo_class_Drucron_Host_connectionLimit, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };

@@ -3,3 +3,7 @@
 
 ALTER TABLE drucron_failure
   ADD delays INT NOT NULL DEFAULT 0;
+
+ALTER TABLE drucron_owner
+  ADD doubted BIGINT NOT NULL DEFAULT 0,
+  ADD lock_id VARCHAR(64);

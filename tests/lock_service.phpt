@@ -31,13 +31,13 @@ $service = new class implements LockService {
 };
 $hook = hook('hook', fn () => same([], sql('SELECT * FROM semaphore')));
 has(runner(lockService: $service, deadAfter: 600)->run([$hook]), status: RunStatus::Completed);
-same(['acquire 900', 'hook', 'release'], take_notes());
+same(['acquire 900', 'acquire 900', 'hook', 'release'], take_notes());
 runner(lockService: $service)->run([$hook], lock: LockMode::None);
 same(['hook'], take_notes());
 
 start_case('the process ends');
 same('exit 0', in_child(fn () => runner(lockService: $service, deadAfter: 600)->run([hook('hook', fn () => exit())])));
-same(['acquire 900', 'hook', 'hook died', 'release'], take_notes());
+same(['acquire 900', 'acquire 900', 'hook', 'hook died', 'release'], take_notes());
 
 start_case('one holder covers the others');
 $child = new Child(fn () => runner(lockService: $service)->run([hook('held', pause(...))], lock: LockMode::Shared));

@@ -8,10 +8,11 @@
 #define UNKNOWN_VARIABLE 1193
 
 /* A blocked write gives way this soon and is retried, so that the heartbeat gets its turn at the
- * owner row. sql_mode is ours because string escaping depends on it. MariaDB would turn a list of 1,000 ids
- * into a join. */
+ * owner row, and so that a locked table is not taken for a silent server. sql_mode is ours because string
+ * escaping depends on it. MariaDB would turn a list of 1,000 ids into a join. */
 static const char session_setup[] = "SET NAMES utf8mb4, SESSION sql_mode = 'TRADITIONAL', autocommit = 1, "
-                                    "innodb_lock_wait_timeout = 1, group_concat_max_len = 65535, "
+                                    "innodb_lock_wait_timeout = 1, lock_wait_timeout = 2, "
+                                    "group_concat_max_len = 65535, "
                                     "sql_safe_updates = 0, sql_big_selects = 1"
                                     "/*M!100318 , in_predicate_conversion_threshold = 0 */";
 
@@ -94,13 +95,18 @@ static bool run_ignoring_rows(MYSQL *handle, const char *statement)
     return state < 0;
 }
 
-static bool prepare_session(MYSQL *handle, const dc_mysql_options *options)
+intptr_t dc_mysql_socket(MYSQL *handle)
 {
 #ifdef LIBMARIADB
-    dc_close_on_exec((intptr_t)mysql_get_socket(handle));
+    return (intptr_t)mysql_get_socket(handle);
 #else
-    dc_close_on_exec((intptr_t)handle->net.fd);
+    return (intptr_t)handle->net.fd;
 #endif
+}
+
+static bool prepare_session(MYSQL *handle, const dc_mysql_options *options)
+{
+    dc_close_on_exec(dc_mysql_socket(handle));
     /* Connector/C goes on in the clear when a server has no TLS. */
     if (options->tls && mysql_get_ssl_cipher(handle) == NULL) {
         return false;

@@ -8,6 +8,13 @@
 
 /* Losing to another transaction is routine, and is retried even where an outage is not. */
 #define CONFLICT_PATIENCE DC_SECOND
+#define LOCK_WAIT_TIMEOUT 1205
+/* The session waits one second for a row and two for a table, and the error does not say which it was. */
+#define TABLE_WAIT (1900 * DC_MS)
+/* A backup locks tables for as long as it takes, and core would wait it out too. */
+#define TABLE_PATIENCE (900 * DC_SECOND)
+/* A statement that was sent ahead and has no answer after this long may never have arrived. */
+#define OVERDUE DC_SECOND
 
 typedef struct {
     const dc_mysql_options *options;
@@ -16,8 +23,9 @@ typedef struct {
     dc_monitor *monitor; /* guards the handle, for one attempt at a time */
     MYSQL *handle;       /* NULL while it is not connected */
     dc_sql sent;         /* the statement of dc_mysql_send(), expanded, until it has succeeded */
-    bool unanswered;     /* its answer is yet to be read */
-    long long answer;    /* the rows that it matched; -1 while that is not known */
+    dc_time sent_at;
+    bool unanswered;  /* its answer is yet to be read */
+    long long answer; /* the rows that it matched; -1 while that is not known */
 } mysql_link;
 
 typedef struct {
@@ -28,6 +36,7 @@ typedef struct {
     /* False before the first answer and after giving up, so that wrong settings fail at once and the
      * clean-up after an outage does not wait all over again. */
     bool patient;
+    bool refused; /* the last attempt got no connection, and not for want of an answer */
 } mysql_db;
 
 typedef enum { PERMANENT, CONFLICT, DISCONNECTED } failure_kind;
@@ -36,7 +45,7 @@ static failure_kind kind_of(unsigned error)
 {
     switch (error) {
     case 1020: /* record changed since the snapshot */
-    case 1205: /* lock wait timeout */
+    case LOCK_WAIT_TIMEOUT:
     case 1213: /* deadlock, or a lost certification in a cluster */
     case 1317: /* query killed */
     case 3101: /* rolled back by group replication */
@@ -201,8 +210,11 @@ static bool attempt_locked(mysql_db *self, const dc_sql *sql, dc_result *result,
 {
     mysql_link *link = self->link;
     bool connected = true;
+    self->refused = false;
     if (link->handle == NULL) {
+        dc_time asked_at = dc_monotonic();
         link->handle = dc_mysql_connect(link->options, link->timeout_seconds, &connected);
+        self->refused = !connected && dc_monotonic() - asked_at < OVERDUE;
     } else if (self->borrowed && (link->handle->server_status & SERVER_STATUS_IN_TRANS) != 0) {
         dc_format(self->db.error, sizeof self->db.error, "The connection is inside a transaction");
         *error = 0;
@@ -244,15 +256,22 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
     dc_time patience = self->patient ? self->retry_for : 0;
     bool was_open = false;
     unsigned error = 0;
+    dc_time tried_at = started;
+    dc_time table_waits = 0;
 
     for (dc_time pause = 0; !attempt(self, sql, result, &error, &was_open);
-         pause = DC_MIN(2 * pause + DC_MS, 250 * DC_MS)) {
+         pause = DC_MIN(2 * pause + DC_MS, 250 * DC_MS), tried_at = dc_monotonic()) {
         if (kind_of(error) == PERMANENT) {
             return status_of(error);
         }
-        dc_time allowed = kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience;
+        dc_time took = dc_monotonic() - tried_at;
+        if (error == LOCK_WAIT_TIMEOUT && took > TABLE_WAIT && patience > 0 && table_waits < TABLE_PATIENCE) {
+            table_waits += took + pause;
+        }
+        dc_time allowed =
+            table_waits + (kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience);
         /* An idle connection may have timed out, so a used one is always worth a second try. */
-        bool try_again = was_open && pause == 0;
+        bool try_again = was_open && pause == 0 && kind_of(error) == DISCONNECTED;
         if (!try_again && dc_monotonic() - started >= allowed) {
             self->patient = false;
             return DC_DB_ERROR;
@@ -288,8 +307,14 @@ dc_db *dc_mysql_duplicate(dc_db *original)
     return dc_mysql_new(link->options, 0, link->timeout_seconds * DC_SECOND);
 }
 
+bool dc_mysql_was_refused(const dc_db *db)
+{
+    return ((const mysql_db *)db)->refused;
+}
+
 static void send_unanswered(mysql_link *link)
 {
+    link->sent_at = dc_monotonic();
     link->unanswered = link->handle != NULL &&
                        mysql_send_query(link->handle, link->sent.text, (unsigned long)link->sent.length) == 0;
     if (!link->unanswered) {
@@ -327,16 +352,22 @@ void dc_mysql_follow_up(dc_db *db, dc_db *spare)
 {
     mysql_link *link = ((mysql_db *)db)->link;
     dc_sql orphan = {0};
-    lock_link(link);
-    if (link->sent.length > 0 && link->handle != NULL) {
-        send_unanswered(link);
-    } else if (link->sent.length > 0) {
+    if (!dc_monitor_try_lock(link->monitor)) {
+        return;
+    }
+    if (link->unanswered && dc_is_readable(dc_mysql_socket(link->handle))) {
+        read_answer(link);
+    }
+    bool is_lost = link->handle == NULL || (link->unanswered && dc_monotonic() - link->sent_at > OVERDUE);
+    if (link->sent.length > 0 && is_lost) {
         dc_sql_append(&orphan, link->sent.text, link->sent.length);
+    } else if (link->sent.length > 0 && !link->unanswered) {
+        send_unanswered(link);
     }
     dc_monitor_unlock(link->monitor);
     dc_result result = {0};
-    if (orphan.length > 0 && spare->run(spare, &orphan, &result) == DC_OK) {
-        lock_link(link);
+    if (orphan.length > 0 && spare->run(spare, &orphan, &result) == DC_OK &&
+        dc_monitor_try_lock(link->monitor)) {
         if (strcmp(dc_sql_text(&link->sent), orphan.text) == 0) {
             dc_sql_free(&link->sent);
         }

@@ -8,6 +8,10 @@
 
 #include "src/db/db.h"
 
+/* These still wait. */
+#define dc_monitor_try_lock(monitor) (dc_monitor_lock(monitor), true)
+#define dc_is_readable(socket) true
+
 #define DC_MYSQL_NOW "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)"
 
 typedef struct {
@@ -38,13 +42,15 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
 dc_db *dc_mysql_borrow(dc_db *lender);
 /* A second connection to the same database, which waits out no outage. */
 dc_db *dc_mysql_duplicate(dc_db *original);
+/* Whether the last statement failed because the server would grant no connection. */
+bool dc_mysql_was_refused(const dc_db *db);
 /* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is
  * read before any other statement, so at most one is ever unanswered. */
 bool dc_mysql_send(dc_db *db, dc_sql *sql);
 /* The rows that it matched, or -1 if it failed or its answer was lost. */
 long long dc_mysql_answer(dc_db *db);
-/* Sends it again if it has failed, on the spare if the connection is lost. For a second thread, while the
- * first is busy with other things. */
+/* Sends it again if it has failed, on the spare if the connection is lost or silent. For a second thread,
+ * while the first is busy with other things. It never waits for the connection. */
 void dc_mysql_follow_up(dc_db *db, dc_db *spare);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);

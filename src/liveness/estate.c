@@ -9,7 +9,7 @@
 
 #define COLUMNS                                                                                              \
     "job, announced, fingerprint, fair, held_until, batch, lease, newest, lock_until, stopping, host, pid, " \
-    "job_since, stack, memory"
+    "job_since, stack, memory, lock_id"
 enum {
     JOB,
     ANNOUNCED,
@@ -25,7 +25,8 @@ enum {
     PID,
     JOB_SINCE,
     STACK,
-    MEMORY
+    MEMORY,
+    LOCK_ID
 };
 
 typedef struct {
@@ -110,8 +111,8 @@ static dc_status charge_overrun(estate *self, dc_charge *charge, dc_record *reco
         charge->now = self->host->now(self->host);
         charge->lease = self->flight.lease;
         status = dc_failures_charge(self->db, settings, charge, false, record);
-        self->item_free_from =
-            charge->now + DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
+        long long pause = DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
+        self->item_free_from = DC_MAX(self->item_free_from, charge->now + pause);
     }
     return status == DC_OK ? dc_failures_charge_job(self->db, charge, DC_JOB_SUSPECT) : status;
 }
@@ -186,14 +187,25 @@ static dc_status assign_blame(estate *self)
     return status == DC_OK ? reported : status;
 }
 
+/* Before its item is free: a worker that finds its lock taken may skip the work, and have the item deleted.
+ */
+static dc_status free_locks(estate *self)
+{
+    long long wait = 0;
+    dc_status status = dc_host_lock_free_all(self->db, self->host, text(self, LOCK_ID), &wait);
+    self->item_free_from = wait > 0 ? self->host->now(self->host) + wait : 0;
+    return status;
+}
+
 /* The row goes, unless the host cannot give its item back now. Then all of it goes but that item. */
 static dc_status remove_row(const estate *self)
 {
     bool holds_item = self->job != NULL && self->announced.held_until > 0;
     if (holds_item && !self->host->give_back(self->host, self->job, &self->announced, self->item_free_from)) {
-        return dc_db_execute(self->db, NULL, DC_BIND(self->owner),
-                             "UPDATE {drucron_owner} SET pid = 0, beat = 0, heartbeat = 0, run_lock = NULL, "
-                             "cron_lock = 0, lock_until = 0, slot = NULL, batch = NULL WHERE id = ?");
+        return dc_db_execute(
+            self->db, NULL, DC_BIND(self->owner),
+            "UPDATE {drucron_owner} SET pid = 0, beat = 0, heartbeat = 0, run_lock = NULL, "
+            "cron_lock = 0, lock_until = 0, slot = NULL, batch = NULL, lock_id = NULL WHERE id = ?");
     }
     return dc_db_execute(self->db, NULL, DC_BIND(self->owner), "DELETE FROM {drucron_owner} WHERE id = ?");
 }
@@ -206,6 +218,9 @@ dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, co
     dc_status status = read_estate(self);
     if (status == DC_OK) {
         status = dc_host_lock_pass_on(db, number(self, LOCK_UNTIL));
+    }
+    if (status == DC_OK) {
+        status = free_locks(self);
     }
     if (status == DC_OK && with_blame) {
         status = assign_blame(self);

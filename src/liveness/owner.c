@@ -24,12 +24,13 @@ dc_status dc_owner_register(const dc_owner *owner, dc_db *db)
     dc_hostname(hostname, sizeof hostname);
     /* Without a thread, silence may just be a long job. */
     dc_time patience = owner->heartbeat ? owner->settings->dead_after : owner->settings->lock_timeout;
-    dc_status status = dc_db_execute(db, NULL, DC_BIND(owner->id, hostname),
-                                     "INSERT INTO {drucron_owner} (id, host, pid, started, beat, since, "
-                                     "patience, heartbeat, run_lock, cron_lock) "
-                                     "VALUES (?, ?, %lld, {now}, {now}, {now}, %lld, %d, %s, %d)",
-                                     dc_pid(), patience / DC_MS, owner->heartbeat,
-                                     owner->mode == DC_LOCK_EXCLUSIVE ? "1" : "NULL", owner->uses_semaphore);
+    dc_status status =
+        dc_db_execute(db, NULL, DC_BIND(owner->id, hostname, owner->lock_id),
+                      "INSERT INTO {drucron_owner} (id, host, lock_id, pid, started, beat, since, "
+                      "patience, heartbeat, run_lock, cron_lock) "
+                      "VALUES (?, ?, NULLIF(?, ''), %lld, {now}, {now}, {now}, %lld, %d, %s, %d)",
+                      dc_pid(), patience / DC_MS, owner->heartbeat,
+                      owner->mode == DC_LOCK_EXCLUSIVE ? "1" : "NULL", owner->uses_semaphore);
     if (status != DC_DUPLICATE) {
         return status;
     }

@@ -22,6 +22,7 @@ typedef enum {
 /* Constant once registered, so both threads read it. */
 typedef struct {
     char id[DC_OWNER_SIZE];
+    char lock_id[DC_KEY_SIZE]; /* under which the host takes its own locks; "" for none */
     const dc_settings *settings;
     dc_lock_mode mode;
     bool heartbeat;      /* a thread beats, so silence means death */

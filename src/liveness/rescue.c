@@ -3,12 +3,18 @@
 #include "src/liveness/estate.h"
 #include "src/liveness/recorder.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+/* How often a rescuer writes to a silent owner's row, and the longest gap that still shows a working
+ * database. */
+#define DOUBT_INTERVAL (200 * DC_MS)
+#define LONGEST_GAP DC_SECOND
 
 typedef struct {
     const dc_owner *rescuer;
     dc_db *db;
     dc_host *host;
+    dc_time watched; /* since the rows were read: the time in which the database was seen to take writes */
 } rescue;
 
 enum {
@@ -20,18 +26,19 @@ enum {
     ROW_RESCUER,
     ROW_STUCK,
     ROW_RUN_LOCK,
-    ROW_JOB
+    ROW_JOB,
+    ROW_LOCK_ID
 };
 
 static dc_status read_owners(const rescue *self, dc_result *owners)
 {
     /* A beat from the future was written while the clock was wrong, and is as good as none. */
-    return dc_db_select(
-        self->db, owners, NULL,
-        "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
-        "CASE WHEN {now} - since > %lld THEN 1 ELSE 0 END, run_lock, CASE WHEN slot IS NOT NULL THEN job END "
-        "FROM {drucron_owner}",
-        self->rescuer->settings->lock_timeout / DC_MS);
+    return dc_db_select(self->db, owners, NULL,
+                        "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
+                        "CASE WHEN {now} - since > %lld THEN 1 ELSE 0 END, run_lock, CASE WHEN slot IS NOT "
+                        "NULL THEN job END, "
+                        "lock_id FROM {drucron_owner}",
+                        self->rescuer->settings->lock_timeout / DC_MS);
 }
 
 dc_condition dc_rescue_judge(const dc_pulse *pulse, dc_shared_state recorder, const dc_flight *flight)
@@ -112,47 +119,85 @@ static dc_status go_around(const rescue *self, const dc_result *owners, size_t r
     return status;
 }
 
-/* The database may just have come back, or its clock have jumped: a live owner gets time for its next beat.
- */
-static void await_next_beat(dc_time read_at, dc_time patience)
+/* Silence proves nothing while the database takes no writes, and it may just have come back or had its clock
+ * jump. So the rescuer writes to the row itself, until the owner has had time for a beat or has beaten. */
+static dc_status watch_silence(rescue *self, const dc_result *owners, size_t row, bool *stayed_silent)
 {
-    dc_time until = read_at + patience / DC_BEATS_PER_PATIENCE + DC_SECOND;
-    while (dc_monotonic() < until) {
-        dc_sleep(until - dc_monotonic());
+    dc_time needed = dc_result_number(owners, row, ROW_PATIENCE) * DC_MS / DC_BEATS_PER_PATIENCE + DC_SECOND;
+    dc_status status = DC_OK;
+    *stayed_silent = true;
+    while (status == DC_OK && *stayed_silent && self->watched < needed) {
+        dc_time from = dc_monotonic();
+        dc_sleep(DOUBT_INTERVAL);
+        status = dc_db_execute(self->db, stayed_silent, DC_BIND(dc_result_text(owners, row, ROW_ID)),
+                               "UPDATE {drucron_owner} SET doubted = {now} WHERE id = ? AND beat = %lld",
+                               dc_result_number(owners, row, ROW_BEAT));
+        dc_time gap = dc_monotonic() - from;
+        self->watched += gap <= LONGEST_GAP ? gap : DOUBT_INTERVAL;
     }
+    return status;
+}
+
+/* An owner without a heartbeat is silent all through a long item. If its connection is seen, it gets a beat.
+ */
+static dc_status look_for_connection(const rescue *self, const dc_result *owners, size_t row, bool *is_dead)
+{
+    const char *lock_id = dc_result_text(owners, row, ROW_LOCK_ID);
+    *is_dead = lock_id == NULL || dc_result_text(owners, row, ROW_RESCUER) != NULL ||
+               !self->host->is_connected(self->host, lock_id);
+    return *is_dead ? DC_OK
+                    : dc_db_execute(self->db, NULL, DC_BIND(dc_result_text(owners, row, ROW_ID)),
+                                    "UPDATE {drucron_owner} SET beat = {now} WHERE " DC_OWN_ROW);
+}
+
+static dc_status make_sure(rescue *self, const dc_result *owners, size_t row, bool *is_dead)
+{
+    dc_status status = dc_result_number(owners, row, ROW_HEARTBEAT) != 0
+                           ? watch_silence(self, owners, row, is_dead)
+                           : look_for_connection(self, owners, row, is_dead);
+    /* One that was frozen may have woken meanwhile. */
+    *is_dead = *is_dead && condition_of(self, owners, row) != DC_ALIVE;
+    return status;
+}
+
+static dc_status attend_to(rescue *self, const dc_result *owners, size_t row, dc_condition found,
+                           const char *forced, long long *rescued)
+{
+    bool is_dead = found == DC_GONE;
+    dc_status status = is_dead || found == DC_ALIVE ? DC_OK : make_sure(self, owners, row, &is_dead);
+    if (status != DC_OK) {
+        return status;
+    }
+    if (is_dead || (forced != NULL && dc_result_equals(owners, row, ROW_ID, forced))) {
+        return rescue_owner(self, owners, row, !is_dead, rescued);
+    }
+    return dc_result_number(owners, row, ROW_STUCK) != 0 ? go_around(self, owners, row) : DC_OK;
 }
 
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced, long long *rescued)
 {
-    rescue self = {rescuer, db, host};
+    rescue self = {.rescuer = rescuer, .db = db, .host = host};
     dc_result owners;
     dc_status status = read_owners(&self, &owners);
-    dc_time read_at = dc_monotonic();
-
-    for (size_t row = 0; row < dc_result_rows(&owners) && status == DC_OK; row++) {
-        const char *id = dc_result_text(&owners, row, ROW_ID);
-        if (id == NULL) {
-            continue;
-        }
-        dc_condition found = condition_of(&self, &owners, row);
-        bool by_force = found == DC_ALIVE && forced != NULL && strcmp(id, forced) == 0;
-        if ((found == DC_SILENT || found == DC_FROZEN) &&
-            dc_result_number(&owners, row, ROW_HEARTBEAT) != 0) {
-            await_next_beat(read_at, dc_result_number(&owners, row, ROW_PATIENCE) * DC_MS);
-        }
-        if (found != DC_ALIVE || by_force) {
-            status = rescue_owner(&self, &owners, row, by_force, rescued);
-        } else if (dc_result_number(&owners, row, ROW_STUCK) != 0) {
-            status = go_around(&self, &owners, row);
-        }
+    size_t count = dc_result_rows(&owners);
+    dc_condition *found = dc_alloc(count, sizeof *found);
+    /* Those that are known to be gone do not wait for the silent to be watched. */
+    for (size_t row = 0; row < count && status == DC_OK; row++) {
+        found[row] =
+            dc_result_text(&owners, row, ROW_ID) == NULL ? DC_ALIVE : condition_of(&self, &owners, row);
+        status = found[row] == DC_GONE ? attend_to(&self, &owners, row, DC_GONE, forced, rescued) : DC_OK;
     }
+    for (size_t row = 0; row < count && status == DC_OK; row++) {
+        status = found[row] == DC_GONE ? DC_OK : attend_to(&self, &owners, row, found[row], forced, rescued);
+    }
+    free(found);
     dc_result_free(&owners);
     return status;
 }
 
 dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due)
 {
-    rescue self = {rescuer, db, NULL};
+    rescue self = {.rescuer = rescuer, .db = db};
     dc_result owners;
     dc_status status = read_owners(&self, &owners);
     *due = false;

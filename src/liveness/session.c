@@ -36,6 +36,7 @@ dc_status dc_session_open(dc_session *session)
                    .heartbeat = session->options != NULL,
                    .uses_semaphore = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
     dc_recorder_new_owner(owner->id);
+    session->host->lock_id(session->host, owner->lock_id);
     session->lease.owner = owner->id;
     dc_recorder_open(&session->recorder, owner->id, session->settings.site);
     if (session->catch_signals) {
@@ -76,7 +77,7 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
         dc_watchdog_stop(session->watchdog, session->heartbeat_problem);
         session->watchdog = NULL;
     }
-    dc_host_lock_release(&session->host_lock, session->host);
+    dc_host_lock_leave(&session->host_lock, &session->owner, session->db, session->host);
     dc_status status = DC_OK;
     cleanly = cleanly && session->announced.held_until == 0;
     if (session->registered && cleanly) {

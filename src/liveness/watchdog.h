@@ -1,8 +1,6 @@
-/* The thread that stays awake while PHP works or is blocked: it beats, renews the leases, and pokes PHP
- * when a job is slow or over its time limit. It makes no Zend call.
- *
- * It opens a connection for each round, so that it holds none between them. Where the server grants no
- * further one, it borrows the run's, which is idle while a job's code runs. */
+/* The thread that stays awake while PHP works or is blocked: it shows this host that the process lives, and
+ * pokes PHP when a job is slow or over its time limit. It makes no Zend call and waits for no statement, so a
+ * database that takes no writes cannot make the process look frozen. The statements are its heartbeat's. */
 #ifndef DRUCRON_WATCHDOG_H
 #define DRUCRON_WATCHDOG_H
 
@@ -10,13 +8,14 @@
 #include "src/liveness/recorder.h"
 #include "src/run/host.h"
 
-/* All that the two threads share. Times are monotonic, and 0 means none. */
+/* All that the threads share. Times are monotonic, and 0 means none. */
 typedef struct {
     dc_time call_started;
     char item[DC_KEY_SIZE]; /* of that call; "" for a hook */
     dc_time poke_at;        /* when the call is next slow, or over its limit */
     dc_time end_at;         /* when it has had its limit and the grace too */
     dc_time moved_at;       /* when the run last came by between two hooks or items */
+    dc_time stack_found_at; /* when the watchdog last read the stack of a blocked call */
     bool row_has_stack;     /* the watchdog has written one there */
     size_t cut_at;          /* from this place on it has given the batch back, during a slow item */
 
@@ -53,6 +52,9 @@ dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog);
 void dc_watchdog_unlock(dc_watchdog *watchdog);
 dc_vitals dc_watchdog_read(dc_watchdog *watchdog);
 
+bool dc_watchdog_is_stopping(const dc_watchdog *watchdog);
+/* False unless the watchdog has found where the running call is blocked. */
+bool dc_watchdog_copy_stack(dc_watchdog *watchdog, char stack[DC_STACK_SIZE]);
 /* Beats now, on the calling thread's connection. */
 dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db);
 

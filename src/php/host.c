@@ -167,6 +167,37 @@ static void finish(dc_host *host)
     }
 }
 
+static void lock_id(dc_host *host, char id[DC_KEY_SIZE])
+{
+    zval answer;
+    dc_php_ask(run_of(host), run_of(host)->host_object, "lockid", &answer, 0, NULL);
+    dc_format(id, DC_KEY_SIZE, "%s", Z_TYPE(answer) == IS_STRING ? Z_STRVAL(answer) : "");
+    zval_ptr_dtor(&answer);
+}
+
+static long long free_locks(dc_host *host, const char *id)
+{
+    zval argument;
+    zval answer;
+    ZVAL_STRING(&argument, id);
+    dc_php_ask(run_of(host), run_of(host)->host_object, "freelocks", &answer, 1, &argument);
+    return Z_TYPE(answer) == IS_LONG ? DC_MIN(Z_LVAL(answer), INT32_MAX) : 0;
+}
+
+static bool is_connected(dc_host *host, const char *id)
+{
+    zval argument;
+    ZVAL_STRING(&argument, id);
+    return dc_php_tell_host(run_of(host), "isconnected", 1, &argument, true);
+}
+
+static long long connection_limit(dc_host *host)
+{
+    zval answer;
+    dc_php_ask(run_of(host), run_of(host)->host_object, "connectionlimit", &answer, 0, NULL);
+    return Z_TYPE(answer) == IS_LONG ? DC_MIN(Z_LVAL(answer), INT32_MAX) : 0;
+}
+
 static bool acquire_lock(dc_host *host, dc_time lifetime)
 {
     zval seconds;
@@ -202,10 +233,40 @@ void dc_php_host_init(dc_php_run *run)
         .item_failed = item_failed,
         .set_aside = set_aside,
         .give_back = give_back,
+        .lock_id = lock_id,
+        .free_locks = free_locks,
+        .is_connected = is_connected,
+        .connection_limit = connection_limit,
         .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,
         .release_lock = release_lock,
         .wants_stop = wants_stop,
         .poke = dc_php_poke,
         .peek_stack = dc_php_peek_stack,
     };
+}
+
+ZEND_METHOD(Drucron_Host, lockId)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_EMPTY_STRING();
+}
+
+ZEND_METHOD(Drucron_Host, freeLocks)
+{
+    zend_string *id = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &id);
+    RETURN_LONG(0);
+}
+
+ZEND_METHOD(Drucron_Host, isConnected)
+{
+    zend_string *id = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &id);
+    RETURN_FALSE;
+}
+
+ZEND_METHOD(Drucron_Host, connectionLimit)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_LONG(0);
 }

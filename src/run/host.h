@@ -65,6 +65,15 @@ struct dc_host {
      * again by a later run. */
     bool (*give_back)(dc_host *host, const char *job, const dc_announcement *held, long long from);
 
+    /* The name under which the jobs of this process take locks of the host's; "" for none. */
+    void (*lock_id)(dc_host *host, char id[DC_KEY_SIZE]);
+    /* Frees a dead process's. Returns the seconds for which some may last all the same. */
+    long long (*free_locks)(dc_host *host, const char *lock_id);
+    /* Whether the database shows a connection of that process. */
+    bool (*is_connected)(dc_host *host, const char *lock_id);
+    /* The most connections that the database grants; 0 for no limit. */
+    long long (*connection_limit)(dc_host *host);
+
     /* Where the host has a lock service of its own; else NULL. */
     bool (*acquire_lock)(dc_host *host, dc_time lifetime);
     void (*release_lock)(dc_host *host);

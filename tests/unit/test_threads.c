@@ -53,6 +53,11 @@ static void hear(dc_host *host UNUSED, const char *job UNUSED, const char *item 
 {
 }
 
+static void no_lock_id(dc_host *host UNUSED, char id[DC_KEY_SIZE])
+{
+    id[0] = '\0';
+}
+
 static void finish(dc_host *host UNUSED)
 {
 }
@@ -98,6 +103,7 @@ static test_run *new_run(void (*work)(test_run *, long long))
                            .progress = agree,
                            .finished = ignore,
                            .item_failed = hear,
+                           .lock_id = no_lock_id,
                            .poke = poke};
     self->run.worker.session = (dc_session){
         .db = new_connection(&options),
