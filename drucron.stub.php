@@ -27,7 +27,7 @@ final class StartException extends \RuntimeException
 {
 }
 
-/** Thrown into a hook or worker that is over its time limit. An Error, to pass `catch (\Exception)`. */
+/** What Host::failed() gets for a hook or worker that was over its time limit. Their own code never sees it. */
 final class TimeLimitExceeded extends \Error
 {
 }
@@ -646,6 +646,12 @@ class Host
 
     /** The most connections that the database grants, or 0. A Supervisor leaves a third of them free. */
     public function connectionLimit(): int {}
+
+    /**
+     * Inside a hook or worker that is over its time limit, before it is unwound: roll back its transactions.
+     * False says that it is in a step that must not be torn, and the question comes again at once.
+     */
+    public function interrupting(): bool {}
 
     /** After a fatal error, before the clean-up: end any transaction, which can never commit now. */
     public function rollBack(): void {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 03b0c7059c962e93508b84fb9c308b4d2816c3ac */
+ * Stub hash: efed30717baf82877be3e7c08844175894a1f1bf */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -244,6 +244,8 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
 
+#define arginfo_class_Drucron_Host_interrupting arginfo_class_Drucron_Host_inTransaction
+
 #define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Runner___construct, 0, 0, 1)
@@ -411,6 +413,7 @@ ZEND_METHOD(Drucron_Host, lockId);
 ZEND_METHOD(Drucron_Host, freeLocks);
 ZEND_METHOD(Drucron_Host, isConnected);
 ZEND_METHOD(Drucron_Host, connectionLimit);
+ZEND_METHOD(Drucron_Host, interrupting);
 ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
 ZEND_METHOD(Drucron_Runner, take);
@@ -611,6 +614,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, freeLocks, arginfo_class_Drucron_Host_freeLocks, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, isConnected, arginfo_class_Drucron_Host_isConnected, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, connectionLimit, arginfo_class_Drucron_Host_connectionLimit, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, interrupting, arginfo_class_Drucron_Host_interrupting, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };

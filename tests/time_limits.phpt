@@ -27,26 +27,66 @@ function spin()
 $catches = function () {
     try {
         spin();
-    } catch (TimeLimitExceeded) {
+    } catch (Throwable) {
+        note('caught');
+    } finally {
+        note('finally');
+    }
+};
+$discards = function () use ($catches) {
+    try {
+        $catches();
+    } finally {
+        return;
     }
 };
 $cases = [
     'it spins' => function () {
-        while (true) {
-            getmypid();
+        try {
+            while (true) {
+                getmypid();
+            }
+        } finally {
+            note('finally');
         }
     },
-    'it catches the error and returns' => $catches,
-    'it catches the error and goes on' => fn () => [$catches(), spin()],
-    'it catches the error and asks for a requeue' => fn () => [$catches(), throw new Requeue()],
-    'it is in a Fiber' => fn () => (new Fiber(spin(...)))->start(),
+    'it catches everything' => $catches,
+    'a finally block returns' => $discards,
+    'a finally block returns, and it goes on' => fn () => [$discards(), spin()],
+    'a finally block returns, and it asks for a requeue' => fn () => [$discards(), throw new Requeue()],
+    'it is in a Fiber' => fn () => (new Fiber($catches))->start(),
+    'it is called back by C' => fn () => array_map($catches, [1]),
 ];
 foreach ($cases as $name => $body) {
     start_case($name);
-    enqueue([1]);
-    has(runner()->drain(queue([1 => $body], timeLimit: 0.2)), failed: 1, succeeded: 0, requeued: 0);
+    enqueue([1, 2]);
+    $host = new TestHost(failed: fn ($job, $error) => (bool) note($error::class));
+    has(runner(host: $host)->drain(queue([1 => $body], timeLimit: 0.1)), failed: 1, succeeded: 1, requeued: 0);
+    same([1, 'finally', TimeLimitExceeded::class, 2], take_notes());
     same([['queue:q', id_of(1), 'failing', 1, 0]], failures());
 }
+
+start_case('the host goes first, and can put it off until a step has ended');
+enqueue([1, 2]);
+$asked = 0;
+$inStep = false;
+$host = new TestHost(interrupting: function () use (&$asked, &$inStep) {
+    $asked++;
+    return !$inStep && !note('host');
+});
+$step = function () use (&$asked, &$inStep) {
+    for ($inStep = true, $asked = 0; $asked === 0;) {
+        usleep(1000);
+    }
+    note('step');
+};
+$goesOn = function () use ($step, $catches, &$inStep) {
+    $step();
+    $inStep = false;
+    $catches();
+};
+has(runner(host: $host)->drain(queue([1 => $goesOn, 2 => $step], timeLimit: 0.1)), failed: 1, succeeded: 1);
+same([1, 'step', 'host'], array_slice(take_notes(), 0, 3));
 
 start_case('the limit is one job\'s');
 $report = runner()->run([hook('spins', spin(...), timeLimit: 0.2), hook('next', fn () => usleep(300_000))]);

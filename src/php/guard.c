@@ -91,6 +91,35 @@ static ZEND_NORETURN void end_forked_child(const zend_object *exception)
     zend_bailout();
 }
 
+void dc_php_interrupt(dc_php_guard *guard, zend_object *error)
+{
+    if (guard->interruption == NULL) {
+        /* What the engine ends a Fiber with. It is no Throwable. */
+        guard->interruption = zend_create_graceful_exit();
+        guard->interruption_error = error;
+    } else {
+        OBJ_RELEASE(error);
+    }
+    GC_ADDREF(guard->interruption);
+    zend_throw_exception_internal(guard->interruption);
+}
+
+static bool is_exit(const zend_object *exception)
+{
+    return exception != NULL && (zend_is_unwind_exit(exception) || zend_is_graceful_exit(exception));
+}
+
+/* What an interrupted call counts as having thrown, whatever its finally blocks made of the interruption. */
+static zend_object *end_interruption(dc_php_guard *guard, zend_object *caught, bool bailed_out)
+{
+    zend_object *error = guard->interruption_error;
+    bool ends = bailed_out || (is_exit(caught) && caught != guard->interruption);
+    OBJ_RELEASE(guard->interruption);
+    guard->interruption = guard->interruption_error = NULL;
+    dc_php_release(guard, ends ? error : caught);
+    return ends ? caught : error;
+}
+
 dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *argument,
                              zend_object **exception)
 {
@@ -99,6 +128,7 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
     }
     zend_execute_data *const frame = EG(current_execute_data);
     volatile bool bailed_out = false;
+    guard->depth++;
     zend_try
     {
         body(argument);
@@ -115,9 +145,11 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
     if (dc_pid() != guard->pid) {
         end_forked_child(caught);
     }
-    bool is_exit = caught != NULL && (zend_is_unwind_exit(caught) || zend_is_graceful_exit(caught));
-    if (bailed_out || is_exit) {
-        note_ending(guard, bailed_out, is_exit ? caught : NULL);
+    if (--guard->depth == 0 && guard->interruption != NULL) {
+        caught = end_interruption(guard, caught, bailed_out);
+    }
+    if (bailed_out || is_exit(caught)) {
+        note_ending(guard, bailed_out, is_exit(caught) ? caught : NULL);
         return DC_PHP_ENDED;
     }
     if (caught == NULL) {

@@ -14,6 +14,12 @@ typedef struct {
     long long pid;
     bool closed; /* too late in the request for PHP code */
 
+    int depth; /* of the calls under way */
+
+    /* Of the call under way, once dc_php_interrupt() has been used on it. */
+    zend_object *interruption;
+    zend_object *interruption_error;
+
     /* The first ending, held back until dc_php_resume(). */
     bool ended;
     bool fatal;
@@ -34,6 +40,9 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
 /* Releases the arguments. result, which may be NULL, is null unless the method returned. */
 dc_php_result dc_php_call_method(dc_php_guard *guard, zend_object *object, const char *lowercase_name,
                                  zval *result, uint32_t count, zval *arguments, zend_object **exception);
+/* From inside the outermost call: unwinds it through its finally blocks, and past every catch block. Unless
+ * it ends the process, the call then counts as having thrown the error, which is taken over. */
+void dc_php_interrupt(dc_php_guard *guard, zend_object *error);
 /* Releasing can run destructors. */
 void dc_php_release(dc_php_guard *guard, zend_object *object);
 /* Takes over the exception, and keeps the first. */

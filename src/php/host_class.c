@@ -15,6 +15,12 @@ ZEND_METHOD(Drucron_Host, inTransaction)
     RETURN_FALSE;
 }
 
+ZEND_METHOD(Drucron_Host, interrupting)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_TRUE;
+}
+
 ZEND_METHOD(Drucron_Host, starting)
 {
     zend_string *job = NULL;

@@ -34,6 +34,41 @@ static bool is_inside_job(const dc_php_run *run)
            (run->fiber == NULL || run->fiber->caller != NULL);
 }
 
+/* The Host rolls back here, while the job's transactions still stand. One that fails does not save the job.
+ */
+static bool host_agrees(dc_php_run *run)
+{
+    zval answer;
+    zend_object *exception = NULL;
+    dc_php_result ended =
+        dc_php_call_method(&run->guard, run->host_object, "interrupting", &answer, 0, NULL, &exception);
+    dc_php_release(&run->guard, exception);
+    return ended != DC_PHP_RETURNED || Z_TYPE(answer) != IS_FALSE;
+}
+
+static zend_object *new_time_limit_error(const dc_job *job)
+{
+    zval error;
+    char message[DC_ERROR_SIZE];
+    dc_describe_overrun(message, job->id, job->time_limit, false);
+    object_init_ex(&error, dc_ce.time_limit_exceeded);
+    zend_update_property_string(zend_ce_error, Z_OBJ(error), ZEND_STRL("message"), message);
+    return Z_OBJ(error);
+}
+
+static void enforce_limit(dc_php_run *run, const zend_execute_data *frame)
+{
+    dc_session *session = &run->run.worker.session;
+    if (host_agrees(run)) {
+        dc_call_note_interruption(session);
+        dc_php_interrupt(&run->guard, new_time_limit_error(session->call.job));
+    } else if (run->spared_at != frame->opline) {
+        /* Asks again at the next call or jump, since the watchdog's next poke may come at as bad a moment. */
+        run->spared_at = frame->opline;
+        dc_php_poke(&run->host);
+    }
+}
+
 static void on_interrupt(zend_execute_data *execute_data)
 {
     if (previous_interrupt != NULL) {
@@ -47,10 +82,9 @@ static void on_interrupt(zend_execute_data *execute_data)
     if (dc_call_wants_stack(session)) {
         record_stack(session);
     }
-    if (dc_call_is_over_limit(session)) {
-        char message[DC_ERROR_SIZE];
-        dc_describe_overrun(message, session->call.job->id, session->call.job->time_limit, false);
-        zend_throw_exception(dc_ce.time_limit_exceeded, message, 0);
+    /* Any deeper, it is the Host's code that runs. */
+    if (run->guard.depth == 1 && execute_data != NULL && dc_call_is_over_limit(session)) {
+        enforce_limit(run, execute_data);
     }
 }
 

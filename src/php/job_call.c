@@ -127,16 +127,6 @@ static bool read_signal(dc_php_run *run, const dc_job *job, zend_object *excepti
     return verdict->kind != DC_VERDICT_FAILURE;
 }
 
-static zend_object *new_time_limit_error(const dc_job *job)
-{
-    zval error;
-    char message[DC_ERROR_SIZE];
-    dc_describe_overrun(message, job->id, job->time_limit, false);
-    object_init_ex(&error, dc_ce.time_limit_exceeded);
-    zend_update_property_string(zend_ce_error, Z_OBJ(error), ZEND_STRL("message"), message);
-    return Z_OBJ(error);
-}
-
 void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
 {
     dc_php_run *run = (dc_php_run *)host;
@@ -153,8 +143,6 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
                read_signal(run, job, exception, verdict)) {
         dc_php_release(&run->guard, exception);
     } else {
-        /* No exception means that the job caught its time limit and returned. */
-        exception = exception != NULL ? exception : new_time_limit_error(job);
         verdict->kind = timed_out ? DC_VERDICT_FAILURE : verdict->kind;
         dc_php_describe(exception, verdict->error, sizeof verdict->error);
         if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out) {

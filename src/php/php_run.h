@@ -48,11 +48,12 @@ struct dc_php_run {
 
     dc_job *queue_jobs;
     size_t queue_count;
-    HashTable *first;       /* the ids of the jobs that go first, or NULL; borrowed */
-    zend_object *exception; /* of the last call, until it is explained */
-    bool rolled_back;       /* the Host has been told to, after a fatal error */
-    bool showed_arguments;  /* in traces, before the run */
-    zend_fiber *fiber;      /* that the run began in */
+    HashTable *first;         /* the ids of the jobs that go first, or NULL; borrowed */
+    zend_object *exception;   /* of the last call, until it is explained */
+    bool rolled_back;         /* the Host has been told to, after a fatal error */
+    bool showed_arguments;    /* in traces, before the run */
+    zend_fiber *fiber;        /* that the run began in */
+    const zend_op *spared_at; /* where the Host last put an interruption off */
 
     /* For the watchdog's thread, which cannot reach PHP's globals. */
     zend_atomic_bool *interrupt_flag;

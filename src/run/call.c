@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* PHP code can catch the time limit's exception, and then gets it again. */
+/* A finally block can outlast an interruption or discard it, and is then interrupted again. */
 #define LIMIT_REPEAT DC_SECOND
 
 /* Tells the watchdog. item is NULL for the call that it knows of. */
@@ -59,9 +59,6 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
         dc_recorder_leave(&session->recorder);
     }
 
-    if (verdict->kind == DC_VERDICT_SUCCESS && call->timed_out) {
-        verdict->kind = DC_VERDICT_FAILURE;
-    }
     if (verdict->kind != DC_VERDICT_SUCCESS) {
         session->host->explain(session->host, job, verdict);
     }
@@ -122,27 +119,27 @@ bool dc_call_leave_job_code(dc_session *session, dc_job *job)
     return true;
 }
 
-static bool is_due(dc_session *session, dc_time *due_at, dc_time again_after)
+bool dc_call_wants_stack(dc_session *session)
 {
     dc_time now = dc_monotonic();
-    if (session->call.job == NULL || now < *due_at) {
+    if (session->call.job == NULL || now < session->call.stack_due_at) {
         return false;
     }
-    *due_at = now + again_after;
+    session->call.stack_due_at = now + session->settings.slow_after;
     publish_call(session, NULL);
     return true;
 }
 
-bool dc_call_wants_stack(dc_session *session)
+bool dc_call_is_over_limit(const dc_session *session)
 {
-    return is_due(session, &session->call.stack_due_at, session->settings.slow_after);
+    return session->call.job != NULL && dc_monotonic() >= session->call.limit_due_at;
 }
 
-bool dc_call_is_over_limit(dc_session *session)
+void dc_call_note_interruption(dc_session *session)
 {
-    bool over = is_due(session, &session->call.limit_due_at, LIMIT_REPEAT);
-    session->call.timed_out |= over;
-    return over;
+    session->call.timed_out = true;
+    session->call.limit_due_at = dc_monotonic() + LIMIT_REPEAT;
+    publish_call(session, NULL);
 }
 
 void dc_call_note_stack(dc_session *session, const char *stack, long long memory)

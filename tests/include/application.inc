@@ -89,6 +89,11 @@ class TestHost extends Host
         $this->ask('setAside', fn () => note("$job set aside"), $job, $item, $error);
     }
 
+    public function interrupting(): bool
+    {
+        return $this->ask('interrupting', fn () => true);
+    }
+
     public function rollBack(): void
     {
         $this->ask('rollBack', fn () => null);

@@ -97,16 +97,6 @@ final class ConnectionKeeper {
   }
 
   /**
-   * Ends a transaction that a fatal error has left half done.
-   */
-  public function rollBack(): void {
-    if ($this->inTransaction()) {
-      $this->database->getClientConnection()->rollBack();
-      $this->database->transactionManager()->voidClientTransaction();
-    }
-  }
-
-  /**
    * Restores the default connection, and says whether it was lost.
    */
   private function reconnectDefault(): bool {

@@ -9,6 +9,7 @@ use Drucron\LockService;
 use Drucron\QueueReport;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
@@ -41,6 +42,13 @@ final class RunHost extends Reporter implements LockService {
    */
   private readonly Pauses $pauses;
 
+  /**
+   * The transactions of the code that started the run.
+   *
+   * @var array<int, int>
+   */
+  private readonly array $callerDepths;
+
   public function __construct(
     private readonly ContainerInterface $services,
     private readonly RunRequest $request,
@@ -49,6 +57,7 @@ final class RunHost extends Reporter implements LockService {
     parent::__construct($services->get(ConnectionKeeper::class), $services->get(JobContext::class), $services->get(CronLog::class), $services->get(Events::class));
     $this->time = $services->get('datetime.time');
     $this->pauses = $services->get(Pauses::class);
+    $this->callerDepths = Transactions::depths();
   }
 
   /**
@@ -69,7 +78,18 @@ final class RunHost extends Reporter implements LockService {
    * {@inheritdoc}
    */
   public function rollBack(): void {
-    $this->keeper->rollBack();
+    Transactions::rollBack([]);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function interrupting(): bool {
+    if (Transactions::areChanging()) {
+      return FALSE;
+    }
+    Transactions::rollBack($this->callerDepths);
+    return TRUE;
   }
 
   /**

@@ -1,0 +1,81 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Database;
+
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\Database;
+use Drupal\Core\Database\Transaction\TransactionManagerBase;
+
+/**
+ * Rolls back for code that was cut off, since Drupal would commit its half.
+ */
+final class Transactions {
+
+  /**
+   * How many transactions each open connection has, by its object id.
+   *
+   * @phpstan-return array<int, int>
+   */
+  public static function depths(): array {
+    return array_map(fn (Connection $database): int => count(self::stack($database)) ?: (int) self::clientHasOne($database), self::connections());
+  }
+
+  /**
+   * Whether one is starting or ending. Cache tags follow only after a commit.
+   */
+  public static function areChanging(): bool {
+    return in_array(TransactionManagerBase::class, array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS), 'class'), TRUE);
+  }
+
+  /**
+   * Rolls back all but those that depths() has counted.
+   *
+   * @phpstan-param array<int, int> $kept
+   */
+  public static function rollBack(array $kept): void {
+    foreach (self::connections() as $key => $database) {
+      try {
+        foreach (array_reverse(array_slice(self::stack($database), $kept[$key] ?? 0, NULL, TRUE), TRUE) as $id => $item) {
+          $database->transactionManager()->rollback($item->name, (string) $id);
+        }
+        if (empty($kept[$key]) && self::clientHasOne($database)) {
+          $database->getClientConnection()->rollBack();
+        }
+      }
+      catch (\Exception) {
+        // The connection is lost, and the server rolls back by itself.
+        $database->transactionManager()->voidClientTransaction();
+      }
+    }
+  }
+
+  /**
+   * The open connections, by object id. Core has no list of them.
+   *
+   * @phpstan-return array<int, \Drupal\Core\Database\Connection>
+   */
+  private static function connections(): array {
+    $all = array_merge(...array_map(array_values(...), array_values((new \ReflectionProperty(Database::class, 'connections'))->getValue())));
+    return array_combine(array_map(spl_object_id(...), $all), $all);
+  }
+
+  /**
+   * A connection's transaction and savepoints, by their ids.
+   *
+   * @phpstan-return array<string, \Drupal\Core\Database\Transaction\StackItem>
+   */
+  private static function stack(Connection $database): array {
+    return $database->inTransaction() ? (new \ReflectionProperty(TransactionManagerBase::class, 'stack'))->getValue($database->transactionManager()) : [];
+  }
+
+  /**
+   * Whether the client has a transaction, which plain SQL may have begun.
+   */
+  private static function clientHasOne(Connection $database): bool {
+    $client = $database->getClientConnection();
+    return $client instanceof \PDO && $client->inTransaction();
+  }
+
+}
