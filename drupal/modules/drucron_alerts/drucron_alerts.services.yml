@@ -5,6 +5,7 @@ services:
   Drupal\drucron_alerts\Alerts:
     arguments:
       $mail: '@plugin.manager.mail'
+      $keyValue: '@keyvalue'
       $http: '@http_client'
       $logger: '@logger.channel.cron'
     tags:

@@ -5,10 +5,12 @@ declare(strict_types=1);
 namespace Drupal\drucron_alerts;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\Language\LanguageManagerInterface;
 use Drupal\Core\Mail\MailManagerInterface;
-use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Event\CronFinishedEvent;
+use Drupal\drucron\Event\JobEndedEvent;
+use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Severity;
@@ -26,17 +28,22 @@ use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 final class Alerts implements EventSubscriberInterface {
 
   /**
-   * In state: the exit code of drucron:health that was last mailed.
+   * In state: the severity of each finding that has been mailed.
    */
   private const MAILED = 'drucron.alerts_mailed';
 
   private const MOST_FINDINGS = 20;
 
+  /**
+   * Whether this process has seen the end of a run.
+   */
+  private bool $hasFinished = FALSE;
+
   public function __construct(
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
     private readonly ConfigFactoryInterface $config,
-    private readonly StateInterface $state,
+    private readonly KeyValueFactoryInterface $keyValue,
     private readonly LanguageManagerInterface $languages,
     private readonly MailManagerInterface $mail,
     private readonly ClientInterface $http,
@@ -47,26 +54,75 @@ final class Alerts implements EventSubscriberInterface {
    * {@inheritdoc}
    */
   public static function getSubscribedEvents(): array {
-    return [CronFinishedEvent::class => 'check'];
+    return [CronFinishedEvent::class => 'afterRun', JobEndedEvent::class => 'afterJob'];
   }
 
   /**
-   * Calls the URL unless health is critical, and mails if it has changed.
+   * Calls the URL unless health is critical, and mails what is new.
    */
-  public function check(): void {
-    $settings = $this->config->get('drucron_alerts.settings');
-    [$address, $url] = [trim((string) $settings->get('mail')), trim((string) $settings->get('url'))];
-    if ($address === '' && $url === '') {
+  public function afterRun(): void {
+    $this->hasFinished = TRUE;
+    $url = $this->setting('url');
+    if ($url === '' && $this->setting('mail') === '') {
       return;
     }
-    $findings = array_filter($this->diagnosis->health($this->reader->read()), fn (Finding $finding): bool => $finding->severity !== Severity::Notice);
-    $code = ($findings[0] ?? NULL)?->severity->code() ?? 0;
-    if ($url !== '' && $code < Severity::Critical->code()) {
+    $findings = $this->findings();
+    if ($url !== '' && ($findings[0] ?? NULL)?->severity !== Severity::Critical) {
       $this->call($url);
     }
+    $this->mailNews($findings);
+  }
+
+  /**
+   * Mails at once what the end of the run may not get to see.
+   *
+   * That is a death, and whatever comes of a suspect, which runs after it.
+   */
+  public function afterJob(JobEndedEvent $event): void {
+    if (($event->outcome === JobOutcome::Died || $this->hasFinished) && $this->setting('mail') !== '') {
+      $this->mailNews($this->findings());
+    }
+  }
+
+  /**
+   * One of this module's settings.
+   */
+  private function setting(string $name): string {
+    return trim((string) $this->config->get('drucron_alerts.settings')->get($name));
+  }
+
+  /**
+   * What is wrong, the worst first.
+   *
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>
+   */
+  private function findings(): array {
+    return array_values(array_filter($this->diagnosis->health($this->reader->read()), fn (Finding $finding): bool => $finding->severity !== Severity::Notice));
+  }
+
+  /**
+   * Mails if a finding is new or worse, or if health as a whole has changed.
+   *
+   * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
+   */
+  private function mailNews(array $findings): void {
+    if ($this->setting('mail') === '') {
+      return;
+    }
+    // Past the cache of the state service, as other processes mail too.
+    $state = $this->keyValue->get('state');
+    $mailed = (array) $state->get(self::MAILED, []);
+    $codes = $news = [];
+    foreach ($findings as $finding) {
+      $key = "$finding->code $finding->job";
+      $codes[$key] ??= $finding->severity->code();
+      $news[] = $finding->severity->code() > ($mailed[$key] ?? 0);
+    }
+    $code = max([0, ...array_values($codes)]);
+    $isWorthMail = in_array(TRUE, $news, TRUE) || $code !== max([0, ...array_values($mailed)]);
     // A mail that could not be sent is tried again after the next run.
-    if ($address !== '' && $code !== $this->state->get(self::MAILED, 0) && $this->send($address, $code, $findings)) {
-      $this->state->set(self::MAILED, $code);
+    if ($codes !== $mailed && (!$isWorthMail || $this->send($code, $findings, $news))) {
+      $state->set(self::MAILED, $codes);
     }
   }
 
@@ -86,19 +142,27 @@ final class Alerts implements EventSubscriberInterface {
   /**
    * Mails the titles and remedies. A cause may quote what a worker has thrown.
    *
-   * @phpstan-param array<\Drupal\drucron\Status\Finding> $findings
+   * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
+   * @phpstan-param list<bool> $news
    */
-  private function send(string $address, int $code, array $findings): bool {
+  private function send(int $code, array $findings, array $news): bool {
     $site = ['@site' => Text::visible((string) $this->config->get('system.site')->get('name'))];
     $subject = match ($code) {
       0 => Text::t('Cron on @site is healthy again', $site),
       1 => Text::t('Cron on @site has a warning', $site),
       default => Text::t('Cron on @site has a critical problem', $site),
     };
-    $body = array_map(fn (Finding $finding): string => Text::visible("$finding->title. $finding->remedy"), array_slice($findings, 0, self::MOST_FINDINGS));
-    $body[] = $code === 0 ? "$subject." : Text::t('The Status report and "drush drucron:status" have the details.');
+    $lines = array_map(fn (Finding $finding, bool $isNew): string => Text::visible(implode(' ', [
+      ($finding->severity === Severity::Critical ? Text::t('Critical') : Text::t('Warning')) . ($isNew ? ', ' . Text::t('new') : '') . ':',
+      "$finding->title.",
+      $finding->remedy,
+    ])), $findings, $news);
+    // What is new comes first, so that a long list does not cut it off.
+    $lines = array_slice(array_intersect_key($lines, array_filter($news)) + $lines, 0, self::MOST_FINDINGS);
+    $body = ["$subject.", ...$lines, ...($lines ? [Text::t('The Status report and "drush drucron:status" have the details.')] : [])];
     $params = ['subject' => $subject, 'body' => $body];
-    return (bool) $this->mail->mail('drucron_alerts', 'health', $address, $this->languages->getDefaultLanguage()->getId(), $params)['result'];
+    // NULL where a module has put the mail into a queue, or has dropped it.
+    return $this->mail->mail('drucron_alerts', 'health', $this->setting('mail'), $this->languages->getDefaultLanguage()->getId(), $params)['result'] !== FALSE;
   }
 
 }
