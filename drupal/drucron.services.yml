@@ -38,6 +38,9 @@ services:
       $logger: '@logger.channel.cron'
   Drupal\drucron\History\JobLog:
     tags: [{ name: logger }]
+  Drupal\drucron\Queue\Delays:
+    arguments:
+      $keyValue: '@keyvalue.expirable'
   Drupal\drucron\Queue\InstantQueues: ~
   Drupal\drucron\Queue\ItemAccess: ~
   Drupal\drucron\Queue\StaleSnapshot: ~
@@ -92,6 +95,10 @@ services:
     arguments:
       $services: '@service_container'
     tags: [{ name: event_subscriber }]
+  Drupal\drucron\Status\PauseNotice:
+    arguments:
+      $services: '@service_container'
+    tags: [{ name: event_subscriber }]
   Drupal\drucron\Status\Processes:
     arguments:
       $lock: '@lock'
@@ -117,6 +124,7 @@ services:
   Drupal\drucron\Command\DrainCommand: *command
   Drupal\drucron\Command\EnableCommand: *command
   Drupal\drucron\Command\FailedCommand: *command
+  Drupal\drucron\Command\FindCommand: *command
   Drupal\drucron\Command\HealthCommand: *command
   Drupal\drucron\Command\LogCommand: *command
   Drupal\drucron\Command\MetricsCommand: *command

@@ -33,6 +33,8 @@ final class Availability {
    */
   public const PROBLEM_KEYS = ['cli' => 'drucron.php_problem.cli', 'web' => 'drucron.php_problem.web'];
 
+  public const NOT_LOADED = 'The drucron extension is not loaded in this PHP';
+
   public const OUTDATED = "drucron's code is newer than its tables. Run the database updates, with \"drush updatedb\" or update.php.";
 
   /**
@@ -65,7 +67,7 @@ final class Availability {
    */
   public function extensionProblem(): ?string {
     if (!extension_loaded('drucron')) {
-      return 'The drucron extension is not loaded in this PHP (' . PHP_SAPI . ').';
+      return self::NOT_LOADED . ' (' . PHP_SAPI . ').';
     }
     $api = defined(Runner::class . '::API_VERSION') ? (int) constant(Runner::class . '::API_VERSION') : 0;
     if ($api !== self::API_VERSION) {
@@ -79,7 +81,9 @@ final class Availability {
    */
   public function noteProblem(StateInterface $state): void {
     $key = self::PROBLEM_KEYS[PHP_SAPI === 'cli' ? 'cli' : 'web'];
-    $state->get($key) === $this->extensionProblem() || $state->set($key, $this->extensionProblem());
+    if ($state->get($key) !== $this->extensionProblem()) {
+      $state->set($key, $this->extensionProblem());
+    }
   }
 
   /**

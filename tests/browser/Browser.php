@@ -141,12 +141,17 @@ final class Browser {
   }
 
   /**
+   * Replaces the text in a field, presses Enter, and waits for the next page.
+   */
+  public function enter(string $name, string $text): void {
+    $this->leave(fn () => $this->type($name, $text . WebDriverKeys::ENTER), "Enter in $name");
+  }
+
+  /**
    * Clicks on something, and waits for the next page.
    */
   public function leaveBy(string $selector): void {
-    $this->run('window.isOld = true');
-    $this->click($selector);
-    Wait::until(fn () => $this->run('return !window.isOld && document.readyState === "complete"'), "the page after $selector");
+    $this->leave(fn () => $this->click($selector), $selector);
   }
 
   /**
@@ -179,6 +184,15 @@ final class Browser {
       $this->driver->manage()->window()->setSize(new WebDriverDimension(self::WIDTH, min($height, 2400)));
       $this->driver->takeScreenshot("$folder/$name.png");
     }
+  }
+
+  /**
+   * Does something, and waits for the next page.
+   */
+  private function leave(\Closure $action, string $name): void {
+    $this->run('window.isOld = true');
+    $action();
+    Wait::until(fn () => $this->run('return !window.isOld && document.readyState === "complete"'), "the page after $name");
   }
 
   /**

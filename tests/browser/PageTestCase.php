@@ -6,6 +6,7 @@ namespace Drucron\Tests\Browser;
 
 use Drucron\Tests\System\Support\JobCommandTestCase;
 use Drucron\Tests\System\Support\Site;
+use Drucron\Tests\System\Support\Wait;
 
 require_once __DIR__ . '/Browser.php';
 
@@ -70,6 +71,21 @@ abstract class PageTestCase extends JobCommandTestCase {
     foreach ($texts as $text) {
       $this->assertStringContainsString($text, $page);
     }
+  }
+
+  /**
+   * Waits until the page, or a part of it, has a text.
+   */
+  protected function awaitText(string $text, string $selector = 'main'): void {
+    Wait::until(fn () => str_contains(self::$browser->text($selector), $text), fn () => "\"$text\" in " . self::$browser->text());
+  }
+
+  /**
+   * Presses Run now, and waits for a message of a type.
+   */
+  protected function runNow(string $text, string $type = 'status'): void {
+    self::$browser->press('Run now');
+    $this->awaitText($text, ".messages--$type");
   }
 
   /**

@@ -43,7 +43,8 @@ final class PagesTest extends PageTestCase {
     $this->assertSame([...array_fill(0, 10, 'failed'), 'succeeded'], array_slice($browser->texts('#drucron-jobs .drucron-badge'), 0, 11));
     $browser->type('jobs', ' FAILED  queue_2');
     $browser->press('Filter');
-    $this->assertSame(['drucron test: Scripted queue:drucron_test:queue_21'], array_map(fn ($text) => str_replace('Scriptedq', 'Scripted q', $text), $browser->texts('#drucron-jobs td:first-child')));
+    $this->assertSame(['drucron test: Scripted (queue_21)'], $browser->texts('#drucron-jobs td a'));
+    $this->assertShows('drucron test: Scripted (queue_21) has 1 item failing');
     $browser->visit(self::OVERVIEW . '?order=Job&sort=desc');
     $this->assertStringStartsWith('System', $browser->texts('#drucron-jobs td')[0]);
   }
@@ -72,11 +73,11 @@ final class PagesTest extends PageTestCase {
     $this->stage->setHook(self::HOOK, ['log Indexed 12 pages.', 'sleep 0.3']);
     $this->site->cron();
     $browser->visit(self::OVERVIEW);
-    $this->assertStringStartsWith(self::HOOK, $browser->text('.drucron-legend'));
+    $this->assertStringStartsWith('drucron test', $browser->text('.drucron-legend'));
     $browser->leaveBy('.drucron-legend a');
 
-    sleep(1);
-    $browser->press('Run now');
+    $this->runNow('The job ran in');
+    $this->awaitText('[Notice] drucron_test: Indexed 12 pages.', '#drucron-history tr:nth-child(2)');
     $this->assertShows('The job ran in', '[Notice] drucron_test: Indexed 12 pages.');
     $this->assertCount(2, $this->stage->ended(self::HOOK));
     $this->assertCount(2, $browser->texts('.drucron-durations span'));
@@ -151,7 +152,7 @@ final class PagesTest extends PageTestCase {
       'overview' => fn () => $browser->visit(self::OVERVIEW),
       'queue' => fn () => $browser->leaveBy('#drucron-queues td a'),
       'job' => fn () => $browser->leaveBy('.drucron-facts a'),
-      'run' => fn () => sleep(1) . $browser->press('Run now'),
+      'run' => fn () => $this->runNow('did not succeed', 'error'),
     ];
     foreach ($steps as $page => $step) {
       $step();
@@ -195,27 +196,6 @@ final class PagesTest extends PageTestCase {
   }
 
   /**
-   * The pages work in a PHP without the extension, and the commands hear of it.
-   */
-  public function testWithoutExtension(): void {
-    $browser = self::$browser;
-    $this->site->enqueue('a', ['id' => 'bad', 'do' => 'throw']);
-    $this->site->cron();
-    $exec = 'putenv("PHP_INI_SCAN_DIR"); chdir($argv[1]); pcntl_exec(PHP_BINARY, ["-S", "127.0.0.1:0"]);';
-    $server = $this->site->start('php', '-r', $exec, "{$this->site->directory}/web");
-    $base = Wait::until(fn () => preg_match('~http://127[\d.:]+~', $server->errors(), $match) ? $match[0] : NULL, $server->describe(...));
-
-    $browser->visit(self::OVERVIEW, $base);
-    $this->assertShows("The extension is missing from the web's PHP", 'has 1 item failing');
-    $browser->visit(self::JOB, $base);
-    $this->assertShows('A single job cannot be run from here.');
-    $browser->visit(self::QUEUE, $base);
-    $browser->press('Retry all failed');
-    $this->assertSame(['bad' => 0], $this->site->items('a'));
-    $this->assertEnds(0, "The extension is missing from the web's PHP", $this->command('status'));
-  }
-
-  /**
    * Viewing and administering are separate, and payloads need the second.
    */
   public function testAccess(): void {
@@ -223,7 +203,7 @@ final class PagesTest extends PageTestCase {
     $this->site->enqueue('a', 'a secret');
     $item = self::QUEUE . '/item/' . $this->site->value('SELECT item_id FROM queue');
     $browser->visit(self::QUEUE);
-    $form = $browser->run('return document.querySelector(".drucron form").outerHTML');
+    $form = $browser->run('return document.querySelector("#drucron-items form").outerHTML');
     $links = $browser->run('return [...document.querySelectorAll(".drucron-actions a")].map(a => a.getAttribute("href"))');
     $this->assertShows('a secret');
     $this->assertSame(403, $browser->visit(strtok($links[0], '?')));
@@ -239,7 +219,8 @@ final class PagesTest extends PageTestCase {
 
       // As if the permission had been taken away while the page was open.
       $this->assertSame([403, 403, 403], array_map($browser->visit(...), $links));
-      $browser->visit(self::QUEUE);
+      $browser->visit(self::QUEUE . '?find=absent');
+      $this->assertCount(1, $browser->texts('#drucron-items td a'), 'A search would tell what payloads hold.');
       $this->assertStringNotContainsString('a secret', $browser->text());
       $this->assertSame([], $browser->texts('.drucron input:enabled:not([type=hidden]), .drucron .button'));
       $browser->run('document.querySelector(".drucron").innerHTML = arguments[0]', $form);

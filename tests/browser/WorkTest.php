@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Browser;
 
-use Drucron\Tests\System\Support\Process;
-use Drucron\Tests\System\Support\Wait;
 use PHPUnit\Framework\Attributes\DataProvider;
 
 require_once __DIR__ . '/PageTestCase.php';
@@ -65,52 +63,38 @@ final class WorkTest extends PageTestCase {
   }
 
   /**
-   * Run now says what happened, whatever the job does.
+   * The field that was changed last is saved, and keeps its focus until then.
    */
-  public function testRunNow(): void {
+  public function testLastField(): void {
     $browser = self::$browser;
-    $endings = ['exit' => 'The job ended its process: exit()', 'oom' => 'Allowed memory size'];
-    foreach ($endings as $step => $text) {
-      $this->site->sql('DELETE FROM drucron_history');
-      $this->stage->setHook(self::HOOK, ['php print "noise"', $step]);
-      $browser->visit(self::JOB);
-      $browser->press('Run now');
-      $this->assertStringContainsString($text, $browser->text('.messages--error'));
+    $browser->visit(self::SETTINGS);
+    $this->preview(fn () => $browser->choose('kind', 'daily'), 'Every day at 03:00.');
+    foreach (['6:30 PM' => '18:30', '7 a.m.' => '07:00', '18.45' => '18:45', '0915' => '09:15', '12:05 am' => '00:05'] as $typed => $time) {
+      $this->preview(fn () => $browser->type('time', (string) $typed), "Every day at $time.");
     }
-    $this->site->sql("DELETE FROM watchdog WHERE type = 'php'");
+    $this->assertSame('time', $browser->run('return document.activeElement.name'));
+    $browser->enter('time', '06:30');
+    $this->assertSame($daily = [self::HOOK => ['schedule' => '30 6 * * *']], $this->stored());
 
-    $this->site->enqueue('a', [
-      'id' => 'down',
-      'do' => 'php throw new Drupal\Core\Queue\SuspendQueueException("The API is away.")',
-    ]);
-    $browser->visit(self::QUEUE);
-    $browser->press('Run now');
-    $this->assertStringContainsString('The API is away', $browser->text('.messages--warning'));
-    $this->assertStringContainsString('The API is away', $this->site->value('SELECT error FROM drucron_history WHERE job = ?', self::A));
-    $this->site->sql('UPDATE queue SET expire = ?', time() + 600);
-    $this->site->sql('DELETE FROM drucron_history');
-    $browser->press('Run now');
-    $this->assertStringContainsString('No item was ready', $browser->text('.messages--warning'));
-  }
+    $browser->choose('kind', 'expression');
+    foreach (['61 * * * *', ' '] as $wrong) {
+      $browser->type('expression', $wrong);
+      $browser->press('Save settings');
+      $this->assertCount(1, $browser->texts('[name=expression].error'));
+      $this->assertSame($daily, $this->stored());
+    }
+    $this->site->configure(jobs: [self::HOOK => ['timezone' => 'Asia/Tokyo']]);
+    foreach ([self::JOB, self::OVERVIEW] as $path) {
+      $browser->visit($path);
+      $this->assertShows('Every day at 06:30 (Asia/Tokyo)');
+    }
 
-  /**
-   * With a supervisor alive, it runs the job, and the page follows.
-   */
-  public function testRunNowBySupervisor(): void {
-    $browser = self::$browser;
-    $this->site->configure(jobs: [self::HOOK => ['enabled' => FALSE]]);
-    $this->stage->setHook(self::HOOK, 'wait go');
-    $supervisor = $this->command('work');
-    $this->awaitEnd(self::LATE);
-    $browser->visit(self::JOB);
-    $browser->press('Run now');
-    Wait::until(fn () => str_contains($browser->text(), 'It has been running for'), 'the page to follow');
-    $this->assertContains($this->deliveries(self::HOOK)[0]['pid'], Process::descendants($supervisor->pid));
-    $this->stage->cue('go');
-    Wait::until(fn () => $browser->texts('#drucron-history .drucron-badge') === ['succeeded'], 'the history');
-    $supervisor->signal(SIGTERM);
-    $supervisor->succeed();
-    $this->assertCount(1, $this->deliveries(self::HOOK));
+    $browser->visit(self::OVERVIEW . '/job/' . self::A . '/settings');
+    $browser->click('[name=unique]');
+    $browser->click('[name=atomic]');
+    $browser->enter('backoff', '10s, 1m');
+    $browser->screenshot('queue-settings');
+    $this->assertEquals(['backoff' => '10s, 1m', 'unique' => TRUE, 'atomic' => TRUE], $this->stored()[self::A]);
   }
 
   /**
@@ -194,6 +178,13 @@ final class WorkTest extends PageTestCase {
     self::$browser->press('Discard selected');
     self::$browser->press('Discard');
     $this->assertShows('Discarded 1 item.', 'Cron last ran');
+
+    // Of a double click, the browser shows the answer to the second.
+    $this->site->enqueue('gone', 'later');
+    self::$browser->visit(self::OVERVIEW . '/queue/drucron_test:gone/empty');
+    self::$browser->run('const form = document.querySelector("main form"); return fetch(form.action, {method: "POST", body: new FormData(form), redirect: "manual"})');
+    self::$browser->press('Empty the queue');
+    $this->assertShows('Discarded 1 item.', 'Cron last ran');
   }
 
   /**
@@ -238,7 +229,7 @@ final class WorkTest extends PageTestCase {
     $this->site->addSettings('$settings["locale_custom_strings_en"][""]["@job is paused"] = "@job macht Pause"');
     $this->command('pause', self::HOOK)->succeed();
     self::$browser->visit(self::OVERVIEW);
-    $this->assertShows(self::HOOK . ' macht Pause');
+    $this->assertShows('drucron test macht Pause');
     $this->assertEnds(0, self::HOOK . ' is paused', $this->command('status'));
   }
 
@@ -247,8 +238,7 @@ final class WorkTest extends PageTestCase {
    */
   private function preview(\Closure $change, string $text): array {
     $change();
-    $isSettled = fn () => self::$browser->run('return !jQuery.active') && str_contains(self::$browser->text('#drucron-upcoming'), $text);
-    Wait::until($isSettled, fn () => "\"$text\" in " . self::$browser->text('#drucron-upcoming'), 15);
+    $this->awaitText($text, '#drucron-upcoming');
     return self::$browser->texts('#drucron-upcoming li');
   }
 

@@ -30,6 +30,14 @@ drucron_ui.job_settings:
   requirements:
     _permission: 'view drucron+administer drucron'
 
+drucron_ui.preview:
+  path: '/admin/config/system/cron/drucron/job/{job}/preview'
+  defaults:
+    _controller: '\Drupal\drucron_ui\Controller\PreviewController::preview'
+  methods: [POST]
+  requirements:
+    _permission: 'administer drucron'
+
 drucron_ui.item:
   path: '/admin/config/system/cron/drucron/queue/{queue}/item/{item}'
   defaults:
@@ -69,4 +77,4 @@ drucron_ui.act:
   requirements:
     _permission: 'administer drucron'
     _csrf_token: 'TRUE'
-    action: 'run|pause|resume|enable|unlock'
+    action: 'run|pause|resume|enable|unlock|retry'

@@ -10,6 +10,12 @@ services:
     arguments:
       $modules: '@extension.list.module'
       $workers: '@plugin.manager.queue_worker'
+  Drupal\drucron_ui\Progress: ~
+  Drupal\drucron_ui\RunNow:
+    arguments:
+      $cron: '@cron'
+      $events: '@event_dispatcher'
+      $keyValue: '@keyvalue.expirable'
   Drupal\drucron_ui\ScheduleFields: ~
   Drupal\drucron_ui\UpdateNotice:
     tags: [{ name: event_subscriber }]

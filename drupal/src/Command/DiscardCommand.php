@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
+use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\TriageCommand;
 use Drupal\drucron\Status\Words;
@@ -28,7 +29,7 @@ final class DiscardCommand extends TriageCommand {
   /**
    * {@inheritdoc}
    */
-  protected function apply(string $queue, array $choices, Output $output, \Closure $advance): ?TriageResult {
+  protected function apply(string $queue, array $choices, Input $input, Output $output, \Closure $advance): ?TriageResult {
     return !$choices || $output->confirm('Delete ' . Words::items(count($choices)) . " of $queue for good?") ? $this->get(Triage::class)->discard($queue, $choices, $advance) : NULL;
   }
 

@@ -4,12 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
-use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron\Status\Words;
-use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\QueueFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
@@ -47,34 +44,8 @@ final class FailedCommand extends DrucronCommand {
         $items[] = $item;
       }
     }
-    if ($output->isJson()) {
-      $output->json($items);
-    }
-    elseif ($items) {
-      $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map($this->row(...), $items));
-    }
-    else {
-      $output->line('No item is failing or set aside.');
-    }
+    $output->items($items, 'No item is failing or set aside.');
     return self::SUCCESS;
-  }
-
-  /**
-   * An item's cells.
-   *
-   * @phpstan-return list<string|int>
-   */
-  private function row(Item $item): array {
-    $now = $this->get(TimeInterface::class)->getCurrentTime();
-    return [
-      $item->queue,
-      $item->id,
-      $item->state->value,
-      $item->attempts,
-      $item->failed === NULL ? '-' : Words::relative($item->failed, $now),
-      $item->nextTry($now),
-      Words::brief($item->error),
-    ];
   }
 
 }

@@ -52,10 +52,18 @@ final class StatusCommand extends DrucronCommand {
     $output->line();
     $output->line("Cron last ran: {$words->cronLast()}");
     $output->line("Lock: {$words->lock()}");
-    $status->processes || $output->line('Running: nothing');
+    if (!$status->processes) {
+      $output->line('Running: nothing');
+    }
     array_map(fn (Process $process) => self::process($process, $output), $status->processes);
-    array_map(fn (Finding $finding) => self::finding($finding, $output), array_reverse($findings));
-    $findings || $output->line('Nothing is wrong.', 'green');
+    $shown = [];
+    foreach (array_reverse($findings) as $finding) {
+      self::finding($finding, $shown[$finding->remedy] ?? $finding->remedy, $output);
+      $shown[$finding->remedy] ??= "As for \"$finding->title\", above.";
+    }
+    if (!$findings) {
+      $output->line('Nothing is wrong.', 'green');
+    }
     return self::SUCCESS;
   }
 
@@ -87,12 +95,12 @@ final class StatusCommand extends DrucronCommand {
   /**
    * Prints a finding.
    */
-  private static function finding(Finding $finding, Output $output): void {
+  private static function finding(Finding $finding, string $remedy, Output $output): void {
     $output->line();
     $output->line(strtoupper($finding->severity->value) . ": $finding->title", Output::COLORS[$finding->severity->value]);
     $parts = [
       'Cause' => $finding->cause,
-      'Remedy' => $finding->remedy,
+      'Remedy' => $remedy,
       'Run' => $finding->command,
       'Manual' => $finding->manual,
     ];

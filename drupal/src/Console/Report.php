@@ -80,7 +80,8 @@ final class Report {
       $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (HookReport|QueueReport $result): array => [
         $result->id,
         strtr($result->outcome->value, '_', ' '),
-        $result->seconds > 0 ? Duration::format($result->seconds) : '',
+        // Several workers add up to more time than has passed.
+        $result->seconds > 0 ? Duration::format(min($result->seconds, $seconds)) : '',
         match ($result->outcome) {
           Outcome::Locked => 'Another process is running it.',
           Outcome::Paused => 'drucron:resume ends the pause.',
@@ -98,7 +99,9 @@ final class Report {
       RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items are back in their queues."),
       RunStatus::LockLost => $output->error('Another process took this one for dead or stuck, and took over.'),
     };
-    $failures && $output->error('Failed: ' . implode(', ', $failures) . '.');
+    if ($failures) {
+      $output->error('Failed: ' . implode(', ', $failures) . '.');
+    }
   }
 
 }

@@ -21,7 +21,7 @@ abstract class TriageCommand extends DrucronCommand {
    *
    * @phpstan-param array<int|string, string> $choices
    */
-  abstract protected function apply(string $queue, array $choices, Output $output, \Closure $advance): ?TriageResult;
+  abstract protected function apply(string $queue, array $choices, Input $input, Output $output, \Closure $advance): ?TriageResult;
 
   /**
    * {@inheritdoc}
@@ -43,7 +43,7 @@ abstract class TriageCommand extends DrucronCommand {
       throw new InvalidValueException("$queue has no item " . implode(', ', $missing) . '. Nothing was changed.');
     }
     $bar = $output->bar(count($choices));
-    $result = $this->apply($queue, $choices, $output, $bar->advance(...));
+    $result = $this->apply($queue, $choices, $input, $output, $bar->advance(...));
     $bar->clear();
     if ($result === NULL) {
       $output->error('Nothing was changed. To go ahead without being asked, add --yes.');

@@ -42,20 +42,22 @@ final class RequirementsHooks {
    */
   #[Hook('runtime_requirements')]
   public function runtime(): array {
-    $inUse = $this->availability->cronOwner() === NULL && $this->availability->extensionProblem() === NULL;
-    $entries['drucron'] = [
-      'title' => 'drucron',
-      'value' => $inUse
-        ? $this->t('Cron runs through drucron @version.', ['@version' => phpversion('drucron')])
-        : $this->t('Cron does not run through drucron.'),
-    ];
     try {
-      $findings = $this->diagnosis->all($this->reader->read());
+      $findings = $this->diagnosis->all($status = $this->reader->read());
     }
     catch (\Throwable $e) {
       // The rest of the report is needed all the more.
       $findings = [Finding::unreadable($e)];
     }
+    $isHere = $this->availability->extensionProblem() === NULL;
+    $entries['drucron'] = [
+      'title' => 'drucron',
+      'value' => match (TRUE) {
+        $this->availability->cronOwner() !== NULL, !$isHere && !($status ?? NULL)?->isWorkedByDrucron() => $this->t('Cron does not run through drucron.'),
+        $isHere => $this->t('Cron runs through drucron @version.', ['@version' => phpversion('drucron')]),
+        default => $this->t('Cron runs through drucron, in another PHP than this one.'),
+      },
+    ];
     foreach (array_slice($findings, 0, self::MOST_FINDINGS) as $index => $finding) {
       $entries['drucron_' . strtr($finding->code, '-', '_') . "_$index"] = $this->entry($finding);
     }

@@ -8,7 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 
 /**
- * The jobs that people have asked a supervisor to run now.
+ * The jobs that people have asked the supervisor, or the next run, to run.
  */
 final class ManualRuns {
 
@@ -28,8 +28,9 @@ final class ManualRuns {
   private const SILENCE = 90;
 
   /**
-   * How long a request counts.
+   * How long a request waits, and how long it counts once its job has started.
    */
+  public const PATIENCE = 86400;
   private const LIFETIME = 120;
 
   public function __construct(
@@ -41,14 +42,15 @@ final class ManualRuns {
    * Notes that a supervisor is alive, or that it stops.
    */
   public function noteSupervisor(bool $alive): void {
-    $this->keyValue->get('state')->set(self::SUPERVISOR_KEY, $alive ? $this->time->getCurrentTime() : 0);
+    $this->keyValue->get('state')->set(self::SUPERVISOR_KEY, $alive ? $this->time->getCurrentMicroTime() : 0);
   }
 
   /**
-   * Whether a supervisor is alive that would take a request.
+   * When a supervisor was last seen, unless it is known to be gone.
    */
-  public function hasSupervisor(): bool {
-    return abs($this->time->getCurrentTime() - $this->keyValue->get('state')->get(self::SUPERVISOR_KEY, 0)) < self::SILENCE;
+  public function supervisorSeen(): ?float {
+    $seen = (float) $this->keyValue->get('state')->get(self::SUPERVISOR_KEY, 0);
+    return abs($this->time->getCurrentTime() - $seen) < self::SILENCE ? $seen : NULL;
   }
 
   /**
@@ -68,12 +70,23 @@ final class ManualRuns {
   }
 
   /**
+   * Notes that a job starts, and says whether someone was waiting for that.
+   */
+  public function take(string $job): bool {
+    $waits = ($this->all()[$job] ?? NULL) === FALSE;
+    if ($waits) {
+      $this->set($job, TRUE);
+    }
+    return $waits;
+  }
+
+  /**
    * What is stored, but for old requests.
    *
    * @phpstan-return array<string, array{int, bool}>
    */
   private function recent(): array {
-    return array_filter($this->keyValue->get('state')->get(self::STATE_KEY, []), fn (array $run): bool => abs($this->time->getCurrentTime() - $run[0]) < self::LIFETIME);
+    return array_filter($this->keyValue->get('state')->get(self::STATE_KEY, []), fn (array $run): bool => abs($this->time->getCurrentTime() - $run[0]) < ($run[1] ? self::LIFETIME : self::PATIENCE));
   }
 
 }

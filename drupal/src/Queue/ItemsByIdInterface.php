@@ -67,6 +67,18 @@ interface ItemsByIdInterface {
   public function payloads(array $ids, int $bytes): array;
 
   /**
+   * The ids of so many items at most whose payloads have some text.
+   *
+   * @phpstan-return list<int|string>
+   */
+  public function search(string $text, int $limit): array;
+
+  /**
+   * Puts an item that is ready ahead of all others.
+   */
+  public function moveToFront(string $id): void;
+
+  /**
    * The least expire value of a set-aside item. It is given ASIDE_SLACK more.
    */
   public function asideFrom(): int;

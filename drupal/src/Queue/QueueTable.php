@@ -34,6 +34,18 @@ final class QueueTable {
   }
 
   /**
+   * The condition that a blob has, in any case, the text bound under its name.
+   */
+  public static function containsText(Connection $connection, string $column): string {
+    return match ($connection->databaseType()) {
+      // Any bytes are valid as latin1.
+      'mysql' => "LOCATE(CONVERT(CAST(:$column AS BINARY) USING latin1), CONVERT([$column] USING latin1)) > 0",
+      'pgsql' => "STRPOS(LOWER(ENCODE([$column], 'escape')), LOWER(ENCODE(CONVERT_TO(:$column, 'UTF8'), 'escape'))) > 0",
+      default => "INSTR(CAST(LOWER([$column]) AS BLOB), CAST(LOWER(:$column) AS BLOB)) > 0",
+    };
+  }
+
+  /**
    * Text that is the same for objects that count the same.
    */
   public function id(): string {

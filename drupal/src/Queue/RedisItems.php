@@ -65,11 +65,20 @@ final class RedisItems implements ItemsByIdInterface {
       }
       if ($expire > 0) {
         $this->client->setex($this->leasePrefix . $item->id, max($expire - $this->time->getCurrentTime(), 1), '1');
+        if ($item->expire === 0) {
+          // As a claim does, and in an order in which it is always on a list.
+          $this->client->lpush($this->list('claimed'), $item->id);
+          if (!$this->unlist('avail', $item->id)) {
+            $this->unlist('claimed', $item->id);
+          }
+        }
       }
       elseif ($item->expire > 0) {
         $this->queue->releaseItem(self::handle($item));
         // Unless a consumer has claimed it already.
-        $this->isUnchanged($item) && $this->dropLease($item->id);
+        if ($this->isUnchanged($item)) {
+          $this->dropLease($item->id);
+        }
       }
       $changed++;
     }
@@ -80,13 +89,12 @@ final class RedisItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function delete(array $items): int {
-    $ready = substr($this->hash, 0, -strlen('items')) . 'avail';
     $deleted = 0;
     foreach ($items as $item) {
       if ($this->isUnchanged($item)) {
         // The module takes an id off the claimed list only, and one that is
         // left on the other would make the queue look empty when it came up.
-        str_starts_with($this->client::class, 'Predis') ? $this->client->lrem($ready, 1, $item->id) : $this->client->lrem($ready, $item->id, 1);
+        $this->unlist('avail', $item->id);
         $this->queue->deleteItem(self::handle($item));
         $this->dropLease($item->id);
         $deleted++;
@@ -122,6 +130,30 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
+   * {@inheritdoc}
+   */
+  public function search(string $text, int $limit): array {
+    $found = [];
+    foreach (array_chunk($this->client->hkeys($this->hash), 500) as $ids) {
+      $stored = array_combine($ids, $this->client->hmget($this->hash, $ids));
+      array_push($found, ...array_keys(array_filter($stored, fn (mixed $payload): bool => stripos((string) $payload, $text) !== FALSE)));
+      if (count($found) >= $limit) {
+        break;
+      }
+    }
+    return array_slice($found, 0, $limit);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function moveToFront(string $id): void {
+    // Of the two, this removes the one further back, or the one that is left.
+    $this->client->rpush($this->list('avail'), $id);
+    $this->unlist('avail', $id);
+  }
+
+  /**
    * Ends within a minute the leases of those items that are set aside.
    *
    * Only its failure record tells of such an item, unlike one in a table. So
@@ -149,6 +181,20 @@ final class RedisItems implements ItemsByIdInterface {
    */
   public function asideFrom(): int {
     return self::ASIDE_32_BIT - self::ASIDE_SLACK;
+  }
+
+  /**
+   * The key of the list "avail" or "claimed".
+   */
+  private function list(string $name): string {
+    return substr($this->hash, 0, -strlen('items')) . $name;
+  }
+
+  /**
+   * Takes an id off such a list once, and says whether it was there.
+   */
+  private function unlist(string $list, string $id): bool {
+    return (bool) $this->client->lrem($this->list($list), ...(str_starts_with($this->client::class, 'Predis') ? [1, $id] : [$id, 1]));
   }
 
   /**

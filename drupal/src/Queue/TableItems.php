@@ -74,6 +74,25 @@ final class TableItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
+  public function search(string $text, int $limit): array {
+    $query = $this->select('item_id')->where(QueueTable::containsText($this->table->connection, 'data'), [':data' => $text]);
+    return array_column($this->table->rows($query->range(0, $limit)), 'item_id');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function moveToFront(string $id): void {
+    $first = $this->table->rows($this->select('created')->condition('item_id', $id, '<>')->orderBy('created')->range(0, 1))[0]->created ?? NULL;
+    if ($first !== NULL) {
+      // Every consumer goes by this column.
+      $this->table->connection->update($this->table->name)->fields(['created' => $first - 1])->condition('item_id', $id)->condition('expire', 0)->condition('created', $first, '>=')->execute();
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function asideFrom(): int {
     return $this->table->asideFrom;
   }

@@ -6,6 +6,7 @@ namespace Drupal\drucron\Run;
 
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Schedule\Timetable;
 
@@ -19,6 +20,7 @@ final class DueJobs {
     private readonly Timetable $timetable,
     private readonly CronLog $log,
     private readonly Pauses $pauses,
+    private readonly ManualRuns $manualRuns,
   ) {}
 
   /**
@@ -61,7 +63,11 @@ final class DueJobs {
    * Whether a job is to run now. Its schedule then moves on.
    */
   private function take(Job $job): bool {
-    return $job->isActive() && !$this->pauses->isPaused($job->id) && ($job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
+    if ($this->pauses->isPaused($job->id)) {
+      return FALSE;
+    }
+    $isDue = $job->isActive() && ($job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
+    return $this->manualRuns->take($job->id) || $isDue;
   }
 
 }

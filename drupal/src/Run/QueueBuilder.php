@@ -7,6 +7,8 @@ namespace Drupal\drucron\Run;
 use Drucron\Queue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Queue\DelayableQueueInterface;
+use Drupal\Core\Queue\DelayedRequeueException;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
@@ -14,6 +16,7 @@ use Drupal\drucron\Job\Backoff;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\RenewableAdapter;
@@ -33,6 +36,7 @@ final class QueueBuilder {
     private readonly JobContext $context,
     private readonly StaleSnapshot $snapshot,
     private readonly ItemAccess $access,
+    private readonly Delays $delays,
   ) {}
 
   /**
@@ -53,7 +57,9 @@ final class QueueBuilder {
       return new Queue($name, $fail = fn () => throw $e, backend: $nothing, native: FALSE, prepare: $fail);
     }
     $native = $this->access->whyPortable($queue) === NULL;
-    $native && $queue instanceof DatabaseQueue && $queue->expectBatches($this->snapshot);
+    if ($native && $queue instanceof DatabaseQueue) {
+      $queue->expectBatches($this->snapshot);
+    }
     $lease = $limits->lease ?? $job->lease;
     $adapted = [$queue, $job->id, $this->time, $this->database, $collectGarbage];
     $built = new \stdClass();
@@ -61,10 +67,16 @@ final class QueueBuilder {
     return new Queue(
       name: $name,
       prepare: fn () => $built->worker = $this->workers->createInstance($name),
-      worker: function (mixed $data) use ($built, $job): void {
+      worker: function (mixed $data) use ($built, $job, $queue, $lease): void {
         // Queues take turns, so this is the only sure sign of whose turn it is.
         $this->context->enter($job->id);
-        $built->worker->processItem($data);
+        try {
+          $built->worker->processItem($data);
+        }
+        catch (DelayedRequeueException $e) {
+          $this->delays->note((string) $job->queueName(), max($e->getDelay(), $queue instanceof DelayableQueueInterface ? 0 : $lease));
+          throw $e;
+        }
       },
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,

@@ -8,6 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Schedule\Timetable;
 
@@ -16,10 +17,18 @@ use Drupal\drucron\Schedule\Timetable;
  */
 final class Selection {
 
+  /**
+   * What ManualRuns::all() gave when each request first asked.
+   *
+   * @var \WeakMap<\Drupal\drucron\Run\RunRequest, array<string, bool>>|null
+   */
+  private ?\WeakMap $asked = NULL;
+
   public function __construct(
     private readonly JobRepository $jobs,
     private readonly Timetable $timetable,
     private readonly TimeInterface $time,
+    private readonly ManualRuns $manualRuns,
   ) {}
 
   /**
@@ -31,7 +40,7 @@ final class Selection {
    */
   public function covered(RunRequest $request, ?bool $queues = NULL): array {
     $jobs = ($queues !== TRUE && $request->hooks ? $this->jobs->hooks() : []) + ($queues !== FALSE ? $this->jobs->queues() : []);
-    return array_filter($jobs, $request->covers(...));
+    return array_filter($jobs, fn (Job $job): bool => $request->covers($job) || isset($this->asked($request)[$job->id]));
   }
 
   /**
@@ -43,7 +52,7 @@ final class Selection {
     $jobs = $this->covered($request, $queues);
     $times = $request->force ? [] : $this->dueTimes($request, $jobs);
     $now = $this->time->getCurrentTime();
-    return array_filter($jobs, fn (Job $job): bool => ($times[$job->id] ?? $now) <= $now);
+    return array_filter($jobs, fn (Job $job): bool => ($this->asked($request)[$job->id] ?? NULL) === FALSE || ($request->covers($job) && ($times[$job->id] ?? $now) <= $now));
   }
 
   /**
@@ -61,7 +70,8 @@ final class Selection {
    */
   public function claim(RunRequest $request, Job $job): bool {
     $schedule = $this->scheduleOf($request, $job);
-    return $schedule === NULL || $this->timetable->claimOccurrence($job->id, $schedule) || $request->force;
+    $wasAsked = isset($this->asked($request)[$job->id]) && $this->manualRuns->take($job->id);
+    return ($request->covers($job) && ($schedule === NULL || $this->timetable->claimOccurrence($job->id, $schedule))) || $wasAsked || $request->force;
   }
 
   /**
@@ -72,6 +82,16 @@ final class Selection {
   public function broken(RunRequest $request): array {
     $jobs = $request->hooks ? $this->jobs->all() : $this->jobs->queues();
     return array_filter($jobs, fn (Job $job): bool => $request->wants($job) && !$request->covers($job));
+  }
+
+  /**
+   * For a cron run: whether each job that Run now has left to it has started.
+   *
+   * @phpstan-return array<string, bool>
+   */
+  private function asked(RunRequest $request): array {
+    $this->asked ??= new \WeakMap();
+    return $this->asked[$request] ??= $request->scope === Scope::Cron && $request->isForAll() ? $this->manualRuns->all() : [];
   }
 
   /**

@@ -48,7 +48,7 @@ final class CrontabSchedule extends Schedule {
    */
   private readonly bool $wantsBoth;
 
-  public function __construct(string $text, private readonly \DateTimeZone $zone, string $spread) {
+  public function __construct(string $text, public readonly \DateTimeZone $zone, string $spread) {
     if (!class_exists(CronExpression::class)) {
       throw new InvalidValueException('Crontab schedules need a library: run "composer require dragonmantank/cron-expression".');
     }

@@ -45,9 +45,8 @@ abstract class Schedule {
     if (preg_match('/^@?(hourly|daily|midnight|weekly|monthly|yearly|annually)$/D', $text, $alias)) {
       return new CrontabSchedule(self::ALIASES[$alias[1]], $zone, $spread);
     }
-    if (preg_match('/^(?:(?:daily|every day) )?(?:at )?(\d{1,2})(?::(\d\d)(?::00)?|(?= ?[ap]m)) ?([ap]m)?$/D', $text, $time)) {
-      $hour = isset($time[3]) && $time[1] <= 12 ? (int) $time[1] % 12 + ($time[3] === 'pm' ? 12 : 0) : (int) $time[1];
-      return new CrontabSchedule((int) $time[2] . " $hour * * *", $zone, $spread);
+    if ($time = self::timeOfDay((string) preg_replace('/^(?:(?:daily|every day) )?(?:at )?/', '', $text))) {
+      return new CrontabSchedule("$time[1] $time[0] * * *", $zone, $spread);
     }
     $interval = preg_replace(['/^@?every (?=[a-z]+$)/D', '/^@?every /'], ['1 ', ''], $text) ?? '';
     if (str_starts_with($interval, '@')) {
@@ -62,6 +61,19 @@ abstract class Schedule {
       return new IntervalSchedule(Duration::seconds($interval));
     }
     return new CrontabSchedule($text, $zone, $spread);
+  }
+
+  /**
+   * Reads such as "18:30" or "6pm" as an hour and a minute, of any size.
+   *
+   * @phpstan-return array{int, int}|null
+   */
+  public static function timeOfDay(string $text): ?array {
+    if (!preg_match('/^(\d{1,2})(?::(\d\d)(?::00)?|(?= ?[ap]m)) ?([ap]m)?$/D', $text, $time)) {
+      return NULL;
+    }
+    $hour = isset($time[3]) && $time[1] <= 12 ? (int) $time[1] % 12 + ($time[3] === 'pm' ? 12 : 0) : (int) $time[1];
+    return [$hour, (int) $time[2]];
   }
 
   /**

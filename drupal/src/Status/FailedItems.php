@@ -11,6 +11,7 @@ use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\PayloadId;
+use Drupal\drucron\Queue\QueueTable;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
@@ -100,6 +101,18 @@ final class FailedItems {
   }
 
   /**
+   * The ids under which a job has records with some text: an error or a payload.
+   *
+   * @phpstan-return list<string>
+   */
+  public function search(string $job, string $text): array {
+    $query = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $job)->condition('item', '', '<>');
+    $hasText = $query->orConditionGroup()->condition('error', '%' . $this->database->escapeLike($text) . '%', 'LIKE')
+      ->where(QueueTable::containsText($this->database, 'payload'), [':payload' => $text]);
+    return array_values($query->condition($hasText)->execute()->fetchCol());
+  }
+
+  /**
    * The records under some ids, which may be those of earlier items.
    *
    * @phpstan-param non-empty-list<string> $ids
@@ -144,7 +157,9 @@ final class FailedItems {
     $query = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $job)->condition('item', $ids, 'IN');
     $query->forUpdate();
     $found = $query->execute()->fetchCol();
-    $found && $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $found, 'IN')->execute();
+    if ($found) {
+      $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $found, 'IN')->execute();
+    }
     unset($transaction);
     return array_values($found);
   }
@@ -180,7 +195,9 @@ final class FailedItems {
         }
         $early = array_filter($applying, fn (FailureRecord $record): bool => $record->state === ItemState::Failing && $record->failed > $future);
         foreach ($items?->find(array_column($early, 'item')) ?? [] as $item) {
-          $this->forget($job, [$item->id]) && $items->setExpire([$item], 0);
+          if ($this->forget($job, [$item->id])) {
+            $items->setExpire([$item], 0);
+          }
         }
       }
     }
@@ -207,7 +224,9 @@ final class FailedItems {
       yield from $this->current($job);
     }
     catch (\Throwable $e) {
-      $e instanceof DatabaseException && throw $e;
+      if ($e instanceof DatabaseException) {
+        throw $e;
+      }
     }
   }
 

@@ -21,7 +21,7 @@ final class Housekeeping implements EventSubscriberInterface {
 
   public const STATE_KEY = 'drucron.housekeeping_last';
 
-  private const INTERVAL = 300;
+  public const INTERVAL = 300;
 
   /**
    * Constructs it on every cron run, which should not load all that it needs.

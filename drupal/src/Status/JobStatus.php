@@ -43,6 +43,8 @@ final class JobStatus {
     public readonly bool $paused,
     // A queue's rate limit, as typed; empty for none.
     public readonly string $rate,
+    // The time zone of a schedule that goes by the clock.
+    public readonly ?string $timezone,
   ) {}
 
   /**

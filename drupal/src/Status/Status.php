@@ -36,6 +36,13 @@ final class Status {
   ) {}
 
   /**
+   * Whether drucron has done cron's latest run, in this PHP or the other.
+   */
+  public function isWorkedByDrucron(): bool {
+    return $this->processes || ($this->recentRuns && $this->cronLast <= $this->recentRuns[0] + Housekeeping::INTERVAL);
+  }
+
+  /**
    * The processes that are in a job, or died in it.
    *
    * @phpstan-return list<\Drupal\drucron\Status\Process>

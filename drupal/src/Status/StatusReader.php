@@ -12,6 +12,8 @@ use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Schedule\CrontabSchedule;
+use Drupal\drucron\Schedule\Rate;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\drucron\Text;
 
@@ -24,6 +26,11 @@ final class StatusReader {
    * How many of a queue's runs, and of cron's, a trend is read from.
    */
   private const RECENT = 10;
+
+  /**
+   * The seconds that a trend goes back at least, however many runs they hold.
+   */
+  private const MOMENT = 60;
 
   /**
    * How many failed runs in a row are counted.
@@ -97,6 +104,7 @@ final class StatusReader {
       outageSince: $streaks[$job->id]->outageSince ?? NULL,
       paused: $this->pauses->isPaused($job->id),
       rate: $job->options->rate,
+      timezone: $job->schedule instanceof CrontabSchedule ? $job->schedule->zone->getName() : NULL,
     ), $jobs);
   }
 
@@ -114,7 +122,7 @@ final class StatusReader {
     $queues = [];
     foreach ($this->sizes->count($now) as $id => $size) {
       $last = $jobs[$id]->last ?? NULL;
-      $trend = new Trend($last === NULL ? [] : $this->history->recent($id, self::RECENT), $samples[$id] ?? []);
+      $trend = new Trend($last === NULL ? [] : $this->recentRuns($id, $now), $samples[$id] ?? []);
       $first = $size->ready() > 0 ? $size->first($now) : NULL;
       $created = $first === NULL ? NULL : (int) $first->created;
       $oldest = $size->oldestUnlessAside();
@@ -122,7 +130,7 @@ final class StatusReader {
       $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
       $growth = $trend->growth($size, $created);
-      $drains = ($jobs[$id] ?? NULL)?->isWorked() && $last?->succeeded > 0 && $size->ready() > ($failed[$id]['failing'] ?? 0);
+      $drains = ($jobs[$id] ?? NULL)?->isWorked() && ($last?->succeeded > 0 || $trend->lastSuccess() > $now - self::MOMENT) && $size->ready() > ($failed[$id]['failing'] ?? 0);
       [$store, $reason] = match (TRUE) {
         !isset($jobs[$id]) => [NULL, Text::t('The queue has no worker plugin.')],
         $size->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
@@ -142,7 +150,7 @@ final class StatusReader {
         readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
-        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() / $rate : NULL,
+        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() * max(1 / $rate, Rate::interval($jobs[$id]->rate)) : NULL,
         growth: $growth,
         store: $store,
         storeReason: $reason,
@@ -150,6 +158,18 @@ final class StatusReader {
       );
     }
     return $queues;
+  }
+
+  /**
+   * The runs that a queue's trend is read from, the newest first.
+   *
+   * @phpstan-return list<\Drupal\drucron\Status\Entry>
+   */
+  private function recentRuns(string $job, int $now): array {
+    $runs = $this->history->recent($job, self::RECENT);
+    // Many workers write so many entries in a second.
+    $isLate = fn (Entry $run): bool => $run->started + $run->seconds >= $now - self::MOMENT;
+    return count(array_filter($runs, $isLate)) < self::RECENT ? $runs : array_values(array_filter($this->history->recent($job, 1000), $isLate));
   }
 
   /**

@@ -134,7 +134,7 @@ final class Words {
     // Its entry is written by whoever cleans up after it.
     $killed = current(array_diff_key($processes, $running));
     return [
-      'schedule' => ($job->schedule === '' ? Text::t('every run') : $job->schedule) . ($job->rate === '' ? '' : ', ' . Text::t('at most @rate', ['@rate' => $job->rate])),
+      'schedule' => self::schedule($job),
       'outcome' => $killed ? 'killed' : $job->last->outcome->value ?? '-',
       'last' => $killed || $job->last ? self::relative($killed ? $this->status->now - $killed->age : $job->last->started, $this->status->now) : '-',
       'took' => $killed || $job->last ? Duration::format($killed ? $killed->busyFor : $job->last->seconds) : '-',
@@ -148,6 +148,15 @@ final class Words {
         default => self::relative($job->due, $this->status->now),
       },
     ];
+  }
+
+  /**
+   * A job's schedule, as typed or in other words, with its zone and its limit.
+   */
+  public static function schedule(JobStatus $job, ?string $words = NULL): string {
+    return ($words ?? ($job->schedule ?: Text::t('every run')))
+      . ($job->timezone === NULL ? '' : " ($job->timezone)")
+      . ($job->rate === '' ? '' : ', ' . Text::t('at most @rate', ['@rate' => $job->rate]));
   }
 
   /**

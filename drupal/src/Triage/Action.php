@@ -13,6 +13,7 @@ use Drupal\drucron\Text;
 enum Action {
 
   case Retry;
+  case RunFirst;
   case Discard;
 
   /**
@@ -20,14 +21,18 @@ enum Action {
    */
   public function summary(int $count): string {
     $items = ['@items' => Words::items($count)];
-    return $this === self::Retry ? Text::t('Retried @items.', $items) : Text::t('Discarded @items.', $items);
+    return match ($this) {
+      self::Retry => Text::t('Retried @items.', $items),
+      self::RunFirst => Text::t('Moved @items to the front of the queue.', $items),
+      self::Discard => Text::t('Discarded @items.', $items),
+    };
   }
 
   /**
    * What to say where a queue's backend cannot reach an item by its id.
    */
   public function limitOfBackend(): string {
-    return $this === self::Retry
+    return $this !== self::Discard
       ? Text::t('This backend cannot release a failing item; it comes back when its lease or delay ends.')
       : Text::t('This backend can delete an item only once it is set aside, which the option max_attempts brings about.');
   }

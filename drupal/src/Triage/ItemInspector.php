@@ -6,6 +6,7 @@ namespace Drupal\drucron\Triage;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\PayloadId;
 use Drupal\drucron\Queue\TableItems;
@@ -27,6 +28,7 @@ final class ItemInspector {
     private readonly FailedItems $failedItems,
     private readonly Processes $processes,
     private readonly TimeInterface $time,
+    private readonly Delays $delays,
   ) {}
 
   /**
@@ -43,6 +45,23 @@ final class ItemInspector {
   }
 
   /**
+   * The ids of so many items at most that have a text as id, error or payload.
+   *
+   * @phpstan-return list<string>
+   */
+  public function search(string $queue, string $text, int $limit): array {
+    $inPayloads = array_map(strval(...), $this->access->of($queue)?->search($text, $limit) ?? []);
+    sort($inPayloads, SORT_NATURAL);
+    $found = [];
+    foreach ($this->inspect($queue, array_values(array_unique([ltrim($text, '#'), ...$this->failedItems->search(Job::QUEUE_PREFIX . $queue, $text), ...$inPayloads]))) as $item) {
+      if (array_push($found, $item->id) === $limit) {
+        break;
+      }
+    }
+    return $found;
+  }
+
+  /**
    * Those of some items that exist, read afresh a thousand at a time.
    *
    * @phpstan-param list<string> $ids
@@ -56,6 +75,7 @@ final class ItemInspector {
       $found = $items?->find($chunk);
       $records = $this->failedItems->records($job, $chunk);
       $inHand = $this->inHand($job);
+      $isDelay = [];
       foreach ($chunk as $id) {
         [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
         $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
@@ -74,7 +94,7 @@ final class ItemInspector {
           queue: $queue,
           id: $id,
           state: $state,
-          held: $state === ItemState::Leased || ($state !== ItemState::Aside && $isPutOff && $stored->expire > (int) $record?->due),
+          held: $state === ItemState::Leased || ($state !== ItemState::Aside && $isPutOff && $stored->expire > (int) $record?->due && !($isDelay[$stored->expire] ??= $this->delays->endsAt($queue, $stored->expire))),
           created: $stored?->created,
           expire: $stored?->expire,
           attempts: (int) $record?->attempts,

@@ -46,6 +46,16 @@ final class Triage {
   }
 
   /**
+   * The same, and puts them ahead of all others, in their order.
+   *
+   * @phpstan-param array<int|string, string> $choices
+   */
+  public function runFirst(string $queue, array $choices, ?\Closure $advance = NULL): TriageResult {
+    // Other backends have no way to the front.
+    return $this->apply($this->access->of($queue) === NULL ? Action::Retry : Action::RunFirst, $queue, array_reverse($choices, TRUE), $advance);
+  }
+
+  /**
    * Deletes items for good. The arguments are those of retry().
    *
    * @phpstan-param array<int|string, string> $choices
@@ -61,11 +71,15 @@ final class Triage {
     foreach ($this->failedItems->jobs() as $job) {
       $queue = Job::nameOf($job);
       $result = $this->retry($queue, $this->inspector->choose($queue, $this->failedItems->ids($job), TRUE));
-      $result->isComplete() || throw new \RuntimeException("The set-aside items of $queue cannot be returned to it, and would be lost.");
+      if (!$result->isComplete()) {
+        throw new \RuntimeException("The set-aside items of $queue cannot be returned to it, and would be lost.");
+      }
     }
     // And those in core's table that have lost their records.
     $aside = [DatabaseQueue::ASIDE - TableItems::ASIDE_SLACK, DatabaseQueue::ASIDE + TableItems::ASIDE_SLACK];
-    $this->database->schema()->tableExists('queue') && $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
+    if ($this->database->schema()->tableExists('queue')) {
+      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
+    }
   }
 
   /**
@@ -93,13 +107,16 @@ final class Triage {
       $changed += count($items) - count($chosen);
       $reachable = array_filter($free, fn (Item $item): bool => $item->isKept() || $item->stored() !== NULL);
       $reachedAll = $reachedAll && count($reachable) === count($free);
-      $done += $action === Action::Retry ? $this->makeReady($queue, $free) : $this->delete($queue, $reachable);
+      $done += $action === Action::Discard ? $this->delete($queue, $reachable) : $this->makeReady($queue, $free);
+      foreach ($action === Action::RunFirst ? self::stored($free) : [] as $item) {
+        $this->access->of($queue)?->moveToFront($item->id);
+      }
       $named = $named ?: array_column(array_slice($free, 0, self::MOST_NAMED), 'id');
       $advance?->__invoke(count($ids));
     }
     if ($done > 0) {
       $this->logger->notice('@verb @items of the queue @queue: @ids.', [
-        '@verb' => $action === Action::Retry ? 'Retried' : 'Discarded',
+        '@verb' => $action === Action::Discard ? 'Discarded' : 'Retried',
         '@items' => Words::items($done),
         '@queue' => $queue,
         '@ids' => implode(', ', $named) . ($done > count($named) ? ' and more' : ''),

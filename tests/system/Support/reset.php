@@ -26,6 +26,8 @@ foreach ($defaults->listAll() as $name) {
 $state = array_keys(\Drupal::keyValue('state')->getAll());
 \Drupal::state()->deleteMultiple(['system.cron_last', ...preg_grep('/^drucron\./', $state)]);
 \Drupal::keyValue('drucron.pauses')->deleteAll();
+\Drupal::keyValueExpirable('drucron.delays')->deleteAll();
+\Drupal::keyValueExpirable('drucron_ui.runs')->deleteAll();
 
 // Core makes the table of the queues with the first item.
 (new DatabaseQueue('reset', \Drupal::database()))->createItem(NULL);

@@ -8,14 +8,10 @@ use Drupal\Core\Routing\RedirectDestinationInterface;
 use Drupal\Core\Session\AccountInterface;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\Core\Url;
-use Drupal\drucron\Availability;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
-use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Status;
-use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 
 /**
@@ -27,8 +23,7 @@ final class Actions {
 
   public function __construct(
     private readonly AccountInterface $account,
-    private readonly Availability $availability,
-    private readonly ManualRuns $manualRuns,
+    private readonly Names $names,
     private readonly RedirectDestinationInterface $here,
   ) {}
 
@@ -39,13 +34,13 @@ final class Actions {
    */
   public function bar(Status $status, string $job, bool $withEmpty = FALSE): array {
     $exists = isset($status->jobs[$job]);
-    return !$this->mayChange() ? [] : [
+    return !$this->mayChange() ? [] : Cells::live('actions', [
       '#type' => 'container',
       '#attributes' => ['class' => ['drucron-actions']],
-      'run' => $exists ? $this->run($job) : [],
+      'run' => $exists && !$status->jobs[$job]->paused ? $this->run($job) : [],
       'pause' => $exists ? $this->pause($status, $job) : [],
       'empty' => $withEmpty ? $this->emptyQueue($job) : [],
-    ];
+    ]);
   }
 
   /**
@@ -74,36 +69,31 @@ final class Actions {
    * @phpstan-return array<string, mixed>
    */
   public function findings(Status $status, array $findings, ?\Stringable $healthy = NULL): array {
-    return [
+    return Cells::live('findings', [
       '#theme' => 'drucron_findings',
       '#healthy' => $healthy,
       '#findings' => array_map(fn (Finding $finding): array => [
         'severity' => $finding->severity->value,
+        'title' => Text::visible($this->names->inTitle($finding)),
         'button' => $this->mayChange() ? $this->remedy($finding) : [],
         'links' => array_filter([
           isset($status->queues[$finding->job ?? '']) ? Cells::link((string) $this->t('Its items'), Cells::queueUrl(Job::nameOf((string) $finding->job))) : NULL,
-          isset($status->jobs[$finding->job ?? '']) ? Cells::jobLink((string) $finding->job) : NULL,
+          isset($status->jobs[$finding->job ?? '']) ? Cells::link((string) $this->t('Its history'), Cells::jobUrl((string) $finding->job)) : NULL,
           Cells::link((string) $this->t('Help'), Url::fromRoute('drucron_ui.help', [], ['fragment' => $finding->code])),
         ]),
       ] + array_map(Text::visible(...), array_filter(get_object_vars($finding), is_string(...))), array_values($findings)),
-    ];
+    ]);
   }
 
   /**
-   * What makes a page load again for as long as its job waits or runs.
+   * The findings about one job, of which a pause of all jobs is one.
+   *
+   * @phpstan-param array<\Drupal\drucron\Status\Finding> $findings
    *
    * @phpstan-return array<string, mixed>
    */
-  public function follow(Status $status, string $job): array {
-    $running = array_filter($status->processesOf($job), fn (Process $process): bool => $process->isLive());
-    $waits = ($this->manualRuns->all()[$job] ?? NULL) === FALSE;
-    $refresh = ['#tag' => 'meta', '#attributes' => ['http-equiv' => 'refresh', 'content' => '2']];
-    return !$running && !$waits ? [] : ['#attached' => ['html_head' => [[$refresh, 'drucron_refresh']]]] + Cells::tag('p', $running
-      ? $this->t('It has been running for @span, in @process. This page follows it.', [
-        '@span' => Words::span(current($running)->age),
-        '@process' => current($running)->name(),
-      ])
-      : $this->t('It waits for the supervisor. This page follows it.'), 'drucron-following');
+  public function findingsOf(Status $status, array $findings, string $job): array {
+    return $this->findings($status, array_filter($findings, fn (Finding $finding): bool => $finding->job === $job || ($finding->job === NULL && $finding->code === 'paused')));
   }
 
   /**
@@ -124,6 +114,7 @@ final class Actions {
       $finding->command === Finding::command('unlock') => $this->act('unlock', Pauses::ALL, $this->t('Free its lock and items')),
       $finding->command === Finding::command('enable', $job) => $this->act('enable', $job, $this->t('Turn it on')),
       $finding->command === Finding::command('clear', $job) => $this->emptyQueue($job),
+      $finding->command === Finding::command('retry', $job, '--aside') => $this->act('retry', $job, $this->t('Retry')),
       $finding->command === Finding::command('run') => $this->act('run', Pauses::ALL, $this->t('Run cron')),
       $finding->code === 'paused' => $this->act('resume', $job, $this->t('Resume')),
       in_array($finding->code, ['failing-job', 'stalled-queue', 'growing-backlog'], TRUE) => $this->run($job),
@@ -132,15 +123,12 @@ final class Actions {
   }
 
   /**
-   * Run now, or why that cannot be.
+   * The button that runs a job.
    *
    * @phpstan-return array<string, mixed>
    */
   private function run(string $job): array {
-    $problem = $this->manualRuns->hasSupervisor() ? NULL : $this->availability->extensionProblem();
-    return $problem === NULL
-      ? $this->act('run', $job, $this->t('Run now'))
-      : Cells::tag('p', $this->t('A single job cannot be run from here. @problem', ['@problem' => $problem]), 'drucron-quiet');
+    return $this->act('run', $job, $this->t('Run now'));
   }
 
   /**

@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\Url;
 use Drupal\drucron\Text;
+use Symfony\Component\HttpFoundation\Request;
 
 /**
  * The pieces that the pages share. Whatever text they get stays text.
@@ -26,6 +27,17 @@ final class Cells {
       '#attached' => ['library' => ['drucron_ui/pages']],
       '#cache' => ['max-age' => 0],
     ];
+  }
+
+  /**
+   * A part of a page that is updated in place while the page follows a job.
+   *
+   * @phpstan-param array<mixed> $content
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function live(string $name, array $content): array {
+    return ['#type' => 'container', '#attributes' => ['data-drucron-live' => $name], 'content' => $content];
   }
 
   /**
@@ -98,6 +110,27 @@ final class Cells {
   }
 
   /**
+   * A field that puts what is typed into the page's address, under its name.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function search(string $name, string $typed, \Stringable $label, \Stringable $button, string $id): array {
+    return [
+      '#type' => 'inline_template',
+      '#template' => '<form action="#{{ id }}" class="drucron-actions"><label for="{{ id }}">{{ label }}</label><input id="{{ id }}" class="form-element" type="search" name="{{ name }}" value="{{ typed }}"><input type="submit" class="button button--small" value="{{ button }}"></form>',
+      '#context' => ['name' => $name, 'typed' => $typed, 'label' => $label, 'button' => $button, 'id' => $id],
+    ];
+  }
+
+  /**
+   * What was typed into such a field.
+   */
+  public static function typed(Request $request, string $name): string {
+    $typed = $request->query->all()[$name] ?? '';
+    return is_string($typed) ? trim(mb_scrub($typed)) : '';
+  }
+
+  /**
    * A row of labelled figures.
    *
    * @phpstan-param list<array{\Stringable, array<string, mixed>|string}> $facts
@@ -105,22 +138,13 @@ final class Cells {
    * @phpstan-return array<string, mixed>
    */
   public static function facts(array $facts): array {
-    return [
+    return self::live('facts', [
       '#theme' => 'drucron_facts',
       '#facts' => array_map(fn (array $fact): array => [
         $fact[0],
         is_string($fact[1]) ? Text::visible($fact[1]) : $fact[1],
       ], $facts),
-    ];
-  }
-
-  /**
-   * A link to a job's page.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  public static function jobLink(string $id): array {
-    return self::link($id, self::jobUrl($id));
+    ]);
   }
 
   /**
@@ -144,6 +168,13 @@ final class Cells {
    */
   public static function queueUrl(string $name, string $page = 'queue'): Url {
     return Url::fromRoute("drucron_ui.$page", ['queue' => self::toPath($name)]);
+  }
+
+  /**
+   * The address of an item's page.
+   */
+  public static function itemUrl(string $queue, string $id): Url {
+    return self::queueUrl($queue, 'item')->setRouteParameter('item', self::toPath($id));
   }
 
   /**

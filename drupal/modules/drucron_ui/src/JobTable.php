@@ -18,7 +18,7 @@ final class JobTable {
 
   use StringTranslationTrait;
 
-  public function __construct(private readonly Names $names) {}
+  public function __construct(private readonly Names $names, private readonly ScheduleFields $schedules) {}
 
   /**
    * The filter and the table.
@@ -35,14 +35,13 @@ final class JobTable {
       $column('took', Cells::optional($this->t('Took'))),
       $column('next', ['data' => $this->t('Next run')]),
     ];
-    $typed = $request->query->all()['jobs'] ?? '';
-    $typed = is_string($typed) ? trim($typed) : '';
+    $typed = Cells::typed($request, 'jobs');
     $words = new Words($status);
     $rows = array_map(function (JobStatus $job) use ($words): array {
       $texts = $words->job($job);
       return [
         Cells::cell('text', $this->names->link($job->id, Cells::jobUrl($job->id))),
-        Cells::cell('text', $texts['schedule']),
+        Cells::cell('text', $this->schedules->describe($job)),
         Cells::cell('short', Cells::badge($texts['outcome'])),
         Cells::cell('short', $texts['last']),
         Cells::cell('short', $texts['took']),
@@ -51,11 +50,7 @@ final class JobTable {
     }, $this->sorted(array_filter($status->jobs, fn (JobStatus $job): bool => $this->fits($job, $typed, $words)), $header, $request, $words));
 
     return [
-      'filter' => [
-        '#type' => 'inline_template',
-        '#template' => '<form action="#drucron-jobs" class="drucron-actions"><label for="drucron-filter">{{ "Name, id or outcome"|t }}</label><input id="drucron-filter" class="form-element" type="search" name="jobs" value="{{ typed }}"><input type="submit" class="button button--small" value="{{ "Filter"|t }}"></form>',
-        '#context' => ['typed' => $typed],
-      ],
+      'filter' => Cells::search('jobs', $typed, $this->t('Name, id or outcome'), $this->t('Filter'), 'drucron-filter'),
       'table' => [
         '#type' => 'table',
         '#attributes' => ['id' => 'drucron-jobs'],

@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\Datetime\DateHelper;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\Schedule;
 
 /**
  * A schedule as the form offers it: one of the common kinds, or an expression.
@@ -62,7 +63,7 @@ final class ScheduleChoice {
       'daily' => $this->minuteAndHour() . ' * * *',
       'weekdays' => $this->minuteAndHour() . ' * * 1-5',
       'weekly' => $this->minuteAndHour() . ' * * ' . (int) $this->day,
-      'expression' => trim($this->expression),
+      'expression' => trim($this->expression) !== '' ? trim($this->expression) : throw new InvalidValueException('Write a schedule, or choose the default.'),
       default => '',
     };
   }
@@ -71,7 +72,7 @@ final class ScheduleChoice {
    * The schedule in words.
    */
   public function words(): \Stringable {
-    $values = ['@time' => $this->time, '@day' => DateHelper::weekDays(TRUE)[(int) $this->day]];
+    $values = ['@time' => $this->time, '@day' => DateHelper::weekDays(TRUE)[(int) $this->day % 7]];
     return match ($this->kind) {
       'minutes' => $this->formatPlural((int) $this->minutes, 'Every minute.', 'Every @count minutes.'),
       'daily' => $this->t('Every day at @time.', $values),
@@ -86,8 +87,9 @@ final class ScheduleChoice {
    * The time of day as the first two fields of a crontab expression.
    */
   private function minuteAndHour(): string {
-    preg_match('/^([01]?\d|2[0-3])[:.]([0-5]\d)$/D', trim($this->time), $parts) || throw new InvalidValueException('Write the time like 06:30.');
-    return (int) $parts[2] . ' ' . (int) $parts[1];
+    $typed = preg_replace(['/(?<=\d)[.h](?=\d)/', '/\./', '/^(\d\d?)(\d\d)$/D', '/^\d\d?$/D'], [':', '', '$1:$2', '$0:00'], strtolower(InvalidValueException::unlessText($this->time)));
+    [$hour, $minute] = Schedule::timeOfDay((string) $typed) ?? [24, 60];
+    return $hour < 24 && $minute < 60 ? "$minute $hour" : throw new InvalidValueException('Write the time like 06:30.');
   }
 
 }

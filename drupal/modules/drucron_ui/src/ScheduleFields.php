@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_ui;
 
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Component\Render\PlainTextOutput;
 use Drupal\Core\Datetime\DateFormatterInterface;
 use Drupal\Core\Datetime\DateHelper;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
@@ -12,6 +13,8 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Schedule\Timetable;
+use Drupal\drucron\Status\JobStatus;
+use Drupal\drucron\Status\Words;
 
 /**
  * The fields of a job's schedule, and the preview beside them.
@@ -64,14 +67,25 @@ final class ScheduleFields {
   }
 
   /**
+   * When a job runs, for a table: in words where there are some, with the zone.
+   */
+  public function describe(JobStatus $job): string {
+    $choice = ScheduleChoice::of($job->schedule);
+    return $choice->kind === 'expression' || $choice->kind === 'default'
+      ? Words::schedule($job)
+      : Words::schedule($job, rtrim(PlainTextOutput::renderFromHtml((string) $choice->words()), '.'));
+  }
+
+  /**
    * What saving some changes will give: in words, and the next five run times.
-   *
-   * @phpstan-param array<string, mixed> $changes
    *
    * @phpstan-return array<string, mixed>
    */
-  public function preview(Job $saved, array $changes): array {
-    $job = $this->jobs->with($saved->id, $changes);
+  public function preview(Job $saved, JobChanges $changes): array {
+    if ($errors = array_intersect_key($changes->errors, array_flip(['minutes', 'time', 'expression']))) {
+      return ['error' => Cells::tag('p', current($errors))];
+    }
+    $job = $this->jobs->with($saved->id, $changes->options);
     $words = $job->scheduleProblem() ?? ($job->options->enabled ? ScheduleChoice::of($job->options->schedule)->words() : $this->t('The job is off, and runs only by hand.'));
     if ($job->schedule === NULL || !$job->isActive()) {
       return ['words' => Cells::tag('p', $words)];
@@ -84,7 +98,7 @@ final class ScheduleFields {
       'words' => Cells::tag('p', $words),
       'times' => [
         '#theme' => 'item_list',
-        '#title' => $changes ? $this->t('Next run times, if saved') : $this->t('Next run times'),
+        '#title' => $changes->options ? $this->t('Next run times, if saved') : $this->t('Next run times'),
         '#items' => array_map(
           fn (int $time): string => $this->dates->format($time, 'custom', 'D j M Y, H:i:s e', $zone),
           [$first, ...$job->schedule->upcoming($first, 4)],

@@ -28,6 +28,7 @@ final class Timeline {
   public function __construct(
     private readonly Connection $database,
     private readonly Charts $charts,
+    private readonly Names $names,
   ) {}
 
   /**
@@ -51,7 +52,7 @@ final class Timeline {
     foreach ($this->shares($totals, $named) as $color => [$name, $seconds]) {
       $legend[] = [
         'color' => $color,
-        'name' => in_array($name, $jobs, TRUE) ? Cells::jobLink($name) : Text::visible($name),
+        'name' => in_array($name, $jobs, TRUE) ? Cells::link($this->names->of($name), Cells::jobUrl($name)) : Text::visible($name),
         'took' => Duration::format($seconds),
       ];
     }
@@ -64,7 +65,7 @@ final class Timeline {
         $parts[] = [
           'color' => $color,
           'percent' => round(100 * $seconds / $longest, 2),
-          'label' => Text::visible($name) . ': ' . Duration::format($seconds),
+          'label' => Text::visible($this->names->of($name)) . ': ' . Duration::format($seconds),
         ];
       }
       $rows[] = [

@@ -66,9 +66,9 @@ final class QueueCheck {
         '@items' => Words::items($queue->aside),
       ]),
       $this->example($queue, TRUE) . Text::t('What is set aside is kept, but no longer delivered.'),
-      Text::t('List such items; then fix the cause and use drucron:retry, or drop them with drucron:discard.'),
+      Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside, drucron:try runs one item in a terminal, and drucron:discard drops them.'),
       $queue->id,
-      Finding::command('failed', $queue->id),
+      Finding::command('retry', $queue->id, '--aside'),
     );
   }
 

@@ -42,7 +42,10 @@ final class SetupCheck {
     }
     $here = PHP_SAPI === 'cli' ? 'cli' : 'web';
     foreach (array_filter([$here => $this->availability->extensionProblem()] + array_map($this->state->get(...), Availability::PROBLEM_KEYS)) as $sapi => $problem) {
-      yield $this->missingExtension($sapi, $problem, $sapi === $here);
+      // The web needs no extension while the command line does the work.
+      if ($sapi === 'cli' || !str_starts_with($problem, Availability::NOT_LOADED) || !$status->isWorkedByDrucron()) {
+        yield $this->missingExtension($sapi, $problem, $sapi === $here);
+      }
     }
     foreach ($this->thresholds->problems() as $name => $problem) {
       $values = ['@name' => $name, '@config' => Thresholds::configOf($name)];
@@ -75,7 +78,7 @@ final class SetupCheck {
       ($here ? $problem : Text::t('When that PHP last looked: @problem', ['@problem' => $problem])) . ' ' . Text::t("Cron that starts there is core's: it keeps to the jobs that are on, due and not paused, but has no heartbeat, rate limits or history."),
       $sapi === 'cli'
         ? Text::t('Install the extension for that PHP, and add extension=drucron to the files that "php --ini" lists. Then run any status command to check.')
-        : Text::t('Install the extension for that PHP, add extension=drucron to its php.ini, and restart PHP-FPM or the web server. Then open the Status report to check.'),
+        : Text::t('Start cron from a command line that has the extension, and not through the web. Or install the extension for that PHP too, restart it, and open the Status report to check.'),
     );
   }
 

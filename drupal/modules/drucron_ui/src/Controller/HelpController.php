@@ -85,7 +85,7 @@ final class HelpController extends ControllerBase {
       ],
       'missing-extension' => [
         $this->t('The extension is missing'),
-        $this->t('A site has two PHPs, one for the web and one for the command line, and each needs the extension. Without it, cron runs as in core.'),
+        $this->t('A site has two PHPs, one for the web and one for the command line, and the one that starts cron needs the extension. Without it, cron runs as in core. The pages work without it.'),
       ],
       'other-cron' => [
         $this->t('Another module owns cron'),

@@ -8,6 +8,7 @@ use Drupal\Core\Controller\ControllerBase;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Status\FailedItems;
+use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
@@ -15,6 +16,7 @@ use Drupal\drucron\Triage\QueueFinder;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
+use Drupal\drucron_ui\Form\ItemsForm;
 use Drupal\drucron_ui\PayloadText;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
@@ -39,7 +41,9 @@ final class ItemController extends ControllerBase {
    */
   public function page(string $queue, string $item): array {
     $name = Cells::fromPath($queue);
-    in_array($name, $this->finder->names(), TRUE) || throw new NotFoundHttpException();
+    if (!in_array($name, $this->finder->names(), TRUE)) {
+      throw new NotFoundHttpException();
+    }
     $found = $this->inspector->inspect($name, [Cells::fromPath($item)])->current();
     return ['#title' => $this->t('Item @id', ['@id' => Text::visible(Cells::fromPath($item))])] + Cells::page($found === NULL ? [
       'gone' => Cells::tag('p', $this->t('This item is no longer in the queue.')),
@@ -53,6 +57,12 @@ final class ItemController extends ControllerBase {
         [$this->t('Failures'), number_format($found->attempts)],
         [$this->t('Last failed'), $found->failed === NULL ? '-' : $this->charts->when($found->failed)],
       ]),
+      'actions' => $this->actions->mayChange() ? $this->formBuilder()->getForm(ItemsForm::class, $name, $found->id) : [],
+      'try' => $this->actions->mayChange() ? [
+        Cells::tag('span', $this->t('To run it in a terminal, with its output and its trace:'), 'drucron-quiet'),
+        ['#plain_text' => ' '],
+        Cells::tag('code', Finding::command('try', $name, $found->id)),
+      ] : [],
       'error' => $found->error === NULL ? [] : [
         Cells::heading($this->t('Error')),
         Cells::tag('pre', $found->error, 'drucron-whole'),

@@ -9,10 +9,8 @@ use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Logger\RfcLogLevel;
 use Drupal\Core\Pager\PagerManagerInterface;
 use Drupal\drucron\Duration;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Entry;
-use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\History;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -21,7 +19,8 @@ use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Names;
-use Symfony\Component\HttpFoundation\Request;
+use Drupal\drucron_ui\Progress;
+use Drupal\drucron_ui\ScheduleFields;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**
@@ -40,6 +39,8 @@ final class JobController extends ControllerBase {
     private readonly PagerManagerInterface $pagers,
     private readonly Names $names,
     private readonly Actions $actions,
+    private readonly Progress $progress,
+    private readonly ScheduleFields $schedules,
   ) {}
 
   /**
@@ -47,35 +48,32 @@ final class JobController extends ControllerBase {
    *
    * @phpstan-return array<string, mixed>
    */
-  public function page(string $job, Request $request): array {
+  public function page(string $job): array {
     $status = $this->reader->read();
     $current = $status->jobs[Cells::fromPath($job)] ?? throw new NotFoundHttpException();
     $words = (new Words($status))->job($current);
     $queue = $status->queues[$current->id] ?? NULL;
     $runs = $this->history->recent($current->id, self::RUNS);
-    if ($request->query->has('died') && $current->last?->outcome === JobOutcome::Died) {
-      $this->messenger()->addError($this->t('The job ended its process: @error', ['@error' => Text::visible(Words::brief($current->last->error))]));
-    }
 
     return ['#title' => new FormattableMarkup('@name', ['@name' => Text::visible($this->names->of($current->id))])] + Cells::page([
-      'findings' => $this->actions->findings($status, array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
+      'progress' => $this->progress->build($status, $current->id),
+      'findings' => $this->actions->findingsOf($status, $this->diagnosis->all($status), $current->id),
       'facts' => Cells::facts([
         [$this->t('Id'), $current->id],
-        [$this->t('Schedule'), $words['schedule']],
+        [$this->t('Schedule'), $this->schedules->describe($current)],
         [$this->t('Last outcome'), Cells::badge($words['outcome'])],
         [$this->t('Last run'), $words['last']],
         [$this->t('Took'), $words['took']],
         [$this->t('Next run'), $words['next']],
         ...($queue === NULL ? [] : [[$this->t('Items'), Cells::queueLink($queue->name)]]),
       ]),
-      'follow' => $this->actions->follow($status, $current->id),
       'actions' => $this->actions->bar($status, $current->id),
-      'history' => [
+      'history' => Cells::live('history', [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),
         $this->runs($runs),
         ['#type' => 'pager'],
-      ],
+      ]),
     ]);
   }
 
@@ -100,7 +98,20 @@ final class JobController extends ControllerBase {
         Cells::optional($this->t('Host')),
         $this->t('Error and messages'),
       ],
-      '#rows' => array_map(fn (Entry $run): array => [
+      '#rows' => array_map($this->row(...), array_slice($runs, $page * self::RUNS_PER_PAGE, self::RUNS_PER_PAGE)),
+      '#empty' => $this->t('No run is recorded. A queue that is found empty leaves no entry.'),
+    ];
+  }
+
+  /**
+   * A run's row. Its key lets it stay as it is when newer ones come.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function row(Entry $run): array {
+    return [
+      'data-key' => "$run->started $run->seconds",
+      'data' => [
         Cells::cell('time', $this->charts->when($run->started)),
         Cells::cell('short', Cells::badge($run->outcome->value)),
         Cells::cell('short', Duration::format($run->seconds)),
@@ -108,8 +119,7 @@ final class JobController extends ControllerBase {
         Cells::cell('short', Words::memory($run->memory)),
         Cells::cell('short', $run->host),
         Cells::cell('text', $this->details($run)),
-      ], array_slice($runs, $page * self::RUNS_PER_PAGE, self::RUNS_PER_PAGE)),
-      '#empty' => $this->t('No run is recorded. A queue that is found empty leaves no entry.'),
+      ],
     ];
   }
 

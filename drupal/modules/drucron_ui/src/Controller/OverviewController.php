@@ -19,6 +19,7 @@ use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\JobTable;
 use Drupal\drucron_ui\Names;
+use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\Timeline;
 use Symfony\Component\HttpFoundation\Request;
 
@@ -36,6 +37,7 @@ final class OverviewController extends ControllerBase {
     private readonly JobTable $jobs,
     private readonly Names $names,
     private readonly Actions $actions,
+    private readonly Progress $progress,
   ) {}
 
   /**
@@ -44,9 +46,6 @@ final class OverviewController extends ControllerBase {
    * @phpstan-return array<string, mixed>
    */
   public function page(Request $request): array {
-    if ($request->query->has('died')) {
-      $this->messenger()->addError($this->t('A job ended the request before cron had finished. The findings name it.'));
-    }
     $status = $this->reader->read();
     $words = new Words($status);
     $live = array_filter($status->processes, fn (Process $process): bool => $process->isLive());
@@ -56,6 +55,7 @@ final class OverviewController extends ControllerBase {
       '#url' => Url::fromRoute('<none>', [], ['fragment' => 'drucron-jobs']),
     ];
     return Cells::page([
+      'progress' => $this->progress->build($status, Pauses::ALL),
       'findings' => $this->actions->findings($status, $this->diagnosis->all($status), $this->t('Nothing is wrong.')),
       'facts' => Cells::facts([
         [$this->t('Cron last ran'), $words->cronLast()],
@@ -66,13 +66,16 @@ final class OverviewController extends ControllerBase {
       'pause' => isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL),
       'processes' => $this->processes($this->t('Running now'), 'processes', $live),
       'killed' => $this->processes($this->t('Killed'), 'killed', array_diff_key($status->processes, $live)),
-      'timeline' => [Cells::heading($this->t('Recent runs')), $this->timeline->build(array_column($status->jobs, 'id'))],
-      'queues' => [
+      'timeline' => Cells::live('timeline', [
+        Cells::heading($this->t('Recent runs')),
+        $this->timeline->build(array_column($status->jobs, 'id')),
+      ]),
+      'queues' => Cells::live('queues', [
         Cells::heading($this->t('Queues')),
         $this->queues($status),
         ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), $words->stores()),
-      ],
-      'jobs' => [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)],
+      ]),
+      'jobs' => Cells::live('jobs', [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)]),
     ]);
   }
 
@@ -94,13 +97,16 @@ final class OverviewController extends ControllerBase {
         Cells::optional($this->t('Stack, if slow')),
       ],
       '#rows' => array_map(fn (Process $process): array => [
-        Cells::cell('text', $process->task()),
+        Cells::cell('text', $process->job === NULL ? $process->task() : [
+          Cells::tag('div', $this->names->of($process->job)),
+          Cells::tag('div', $process->task(), 'drucron-quiet'),
+        ]),
         Cells::cell('short', Words::span($process->busyFor)),
         Cells::cell('text', "{$process->name()} (" . Words::pulse($process) . ')'),
         Cells::cell('text', $process->stack === NULL ? '-' : Cells::tag('pre', Words::memory((int) $process->memory) . "\n$process->stack")),
       ], array_values($processes)),
     ];
-    return $processes ? [Cells::heading($heading), $table] : [];
+    return Cells::live($id, $processes ? [Cells::heading($heading), $table] : []);
   }
 
   /**

@@ -11,7 +11,6 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\Diagnosis;
-use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
@@ -25,6 +24,8 @@ use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Form\ItemsForm;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\PayloadText;
+use Drupal\drucron_ui\Progress;
+use Drupal\drucron_ui\ScheduleFields;
 use Symfony\Component\HttpFoundation\Request;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
@@ -34,6 +35,7 @@ use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 final class QueueController extends ControllerBase {
 
   private const ITEMS_PER_PAGE = 50;
+  private const MOST_FOUND = 500;
 
   public function __construct(
     private readonly StatusReader $reader,
@@ -45,6 +47,8 @@ final class QueueController extends ControllerBase {
     private readonly PagerManagerInterface $pagers,
     private readonly Names $names,
     private readonly Actions $actions,
+    private readonly Progress $progress,
+    private readonly ScheduleFields $schedules,
   ) {}
 
   /**
@@ -76,16 +80,19 @@ final class QueueController extends ControllerBase {
     $samples = $this->sizes->samples(0, $current->id);
 
     return ['#title' => $this->t('Queue @name', ['@name' => Text::visible($current->name)])] + Cells::page([
-      'findings' => $this->actions->findings($status, array_filter($this->diagnosis->all($status), fn (Finding $finding): bool => $finding->job === $current->id)),
+      'progress' => isset($status->jobs[$current->id]) ? $this->progress->build($status, $current->id) : [],
+      'findings' => $this->actions->findingsOf($status, $this->diagnosis->all($status), $current->id),
       'facts' => Cells::facts([
         ...array_map(NULL, array_values(self::labels()), array_values(Words::queue($current))),
         ...(isset($status->jobs[$current->id]) ? [
+          [$this->t('Schedule'), $this->schedules->describe($status->jobs[$current->id])],
+          [$this->t('Next run'), (new Words($status))->job($status->jobs[$current->id])['next']],
           [$this->t('History and settings'), $this->names->link($current->id, Cells::jobUrl($current->id))],
         ] : []),
       ]),
       'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
       'backlog' => $this->charts->backlog(array_replace($samples[$current->id] ?? $samples[''], [$status->now => (int) $current->ready]), TRUE),
-      'items' => $current->error === NULL ? $this->items($current, $request->query->get('show') === 'failed', $status->now) : [],
+      'items' => $current->error === NULL ? $this->items($current, $request, $status->now) : [],
     ]);
   }
 
@@ -94,17 +101,24 @@ final class QueueController extends ControllerBase {
    *
    * @phpstan-return array<string, mixed>
    */
-  private function items(QueueStatus $queue, bool $onlyFailed, int $now): array {
-    $table = $this->access->of($queue->name);
-    $table = $table instanceof TableItems ? $table : NULL;
-    $failed = $onlyFailed || $table === NULL ? $this->inspector->failedIds($queue->name) : NULL;
-    $total = $failed === NULL ? $queue->ready + $queue->leased + $queue->delayed + $queue->aside : count($failed);
+  private function items(QueueStatus $queue, Request $request, int $now): array {
+    $mayChange = $this->actions->mayChange();
+    $onlyFailed = $request->query->get('show') === 'failed';
+    // Whoever can search payloads can read them.
+    $text = $mayChange ? Cells::typed($request, 'find') : '';
+    $backend = $this->access->of($queue->name);
+    $table = $backend instanceof TableItems ? $backend : NULL;
+    $listed = match (TRUE) {
+      $text !== '' => $this->inspector->search($queue->name, $text, self::MOST_FOUND),
+      $onlyFailed, $table === NULL => $this->inspector->failedIds($queue->name),
+      default => NULL,
+    };
+    $total = $listed === NULL ? $queue->ready + $queue->leased + $queue->delayed + $queue->aside : count($listed);
     $offset = $this->pagers->createPager($total, self::ITEMS_PER_PAGE)->getCurrentPage() * self::ITEMS_PER_PAGE;
-    $ids = $failed !== NULL || $total === 0 ? array_slice($failed ?? [], $offset, self::ITEMS_PER_PAGE) : array_map(strval(...), $table->select('item_id')->orderBy('created')->orderBy('item_id')->range($offset, self::ITEMS_PER_PAGE)->execute()->fetchCol());
+    $ids = $listed !== NULL || $total === 0 ? array_slice($listed ?? [], $offset, self::ITEMS_PER_PAGE) : array_map(strval(...), $table->select('item_id')->orderBy('created')->orderBy('item_id')->range($offset, self::ITEMS_PER_PAGE)->execute()->fetchCol());
     $items = iterator_to_array($this->inspector->inspect($queue->name, $ids), FALSE);
 
-    $mayChange = $this->actions->mayChange();
-    $payloads = $mayChange ? $table?->payloads(array_column($items, 'id'), PayloadText::LINE_BYTES + 1) : NULL;
+    $payloads = $mayChange ? $backend?->payloads(array_column($items, 'id'), PayloadText::LINE_BYTES + 1) : NULL;
     $header = [
       'title' => $this->t('Item'),
       'state' => $this->t('State'),
@@ -124,11 +138,16 @@ final class QueueController extends ControllerBase {
     ];
 
     return [
-      'heading' => Cells::heading($failed === NULL ? $this->t('Items') : $this->t('Failing and set-aside items')),
-      'switch' => $table === NULL ? Cells::tag('p', $this->t('This backend can list no other items.')) : [
+      'heading' => Cells::heading(match (TRUE) {
+        $text === '' => $listed === NULL ? $this->t('Items') : $this->t('Failing and set-aside items'),
+        $total === self::MOST_FOUND => $this->t('The first @count items that were found', ['@count' => $total]),
+        default => $this->formatPlural($total, '1 item found', '@count items found'),
+      }),
+      'find' => $mayChange ? Cells::search('find', $text, $this->t('Text in the payload or the error, or an id'), $this->t('Find'), 'drucron-find') : [],
+      'switch' => $table === NULL && $text === '' ? Cells::tag('p', $this->t('This backend can list no other items.')) : [
         '#type' => 'link',
-        '#title' => $onlyFailed ? $this->t('Show all items') : $this->t('Show only failing and set-aside items'),
-        '#url' => Cells::queueUrl($queue->name)->setOption('query', $onlyFailed ? [] : ['show' => 'failed']),
+        '#title' => $listed === NULL ? $this->t('Show only failing and set-aside items') : $this->t('Show all items'),
+        '#url' => Cells::queueUrl($queue->name)->setOption('query', $listed === NULL ? ['show' => 'failed'] : []),
       ],
       // Not on the table, whose attributes core gives to every checkbox.
       'list' => [
@@ -150,7 +169,7 @@ final class QueueController extends ControllerBase {
   private function row(Item $item, int $now): array {
     return [
       // The label of the row's checkbox is made from "#title".
-      'title' => Cells::cell('short', Cells::link((string) $this->t('Item @id', ['@id' => $item->id]), Cells::queueUrl($item->queue, 'item')->setRouteParameter('item', Cells::toPath($item->id)))),
+      'title' => Cells::cell('short', Cells::link((string) $this->t('Item @id', ['@id' => $item->id]), Cells::itemUrl($item->queue, $item->id))),
       'state' => Cells::cell('short', Cells::badge($item->state->value)),
       'created' => Cells::cell('short', $item->created === NULL ? '?' : Words::relative($item->created, $now)),
       'next' => Cells::cell('short', $item->nextTry($now)),

@@ -62,7 +62,9 @@ final class DiscardForm extends DeletionForm {
   public function buildForm(array $form, FormStateInterface $form_state, string $queue = ''): array {
     $this->queue = Cells::fromPath($queue);
     [$chosenOf, $this->choices] = $this->store->get('drucron_ui')->get((string) $this->getRequest()->query->get('choice')) ?? throw new NotFoundHttpException();
-    $chosenOf === $this->queue || throw new NotFoundHttpException();
+    if ($chosenOf !== $this->queue) {
+      throw new NotFoundHttpException();
+    }
     $named = array_map(strval(...), array_slice(array_keys($this->choices), 0, Triage::MOST_NAMED));
     $lines = array_map(
       fn (Item $item): string => Text::visible(rtrim("{$this->t('Item')} $item->id: " . Words::brief($item->error, 100), ': ')),

@@ -7,10 +7,12 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\Form\FormStateInterface;
 use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\TempStore\PrivateTempStoreFactory;
+use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Extent;
 use Drupal\drucron\Triage\QueueClearer;
 use Drupal\drucron\Triage\QueueFinder;
 use Drupal\drucron_ui\Cells;
+use Symfony\Component\HttpFoundation\RedirectResponse;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**
@@ -53,9 +55,13 @@ final class EmptyForm extends DeletionForm {
   /**
    * {@inheritdoc}
    */
-  public function buildForm(array $form, FormStateInterface $form_state, string $queue = ''): array {
+  public function buildForm(array $form, FormStateInterface $form_state, string $queue = ''): array|RedirectResponse {
     $this->queue = Cells::fromPath($queue);
-    in_array($this->queue, $this->finder->names(), TRUE) || throw new NotFoundHttpException();
+    if (!in_array($this->queue, $this->finder->names(), TRUE)) {
+      // As after the first of two clicks, where the queue has no worker.
+      $this->messenger()->addStatus($this->t('The queue @queue holds no items.', ['@queue' => Text::visible($this->queue)]));
+      return new RedirectResponse($this->getCancelUrl()->toString());
+    }
     $store = $this->store->get('drucron_ui');
     $key = $form_state->getUserInput()['extent'] ?? NULL;
     if (!is_string($key)) {

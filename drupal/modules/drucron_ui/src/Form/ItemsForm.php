@@ -34,16 +34,28 @@ final class ItemsForm extends FormBase {
 
   /**
    * {@inheritdoc}
+   *
+   * It is about the items of a table to choose from, or the one with an id.
    */
-  public function buildForm(array $form, FormStateInterface $form_state, string $queue = '', array $table = []): array {
+  public function buildForm(array $form, FormStateInterface $form_state, string $queue = '', array|string $items = []): array {
     $form_state->set('queue', $queue);
     $button = fn (string $name, \Stringable $label): array => [
       '#type' => 'submit',
       '#name' => $name,
       '#value' => $label,
     ];
+    if (is_string($items)) {
+      $form['items'] = ['#type' => 'value', '#value' => [$items]];
+      $form['actions'] = [
+        '#type' => 'actions',
+        'first' => $button('first', $this->t('Run first')),
+        'retry' => $button('retry', $this->t('Retry')),
+        'discard' => $button('discard', $this->t('Discard')),
+      ];
+      return $form;
+    }
     // A chosen item may have left the page since. Its queue is checked later.
-    $form['items'] = ['#type' => 'tableselect', '#validated' => TRUE] + $table;
+    $form['items'] = ['#type' => 'tableselect', '#validated' => TRUE] + $items;
     $form['actions'] = [
       '#type' => 'actions',
       '#weight' => -1,
@@ -68,8 +80,8 @@ final class ItemsForm extends FormBase {
     if (!$choices) {
       $this->messenger()->addWarning(str_ends_with($action, '_all') ? $this->t('No item is failing or set aside.') : $this->t('No item is selected.'));
     }
-    elseif (str_starts_with($action, 'retry')) {
-      $result = $this->triage->retry($queue, $choices);
+    elseif (!str_starts_with($action, 'discard')) {
+      $result = $action === 'first' ? $this->triage->runFirst($queue, $choices) : $this->triage->retry($queue, $choices);
       $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
     }
     else {

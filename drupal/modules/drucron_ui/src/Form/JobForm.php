@@ -7,16 +7,16 @@ namespace Drupal\drucron_ui\Form;
 use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
+use Drupal\Core\Url;
 use Drupal\drucron\Duration;
-use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Text;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
+use Drupal\drucron_ui\JobChanges;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\ScheduleChoice;
 use Drupal\drucron_ui\ScheduleFields;
@@ -54,21 +54,23 @@ final class JobForm extends FormBase {
     $form['#title'] = $this->t('Settings of @name', ['@name' => Text::visible($this->names->of($saved->id))]);
     $form['#attributes']['class'][] = 'drucron';
     $form['#attached']['library'][] = 'drucron_ui/pages';
+    $form['#attached']['library'][] = 'drucron_ui/preview';
     $group = [
       '#type' => 'container',
       '#attributes' => ['class' => ['drucron-fields']],
       '#disabled' => !$this->actions->mayChange(),
     ];
-    $shown = $this->shown($saved);
+    $entered = new JobChanges($this->settings, $saved, $form_state->getUserInput());
+    $shown = $entered->shown;
     $options = $this->optionFields($saved, $shown);
     $when = ['enabled' => $options['enabled']] + $this->schedule->fields(ScheduleChoice::of($shown['schedule'])) + ['timezone' => $options['timezone']];
-    $ajax = ['callback' => '::preview', 'wrapper' => 'drucron-upcoming', 'event' => 'change', 'progress' => 'none'];
+    $previewUrl = Url::fromRoute('drucron_ui.preview', ['job' => $job])->toString();
     $form['when'] = $group + [
-      'fields' => ['#type' => 'container'] + array_map(fn (array $field): array => $field + ['#ajax' => $ajax + ['disable-refocus' => TRUE]], $when),
+      'fields' => ['#type' => 'container'] + $when,
       'preview' => [
         '#type' => 'container',
-        '#attributes' => ['id' => 'drucron-upcoming', 'aria-live' => 'polite'],
-      ] + $this->previewOf($saved, $form_state),
+        '#attributes' => ['id' => 'drucron-upcoming', 'aria-live' => 'polite', 'data-url' => $previewUrl],
+      ] + $this->schedule->preview($saved, $entered),
     ];
     $form['options'] = $group + array_diff_key($options, $when);
     // Only what differs from this is saved, so another's changes stay.
@@ -82,19 +84,14 @@ final class JobForm extends FormBase {
   }
 
   /**
-   * Answers a change of the schedule with its preview.
-   */
-  public function preview(array $form): array {
-    return $form['when']['preview'];
-  }
-
-  /**
    * {@inheritdoc}
    */
   public function validateForm(array &$form, FormStateInterface $form_state): void {
-    $this->actions->mayChange() || throw new AccessDeniedHttpException();
+    if (!$this->actions->mayChange()) {
+      throw new AccessDeniedHttpException();
+    }
     $fields = $form['when']['fields'] + $form['options'];
-    foreach ($this->changes($form_state)[1] as $field => $cause) {
+    foreach ($this->changes($form_state)->errors as $field => $cause) {
       $form_state->setErrorByName($field, $this->t('@field: @cause', [
         '@field' => $fields[$field]['#title'] ?? $field,
         '@cause' => Text::visible($cause),
@@ -107,75 +104,24 @@ final class JobForm extends FormBase {
    */
   public function submitForm(array &$form, FormStateInterface $form_state): void {
     $id = $form_state->get('job');
-    [$changes] = $this->changes($form_state);
-    $meanwhile = array_diff_assoc($this->shown($this->jobs->all()[$id]), $this->wasShown($form_state));
-    $this->settings->save($id, $changes);
+    $changes = $this->changes($form_state);
+    $this->settings->save($id, $changes->options);
     $this->messenger()->addStatus($this->t('The settings have been saved.'));
-    foreach (array_keys($meanwhile) as $option) {
-      $this->messenger()->addWarning(array_key_exists($option, $changes)
+    foreach ($changes->meanwhile as $option) {
+      $this->messenger()->addWarning(array_key_exists($option, $changes->options)
         ? $this->t('Someone else had changed @option meanwhile. Your value has replaced theirs.', ['@option' => $option])
         : $this->t('Someone else had changed @option meanwhile. That change stays.', ['@option' => $option]));
     }
-    foreach ($this->settings->overridden($id, array_keys($changes)) as $option) {
+    foreach ($this->settings->overridden($id, array_keys($changes->options)) as $option) {
       $this->messenger()->addWarning($this->t('An override in settings.php wins over @option.', ['@option' => $option]));
     }
   }
 
   /**
-   * What the form shows of each option. Empty text stands for the default.
-   *
-   * @phpstan-return array<string, mixed>
+   * What the submitted values change.
    */
-  private function shown(Job $job): array {
-    $stored = $this->settings->stored($job->id);
-    $shown = [];
-    foreach ([...JobSettings::OPTIONS, ...($job->kind === JobKind::Queue ? JobSettings::QUEUE_OPTIONS : [])] as $option) {
-      $value = $job->options->{JobOptions::property($option)};
-      $shown[$option] = is_bool($value) ? $value : (is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '');
-    }
-    return $shown;
-  }
-
-  /**
-   * The same as it was when the form was opened.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  private function wasShown(FormStateInterface $form_state): array {
-    $now = $this->shown($this->jobs->all()[$form_state->get('job')]);
-    return array_filter(array_intersect_key((array) json_decode((string) $form_state->getValue('shown'), TRUE), $now), is_scalar(...)) + $now;
-  }
-
-  /**
-   * The options that were changed, and what is wrong by field.
-   *
-   * @phpstan-return array{array<string, mixed>, array<string, string>}
-   */
-  private function changes(FormStateInterface $form_state): array {
-    $text = fn (string $field): string => trim((string) $form_state->getValue($field));
-    $choice = new ScheduleChoice(...array_map($text, ['kind', 'minutes', 'time', 'day', 'expression']));
-    $changes = $errors = [];
-    foreach ($this->wasShown($form_state) as $option => $shown) {
-      try {
-        $value = $option === 'schedule' ? $choice->schedule() : (is_bool($shown) ? (bool) $text($option) : $text($option));
-        $value === '' || $this->settings->parse($option, $value);
-        $changes += $value === $shown ? [] : [$option => $value === '' ? NULL : $value];
-      }
-      catch (InvalidValueException $e) {
-        $field = in_array($choice->kind, ['minutes', 'expression'], TRUE) ? $choice->kind : 'time';
-        $errors[$option === 'schedule' ? $field : $option] = $e->getMessage();
-      }
-    }
-    return [$changes, $errors];
-  }
-
-  /**
-   * The preview of what is entered, or at first of what is saved.
-   */
-  private function previewOf(Job $saved, FormStateInterface $form_state): array {
-    [$changes, $errors] = $form_state->hasValue('kind') ? $this->changes($form_state) : [[], []];
-    $errors = array_intersect_key($errors, array_flip(['minutes', 'time', 'expression']));
-    return $errors ? ['error' => Cells::tag('p', current($errors))] : $this->schedule->preview($saved, $changes);
+  private function changes(FormStateInterface $form_state): JobChanges {
+    return new JobChanges($this->settings, $this->jobs->all()[$form_state->get('job')], $form_state->getValues());
   }
 
   /**

@@ -1,0 +1,52 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui;
+
+use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\drucron\Job\ManualRuns;
+use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
+
+/**
+ * The part of a page that follows a job while it waits or runs.
+ */
+final class Progress {
+
+  use StringTranslationTrait;
+
+  public function __construct(
+    private readonly RunNow $runNow,
+    private readonly ManualRuns $manualRuns,
+  ) {}
+
+  /**
+   * Where a job or, with Pauses::ALL, the user's cron run stands.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function build(Status $status, string $job): array {
+    $result = $this->runNow->takeResult($status, $job);
+    $running = current(array_filter($status->processesOf($job), fn (Process $process): bool => $process->isLive()));
+    $text = match (TRUE) {
+      $running !== FALSE => $this->t('It has been running for @span, in @process. This page follows it.', [
+        '@span' => Words::span($running->age),
+        '@process' => $running->name(),
+      ]),
+      $this->runNow->waits($job) => $this->manualRuns->supervisorSeen() === NULL
+        ? $this->t('It waits for the next cron run. This page follows it.')
+        : $this->t('It waits for the supervisor. This page follows it.'),
+      !$this->runNow->isOpen($job) => NULL,
+      default => $job === Pauses::ALL ? $this->t('Cron has been started. This page follows it.') : $this->t('It has been started. This page follows it.'),
+    };
+    return [
+      'result' => Cells::live('result', $result?->message() ?? []),
+      'progress' => Cells::live('progress', $text === NULL ? [] : Cells::tag('p', $text, 'drucron-following')),
+      '#attached' => ['library' => ['drucron_ui/follow']],
+    ];
+  }
+
+}
