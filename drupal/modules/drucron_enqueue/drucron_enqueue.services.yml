@@ -1,0 +1,25 @@
+services:
+  _defaults:
+    autowire: true
+
+  Drupal\drucron_enqueue\Enqueuer: ~
+  Drupal\drucron_enqueue\GroupFinisher:
+    arguments:
+      $dispatcher: '@event_dispatcher'
+      $logger: '@logger.channel.cron'
+  Drupal\drucron_enqueue\Groups: ~
+  Drupal\drucron_enqueue\GroupStatus:
+    tags: [{ name: drucron.status_section }]
+  Drupal\drucron_enqueue\GroupSubscriber:
+    arguments: ['@service_container']
+    tags: [{ name: event_subscriber }]
+  Drupal\drucron_enqueue\Hook\EnqueueHooks:
+    arguments: ['@service_container']
+  Drupal\drucron_enqueue\Storage\Keys: ~
+  Drupal\drucron_enqueue\Storage\Members: ~
+  Drupal\drucron_enqueue\Storage\QueueRows: ~
+  Drupal\drucron_enqueue\Storage\Sql: ~
+
+  Drupal\drucron_enqueue\Command\GroupCommand:
+    arguments: ['@service_container']
+    tags: [{ name: console.command }]

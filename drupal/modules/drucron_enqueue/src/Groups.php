@@ -1,0 +1,214 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_enqueue;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron_enqueue\Storage\Members;
+use Drupal\drucron_enqueue\Storage\QueueRows;
+use Drupal\drucron_enqueue\Storage\Sql;
+
+/**
+ * Starts, closes, cancels and reads groups. GroupFinisher ends them.
+ */
+final class Groups {
+
+  /**
+   * The queue of the errands that wait for groups, and dispatch their events.
+   */
+  public const QUEUE = 'drucron_groups';
+
+  /**
+   * Reads every column but the context.
+   */
+  private const SELECT = 'SELECT id, label, created, closed, cancelled, ended, announced, errand, done, failed, discarded FROM {drucron_group}';
+
+  public function __construct(
+    private readonly Sql $sql,
+    private readonly QueueRows $rows,
+    private readonly Members $members,
+    private readonly TimeInterface $time,
+    private readonly QueueFactory $queues,
+    private readonly ItemAccess $access,
+    private readonly ItemInspector $inspector,
+  ) {}
+
+  /**
+   * Starts a group, and gives its id.
+   */
+  public function start(string $label, mixed $context): int {
+    $label = trim(strtr(mb_scrub($label, 'UTF-8'), "\0", ' '));
+    if ($label === '' || mb_strlen($label) > 255) {
+      throw new InvalidValueException("A group's label must have 1 to 255 characters.");
+    }
+    $this->rows->ensureTable();
+    $row = ['label' => $label, 'context' => serialize($context), 'created' => $this->time->getCurrentTime()];
+    return (int) $this->sql->database->insert('drucron_group')->fields($row)->execute();
+  }
+
+  /**
+   * A group's row, or NULL. $lock is the query's last clause.
+   */
+  public function find(int $id, string $lock = ''): ?\stdClass {
+    return $this->sql->rows(self::SELECT . " WHERE id = $id $lock")[0] ?? NULL;
+  }
+
+  /**
+   * The ids of the groups that meet a condition, the oldest first.
+   *
+   * @phpstan-return list<int>
+   */
+  public function ids(string $condition): array {
+    return array_map(intval(...), array_column($this->sql->rows("SELECT id FROM {drucron_group} WHERE $condition ORDER BY id"), 'id'));
+  }
+
+  /**
+   * Whether a group takes items. If so, it cannot end before the commit.
+   *
+   * @throws \Drupal\drucron_enqueue\RefusedException
+   */
+  public function admits(int $id): bool {
+    $group = $this->get($id, $this->sql->forShare());
+    // An item that is retried after its group's end must be able to succeed.
+    if ($group->ended && !$group->cancelled && $this->members->newestWaiting($id) === NULL) {
+      throw new RefusedException("The group $id, \"$group->label\", has finished and takes no more items. Add them before closing it, or from one of its items.");
+    }
+    return !$group->cancelled;
+  }
+
+  /**
+   * Closes a group, unless it is closed.
+   */
+  public function close(int $id): void {
+    $this->sql->atomically(function () use ($id): void {
+      if (!$this->get($id, $this->sql->forUpdate())->closed) {
+        $this->update($id, ['closed' => $this->time->getCurrentTime(), 'errand' => $this->sendErrand($id, FALSE)]);
+      }
+    });
+  }
+
+  /**
+   * Cancels a group, unless it has ended.
+   */
+  public function cancel(int $id): void {
+    $isUnderWay = $this->sql->atomically(function () use ($id): bool {
+      $group = $this->get($id, $this->sql->forUpdate());
+      if (!$group->ended) {
+        $now = $this->time->getCurrentTime();
+        // The errand so far may have been put off for long.
+        $this->rows->delete(self::QUEUE, (int) $group->errand);
+        $this->update($id, ['closed' => $group->closed ?: $now, 'cancelled' => $now, 'errand' => $this->sendErrand($id, FALSE)]);
+      }
+      return !$group->ended;
+    });
+    if ($isUnderWay) {
+      $this->discardWaiting($id);
+    }
+  }
+
+  /**
+   * Deletes the items that a group waits for, but none that a process holds.
+   */
+  public function discardWaiting(int $id): void {
+    $queues = [];
+    foreach ($this->members->waiting($id) as $page) {
+      foreach (array_unique(array_column($page, 'name')) as $name) {
+        // A worker that counts its own queue gives back the rest of its batch.
+        $queues[$name] ??= $this->queues->get($name)->numberOfItems();
+        $items = $this->access->of($name);
+        // In this order: a claim that a row shows is then on its process's list.
+        $found = $items?->find(array_column($page, 'item_id')) ?? [];
+        $free = array_values(array_diff_key($found, $this->inspector->inHand(Job::QUEUE_PREFIX . $name)));
+        $this->members->markDiscarded($this->ids('announced = 0 AND ended = 0'), $name, array_column($free, 'id'));
+        $items?->delete($free);
+      }
+    }
+  }
+
+  /**
+   * Where a group stands.
+   */
+  public function progress(int $id): GroupProgress {
+    return $this->measure($this->get($id));
+  }
+
+  /**
+   * The groups that have not finished, and then the latest that have.
+   *
+   * @phpstan-return list<\Drupal\drucron_enqueue\GroupProgress>
+   */
+  public function current(): array {
+    return array_map($this->measure(...), [
+      ...$this->sql->rows(self::SELECT . ' WHERE announced = 0 ORDER BY id LIMIT 100'),
+      ...$this->sql->rows(self::SELECT . ' WHERE announced > 0 ORDER BY announced DESC, id DESC LIMIT 5'),
+    ]);
+  }
+
+  /**
+   * Changes a group's row.
+   *
+   * @phpstan-param array<string, int|string> $fields
+   */
+  public function update(int $id, array $fields): void {
+    $this->sql->database->update('drucron_group')->fields($fields)->condition('id', $id)->execute();
+  }
+
+  /**
+   * Queues the errand that waits for a group's end, or that announces it.
+   */
+  public function sendErrand(int $id, bool $announces): int {
+    // Through Drupal's API, as the site's default backend may be any.
+    $item = $this->queues->get(self::QUEUE)->createItem(['group' => $id, 'announces' => $announces]);
+    return $item === FALSE ? throw new RefusedException('The queue ' . self::QUEUE . ' takes no item.') : (int) $item;
+  }
+
+  /**
+   * Forgets a group.
+   */
+  public function delete(int $id): void {
+    $this->members->forget($id);
+    $this->sql->database->delete('drucron_group')->condition('id', $id)->execute();
+  }
+
+  /**
+   * The row of a group that must exist.
+   */
+  private function get(int $id, string $lock = ''): \stdClass {
+    return $this->find($id, $lock) ?? throw new RefusedException("There is no group $id. It has been pruned, or the transaction that started it was rolled back.");
+  }
+
+  /**
+   * Counts a group's items, unless its row has the final counts.
+   */
+  private function measure(\stdClass $group): GroupProgress {
+    $state = match (TRUE) {
+      $group->announced > 0 => GroupState::Finished,
+      $group->ended > 0 => GroupState::Finishing,
+      $group->closed > 0 => GroupState::Closed,
+      default => GroupState::Open,
+    };
+    $facts = [(int) $group->id, $group->label, $state, $group->cancelled > 0, (int) $group->created];
+    if ($group->ended) {
+      return new GroupProgress(...$facts, changed: (int) $group->ended, done: (int) $group->done, failed: (int) $group->failed, discarded: (int) $group->discarded, waiting: 0, secondsLeft: 0);
+    }
+    $count = $this->members->count((int) $group->id);
+    $worked = $count['done'] + $count['failed'];
+    $spent = max($this->time->getCurrentTime() - max($count['first'], $group->created), 1);
+    return new GroupProgress(
+      ...$facts,
+      changed: max($count['last'], (int) $group->created),
+      done: $count['done'],
+      failed: $count['failed'],
+      discarded: $count['discarded'],
+      waiting: $count['waiting'],
+      secondsLeft: $worked > 0 ? (int) ceil($spent * $count['waiting'] / $worked) : NULL,
+    );
+  }
+
+}

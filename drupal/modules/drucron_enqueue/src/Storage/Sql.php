@@ -1,0 +1,138 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_enqueue\Storage;
+
+use Drupal\Core\Database\Connection;
+use Drupal\drucron\Queue\StaleSnapshot;
+
+/**
+ * Drupal's connection, with the locks and the bulk writes that its API lacks.
+ */
+final class Sql {
+
+  /**
+   * How often a transaction of our own is tried, if it ends in a deadlock.
+   */
+  private const TRIES = 10;
+
+  /**
+   * One of mysql, pgsql and sqlite.
+   */
+  public readonly string $dialect;
+
+  public function __construct(public readonly Connection $database, private readonly StaleSnapshot $snapshot) {
+    $this->dialect = $database->databaseType();
+  }
+
+  /**
+   * Runs queries all or none, inside the caller's transaction if there is one.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $queries
+   * @phpstan-return T
+   */
+  public function atomically(\Closure $queries): mixed {
+    if ($this->database->inTransaction()) {
+      return $this->dialect === 'mysql' ? $this->snapshot->write(fn (): mixed => $this->attempt($queries)) : $this->attempt($queries);
+    }
+    for ($try = 1;; $try++) {
+      try {
+        return $this->attempt($queries);
+      }
+      catch (\Exception $e) {
+        if ($try === self::TRIES || !self::isDeadlock($e)) {
+          throw $e;
+        }
+        usleep(random_int(0, 2000 * $try));
+      }
+    }
+  }
+
+  /**
+   * The rows of a query.
+   *
+   * @phpstan-param array<string, mixed> $arguments
+   * @phpstan-return list<\stdClass>
+   */
+  public function rows(string $sql, array $arguments = []): array {
+    return array_values($this->database->query($sql, $arguments)->fetchAll());
+  }
+
+  /**
+   * Inserts rows of numbers and quoted text of our own.
+   *
+   * @param string $table
+   *   The table.
+   * @param string[] $key
+   *   The columns of its primary key, which come first in a row.
+   * @param string[] $others
+   *   The other columns. A row that exists gets these values, and is locked
+   *   even if there are none.
+   * @param string[] $rows
+   *   Each row's values, with commas between them.
+   */
+  public function upsert(string $table, array $key, array $others, array $rows): void {
+    $isMysql = $this->dialect === 'mysql';
+    $changes = array_map(fn (string $column): string => "$column = " . ($isMysql ? "VALUES($column)" : "EXCLUDED.$column"), $others ?: $key);
+    $conflict = $isMysql ? 'ON DUPLICATE KEY UPDATE' : 'ON CONFLICT (' . implode(', ', $key) . ') DO UPDATE SET';
+    if ($rows) {
+      $this->database->query("INSERT INTO {{$table}} (" . implode(', ', [...$key, ...$others]) . ') VALUES (' . implode('), (', $rows) . ") $conflict " . implode(', ', $changes));
+    }
+  }
+
+  /**
+   * Ends a query whose rows nobody may change until the commit.
+   */
+  public function forShare(): string {
+    return ['mysql' => 'LOCK IN SHARE MODE', 'pgsql' => 'FOR SHARE'][$this->dialect] ?? '';
+  }
+
+  /**
+   * Ends a query whose rows nobody may even lock until then.
+   */
+  public function forUpdate(): string {
+    return $this->dialect === 'sqlite' ? '' : 'FOR UPDATE';
+  }
+
+  /**
+   * Follows a table whose other rows a query must neither walk nor lock.
+   */
+  public function byPrimaryKey(): string {
+    return $this->dialect === 'mysql' ? 'FORCE INDEX (PRIMARY)' : '';
+  }
+
+  /**
+   * Runs queries in a transaction, or behind a savepoint.
+   */
+  private function attempt(\Closure $queries): mixed {
+    $transaction = $this->database->startTransaction();
+    try {
+      if ($this->dialect === 'sqlite') {
+        // Its only lock, for which a transaction waits only before it has read.
+        $this->database->query('DELETE FROM {drucron_key} WHERE 0 = 1');
+      }
+      return $queries();
+    }
+    catch (\Throwable $e) {
+      try {
+        $transaction->rollBack();
+      }
+      catch (\Exception) {
+        // The server has done so already, and the first error says why.
+      }
+      throw $e;
+    }
+  }
+
+  /**
+   * Whether the server has ended the transaction for the sake of another.
+   */
+  private static function isDeadlock(\Exception $error): bool {
+    $cause = $error->getPrevious() ?? $error;
+    return in_array($cause instanceof \mysqli_sql_exception ? $cause->getSqlState() : $cause->getCode(), ['40001', '40P01'], TRUE);
+  }
+
+}
