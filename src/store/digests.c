@@ -1,0 +1,74 @@
+#include "src/store/digests.h"
+
+#include <stdlib.h>
+
+static dc_row *row_at(const dc_digests *digests, uint32_t place)
+{
+    return place == 0 ? NULL : &digests->rows[place - 1];
+}
+
+/* The slot that the digest has, or would get. */
+static uint32_t *slot_of(const dc_digests *digests, uint64_t digest)
+{
+    size_t mask = 2 * digests->capacity - 1;
+    size_t at = (size_t)digest & mask;
+    while (digests->newest[at] != 0 && row_at(digests, digests->newest[at])->digest != digest) {
+        at = (at + 1) & mask;
+    }
+    return &digests->newest[at];
+}
+
+static void grow(dc_digests *digests)
+{
+    digests->capacity = DC_MAX(2 * digests->capacity, 64);
+    digests->rows = dc_resize(digests->rows, digests->capacity, sizeof(dc_row));
+    free(digests->newest);
+    digests->newest = dc_alloc(2 * digests->capacity, sizeof(uint32_t));
+    for (size_t i = 0; i < digests->count; i++) {
+        *slot_of(digests, digests->rows[i].digest) = (uint32_t)i + 1;
+    }
+}
+
+bool dc_digests_add(dc_digests *digests, long long id, uint64_t digest)
+{
+    if (digests->count == digests->capacity) {
+        grow(digests);
+    }
+    uint32_t *slot = slot_of(digests, digest);
+    uint32_t older = *slot;
+    digests->rows[digests->count++] = (dc_row){.id = id, .digest = digest, .older = older};
+    *slot = (uint32_t)digests->count;
+    return older != 0;
+}
+
+static int compare_id(const void *id, const void *row)
+{
+    long long one = *(const long long *)id;
+    long long other = ((const dc_row *)row)->id;
+    return (one > other) - (one < other);
+}
+
+dc_row *dc_digests_find(const dc_digests *digests, long long id)
+{
+    return digests->count == 0 ? NULL : bsearch(&id, digests->rows, digests->count, sizeof(dc_row), compare_id);
+}
+
+dc_row *dc_digests_newest(const dc_digests *digests, uint64_t digest)
+{
+    return digests->count == 0 ? NULL : row_at(digests, *slot_of(digests, digest));
+}
+
+dc_row *dc_digests_older(const dc_digests *digests, dc_row *row)
+{
+    while (row->older != 0 && row_at(digests, row->older)->is_gone) {
+        row->older = row_at(digests, row->older)->older;
+    }
+    return row_at(digests, row->older);
+}
+
+void dc_digests_free(dc_digests *digests)
+{
+    free(digests->rows);
+    free(digests->newest);
+    *digests = (dc_digests){0};
+}
