@@ -159,11 +159,23 @@ static dc_status run_dry(dc_drain *drain)
     return drain->hand.store->reset(drain->hand.store);
 }
 
+static dc_status thin_out(dc_drain *drain)
+{
+    dc_time began = now(drain);
+    dc_status status = drain->env->thin_out(drain->context);
+    drain->hand.longest_sweep = DC_MAX(drain->hand.longest_sweep, now(drain) - began);
+    return status;
+}
+
 static dc_status claim_batch(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
+    dc_status status = drain->options.unique ? thin_out(drain) : DC_OK;
+    if (status != DC_OK) {
+        return status;
+    }
     hand->store->newest_first = drain->orders.kind == DC_TURN_PROBE_TAIL;
-    dc_status status = hand->store->claim(hand->store, &hand->batch, hand->size, &drain->marks.of_item);
+    status = hand->store->claim(hand->store, &hand->batch, hand->size, &drain->marks.of_item);
     hand->claimed_at = hand->begun_at = now(drain);
     if (status == DC_BACKEND_ERROR && ++hand->claim_errors < CLAIM_ERROR_LIMIT) {
         return DC_OK;
@@ -476,7 +488,7 @@ dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
         status = use_portable_store(drain);
     }
     while (status == DC_OK && drain->result.stop == DC_STOP_NONE) {
-        status = step(drain, deadline);
+        status = step(drain, deadline + drain->hand.longest_sweep);
     }
     if (status == DC_OK && drain->hand.has_slot) {
         status = drain->env->return_slot(drain->context);
@@ -519,4 +531,5 @@ dc_status dc_drain_wind_up(dc_drain *drain)
 void dc_drain_free(dc_drain *drain)
 {
     dc_marks_free(&drain->marks);
+    dc_twins_free(&drain->twins);
 }

@@ -5,7 +5,7 @@
 #include "src/run/marks.h"
 #include "src/run/settings.h"
 #include "src/run/turn_data.h"
-#include "src/store/store.h"
+#include "src/store/twins.h"
 
 /* How a call to a hook or a worker ended. */
 typedef enum {
@@ -48,12 +48,14 @@ typedef struct {
     /* With announce, the item is written down first, so that even a lost host leaves the blame on it.
      * DC_BUSY, without a delivery, when another process has written it down. */
     dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
-    /* Fills in each item's record. */
+    /* Fills in each item's record. In a unique queue, it also drops the items' copies. */
     dc_status (*recall)(void *context, dc_batch *batch);
     /* Counts a failure, a death or an unreadable payload against the item. */
     dc_status (*blame)(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record);
     /* Drops the records of one or more items, by their keys. */
     dc_status (*forgive)(void *context, const char *const *items, size_t count);
+    /* Before a claim of a unique queue: leaves one of the ready items that have the same payload. */
+    dc_status (*thin_out)(void *context);
 } dc_drain_env;
 
 typedef struct {
@@ -86,6 +88,8 @@ typedef struct {
     int claim_errors;     /* in a row */
     bool has_slot;        /* of the queue's rate, not used yet */
     bool probe_may_retry; /* a probe has found no untried item, so it takes one that has failed */
+    /* Of a unique queue. Reading a long one could take a whole slice, which therefore grows by this. */
+    dc_time longest_sweep;
 } dc_hand;
 
 typedef struct {
@@ -101,6 +105,7 @@ typedef struct {
     dc_turn_result result; /* of the same */
     dc_hand hand;
     dc_marks marks;     /* last from turn to turn */
+    dc_twins twins;     /* so does what is known of a unique queue's rows */
     bool used_portable; /* in any turn */
     bool unsettled;     /* a native batch could not be given back, and needs a rescue */
 } dc_drain;

@@ -122,6 +122,19 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
     return status;
 }
 
+/* The workers' open transaction may have locked rows, for which our own connection would wait for ever. */
+static bool can_drop_copies(dc_worker *worker)
+{
+    const dc_drain *drain = &worker->job->drain;
+    return drain->options.unique && !(drain->twins.is_mysql && in_transaction(worker));
+}
+
+static dc_status thin_out(void *context)
+{
+    dc_worker *worker = context;
+    return can_drop_copies(worker) ? dc_twins_thin_out(&worker->job->drain.twins) : DC_OK;
+}
+
 static dc_status recall(void *context, dc_batch *batch)
 {
     dc_worker *worker = context;
@@ -132,8 +145,13 @@ static dc_status recall(void *context, dc_batch *batch)
         status = dc_failures_exist(worker->session.db, queue->id, &worker->has_failures);
     }
     dc_time since = worker->turn_started_at - queue->drain.orders.suspect_rest;
-    return status == DC_OK && worker->has_failures
-               ? dc_failures_recall(worker->session.db, queue->id, batch, since)
+    if (status == DC_OK && worker->has_failures) {
+        status = dc_failures_recall(worker->session.db, queue->id, batch, since);
+    }
+    dc_drain *drain = &queue->drain;
+    dc_time half_lease = drain->options.lease * DC_SECOND / 2;
+    return status == DC_OK && can_drop_copies(worker)
+               ? dc_twins_drop_copies(&drain->twins, batch, drain->hand.claimed_at + half_lease)
                : status;
 }
 
@@ -151,7 +169,7 @@ static dc_status forgive(void *context, const char *const *items, size_t count)
 }
 
 static const dc_drain_env drain_env = {now,     proceed, take_slot, return_slot, in_transaction,
-                                       deliver, recall,  blame,     forgive};
+                                       deliver, recall,  blame,     forgive,     thin_out};
 
 /* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
 static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
@@ -225,6 +243,9 @@ static void equip(dc_worker *worker, dc_job *queue)
     queue->drain.context = worker;
     queue->drain.settings = &session->settings;
     queue->drain.native = queue->native ? &store->store : NULL;
+    queue->drain.twins.db = session->db;
+    queue->drain.twins.is_mysql = session->options != NULL;
+    queue->drain.twins.queue = store->scan.queue;
     queue->drain.options.paced = queue->interval > 0;
 }
 

@@ -50,7 +50,8 @@ static int compare_id(const void *id, const void *row)
 
 dc_row *dc_digests_find(const dc_digests *digests, long long id)
 {
-    return digests->count == 0 ? NULL : bsearch(&id, digests->rows, digests->count, sizeof(dc_row), compare_id);
+    return digests->count == 0 ? NULL
+                               : bsearch(&id, digests->rows, digests->count, sizeof(dc_row), compare_id);
 }
 
 dc_row *dc_digests_newest(const dc_digests *digests, uint64_t digest)

@@ -8,16 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Any other way into the table would lock rows that are not ours. */
-#define BY_ID "{queue} FORCE INDEX (PRIMARY)"
-/* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row
- * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
-#define NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
-#define UPDATE_BY_ID NO_WAIT "UPDATE " BY_ID
+#define UPDATE_BY_ID DC_NO_WAIT "UPDATE " DC_BY_ID
 #define LEASE_BY_ID UPDATE_BY_ID " SET expire = @lease WHERE"
 #define FREE_IDS "GROUP_CONCAT(IF(expire = 0, item_id, NULL))"
 #define IS_FREE "AND expire = 0 AND @lease IS NOT NULL"
-#define DELETE_BY_ID NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
+#define DELETE_BY_ID DC_NO_WAIT "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE"
 /* Room for a piece of a statement with a number or two in it. */
 #define PIECE 192
 #define LIST_SUM "COALESCE(CRC32(batch), 0)"
@@ -127,8 +122,8 @@ static void add_careful_claim(dc_sql *sql, dc_id_set *ids)
     dc_sql_add(sql, "%s", is_split ? "SET @part = NULL; " : "");
     dc_id_set_write(ids, sql,
                     is_split ? "SELECT NULLIF(CONCAT_WS(',', @part, " FREE_IDS
-                               "), '') INTO @batch FROM " BY_ID " WHERE"
-                             : "SELECT " FREE_IDS " INTO @batch FROM " BY_ID " WHERE",
+                               "), '') INTO @batch FROM " DC_BY_ID " WHERE"
+                             : "SELECT " FREE_IDS " INTO @batch FROM " DC_BY_ID " WHERE",
                     is_split ? "FOR UPDATE; SET @part = @batch" : "FOR UPDATE");
     dc_id_set_write(ids, sql, LEASE_BY_ID, IS_FREE);
 }

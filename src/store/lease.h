@@ -14,6 +14,11 @@
 #define DC_ASIDE_EXPIRE 253402300799LL
 /* A row's fingerprint. The module has the same expression, to match the records that are kept with it. */
 #define DC_FINGERPRINT "CONCAT(created, ':', COALESCE(CRC32(data), 0))"
+/* Any other way into the table would lock rows that are not ours. */
+#define DC_BY_ID "{queue} FORCE INDEX (PRIMARY)"
+/* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row
+ * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
+#define DC_NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
 
 typedef struct {
     const char *owner;

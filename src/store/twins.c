@@ -55,10 +55,11 @@ static dc_status read_new_rows(sweep *self)
     dc_result_free(&rows);
     while (status == DC_OK && twins->read_up_to < last) {
         /* MySQL has dropped MD5, and SQLite has nothing else. */
-        status = dc_db_select(twins->db, &rows, DC_BIND(twins->queue),
-                              "SELECT item_id, SUBSTR(%s, 1, 16) FROM {queue} WHERE name = ? AND "
-                              "item_id > %lld AND item_id <= %lld ORDER BY item_id LIMIT %d",
-                              twins->is_mysql ? "SHA2(data, 256)" : "MD5(data)", twins->read_up_to, last, PAGE);
+        status =
+            dc_db_select(twins->db, &rows, DC_BIND(twins->queue),
+                         "SELECT item_id, SUBSTR(%s, 1, 16) FROM {queue} WHERE name = ? AND "
+                         "item_id > %lld AND item_id <= %lld ORDER BY item_id LIMIT %d",
+                         twins->is_mysql ? "SHA2(data, 256)" : "MD5(data)", twins->read_up_to, last, PAGE);
         size_t found = status == DC_OK ? dc_result_rows(&rows) : 0;
         for (size_t row = 0; row < found; row++) {
             const char *text = dc_result_text(&rows, row, 1);
@@ -111,8 +112,9 @@ static dc_status read_states(sweep *self, dc_row **rows, size_t count)
         add_id(&ids, rows[i]->id);
     }
     dc_result found;
-    dc_status status = dc_db_select(self->twins->db, &found, NULL,
-                                    "SELECT item_id, expire FROM {queue} WHERE item_id IN (%s)", ids.text);
+    dc_status status =
+        dc_db_select(self->twins->db, &found, NULL,
+                     "SELECT item_id, expire FROM {queue} WHERE item_id IN (%s)", dc_sql_text(&ids));
     for (size_t i = 0; i < count && status == DC_OK; i++) {
         rows[i]->is_gone = true;
     }
@@ -132,7 +134,7 @@ static dc_status delete_copies(sweep *self)
     dc_sql_add(&may_go,
                "ON k.item_id = CASE c.item_id%s END WHERE c.item_id IN (%s) AND c.expire = 0 AND "
                "c.data = k.data AND c.name = k.name AND (k.expire = 0 OR k.item_id IN (0",
-               self->keeper_of.text, self->copies.text);
+               dc_sql_text(&self->keeper_of), dc_sql_text(&self->copies));
     for (size_t i = 0; i < self->held.count && dc_monotonic() < self->trusted_until; i++) {
         add_id(&may_go, self->held.entries[i].id);
     }
@@ -145,12 +147,13 @@ static dc_status delete_copies(sweep *self)
                                " WHERE item_id IN (%s) LOCK IN SHARE MODE; " DC_NO_WAIT
                                "DELETE c FROM {queue} c FORCE INDEX (PRIMARY) "
                                "STRAIGHT_JOIN {queue} k FORCE INDEX (PRIMARY) %s; COMMIT",
-                               self->keepers.text, may_go.text);
+                               dc_sql_text(&self->keepers), dc_sql_text(&may_go));
     } else {
-        status = dc_db_execute(self->twins->db, NULL, NULL,
-                               "DELETE FROM {queue} WHERE item_id IN (%s) AND item_id IN (SELECT item_id FROM ("
-                               "SELECT c.item_id FROM {queue} c JOIN {queue} k %s ORDER BY 1 {for_update}) t)",
-                               self->copies.text, may_go.text);
+        status =
+            dc_db_execute(self->twins->db, NULL, NULL,
+                          "DELETE FROM {queue} WHERE item_id IN (%s) AND item_id IN (SELECT item_id FROM ("
+                          "SELECT c.item_id FROM {queue} c JOIN {queue} k %s ORDER BY 1 {for_update}) t)",
+                          dc_sql_text(&self->copies), dc_sql_text(&may_go));
     }
     dc_sql_free(&may_go);
     dc_sql_free(&self->copies);

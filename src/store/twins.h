@@ -2,8 +2,8 @@
  *
  * A copy goes only while the twin that stays has not started: that one is ready and locked, or in our hand.
  * The copy was committed by then, so the twin sees all that the copy would have. Ids and times prove nothing
- * of the kind, as they are given out before the commit. The digests only say where to look: the statement that
- * deletes compares the payloads themselves, so a stale index can miss a copy but cannot lose an item. */
+ * of the kind, as they are given out before the commit. The digests only say where to look: the statement
+ * that deletes compares the payloads themselves, so a stale index can miss a copy but cannot lose an item. */
 #ifndef DRUCRON_TWINS_H
 #define DRUCRON_TWINS_H
 

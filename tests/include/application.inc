@@ -155,8 +155,9 @@ class PdoDatabase implements Database
 
     private function run(string $sql, array $values): PDOStatement
     {
+        $words = ['{now}' => 'ROUND(UNIX_TIMESTAMP(NOW(3)) * 1000)', '{for_update}' => 'FOR UPDATE'];
         try {
-            $query = pdo()->prepare(strtr($sql, ['{now}' => 'ROUND(UNIX_TIMESTAMP(NOW(3)) * 1000)', '{' => '', '}' => '']));
+            $query = pdo()->prepare(strtr($sql, $words + ['{' => '', '}' => '']));
             $query->execute($values);
             return $query;
         } catch (PDOException $error) {

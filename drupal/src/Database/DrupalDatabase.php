@@ -43,6 +43,7 @@ final class DrupalDatabase implements Database {
    */
   private function run(string $sql, array $values, bool $counted): StatementInterface {
     $arguments = [];
+    $sql = str_replace('{for_update}', $this->database->databaseType() === 'sqlite' ? '' : 'FOR UPDATE', $sql);
     $sql = (string) preg_replace_callback('/\?|\{now\}/', function (array $token) use ($values, &$arguments): string {
       if ($token[0] !== '?') {
         return $this->tables->clock();
