@@ -62,6 +62,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/liveness/heartbeat.c src/liveness/rescue.c src/liveness/session.c src/liveness/ticker.c
     src/liveness/watchdog.c
     src/os/os_posix.c src/os/os_windows.c
+    src/os/programs.c
     src/php/ask.c src/php/backlog_call.c
     src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
@@ -70,9 +71,11 @@ if test "$PHP_DRUCRON" != "no"; then
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
+    src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
     src/run/call.c src/run/failures.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/round.c src/run/run.c src/run/scheduler.c src/run/turn.c
+    src/run/executor.c src/run/ledger.c
     src/store/ahead.c src/store/digests.c src/store/twins.c
     src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c
   ]), [$ext_shared], [], [$drucron_cflags])

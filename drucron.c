@@ -1,7 +1,7 @@
 /* The module entry: lifecycle and class registration. */
 #include "src/php/php_run.h"
 
-#include "src/process/parent_watch.h"
+#include "src/process/launch.h"
 
 #include <ext/spl/spl_exceptions.h>
 #include <ext/standard/info.h>
@@ -63,16 +63,15 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_php_connection_startup();
     dc_php_lock_startup();
     dc_php_interrupt_startup();
+    if (dc_php_is_command_line()) {
+        dc_launch_keep_environment();
+    }
     return SUCCESS;
 }
 
 static PHP_MSHUTDOWN_FUNCTION(drucron)
 {
-    /* A job process's request is over. Unloading PHP would be a quarter of its life. */
-    if (DRUCRON_G(sheet) != NULL) {
-        (void)fflush(NULL);
-        dc_exit_now(DRUCRON_G(exit_status));
-    }
+    dc_launch_free_environment();
     dc_php_interrupt_shutdown();
     return SUCCESS;
 }
@@ -80,26 +79,11 @@ static PHP_MSHUTDOWN_FUNCTION(drucron)
 static PHP_RSHUTDOWN_FUNCTION(drucron)
 {
     dc_php_run_abandon();
-    if (DRUCRON_G(parent_watch) != NULL) {
+    /* A job process is watched until it has exited. */
+    if (DRUCRON_G(parent_watch) != NULL && DRUCRON_G(sheet) == NULL) {
         dc_parent_watch_stop(DRUCRON_G(parent_watch));
         DRUCRON_G(parent_watch) = NULL;
     }
-    return SUCCESS;
-}
-
-/* The request is over, with its shutdown functions and destructors, and its output is written. */
-static ZEND_MODULE_POST_ZEND_DEACTIVATE_D(drucron)
-{
-    char **successor = DRUCRON_G(successor);
-    DRUCRON_G(successor) = NULL;
-    DRUCRON_G(exit_status) = EG(exit_status);
-    if (successor != NULL && DRUCRON_G(successor_of) == dc_pid()) {
-        char status[16];
-        dc_format(status, sizeof status, "%d", EG(exit_status));
-        dc_replace_text(&successor[DRUCRON_G(status_at)], status);
-        dc_exec(successor);
-    }
-    dc_free_texts(successor);
     return SUCCESS;
 }
 
@@ -128,7 +112,7 @@ zend_module_entry drucron_module_entry = {
     PHP_MODULE_GLOBALS(drucron),
     PHP_GINIT(drucron),
     NULL,
-    ZEND_MODULE_POST_ZEND_DEACTIVATE_N(drucron),
+    NULL,
     STANDARD_MODULE_PROPERTIES_EX,
 };
 

@@ -380,7 +380,7 @@ final class Settings
     public readonly ?string $delayException;
     /** The class that suspends the queue for its getDelay(), or for this run if that is null. */
     public readonly ?string $suspendException;
-    /** Whether, on the command line, SIGTERM, SIGINT and SIGHUP stop the run after the current hook or item. */
+    /** Whether, on the command line, a stop signal ends the run after the current hook or item. */
     public readonly bool $catchSignals;
     /** Up to 64 bytes that tell this database from a copy that is used on the same host. By default, its name. */
     public readonly string $site;
@@ -546,11 +546,8 @@ final class RunReport
     public readonly bool $finished;
     /** @phpstan-var list<string> The ids of the jobs that the time limit has left out, and that go first next time. */
     public readonly array $owed;
-    /**
-     * For a run with a successor that has left work: the time that jobs have had, or INF for those that are done.
-     * @phpstan-var array<string, float>|null By id.
-     */
-    public readonly ?array $spent;
+    /** After Supervisor::split(): whether it has left work, which is done once this process has ended. */
+    public readonly bool $handedOver;
 
     /** @implementation-alias Drucron\LockHolder::__construct */
     private function __construct() {}
@@ -689,10 +686,6 @@ final class Runner
      * @phpstan-param array<Queue|Backlog>|\Closure $queues A closure returns them, and is called after the hooks.
      * @param float $timeLimit Of the whole run, checked between hooks and items; queues then take turns. 0 for none.
      * @phpstan-param list<string> $first RunReport::$owed of the last run.
-     * @phpstan-param list<string> $successor On the command line, a program that replaces this process if a job
-     *     ends it. It also gets the exit status, "finished" or "unfinished", and "MILLISECONDS:JOB" for each job
-     *     that has had time, with -1 for one that is done. With a successor, the run leaves suspects, and
-     *     whatever it has no memory for, to the caller: see RunReport::$spent.
      * @throws DatabaseException
      */
     public function run(
@@ -702,7 +695,6 @@ final class Runner
         float $timeLimit = 0.0,
         LockMode $lock = LockMode::Exclusive,
         array $first = [],
-        array $successor = [],
     ): RunReport {}
 
     /**
@@ -746,14 +738,12 @@ final class Plan
     public readonly int $itemLimit;
     /** Whether its items are in the queue table, where the Supervisor can see them. */
     public readonly bool $native;
-    /** The Unix time from which it is due. Null for a job without a schedule. */
+    /** The Unix time from which it is due; for run(), 0 says that it is. Null for a job without a schedule. */
     public readonly ?int $due;
     /** For work(): whether a Task::Finish follows once this and all jobs like it have run. */
     public readonly bool $inRound;
     /** For run(): whether it is in RunReport::$owed of the last run. */
     public readonly bool $first;
-    /** For run(): how much of its budget another process has used. */
-    public readonly float $spent;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -765,7 +755,6 @@ final class Plan
         ?int $due = null,
         bool $inRound = false,
         bool $first = false,
-        float $spent = 0.0,
     ) {}
 }
 
@@ -814,7 +803,8 @@ interface Overseer
 /**
  * Gives every turn a fresh process, forked from a PHP that has not booted the application. Needs Linux.
  *
- * SIGTERM, SIGINT and SIGHUP stop it after the hooks and items in hand, and a second signal at once.
+ * SIGTERM, SIGINT, SIGHUP, SIGQUIT and, without a terminal, SIGWINCH stop it after the hooks and items in hand,
+ * and a second signal at once. Job processes get the environment that this process was started with.
  * In a cgroup with a memory limit, it lowers the number of workers and their memory_limit to fit.
  * @strict-properties
  * @not-serializable
@@ -850,8 +840,21 @@ final class Supervisor
         LockMode $lock = LockMode::Exclusive,
     ): RunReport {}
 
-    /** Runs jobs as they come due and as items arrive, until a signal comes or the Overseer throws. */
+    /**
+     * Runs jobs as they come due and as items arrive, until a signal comes or the Overseer throws.
+     * @throws StartException
+     */
     public function work(): void {}
+
+    /**
+     * Supervises the Runner::run() that follows, without a second boot. This forks and returns only in the child,
+     * which goes on with all that is open. The parent runs no more PHP, and exits as the child does. If the child
+     * has left work, the parent first becomes $command, whose Turn::await() gives a Task::TakeOver with $orders.
+     *
+     * @phpstan-param list<string> $command
+     * @return bool False if it could not fork, as in a process that has threads.
+     */
+    public static function split(array $command, string $orders = ""): bool {}
 }
 
 enum Task
@@ -862,6 +865,8 @@ enum Task
     case Survey;
     /** Do the third step of a run, and answer. */
     case Finish;
+    /** Call Supervisor::run(), which leaves out what the process before has done. */
+    case TakeOver;
 }
 
 /**

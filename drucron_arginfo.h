@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: efed30717baf82877be3e7c08844175894a1f1bf */
+ * Stub hash: ff2bb7c9d8c0af1cc2e410d8bcf76cef564960a3 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -262,7 +262,6 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_run, 0, 0, D
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, IS_ARRAY, 0, "[]")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, successor, IS_ARRAY, 0, "[]")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_TYPE_MASK_EX(arginfo_class_Drucron_Runner_take, 0, 2, Drucron\\HookReport|Drucron\\QueueReport, 0)
@@ -292,7 +291,6 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Plan___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, due, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, inRound, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, _IS_BOOL, 0, "false")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, spent, IS_DOUBLE, 0, "0.0")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
@@ -336,6 +334,11 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Supervisor_run, 0, 
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_LockService_release
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_split, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, orders, IS_STRING, 0, "\"\"")
+ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Turn_await, 0, 0, Drucron\\Turn, 1)
 ZEND_END_ARG_INFO()
@@ -422,6 +425,7 @@ ZEND_METHOD(Drucron_Runner, rescue);
 ZEND_METHOD(Drucron_Runner, settle);
 ZEND_METHOD(Drucron_Supervisor, run);
 ZEND_METHOD(Drucron_Supervisor, work);
+ZEND_METHOD(Drucron_Supervisor, split);
 ZEND_METHOD(Drucron_Turn, await);
 ZEND_METHOD(Drucron_Turn, answer);
 ZEND_METHOD(Drucron_Turn, decline);
@@ -657,6 +661,7 @@ static const zend_function_entry class_Drucron_Supervisor_methods[] = {
 	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Supervisor___construct, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Supervisor, run, arginfo_class_Drucron_Supervisor_run, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Supervisor, work, arginfo_class_Drucron_Supervisor_work, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Supervisor, split, arginfo_class_Drucron_Supervisor_split, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_FE_END
 };
 
@@ -1667,11 +1672,11 @@ static zend_class_entry *register_class_Drucron_RunReport(void)
 	zend_declare_typed_property(class_entry, property_owed_name, &property_owed_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
 	zend_string_release(property_owed_name);
 
-	zval property_spent_default_value;
-	ZVAL_UNDEF(&property_spent_default_value);
-	zend_string *property_spent_name = zend_string_init("spent", sizeof("spent") - 1, 1);
-	zend_declare_typed_property(class_entry, property_spent_name, &property_spent_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY|MAY_BE_NULL));
-	zend_string_release(property_spent_name);
+	zval property_handedOver_default_value;
+	ZVAL_UNDEF(&property_handedOver_default_value);
+	zend_string *property_handedOver_name = zend_string_init("handedOver", sizeof("handedOver") - 1, 1);
+	zend_declare_typed_property(class_entry, property_handedOver_name, &property_handedOver_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_handedOver_name);
 
 	return class_entry;
 }
@@ -1858,12 +1863,6 @@ static zend_class_entry *register_class_Drucron_Plan(void)
 	zend_declare_typed_property(class_entry, property_first_name, &property_first_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_first_name);
 
-	zval property_spent_default_value;
-	ZVAL_UNDEF(&property_spent_default_value);
-	zend_string *property_spent_name = zend_string_init("spent", sizeof("spent") - 1, 1);
-	zend_declare_typed_property(class_entry, property_spent_name, &property_spent_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
-	zend_string_release(property_spent_name);
-
 	return class_entry;
 }
 
@@ -1964,6 +1963,8 @@ static zend_class_entry *register_class_Drucron_Task(void)
 	zend_enum_add_case_cstr(class_entry, "Survey", NULL);
 
 	zend_enum_add_case_cstr(class_entry, "Finish", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "TakeOver", NULL);
 
 	return class_entry;
 }

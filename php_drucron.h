@@ -16,11 +16,6 @@ struct dc_php_run *run;
 struct dc_parent_watch *parent_watch;
 /* In a job process: the memory that it shares with its supervisor. */
 struct dc_sheet *sheet;
-int exit_status; /* of the request that has ended */
-/* The command line that replaces this process when the request is over, or NULL. */
-char **successor;
-size_t status_at;       /* its argument for the exit status */
-long long successor_of; /* the pid, which a forked child does not share */
 ZEND_END_MODULE_GLOBALS(drucron)
 
 ZEND_EXTERN_MODULE_GLOBALS(drucron)

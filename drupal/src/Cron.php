@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron;
 
 use Drucron\RunStatus;
-use Drupal\Component\Utility\Environment;
 use Drupal\Core\Cron as CoreCron;
 use Drupal\drucron\Run\SomeWorkers;
 
@@ -59,11 +58,12 @@ final class Cron extends CoreCron {
     $problem = $this->availability->isOutdated() ? Availability::OUTDATED : $this->availability->extensionProblem();
     if ($problem !== NULL) {
       // A PHP that has no extension at all may be meant to have none.
-      extension_loaded('drucron') && $this->logger->warning("Cron runs through core's loop. @problem", ['@problem' => $problem]);
+      if (extension_loaded('drucron')) {
+        $this->logger->warning("Cron runs through core's loop. @problem", ['@problem' => $problem]);
+      }
       return !($this->dueJobs)()->arePaused() && parent::run();
     }
     ignore_user_abort(TRUE);
-    Environment::setTimeLimit(240);
     return ($this->runner)()->cron() === RunStatus::Completed;
   }
 

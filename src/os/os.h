@@ -22,10 +22,6 @@ long long dc_parent_pid(void);
 /* Ends the process without running any clean-up. */
 void dc_exit_now(int code);
 
-/* Replaces the process with a program that inherits only the standard streams. Returns if it cannot. */
-void dc_exec(char *const *arguments);
-/* Keeps all but the standard streams from the programs that this process starts. */
-void dc_close_all_on_exec(void);
 /* Copies memory that another thread may free meanwhile. False if it is gone, or the system cannot. */
 bool dc_peek(void *to, const void *from, size_t size);
 
@@ -50,8 +46,12 @@ void dc_monitor_wait(dc_monitor *monitor, dc_time span);
 void dc_monitor_notify(dc_monitor *monitor);
 
 typedef enum { DC_SECOND_SIGNAL_ENDS, DC_SECOND_SIGNAL_COUNTS } dc_second_signal;
-/* Until restored, the first SIGTERM, SIGINT or SIGHUP sets *mark and makes dc_stop_signalled() true. A second
- * ends the process, or makes dc_stop_signalled_twice() true. Process-wide, so for the command line only. */
+#ifndef _WIN32
+/* SIGTERM, SIGINT and SIGQUIT; SIGHUP unless it is ignored; SIGWINCH where no terminal could have sent it. */
+bool dc_is_stop_signal(int number);
+#endif
+/* Until restored, the first stop signal sets *mark and makes dc_stop_signalled() true. A second ends the
+ * process, or makes dc_stop_signalled_twice() true. Process-wide, so for the command line only. */
 void dc_signals_catch(volatile int *mark, dc_second_signal second);
 void dc_signals_restore(void);
 /* Any thread. */

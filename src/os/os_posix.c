@@ -15,7 +15,6 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
@@ -83,26 +82,6 @@ long long dc_parent_pid(void)
 void dc_exit_now(int code)
 {
     _exit(code);
-}
-
-void dc_close_all_on_exec(void)
-{
-    for (int descriptor = (int)DC_MIN(sysconf(_SC_OPEN_MAX), 4096); descriptor > STDERR_FILENO;
-         descriptor--) {
-        dc_close_on_exec(descriptor);
-    }
-}
-
-void dc_exec(char *const *arguments)
-{
-    /* The watchdog's thread has them all blocked, which the program would inherit. */
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
-    /* So would it PHP's timer for max_execution_time. */
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-    dc_close_all_on_exec();
-    execv(arguments[0], arguments);
 }
 
 bool dc_peek(void *to, const void *from, size_t size)
@@ -226,15 +205,33 @@ void dc_monitor_notify(dc_monitor *monitor)
 
 /* Wrappers such as timeout and sudo pass on a signal that has come already: that is one request, not two. */
 #define ECHO_WINDOW (250 * DC_MS)
-#define STOP_SIGNAL_COUNT 3
+#define STOP_SIGNAL_COUNT 5
 
-static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, SIGHUP};
+/* The last two are what the official PHP images are stopped with, for FPM and for Apache. */
+static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGWINCH};
 static struct sigaction replaced_actions[STOP_SIGNAL_COUNT];
 static pid_t catching_pid;
 static volatile int *stop_mark;
 static dc_second_signal second_signal;
 static atomic_llong first_signal_at;
 static atomic_bool signalled_twice;
+
+bool dc_is_stop_signal(int number)
+{
+    if (number == SIGHUP) {
+        /* As nohup asks. */
+        struct sigaction action;
+        return sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+    }
+    if (number == SIGWINCH) {
+        int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (terminal >= 0) {
+            close(terminal);
+        }
+        return terminal < 0;
+    }
+    return number == SIGTERM || number == SIGINT || number == SIGQUIT;
+}
 
 static void on_stop_signal(int number)
 {
@@ -252,6 +249,8 @@ static void on_stop_signal(int number)
     /* A terminal that closes sends SIGHUP more than once. */
     signalled_twice = signalled_twice || (number != SIGHUP && dc_monotonic() - first_signal_at > ECHO_WINDOW);
     if (signalled_twice && second_signal == DC_SECOND_SIGNAL_ENDS) {
+        /* SIGQUIT would dump core, with every payload and password. */
+        number = number == SIGQUIT || number == SIGWINCH ? SIGTERM : number;
         (void)signal(number, SIG_DFL);
         (void)raise(number);
         /* A container's first process is immune to default actions. */
@@ -267,11 +266,7 @@ void dc_signals_catch(volatile int *mark, dc_second_signal second)
     stop_mark = mark;
     second_signal = second;
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
-        sigaction(stop_signals[i], &action, &replaced_actions[i]);
-        /* As nohup has asked. */
-        if (stop_signals[i] == SIGHUP && replaced_actions[i].sa_handler == SIG_IGN) {
-            sigaction(SIGHUP, &replaced_actions[i], NULL);
-        }
+        sigaction(stop_signals[i], dc_is_stop_signal(stop_signals[i]) ? &action : NULL, &replaced_actions[i]);
     }
 }
 

@@ -88,15 +88,6 @@ void dc_exit_now(int code)
     TerminateProcess(GetCurrentProcess(), (UINT)code);
 }
 
-void dc_exec(char *const *arguments)
-{
-    (void)arguments;
-}
-
-void dc_close_all_on_exec(void)
-{
-}
-
 bool dc_peek(void *to, const void *from, size_t size)
 {
     return ReadProcessMemory(GetCurrentProcess(), from, to, size, NULL) != 0;

@@ -48,6 +48,10 @@ typedef struct {
 
 extern dc_php_classes dc_ce;
 
+bool dc_php_is_command_line(void);
+/* In the child of a fork. */
+void dc_php_become_job_process(struct dc_sheet *sheet);
+
 void dc_php_connection_startup(void);
 void dc_php_lock_startup(void);
 void dc_php_interrupt_startup(void);

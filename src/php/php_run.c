@@ -3,6 +3,8 @@
 
 #include "src/php/values.h"
 
+#include "src/os/programs.h"
+
 #include <SAPI.h>
 
 /* The Runner's own object of that name, or else a new one with the class's defaults. */
@@ -19,7 +21,7 @@ static zend_object *part_or_default(zend_object *runner, const char *name, zend_
     return Z_OBJ(part);
 }
 
-static bool is_command_line(void)
+bool dc_php_is_command_line(void)
 {
     return strcmp(sapi_module.name, "cli") == 0;
 }
@@ -28,7 +30,7 @@ static bool is_command_line(void)
 static bool may_end_process(void)
 {
 #ifdef ZTS
-    return is_command_line();
+    return dc_php_is_command_line();
 #else
     return true;
 #endif
@@ -94,7 +96,7 @@ dc_php_run *dc_php_run_new(zend_object *runner, dc_lock_mode mode)
         .settings = read_settings(run->settings),
         .mode = mode,
         /* A web server's signals are its own. */
-        .catch_signals = dc_php_get_flag(run->settings, "catchSignals") && is_command_line(),
+        .catch_signals = dc_php_get_flag(run->settings, "catchSignals") && dc_php_is_command_line(),
     };
     name_site(&session->settings, dc_php_get_text(run->settings, "site"), run->database.options);
     return run;
@@ -106,9 +108,9 @@ bool dc_php_run_enter(dc_php_run *run)
         return false;
     }
     DRUCRON_G(run) = run;
-    if (!is_command_line()) {
-        dc_free_texts(run->run.successor);
-        run->run.successor = NULL;
+    dc_sockets_keep_from_programs();
+    if (DRUCRON_G(sheet) != NULL) {
+        dc_sheet_enter_run(DRUCRON_G(sheet));
     }
     /* Traces get logged, and a worker's argument is its payload. */
     run->showed_arguments = !EG(exception_ignore_args);
@@ -120,9 +122,8 @@ void dc_php_run_leave(dc_php_run *run)
 {
     EG(exception_ignore_args) = !run->showed_arguments;
     DRUCRON_G(run) = NULL;
-    if (run->guard.ended && run->run.has_rest && DRUCRON_G(successor) == NULL) {
-        DRUCRON_G(successor) = dc_run_hand_over(&run->run, &DRUCRON_G(status_at));
-        DRUCRON_G(successor_of) = dc_pid();
+    if (DRUCRON_G(sheet) != NULL) {
+        dc_sheet_leave_run(DRUCRON_G(sheet), &run->run.worker.session.settings, run->run.took);
     }
 }
 

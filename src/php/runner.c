@@ -4,8 +4,6 @@
 
 #include "src/liveness/rescue.h"
 
-#include <math.h>
-
 static dc_status execute(dc_php_run *run)
 {
     if (!dc_php_run_enter(run)) {
@@ -23,31 +21,19 @@ static void report_run(zval *report, const dc_run *run, dc_status status)
         dc_php_add_job_report(report,
                               i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count]);
     }
-    zval spent;
-    ZVAL_NULL(&spent);
-    if (run->has_rest) {
-        array_init(&spent);
-    }
-    for (size_t i = 0; run->has_rest && i < run->scheduler.lane_count; i++) {
-        const dc_lane *lane = run->scheduler.lanes[i];
-        dc_time time = dc_run_spent(run, lane);
-        add_assoc_double(&spent, ((dc_job *)lane->job)->id,
-                         time == DC_FOREVER ? INFINITY : (double)time / DC_SECOND);
-    }
-    dc_php_set(Z_OBJ_P(report), "spent", &spent);
+    dc_php_set_flag(Z_OBJ_P(report), "handedOver", run->ledger != NULL && run->ledger->work_is_left);
 }
 
 ZEND_METHOD(Drucron_Runner, run)
 {
     HashTable *hooks = (HashTable *)&zend_empty_array;
     HashTable *first = hooks;
-    HashTable *successor = hooks;
     zval *queues = NULL;
     zval *finish = NULL;
     double time_limit = 0;
     zval *mode = NULL;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|hzO!dOhh", &hooks, &queues, &finish, zend_ce_closure,
-                              &time_limit, &mode, dc_ce.lock_mode, &first, &successor) != SUCCESS ||
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|hzO!dOh", &hooks, &queues, &finish, zend_ce_closure,
+                              &time_limit, &mode, dc_ce.lock_mode, &first) != SUCCESS ||
         !dc_php_check_seconds(4, time_limit)) {
         RETURN_THROWS();
     }
@@ -64,7 +50,13 @@ ZEND_METHOD(Drucron_Runner, run)
     run->finish = finish == NULL ? NULL : Z_OBJ_P(finish);
     run->run.time_limit = dc_php_time(time_limit);
     run->run.lists_first = zend_hash_num_elements(first) > 0;
-    run->run.successor = dc_php_command(successor);
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    /* The first run after Supervisor::split(), and none that it has set off. */
+    if (sheet != NULL && sheet->task == DC_TASK_FIRST && sheet->ledger.count == 0 && DRUCRON_G(run) == NULL &&
+        run->run.worker.session.mode == DC_LOCK_EXCLUSIVE) {
+        run->run.ledger = &sheet->ledger;
+        run->run.worker.progress = &sheet->progress;
+    }
     run->run.hooks = dc_php_jobs_new(run, hooks, dc_ce.hook, &run->run.hook_count);
     if (queues != NULL && Z_TYPE_P(queues) == IS_OBJECT) {
         run->list_queues = Z_OBJ_P(queues);

@@ -3,6 +3,8 @@
 #include "src/php/values.h"
 
 #include "src/process/memory_plan.h"
+#include "src/process/output_relay.h"
+#include "src/process/split.h"
 #include "src/process/supervisor.h"
 
 typedef struct {
@@ -10,6 +12,7 @@ typedef struct {
     dc_supervisor supervisor;
     dc_php_run *run;     /* has the host, and no jobs */
     zend_object *object; /* the Overseer; borrowed */
+    dc_output_relay relay;
 } php_supervisor;
 
 static void ask(dc_overseer *overseer, const char *method, zval *answer, uint32_t count, zval *arguments)
@@ -41,7 +44,7 @@ static void revision(dc_overseer *overseer, char text[DC_KEY_SIZE])
 
 static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
 {
-    dc_planned_job planned = {.spent = dc_php_get_time(plan, "spent"), .due = dc_php_get_number(plan, "due")};
+    dc_planned_job planned = {.due = dc_php_get_number(plan, "due")};
     dc_job *job = &planned.job;
     dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(plan, "job"));
     job->is_queue = dc_is_queue_id(job->id);
@@ -130,14 +133,21 @@ static void fit_into_cgroup(php_supervisor *self)
     supervisor->memory_limit = cgroup_limit > 0 ? plan.memory_limit : 0;
 }
 
+/* Throws and returns NULL if it is empty, or not all text. */
+static char **read_command(HashTable *words)
+{
+    char **command = dc_php_command(words);
+    if (command == NULL && EG(exception) == NULL) {
+        zend_value_error("The command must not be empty");
+    }
+    return command;
+}
+
 /* Throws and returns false if the object or one of its parts is not fit for use. */
 static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_mode mode)
 {
     char **command =
-        dc_php_check_constructed(object) ? dc_php_command(Z_ARRVAL_P(dc_php_get(object, "command"))) : NULL;
-    if (command == NULL && EG(exception) == NULL) {
-        zend_value_error("The command must not be empty");
-    }
+        dc_php_check_constructed(object) ? read_command(Z_ARRVAL_P(dc_php_get(object, "command"))) : NULL;
     dc_php_run *run = command == NULL ? NULL : dc_php_run_new(dc_php_get_object(object, "runner"), mode);
     if (run == NULL) {
         dc_free_texts(command);
@@ -153,13 +163,25 @@ static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_m
                              .object = dc_php_get_object(object, "overseer")};
     /* The supervisor does that itself, for longer than its session lasts. */
     self->supervisor.session.catch_signals = false;
+    self->relay = dc_output_relay_start();
     fit_into_cgroup(self);
     return true;
 }
 
+static void throw_if_nothing_starts(php_supervisor *self, dc_status status)
+{
+    if (status == DC_BACKEND_ERROR) {
+        zend_throw_exception(dc_ce.start_exception, self->supervisor.error, 0);
+        dc_php_hold_exception(&self->run->guard);
+    }
+}
+
 static void close_supervisor(php_supervisor *self)
 {
+    bool was_resident = self->supervisor.scheduler.resident;
     dc_supervisor_free(&self->supervisor);
+    /* Or its last words would keep it from stopping. A run's report is worth the wait. */
+    dc_output_relay_stop(&self->relay, was_resident);
     dc_php_run_free(self->run);
 }
 
@@ -179,21 +201,23 @@ ZEND_METHOD(Drucron_Supervisor, run)
     dc_supervisor *supervisor = &self.supervisor;
     dc_survey survey = {0};
     read_plans(self.run, plans, &survey);
-    self.run->finish = finish == NULL ? NULL : Z_OBJ_P(finish);
+    const dc_sheet *sheet = DRUCRON_G(sheet);
+    supervisor->ledger = sheet != NULL && sheet->task == DC_TASK_TAKE_OVER ? &sheet->ledger : NULL;
+    bool is_finished = supervisor->ledger != NULL && supervisor->ledger->finished;
+    self.run->finish = finish == NULL || is_finished ? NULL : Z_OBJ_P(finish);
     dc_time started = dc_monotonic();
     dc_status status = self.run->host.ending || DRUCRON_G(run) != NULL
                            ? DC_BUSY
-                           : dc_supervisor_run(supervisor, &survey, finish != NULL, dc_php_time(time_limit));
+                           : dc_supervisor_run(supervisor, &survey, dc_php_time(time_limit));
     free(survey.jobs);
+    /* Only suspects were left, and the run that has the lock now tries them. */
+    status = is_finished && status == DC_BUSY ? DC_OK : status;
 
-    if (status == DC_BACKEND_ERROR) {
-        zend_throw_exception(dc_ce.start_exception, supervisor->error, 0);
-        dc_php_hold_exception(&self.run->guard);
-    }
+    throw_if_nothing_starts(&self, status);
     if (dc_php_run_has_result(self.run, status, supervisor->error)) {
         const dc_scheduler *scheduler = &supervisor->scheduler;
         dc_php_run_report(return_value, status, dc_monotonic() - started, &supervisor->session, scheduler);
-        dc_php_set_text(Z_OBJ_P(return_value), "spent", NULL);
+        dc_php_set_flag(Z_OBJ_P(return_value), "handedOver", false);
         for (size_t i = 0; i < scheduler->lane_count; i++) {
             dc_php_add_job_report(return_value, &((dc_planned_job *)scheduler->lanes[i]->job)->job);
         }
@@ -208,6 +232,25 @@ ZEND_METHOD(Drucron_Supervisor, work)
     if (!open_supervisor(&self, Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE)) {
         RETURN_THROWS();
     }
-    dc_supervisor_work(&self.supervisor);
+    throw_if_nothing_starts(&self, dc_supervisor_work(&self.supervisor));
     close_supervisor(&self);
+}
+
+ZEND_METHOD(Drucron_Supervisor, split)
+{
+    HashTable *words = NULL;
+    const char *orders = "";
+    size_t size = 0;
+    char **command = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "h|s", &words, &orders, &size) != SUCCESS ||
+        (command = read_command(words)) == NULL) {
+        RETURN_THROWS();
+    }
+    bool may_fork = dc_php_is_command_line() && DRUCRON_G(sheet) == NULL && DRUCRON_G(run) == NULL;
+    dc_sheet *sheet = may_fork ? dc_split(command, orders, size) : NULL;
+    dc_free_texts(command);
+    if (sheet != NULL) {
+        dc_php_become_job_process(sheet);
+    }
+    RETURN_BOOL(sheet != NULL);
 }

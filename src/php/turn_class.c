@@ -3,8 +3,11 @@
 
 #include "src/db/mysql_db.h"
 #include "src/process/fork_server.h"
+#include "src/process/launch.h"
 #include "src/process/parent_watch.h"
 #include "src/process/sheet.h"
+
+#include <SAPI.h>
 
 /* How long the hook or item in hand may go on once the supervisor has died. */
 #define ORPHAN_GRACE (10 * DC_SECOND)
@@ -18,30 +21,59 @@ static void set_memory_limit(long long bytes)
     zend_string_release(name);
 }
 
+void dc_php_become_job_process(dc_sheet *sheet)
+{
+    DRUCRON_G(sheet) = sheet;
+    /* As in any cron run. PHP would otherwise end a job whose output nobody reads. */
+    PG(ignore_user_abort) = true;
+#ifdef ZEND_MAX_EXECUTION_TIMERS
+    zend_max_execution_timer_init();
+#endif
+}
+
+/* The request is over, also for every extension. Unloading those would be a quarter of the process's life,
+ * and some wait there for threads that no fork has. */
+static int exit_after_request(void)
+{
+    (void)fflush(NULL);
+    int first_status = DRUCRON_G(sheet)->first_exit_status;
+    dc_exit_now(first_status != 0 ? first_status : EG(exit_status));
+    return SUCCESS;
+}
+
 ZEND_METHOD(Drucron_Turn, await)
 {
     ZEND_PARSE_PARAMETERS_NONE();
+    if (DRUCRON_G(run) != NULL || DRUCRON_G(parent_watch) != NULL || DRUCRON_G(sheet) != NULL) {
+        RETURN_NULL();
+    }
     long long server = dc_pid();
     /* Once, and not in every process that is forked. */
     dc_mysql_start();
-    int descriptor = DRUCRON_G(run) == NULL && DRUCRON_G(parent_watch) == NULL ? dc_fork_server_serve() : -1;
-    if (descriptor < 0) {
+    int descriptor = dc_fork_server_serve();
+    dc_sheet *sheet = dc_sheet_take(descriptor >= 0 ? descriptor : DC_LAUNCH_DESCRIPTOR);
+    if (descriptor < 0 && sheet == NULL) {
         RETURN_NULL();
     }
-    dc_sheet *sheet = DRUCRON_G(sheet) = dc_sheet_take(descriptor);
-    DRUCRON_G(parent_watch) = dc_parent_watch_start(server, ORPHAN_GRACE);
-    if (sheet == NULL || DRUCRON_G(parent_watch) == NULL) {
+    if (descriptor >= 0) {
+        DRUCRON_G(parent_watch) = dc_parent_watch_start(server, ORPHAN_GRACE);
+    }
+    if (sheet == NULL || (descriptor >= 0 && DRUCRON_G(parent_watch) == NULL)) {
         zend_throw_exception(dc_ce.start_exception,
                              sheet == NULL ? "The supervisor has another version of the extension: restart it"
                                            : "The system refused to start a thread",
                              0);
         RETURN_THROWS();
     }
+    dc_php_become_job_process(sheet);
+    sapi_module.deactivate = exit_after_request;
     if (sheet->memory_limit > 0) {
         set_memory_limit(sheet->memory_limit);
     }
-    static const char *const tasks[] = {
-        [DC_TASK_TURN] = "Job", [DC_TASK_SURVEY] = "Survey", [DC_TASK_FINISH] = "Finish"};
+    static const char *const tasks[] = {[DC_TASK_TURN] = "Job",
+                                        [DC_TASK_SURVEY] = "Survey",
+                                        [DC_TASK_FINISH] = "Finish",
+                                        [DC_TASK_TAKE_OVER] = "TakeOver"};
     zval orders;
     ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
     object_init_ex(return_value, dc_ce.turn);
@@ -64,6 +96,10 @@ ZEND_METHOD(Drucron_Turn, answer)
     if (!dc_sheet_set_text(DRUCRON_G(sheet), answer, size)) {
         zend_argument_value_error(1, "must be shorter than 4 MB");
         RETURN_THROWS();
+    }
+    if (DRUCRON_G(sheet)->task == DC_TASK_SURVEY) {
+        /* It may stay to count, until the next survey ends it. */
+        DRUCRON_G(sheet)->end_by = DC_FOREVER;
     }
     DRUCRON_G(sheet)->answered = true;
 }

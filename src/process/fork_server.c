@@ -5,16 +5,14 @@
 #include "src/process/fork_server.h"
 
 #include "src/id_map.h"
-#include "src/os/os.h"
+#include "src/os/programs.h"
+#include "src/process/launch.h"
 
 #ifdef __linux__
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -22,7 +20,8 @@
 #include <unistd.h>
 
 /* The server's end of the socket. */
-#define SERVER_SOCKET 3
+#define SERVER_SOCKET DC_LAUNCH_DESCRIPTOR
+#define HEARD_SIGNALS 6
 
 /* A request with a descriptor asks for a fork, and one without for a kill. */
 typedef union {
@@ -35,13 +34,6 @@ struct dc_fork_server {
     pid_t pid;
 };
 
-/* PHP loads extensions with RTLD_DEEPBIND. The name "environ" then means the C library's own variable,
- * which stays empty where the program has a copy. */
-static char **environment(void)
-{
-    return *(char ***)dlsym(dlopen(NULL, RTLD_LAZY), "environ");
-}
-
 dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_SIZE])
 {
     int ends[2];
@@ -49,25 +41,15 @@ dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_S
         dc_format(error, DC_ERROR_SIZE, "%s", strerror(errno));
         return NULL;
     }
-    /* Or every job would hold the supervisor's database connections open. */
-    dc_close_all_on_exec();
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[1], SERVER_SOCKET);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    /* Whatever a job prints must not get into the supervisor's report. */
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    pid_t pid = 0;
-    int failure = posix_spawn(&pid, command[0], &files, NULL, command, environment());
-    posix_spawn_file_actions_destroy(&files);
+    long long pid = dc_launch_beside(command, ends[1]);
     close(ends[1]);
-    if (failure != 0) {
-        dc_format(error, DC_ERROR_SIZE, "%s: %s", command[0], strerror(failure));
+    if (pid < 0) {
+        dc_format(error, DC_ERROR_SIZE, "%s: %s", command[0], strerror((int)-pid));
         close(ends[0]);
         return NULL;
     }
     dc_fork_server *server = dc_alloc(1, sizeof *server);
-    *server = (dc_fork_server){ends[0], pid};
+    *server = (dc_fork_server){ends[0], (pid_t)pid};
     return server;
 }
 
@@ -120,10 +102,19 @@ static void tell(dc_ending ending)
 /* children has each child's sheet by its pid. */
 static void reap(dc_id_map *children)
 {
-    int status = 0;
-    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0; dc_id_map_set(children, pid, 0)) {
-        tell((dc_ending){(int)dc_id_map_get(children, pid), WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-                         WIFSIGNALED(status) ? WTERMSIG(status) : 0});
+    siginfo_t end = {0};
+    /* Not reaped yet, so that no other process can get its group's number. */
+    while (waitid(P_ALL, 0, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid != 0) {
+        bool exited = end.si_code == CLD_EXITED;
+        /* One that exits has seen to its programs, and a healthy job may leave some running. */
+        if (!exited) {
+            kill(-end.si_pid, SIGKILL);
+        }
+        waitpid(end.si_pid, NULL, 0);
+        tell((dc_ending){(int)dc_id_map_get(children, end.si_pid), exited ? end.si_status : 0,
+                         exited ? 0 : end.si_status});
+        dc_id_map_set(children, end.si_pid, 0);
+        end.si_pid = 0;
     }
 }
 
@@ -152,6 +143,7 @@ static int serve_request(dc_id_map *children)
     memcpy(&descriptor, CMSG_DATA(&control.header), sizeof descriptor);
     pid_t pid = fork();
     if (pid == 0) {
+        dc_programs_gather();
         return descriptor;
     }
     close(descriptor);
@@ -170,13 +162,14 @@ int dc_fork_server_serve(void)
         type != SOCK_SEQPACKET) {
         return -1;
     }
-    /* A terminal's signals reach the whole group, and it is for the supervisor to end the server. */
-    const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
-    struct sigaction before[4];
+    /* A terminal's or a service manager's signals reach the server too, but it is for the supervisor to end
+     * the server. */
+    const int numbers[HEARD_SIGNALS] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGWINCH};
+    struct sigaction before[HEARD_SIGNALS];
     sigset_t blocked;
     sigset_t usual;
     sigemptyset(&blocked);
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < HEARD_SIGNALS; i++) {
         sigaction(numbers[i], &(struct sigaction){.sa_handler = wake}, &before[i]);
         sigaddset(&blocked, numbers[i]);
     }
@@ -192,7 +185,7 @@ int dc_fork_server_serve(void)
     }
     dc_id_map_free(&children);
     close(SERVER_SOCKET);
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < HEARD_SIGNALS; i++) {
         sigaction(numbers[i], &before[i], NULL);
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);

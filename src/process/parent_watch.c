@@ -1,6 +1,7 @@
 #include "src/process/parent_watch.h"
 
 #include "src/os/os.h"
+#include "src/os/programs.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,7 @@ static void watch_parent(void *argument)
             watch->orphaned_at = dc_monotonic();
         }
         if (watch->orphaned_at != 0 && dc_monotonic() - watch->orphaned_at >= watch->grace) {
+            dc_programs_end(0);
             dc_exit_now(1);
         }
         dc_monitor_wait(watch->monitor, LOOK_INTERVAL);

@@ -112,7 +112,9 @@ void dc_pool_kill(const dc_child *child)
 void dc_pool_describe_end(const dc_child *child, char *text, size_t size)
 {
     const dc_ending *ending = &child->ending;
-    if (ending->exit_status < 0) {
+    if (child->overdue) {
+        dc_format(text, size, "was ended for taking too long");
+    } else if (ending->exit_status < 0) {
         dc_format(text, size, "could not be forked: %s", strerror(-ending->exit_status));
     } else if (ending->signal != 0) {
         dc_format(text, size, "was ended by signal %d", ending->signal);

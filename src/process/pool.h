@@ -3,7 +3,7 @@
 #define DRUCRON_POOL_H
 
 #include "src/process/fork_server.h"
-#include "src/process/sheet.h"
+#include "src/process/stand_in.h"
 #include "src/run/scheduler.h"
 
 typedef struct {
@@ -13,6 +13,8 @@ typedef struct {
     dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
     dc_time slow_call;      /* the start of its last call that was found slow */
     bool hung;              /* the scheduler goes on without it */
+    dc_stand_in *stand_in;  /* while it is slow to exit */
+    bool overdue;           /* it is being ended for that */
     bool ended;
     dc_ending ending; /* all 0 if its server went before it did */
 } dc_child;

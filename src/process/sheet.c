@@ -4,10 +4,14 @@
 
 #include "src/process/sheet.h"
 
+/* Past a call's time limit. The process ends itself long before, unless it is frozen. */
+#define CALL_ALLOWANCE (5 * DC_SECOND)
+
 #ifdef __linux__
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static dc_sheet *map_sheet(int descriptor)
@@ -29,13 +33,14 @@ dc_sheet *dc_sheet_create(int *descriptor)
 
 dc_sheet *dc_sheet_take(int descriptor)
 {
-    dc_close_on_exec(descriptor);
     /* The extension may have been upgraded since the supervisor started. */
-    bool fits = lseek(descriptor, 0, SEEK_END) == sizeof(dc_sheet);
+    struct stat file;
+    bool fits = fstat(descriptor, &file) == 0 && file.st_size == sizeof(dc_sheet);
     dc_sheet *sheet = fits && fcntl(descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0
                           ? map_sheet(descriptor)
                           : NULL;
     if (sheet != NULL) {
+        dc_close_on_exec(descriptor);
         sheet->pid = dc_pid();
     }
     return sheet;
@@ -78,6 +83,28 @@ void dc_sheet_close(dc_sheet *sheet, int descriptor)
 }
 
 #endif
+
+void dc_sheet_enter_run(dc_sheet *sheet)
+{
+    sheet->end_by = DC_FOREVER;
+    sheet->left_at = 0;
+}
+
+void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time took)
+{
+    sheet->left_at = dc_monotonic();
+    /* Modules put work off until the exit, and the more of it the longer the run was. */
+    sheet->end_by =
+        sheet->left_at + dc_limit_outside_calls(settings, sheet->time_limit) + settings->grace + took;
+}
+
+bool dc_sheet_is_overdue(const dc_sheet *sheet)
+{
+    dc_time now = dc_monotonic();
+    dc_time call_started = ((const volatile dc_turn_progress *)&sheet->progress)->call_started;
+    return now > sheet->end_by || (call_started != 0 && sheet->time_limit > 0 &&
+                                   now > call_started + sheet->time_limit + CALL_ALLOWANCE);
+}
 
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size)
 {

@@ -4,6 +4,7 @@
 #ifndef DRUCRON_SHEET_H
 #define DRUCRON_SHEET_H
 
+#include "src/run/ledger.h"
 #include "src/run/turn.h"
 
 /* Room for orders or an answer, and for marks or counts. Only the pages that are used take memory. */
@@ -14,6 +15,8 @@ typedef enum {
     DC_TASK_TURN,
     DC_TASK_SURVEY, /* rescues the dead and lists the jobs; then may stay, to count queues */
     DC_TASK_FINISH,
+    DC_TASK_FIRST,     /* a command goes on, and keeps a ledger of its run */
+    DC_TASK_TAKE_OVER, /* supervises what that ledger has left */
 } dc_task;
 
 typedef struct dc_sheet {
@@ -24,6 +27,7 @@ typedef struct dc_sheet {
     long long memory_cap; /* these two as in dc_supervisor */
     long long memory_limit;
     _Atomic bool dismissed; /* stop after the hook or item in hand */
+    int first_exit_status;  /* of the process whose run is taken over */
 
     /* From the job process. */
     _Atomic long long pid;
@@ -33,14 +37,18 @@ typedef struct dc_sheet {
     dc_turn_progress progress;
     dc_time time_limit; /* of the job's calls */
     bool portable;
-    long long due_at; /* the Unix time of a scheduled job's next run; 0 if it was not told */
+    _Atomic dc_time left_at; /* when its run ended, and only the exit remained; else 0 */
+    long long due_at;        /* the Unix time of a scheduled job's next run; 0 if it was not told */
     char error[DC_ERROR_SIZE];
 
     /* Both ways. */
+    _Atomic dc_time
+        end_by; /* for the boot or the exit; during a run, the process's watchdog keeps the time */
     size_t text_size;
     size_t entry_count;
     struct dc_id_map_entry entries[DC_SHEET_ENTRIES];
     char text[DC_SHEET_TEXT_SIZE];
+    dc_ledger ledger;
 } dc_sheet;
 
 /* A new sheet and its descriptor, or NULL. */
@@ -49,6 +57,12 @@ dc_sheet *dc_sheet_create(int *descriptor);
 dc_sheet *dc_sheet_take(int descriptor);
 bool dc_sheet_is_held(int descriptor);
 void dc_sheet_close(dc_sheet *sheet, int descriptor);
+
+void dc_sheet_enter_run(dc_sheet *sheet);
+/* Starts the time that the process has to exit. */
+void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time took);
+/* Whether the process is to be ended from outside. */
+bool dc_sheet_is_overdue(const dc_sheet *sheet);
 
 /* False if it is too long. */
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size);

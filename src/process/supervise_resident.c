@@ -273,7 +273,7 @@ static dc_time dispatch(resident *self)
     return DC_FOREVER;
 }
 
-void dc_supervisor_work(dc_supervisor *supervisor)
+dc_status dc_supervisor_work(dc_supervisor *supervisor)
 {
     dc_session *session = &supervisor->session;
     supervisor->scheduler = (dc_scheduler){.settings = &session->settings,
@@ -284,7 +284,7 @@ void dc_supervisor_work(dc_supervisor *supervisor)
                      .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
-    while (!dc_stop_signalled() && !session->host->ending) {
+    while (!dc_stop_signalled() && !session->host->ending && !dc_supervisor_gives_up(supervisor)) {
         follow_survey(&self, dc_monotonic());
         follow_finish(&self, dc_monotonic());
         look(&self, dc_monotonic());
@@ -294,6 +294,7 @@ void dc_supervisor_work(dc_supervisor *supervisor)
         dc_supervisor_listen(supervisor,
                              DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
     }
+    dc_status status = dc_supervisor_gives_up(supervisor) ? DC_BACKEND_ERROR : DC_OK;
     if (dc_stop_signalled()) {
         notice(&self, "Stopping after the hooks and items in hand. A second signal stops them at once.");
     }
@@ -302,4 +303,5 @@ void dc_supervisor_work(dc_supervisor *supervisor)
     if (session->options != NULL) {
         dc_mysql_free(self.db);
     }
+    return status;
 }

@@ -2,11 +2,11 @@
 #include "src/process/supervisor.h"
 
 #include "src/liveness/rescue.h"
+#include "src/run/executor.h"
 #include "src/run/failures.h"
 
 /* A long drain gets a fresh process this often. */
 #define LONGEST_SLICE (30 * DC_SECOND)
-#define MOST_FAILED_STARTS 3
 
 static dc_status rescue(dc_supervisor *self)
 {
@@ -22,21 +22,27 @@ static dc_status add_lanes(dc_supervisor *self, const dc_survey *survey)
     dc_status status = dc_failures_last_jobs(self->session.db, &last_jobs);
     for (size_t i = 0; i < survey->count; i++) {
         const dc_planned_job *job = &survey->jobs[i];
+        dc_time spent = self->ledger != NULL ? dc_ledger_spent(self->ledger, job->job.id) : 0;
+        /* A queue that has started is no longer due, and still has items. */
+        if (spent == DC_FOREVER || (spent == 0 && job->due > 0)) {
+            continue;
+        }
         dc_lane *lane = dc_supervisor_add(self, job);
         dc_job_state state = DC_JOB_SUSPECT;
         lane->plan.suspect_rank = dc_failures_rank(&last_jobs, job->job.id, &state);
-        lane->spent = job->spent;
-        lane->started = job->spent > 0;
+        lane->spent = spent;
+        lane->started = spent > 0;
         /* It was handed over with no budget left, so it is here for its suspects. */
-        lane->trials.waiting = job->plan.is_queue && job->spent >= job->plan.budget;
+        lane->trials.waiting = job->plan.is_queue && spent >= job->plan.budget;
     }
     dc_result_free(&last_jobs);
     return status;
 }
 
 /* An empty queue is not worth a process, unless that has a schedule to move on or a record to clear. */
-static dc_status start_turn(dc_supervisor *self, const dc_step *turn)
+static dc_status start_turn(void *context, const dc_step *turn)
 {
+    dc_supervisor *self = context;
     dc_job *job = &((dc_planned_job *)turn->lane->job)->job;
     dc_look look = {.has_items = true};
     dc_status status = DC_OK;
@@ -55,47 +61,31 @@ static dc_status start_turn(dc_supervisor *self, const dc_step *turn)
     return status;
 }
 
-static dc_status may_go_on(dc_supervisor *self)
+static dc_status check(void *context, long long *room)
 {
+    dc_supervisor *self = context;
     dc_session *session = &self->session;
     if (dc_stop_signalled() || self->saw_refusal) {
         return DC_INTERRUPTED;
     }
-    if (self->failed_starts >= MOST_FAILED_STARTS) {
+    if (dc_supervisor_gives_up(self)) {
         return DC_BACKEND_ERROR;
     }
     dc_status status = self->saw_death ? rescue(self) : DC_OK;
     if (status == DC_OK && session->watchdog != NULL) {
         status = dc_session_check(session);
     }
+    *room = dc_supervisor_room(self);
     return session->host->ending ? DC_ENDING : status;
 }
 
-static dc_status run_steps(dc_supervisor *self, bool finish)
+static dc_status listen_for(void *context, dc_time span)
 {
-    dc_session *session = &self->session;
-    dc_status status = DC_OK;
-    while (status == DC_OK && (status = may_go_on(self)) == DC_OK) {
-        dc_step step = dc_scheduler_next(&self->scheduler, dc_monotonic(), dc_supervisor_room(self));
-        if (step.kind == DC_STEP_END) {
-            return self->scheduler.cut_short ? DC_TIME_UP : DC_OK;
-        }
-        if (step.kind == DC_STEP_TURN) {
-            status = start_turn(self, &step);
-        } else if (step.kind == DC_STEP_WAIT) {
-            dc_supervisor_listen(self, DC_MIN(step.time - dc_monotonic(), 50 * DC_MS));
-        } else if (finish) {
-            /* A run that has lost its lock must not claim to have completed. */
-            status = session->watchdog != NULL ? dc_owner_confirm(&session->owner, session->db) : DC_OK;
-            if (status == DC_OK) {
-                session->host->finish(session->host);
-            }
-        }
-    }
-    return status;
+    dc_supervisor_listen(context, span);
+    return DC_OK;
 }
 
-dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, bool finish, dc_time time_limit)
+dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_time time_limit)
 {
     dc_session *session = &self->session;
     self->scheduler = (dc_scheduler){.settings = &session->settings,
@@ -108,7 +98,12 @@ dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, bool f
     bool locks = session->mode != DC_LOCK_NONE;
     dc_status status = locks ? dc_session_open(session) : rescue(self);
     if (status == DC_OK && (status = add_lanes(self, survey)) == DC_OK) {
-        status = run_steps(self, finish);
+        status = dc_execute(&(dc_executor){.scheduler = &self->scheduler,
+                                           .session = session,
+                                           .context = self,
+                                           .check = check,
+                                           .start_turn = start_turn,
+                                           .wait = listen_for});
     }
     if (dc_is_database_error(status)) {
         memcpy(self->error, session->db->error, sizeof self->error);

@@ -5,11 +5,15 @@
 #define REPORT_INTERVAL (100 * DC_MS)
 /* A process that has not reached its job by then never will. */
 #define BOOT_LIMIT (300 * DC_SECOND)
+/* An exit that takes longer is shown to operators. */
+#define SLOW_EXIT DC_SECOND
 /* A turn that has lasted this long shows how quick its items are. */
 #define SAMPLE_TIME (50 * DC_MS)
 /* By then, the process of a slow item has given back the items behind it. */
 #define GIVEN_BACK_AFTER (1500 * DC_MS)
-#define LONGEST_START_PAUSE (30 * DC_SECOND)
+#define LONGEST_START_PAUSE (10 * DC_SECOND)
+/* These last about 25 s, in which a cache server can restart. */
+#define MOST_FAILED_STARTS 9
 /* Time for a dismissed process's watchdog to note that its death will prove nothing. */
 #define NOTICE_TIME (150 * DC_MS)
 
@@ -69,6 +73,11 @@ void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child)
     }
 }
 
+bool dc_supervisor_gives_up(const dc_supervisor *self)
+{
+    return self->failed_starts >= (self->scheduler.resident ? MOST_FAILED_STARTS : MOST_FAILED_STARTS / 3);
+}
+
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step)
 {
     dc_child *child = dc_pool_add(&self->pool);
@@ -82,6 +91,7 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
     dc_sheet *sheet = child->sheet;
     child->step = step != NULL ? *step : (dc_step){.time = dc_monotonic()};
     sheet->task = task;
+    sheet->end_by = dc_monotonic() + BOOT_LIMIT;
     sheet->memory_cap = self->memory_cap;
     sheet->memory_limit = self->memory_limit;
     if (step != NULL) {
@@ -109,7 +119,9 @@ long long dc_supervisor_room(const dc_supervisor *self)
         const dc_child *child = self->pool.children[i];
         bool counts = child->sheet->task == DC_TASK_TURN && !child->hung;
         turns += counts;
-        slow += counts && call_age(child, now) > self->session.settings.slow_after;
+        /* Not the age of its call: a process can hang before, between and after those. */
+        dc_time standing = now - child->step.time - child->sheet->progress.result.took;
+        slow += counts && standing > self->session.settings.slow_after;
     }
     /* Slow jobs never use up the last process of a supervisor that stays. */
     bool adds_one = self->scheduler.resident && slow == turns;
@@ -176,6 +188,13 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     } else {
         dc_scheduler_report(&self->scheduler, &child->step, &result, dc_monotonic());
     }
+    if (child->overdue && sheet->answered) {
+        /* Its work is done, so only operators need to know. */
+        result.stop = DC_STOP_DIED;
+        dc_format(error, sizeof error, "Process %lld did not exit after its turn, and was ended",
+                  (long long)sheet->pid);
+        self->saw_death = true;
+    }
     dc_job_add_turn(&planned->job, child->step.orders.kind, &result);
     planned->job.drain.used_portable |= sheet->portable;
     if (error[0] != '\0') {
@@ -204,6 +223,23 @@ static void note_slow_call(dc_child *child, dc_time now)
     }
 }
 
+static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time now)
+{
+    const dc_sheet *sheet = child->sheet;
+    if (!child->ended && dc_sheet_is_overdue(sheet)) {
+        child->overdue = true;
+        dc_pool_kill(child);
+    }
+    dc_time left_at = sheet->left_at;
+    bool lingers = !child->ended && left_at != 0 && (child->overdue || now - left_at > SLOW_EXIT);
+    if (lingers && child->stand_in == NULL && sheet->task == DC_TASK_TURN) {
+        child->stand_in = dc_stand_in_open(&self->session, sheet);
+    } else if (child->ended && child->stand_in != NULL) {
+        dc_stand_in_close(child->stand_in, child->overdue);
+        child->stand_in = NULL;
+    }
+}
+
 void dc_supervisor_listen(dc_supervisor *self, dc_time span)
 {
     dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
@@ -213,9 +249,7 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
     for (size_t i = self->pool.count; i-- > 0;) {
         dc_child *child = self->pool.children[i];
         const dc_sheet *sheet = child->sheet;
-        if (!sheet->began && !sheet->answered && now - child->step.time > BOOT_LIMIT) {
-            dc_pool_kill(child);
-        }
+        keep_deadline(self, child, now);
         if (sheet->task != DC_TASK_TURN) {
             continue;
         }

@@ -8,7 +8,6 @@
 typedef struct {
     dc_job job; /* its id, kind and results; first, so that a lane's job is always a dc_job */
     dc_plan plan;
-    dc_time spent; /* of its budget, in the process that began the run */
     long long due; /* Unix time, for a scheduled job */
     size_t index;  /* in the last survey */
 } dc_planned_job;
@@ -41,8 +40,9 @@ typedef struct {
     dc_overseer *overseer;
     dc_pool pool;
     long long workers;
-    long long memory_cap;   /* past which a job process makes way for a new one; 0 for none */
-    long long memory_limit; /* PHP's, in each job process; 0 to leave it */
+    long long memory_cap;    /* past which a job process makes way for a new one; 0 for none */
+    long long memory_limit;  /* PHP's, in each job process; 0 to leave it */
+    const dc_ledger *ledger; /* of the process that began the run, or NULL */
 
     dc_scheduler scheduler; /* each lane's job is a dc_planned_job of its own */
     int failed_starts;      /* in a row */
@@ -54,9 +54,9 @@ typedef struct {
 } dc_supervisor;
 
 /* One run. DC_BACKEND_ERROR if job processes do not start. */
-dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, bool finish, dc_time time_limit);
-/* Until a signal comes, or the host ends. */
-void dc_supervisor_work(dc_supervisor *self);
+dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_time time_limit);
+/* Until a signal comes, or the host ends. DC_BACKEND_ERROR if job processes have long failed to start. */
+dc_status dc_supervisor_work(dc_supervisor *self);
 void dc_supervisor_free(dc_supervisor *self);
 
 /* What those two share. */
@@ -74,6 +74,8 @@ long long dc_supervisor_room(const dc_supervisor *self);
 void dc_supervisor_listen(dc_supervisor *self, dc_time span);
 /* Counts a child that ended before it had booted, and holds the next start back. */
 void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child);
+/* Whether every start has failed for so long that a new supervisor has the better chance. */
+bool dc_supervisor_gives_up(const dc_supervisor *self);
 /* Waits for all children. With dismiss, or after a signal, they stop after the hook or item in hand. */
 void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss);
 dc_owner dc_supervisor_rescuer(const dc_supervisor *self);

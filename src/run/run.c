@@ -1,52 +1,23 @@
 #include "src/run/run.h"
 
+#include "src/run/executor.h"
 #include "src/run/failures.h"
 #include "src/run/history.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-dc_time dc_run_spent(const dc_run *run, const dc_lane *lane)
-{
-    const dc_job *job = lane->job;
-    bool in_hand = job == run->worker.job;
-    if (dc_lane_is_over(&run->scheduler, lane) || (in_hand && !job->is_queue)) {
-        return DC_FOREVER;
-    }
-    return lane->spent + (in_hand ? dc_monotonic() - run->worker.turn_started_at : 0);
-}
-
-char **dc_run_hand_over(const dc_run *run, size_t *status_at)
-{
-    char **arguments = NULL;
-    for (*status_at = 0; run->successor[*status_at] != NULL; ++*status_at) {
-        arguments = dc_add_text(arguments, run->successor[*status_at]);
-    }
-    arguments = dc_add_text(arguments, "0");
-    arguments = dc_add_text(arguments, run->scheduler.finished ? "finished" : "unfinished");
-    for (size_t i = 0; i < run->scheduler.lane_count; i++) {
-        const dc_lane *lane = run->scheduler.lanes[i];
-        dc_time spent = dc_run_spent(run, lane);
-        char argument[DC_JOB_SIZE + 32];
-        dc_format(argument, sizeof argument, "%lld:%s", spent == DC_FOREVER ? -1 : spent / DC_MS + 1,
-                  ((dc_job *)lane->job)->id);
-        arguments = spent > 0 ? dc_add_text(arguments, argument) : arguments;
-    }
-    return arguments;
-}
-
-/* On the watchdog's thread, while the job's call blocks the other. The recorder says why. */
+/* On the watchdog's thread, while the host's code blocks the other. The recorder says why. */
 static void end_process(void *context)
 {
     dc_run *run = context;
-    char error[DC_ERROR_SIZE];
-    dc_describe_overrun(error, run->worker.job->id, run->worker.job->time_limit, true);
-    if (run->worker.progress == NULL) {
+    dc_worker *worker = &run->worker;
+    /* The supervisor of a single turn says so itself. */
+    if (worker->progress == NULL || run->ledger != NULL) {
+        char error[DC_ERROR_SIZE];
+        dc_describe_overrun(error, worker->job != NULL ? worker->job->id : "A step of the run",
+                            worker->session.recorder.flight->time_limit, true);
         (void)fprintf(stderr, "drucron: %s\n", error);
-    }
-    if (run->successor != NULL && !dc_stop_signalled()) {
-        size_t status_at = 0;
-        dc_exec(dc_run_hand_over(run, &status_at));
     }
     dc_exit_now(DC_EXIT_OVER_LIMIT);
 }
@@ -61,15 +32,16 @@ static void add_lanes(dc_run *run, dc_job *jobs, size_t count)
                         .item_limit = job->item_limit,
                         .owed = job->owed};
         plan.suspect_rank = dc_worker_rank(job, &run->last_jobs, &plan.trial_first);
-        plan.trial_first &= run->successor == NULL;
+        plan.trial_first &= run->ledger == NULL;
         /* In this process, it might end every run before any other job. */
         plan.owed &= plan.suspect_rank == 0;
         dc_scheduler_add(&run->scheduler, job, plan);
     }
 }
 
-static void list_queues(dc_run *run)
+static void list_queues(void *context)
 {
+    dc_run *run = context;
     dc_host *host = run->worker.session.host;
     host->list_queues(host, &run->queues, &run->queue_count);
     add_lanes(run, run->queues, run->queue_count);
@@ -82,7 +54,7 @@ static bool any_wants_trial_first(const dc_run *run)
         dc_job_state state = DC_JOB_SUSPECT;
         (void)dc_failures_rank(&run->last_jobs, dc_result_text(&run->last_jobs, row, 0), &state);
         if (state == DC_JOB_TRIAL) {
-            return run->successor == NULL;
+            return run->ledger == NULL;
         }
     }
     return false;
@@ -102,14 +74,28 @@ static dc_status give_up_items(dc_run *run, dc_job *queue)
     return dc_failures_charge_job(run->worker.session.db, &charge, DC_JOB_GREEDY);
 }
 
-static dc_status take_turn(dc_run *run, const dc_step *turn, bool *exhausted)
+static void keep_ledger(const dc_run *run, const dc_lane *lane)
 {
+    if (run->ledger != NULL) {
+        dc_ledger_write(run->ledger, &run->scheduler, lane);
+    }
+}
+
+static dc_status take_turn(void *context, const dc_step *turn)
+{
+    dc_run *run = context;
     dc_job *job = turn->lane->job;
     dc_turn_result result;
+    run->is_waiting = false;
+    keep_ledger(run, turn->lane);
     dc_status status = dc_worker_take_turn(&run->worker, job, &turn->orders, &result);
     dc_scheduler_report(&run->scheduler, turn, &result, dc_monotonic());
-    if (status == DC_EXHAUSTED && run->successor == NULL) {
-        *exhausted = true;
+    keep_ledger(run, turn->lane);
+    if (status == DC_OK && result.stop == DC_STOP_EXHAUSTED && run->ledger != NULL) {
+        return DC_EXHAUSTED;
+    }
+    if (status == DC_EXHAUSTED && run->ledger == NULL) {
+        run->exhausted = true;
         status = give_up_items(run, job);
     }
     return status == DC_OK && dc_lane_is_over(&run->scheduler, turn->lane)
@@ -117,57 +103,42 @@ static dc_status take_turn(dc_run *run, const dc_step *turn, bool *exhausted)
                : status;
 }
 
-static dc_status wait_until(dc_session *session, dc_time time)
+static dc_status check(void *context, long long *room)
 {
-    dc_status status = dc_session_take_job(session, NULL);
-    while (status == DC_OK && time > dc_monotonic()) {
-        dc_sleep(DC_MIN(time - dc_monotonic(), 50 * DC_MS));
-        status = dc_session_check(session);
-    }
-    return status;
+    *room = 1;
+    return dc_session_check(&((dc_run *)context)->worker.session);
 }
 
-static bool is_over(const dc_scheduler *scheduler)
+static dc_status sleep_for(void *context, dc_time span)
 {
-    for (size_t i = 0; i < scheduler->lane_count; i++) {
-        if (!dc_lane_is_over(scheduler, scheduler->lanes[i])) {
-            return false;
-        }
-    }
-    return true;
+    dc_run *run = context;
+    dc_status status = run->is_waiting ? DC_OK : dc_session_take_job(&run->worker.session, NULL);
+    run->is_waiting = true;
+    dc_sleep(span);
+    return status;
 }
 
 static dc_status run_steps(dc_run *run)
 {
-    dc_session *session = &run->worker.session;
-    dc_scheduler *scheduler = &run->scheduler;
     add_lanes(run, run->hooks, run->hook_count);
     if (run->lists_first || any_wants_trial_first(run)) {
         list_queues(run);
     }
-    bool exhausted = false;
-    dc_status status = DC_OK;
-    while (status == DC_OK && !(scheduler->finished && (run->successor != NULL || is_over(scheduler))) &&
-           (status = dc_session_check(session)) == DC_OK) {
-        dc_step step = dc_scheduler_next(scheduler, dc_monotonic(), 1);
-        if (step.kind == DC_STEP_END) {
-            break;
-        }
-        if (step.kind == DC_STEP_TURN) {
-            status = take_turn(run, &step, &exhausted);
-        } else if (step.kind == DC_STEP_LIST_QUEUES) {
-            list_queues(run);
-        } else if (step.kind == DC_STEP_WAIT) {
-            status = wait_until(session, step.time);
-        } else if ((status = dc_owner_confirm(&session->owner, session->db)) == DC_OK) {
-            /* A run that has lost its lock must not claim to have completed. */
-            session->host->finish(session->host);
-        }
+    dc_status status = dc_execute(&(dc_executor){.scheduler = &run->scheduler,
+                                                 .session = &run->worker.session,
+                                                 .ends_at_finish = run->ledger != NULL,
+                                                 .context = run,
+                                                 .check = check,
+                                                 .start_turn = take_turn,
+                                                 .list_queues = list_queues,
+                                                 .wait = sleep_for});
+    if (run->ledger != NULL) {
+        bool died = run->worker.session.host->cause_of_death != NULL && run->scheduler.has_given;
+        bool has_suspects = status == DC_OK && !dc_all_lanes_are_over(&run->scheduler);
+        run->ledger->work_is_left = (died || status == DC_EXHAUSTED || has_suspects) && !dc_stop_signalled();
+        run->ledger->finished = run->scheduler.finished;
     }
-    bool died = session->host->cause_of_death != NULL && scheduler->has_given;
-    run->has_rest = run->successor != NULL &&
-                    (died || status == DC_EXHAUSTED || (status == DC_OK && !is_over(scheduler)));
-    return status != DC_OK ? status : exhausted ? DC_EXHAUSTED : scheduler->cut_short ? DC_TIME_UP : DC_OK;
+    return run->exhausted && (status == DC_OK || status == DC_TIME_UP) ? DC_EXHAUSTED : status;
 }
 
 static dc_status open_run(dc_run *run)
@@ -217,7 +188,6 @@ dc_status dc_run_execute(dc_run *run)
     if (status == DC_OK) {
         status = run_steps(run);
     }
-    run->has_rest &= !dc_stop_signalled();
     return close_run(run, status);
 }
 
@@ -259,5 +229,4 @@ void dc_run_free(dc_run *run)
     }
     dc_scheduler_free(&run->scheduler);
     dc_result_free(&run->last_jobs);
-    dc_free_texts(run->successor);
 }

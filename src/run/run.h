@@ -2,7 +2,7 @@
 #ifndef DRUCRON_RUN_H
 #define DRUCRON_RUN_H
 
-#include "src/run/scheduler.h"
+#include "src/run/ledger.h"
 #include "src/run/turn.h"
 
 typedef struct {
@@ -12,9 +12,9 @@ typedef struct {
     size_t hook_count;
     dc_time time_limit; /* 0 for none */
     bool lists_first;   /* the queues are listed before the hooks run */
-    /* The program that does the rest if this process cannot, or NULL. With one, the run also leaves its
-     * suspects to the caller, who can give each a fresh process. */
-    char **successor;
+    /* NULL unless a supervisor does what this process leaves. The run then also leaves its suspects to that,
+     * which can give each a fresh process. */
+    dc_ledger *ledger;
 
     /* From the host's list_queues(). */
     dc_job *queues;
@@ -22,7 +22,8 @@ typedef struct {
 
     dc_scheduler scheduler;
     dc_result last_jobs; /* those that go last */
-    bool has_rest;       /* it has left work for another process */
+    bool is_waiting;     /* and holds no job */
+    bool exhausted;      /* it has given up its items, for lack of memory or time */
     dc_time took;
     char error[DC_ERROR_SIZE]; /* of a database status */
 } dc_run;
@@ -35,11 +36,5 @@ dc_status dc_run_turn(dc_run *run, dc_job *job, const dc_turn_orders *orders, dc
 void dc_run_abandon(dc_run *run);
 /* Frees what the run made, also inside the jobs. The arrays of jobs stay the host's. */
 void dc_run_free(dc_run *run);
-
-/* The working time that a job has had, or DC_FOREVER if it needs no more in this run. */
-dc_time dc_run_spent(const dc_run *run, const dc_lane *lane);
-/* The successor's command line. The caller frees it, and may set the exit status that follows the program's
- * own arguments: that is argument *status_at. */
-char **dc_run_hand_over(const dc_run *run, size_t *status_at);
 
 #endif

@@ -31,4 +31,10 @@ typedef struct {
     char site[DC_KEY_SIZE];
 } dc_settings;
 
+/* How long a job's code may take outside its calls: to build its worker, to claim an item, or to exit. */
+static inline dc_time dc_limit_outside_calls(const dc_settings *settings, dc_time time_limit)
+{
+    return time_limit > 0 ? time_limit : settings->lock_timeout;
+}
+
 #endif

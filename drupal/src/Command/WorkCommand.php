@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Command;
 
 use Drucron\Process;
+use Drucron\StartException;
 use Drupal\Component\Utility\Bytes;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
@@ -61,7 +62,7 @@ final class WorkCommand extends JobCommand {
       $this->get(ProcessRunner::class)->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $journal);
       $journal->notice('Stopped.');
     }
-    catch (RefusalException $e) {
+    catch (RefusalException | StartException $e) {
       $output->error("Workers cannot run. {$e->getMessage()}");
       $code = self::REFUSED;
     }

@@ -10,6 +10,8 @@ use Drucron\Outcome;
 use Drucron\QueueReport;
 use Drucron\RunStatus;
 use Drucron\StartException;
+use Drucron\Supervisor;
+use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
@@ -20,7 +22,6 @@ use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Run\JobContext;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\ObserverInterface;
-use Drupal\drucron\Run\Rest;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
@@ -55,17 +56,23 @@ final class Dispatcher {
     private readonly ConnectionKeeper $keeper,
     private readonly Tables $tables,
     private readonly Thresholds $thresholds,
+    private readonly TimeInterface $time,
   ) {}
 
   /**
-   * The cron service's run: here as far as it can, and then in job processes.
+   * The cron service's run: supervised as a console's command, and else here.
    */
   public function cron(): RunStatus {
     $request = new RunRequest(scope: Scope::Cron);
-    $status = $this->logged($request, function () use ($request): RunResult {
-      $result = $this->runner->run($request, successor: $this->launcher->canStart() ? $this->launcher->successor() : []);
-      return $result->rest === NULL ? $result : $this->resume($result->rest);
-    })->status;
+    if ($this->launcher->canStart() && $this->launcher->isCronCommand() && !$this->context->isOpen()) {
+      $orders = new Orders($request, TRUE);
+      $takeOver = ['orders' => serialize($orders), 'requestTime' => $this->time->getRequestMicroTime()];
+      if (!Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()))) {
+        return $this->command($orders, 1)->status;
+      }
+    }
+    Environment::setTimeLimit(240);
+    $status = $this->logged($request, fn (): RunResult => $this->runner->run($request))->status;
     if ($status === RunStatus::Locked && !$this->context->isOpen() && $jobs = $this->besideOtherRun(FALSE)) {
       $this->runner->run(new RunRequest($jobs));
     }
@@ -73,16 +80,16 @@ final class Dispatcher {
   }
 
   /**
-   * Takes over a cron run whose process has ended.
+   * Has job processes do what a cron command's first process has left.
    */
-  public function succeed(Rest $rest): void {
-    $this->logged(new RunRequest(scope: Scope::Cron), fn (): RunResult => $this->resume($rest));
+  public function takeOver(Orders $orders): void {
+    $this->logged($orders->request, fn (): RunResult => ($this->processes)()->run($orders, 1));
   }
 
   /**
    * A command's run: so many jobs at once, each in a process of its own.
    */
-  public function command(Orders $orders, int $workers, ObserverInterface $observer): RunResult {
+  public function command(Orders $orders, int $workers, ?ObserverInterface $observer = NULL): RunResult {
     $request = $orders->request;
     $first = $request->timeLimit > 0 ? array_values((array) $this->state->get(self::UNREACHED, [])) : [];
     $result = $this->logged($request, fn (): RunResult => $this->inProcesses($orders, $workers, $observer, $first));
@@ -93,19 +100,11 @@ final class Dispatcher {
     }
     if ($request->timeLimit > 0 && in_array($result->status, [RunStatus::Completed, RunStatus::TimeLimit], TRUE)) {
       $waiting = [...($request->jobs === NULL ? [] : array_diff($first, $request->jobs)), ...$result->owed];
-      $waiting === $first || $this->state->set(self::UNREACHED, $waiting);
+      if ($waiting !== $first) {
+        $this->state->set(self::UNREACHED, $waiting);
+      }
     }
     return $result;
-  }
-
-  /**
-   * Has job processes do what is left of a cron run.
-   */
-  private function resume(Rest $rest): RunResult {
-    // Supervising takes next to none of it, and each job process has its own.
-    Environment::setTimeLimit(0);
-    $result = $this->inProcesses(new Orders(new RunRequest(scope: Scope::Cron), TRUE), 1, NULL, [], $rest);
-    return $rest->finished ? new RunResult(RunStatus::Completed) : $result;
   }
 
   /**
@@ -113,21 +112,16 @@ final class Dispatcher {
    *
    * @phpstan-param list<string> $first
    */
-  private function inProcesses(Orders $orders, int $workers, ?ObserverInterface $observer, array $first, Rest $rest = new Rest()): RunResult {
+  private function inProcesses(Orders $orders, int $workers, ?ObserverInterface $observer, array $first): RunResult {
     try {
       if ($this->launcher->canStart()) {
-        return ($this->processes)()->run($orders, $workers, $observer, $first, $rest);
+        return ($this->processes)()->run($orders, $workers, $observer, $first);
       }
     }
     catch (StartException $e) {
       $this->log->noJobProcesses($e->getMessage());
     }
-    $request = $orders->request;
-    if ($rest->spent) {
-      $left = array_filter($this->selection->covered($request), fn (Job $job): bool => is_finite($rest->spent[$job->id] ?? 0));
-      $request = new RunRequest(array_column($left, 'id'), scope: $request->scope);
-    }
-    return $this->runner->run($request, $observer, $first);
+    return $this->runner->run($orders->request, $observer, $first);
   }
 
   /**
@@ -164,7 +158,7 @@ final class Dispatcher {
       }
       throw $e;
     }
-    if ($request->scope === Scope::Cron) {
+    if ($request->scope === Scope::Cron && !$result->handedOver) {
       $this->keeper->retrying(function () use ($request, $result): void {
         array_map($this->log->brokenSchedule(...), $this->selection->broken($request));
         $this->log->runEnded($result->status);

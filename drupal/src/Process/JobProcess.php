@@ -18,6 +18,7 @@ use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Run\Selection;
+use Symfony\Component\DependencyInjection\Attribute\AutowireServiceClosure;
 
 /**
  * The life of a job process, between its boot and its end.
@@ -33,15 +34,20 @@ final class JobProcess {
     private readonly ManualRuns $manualRuns,
     private readonly QueueFactory $queues,
     private readonly ConnectionKeeper $keeper,
+    #[AutowireServiceClosure(Dispatcher::class)]
+    private readonly \Closure $dispatcher,
   ) {}
 
   /**
    * Does what the supervisor wants.
    */
-  public function serve(Turn $turn): void {
+  public function serve(Turn $turn, string $storedOrders): void {
     $classes = [Orders::class, RunRequest::class, QueueLimits::class];
-    $orders = unserialize($turn->orders, ['allowed_classes' => $classes]);
-    if ($turn->task === Task::Survey) {
+    $orders = unserialize($storedOrders, ['allowed_classes' => $classes]);
+    if ($turn->task === Task::TakeOver) {
+      ($this->dispatcher)()->takeOver($orders);
+    }
+    elseif ($turn->task === Task::Survey) {
       $this->survey($turn, $orders);
     }
     elseif ($this->readiness->obstacle() !== NULL || $this->whyPaused($orders, $orders->release !== $this->release->fingerprint()) !== NULL) {
@@ -60,7 +66,9 @@ final class JobProcess {
    */
   private function take(Turn $turn, RunRequest $request, bool $mayBeManual): void {
     $isAskedFor = $mayBeManual && ($this->manualRuns->all()[$turn->job] ?? NULL) === FALSE;
-    $isAskedFor && $this->manualRuns->set($turn->job, TRUE);
+    if ($isAskedFor) {
+      $this->manualRuns->set($turn->job, TRUE);
+    }
     $asked = $isAskedFor || ($mayBeManual && $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
     $job = $this->selection->covered($asked, Job::isQueue($turn->job))[$turn->job] ?? NULL;
     $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);

@@ -4,23 +4,29 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Process;
 
-use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\DrupalKernelInterface;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drush\Drush;
+use Symfony\Component\Console\Command\Command;
 use Symfony\Component\Console\Input\ArgvInput;
 use Symfony\Component\Filesystem\Path;
 use Symfony\Component\HttpFoundation\RequestStack;
 
 /**
- * The command line of bin/worker: the same PHP and settings, on the same site.
+ * What bin/worker needs to be the same PHP and console, on the same site.
  */
 final class Launcher {
 
   /**
    * Job processes share compiled code, and notice at once when a file changes.
    */
-  private const OPCACHE = ['enable_cli=1', 'validate_timestamps=1', 'revalidate_freq=0', 'preload='];
+  private const OPCACHE = [
+    '-dopcache.enable_cli=1',
+    '-dopcache.validate_timestamps=1',
+    '-dopcache.revalidate_freq=0',
+    '-dopcache.preload=',
+  ];
 
   /**
    * Drupal's root, through any symbolic link that a deployment may switch.
@@ -32,7 +38,6 @@ final class Launcher {
     private readonly ModuleHandlerInterface $modules,
     private readonly RequestStack $requests,
     private readonly ConnectionKeeper $keeper,
-    private readonly TimeInterface $time,
   ) {}
 
   /**
@@ -51,42 +56,46 @@ final class Launcher {
   }
 
   /**
-   * Starts the fork server.
-   *
-   * @phpstan-return list<string>
+   * Whether this process is the cron command of Drush or dr, and nothing else.
    */
-  public function forkServer(): array {
-    return $this->command(array_map(fn (string $setting): string => "-dopcache.$setting", self::OPCACHE));
+  public function isCronCommand(): bool {
+    $isCron = fn (array $frame): bool => ($frame['object'] ?? NULL) instanceof Command && in_array($frame['object']->getName(), ['core:cron', 'system:cron'], TRUE);
+    return (bool) array_filter(debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS), $isCron);
   }
 
   /**
-   * Does the rest of this process's cron run.
-   *
-   * @phpstan-return list<string>
+   * The path of bin/worker.
    */
-  public function successor(): array {
-    return [...$this->command([]), (string) $this->time->getRequestTime()];
+  public function script(): string {
+    return "{$this->root()}/{$this->modules->getModule('drucron')->getPath()}/bin/worker";
   }
 
   /**
-   * The command line, with further options for PHP.
+   * The command line that starts it.
    *
-   * @phpstan-param list<string> $options
    * @phpstan-return list<string>
    */
-  private function command(array $options): array {
+  public function command(): array {
+    return [PHP_BINARY, ...self::OPCACHE, ...self::phpOptions(), '-dmemory_limit=' . ini_get('memory_limit'), $this->script()];
+  }
+
+  /**
+   * What it boots by. These stay off its command line, which anyone can see.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function site(): array {
     $request = $this->requests->getCurrentRequest();
-    $module = $this->modules->getModule('drucron')->getPath();
-    // With dr, the path of a site in a subfolder is the request's own.
-    $uri = $request?->getSchemeAndHttpHost() . $request?->getBasePath() . rtrim((string) $request?->getPathInfo(), '/');
-    $site = [$this->root(), $module, $uri, $this->kernel->getSitePath()];
+    $isDrush = class_exists(Drush::class, FALSE) && Drush::hasContainer();
     return [
-      PHP_BINARY,
-      ...$options,
-      ...self::phpOptions(),
-      '-dmemory_limit=' . ini_get('memory_limit'),
-      "{$this->root()}/$module/bin/worker",
-      ...$site,
+      'root' => $this->root(),
+      'module' => $this->modules->getModule('drucron')->getPath(),
+      'path' => $this->kernel->getSitePath(),
+      // With dr, the path of a site in a subfolder is the request's own.
+      'uri' => $request?->getSchemeAndHttpHost() . $request?->getBasePath() . rtrim((string) $request?->getPathInfo(), '/'),
+      'argv' => $_SERVER['argv'] ?? [''],
+      'drushVerbosity' => $isDrush ? Drush::output()->getVerbosity() : NULL,
+      'hasRuntime' => class_exists('Symfony\Component\Runtime\GenericRuntime', FALSE),
     ];
   }
 
@@ -96,14 +105,13 @@ final class Launcher {
    * @phpstan-return list<string>
    */
   private static function phpOptions(): array {
-    $words = explode("\0", substr((string) @file_get_contents('/proc/self/cmdline'), 0, -1));
-    $beforeScript = array_slice($words, 1, max(count($words) - count($_SERVER['argv'] ?? $words) - 1, 0));
+    $words = array_slice(explode("\0", (string) @file_get_contents('/proc/self/cmdline')), 1);
     $options = [];
-    while (($word = array_shift($beforeScript)) !== NULL) {
+    while (str_starts_with($word = (string) array_shift($words), '-') && $word !== '--') {
       // Such options as -f and -r would run something else.
       if (preg_match('/^(-[dcnz]|--(define|php-ini|no-php-ini|zend-extension))/', $word, $known)) {
         $hasValue = $word === $known[1] && !in_array($word, ['-n', '--no-php-ini'], TRUE);
-        array_push($options, $word, ...array_splice($beforeScript, 0, (int) $hasValue));
+        array_push($options, $word, ...array_splice($words, 0, (int) $hasValue));
       }
     }
     $ini = php_ini_loaded_file();

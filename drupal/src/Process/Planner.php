@@ -13,7 +13,6 @@ use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\QueueBuilder;
-use Drupal\drucron\Run\Rest;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Selection;
 
@@ -33,22 +32,18 @@ final class Planner {
   ) {}
 
   /**
-   * The plans of one run, or of what another process has left of it.
+   * The plans of one run. A job that is not due may have begun in it already.
    *
    * @phpstan-param list<string> $first
    * @phpstan-return list<\Drucron\Plan>
    */
-  public function run(RunRequest $request, array $first, Rest $rest): array {
+  public function run(RunRequest $request, array $first): array {
     $due = $this->selection->due($request);
-    $plans = [];
-    foreach ($rest->spent ? $this->selection->covered($request) : $due as $job) {
-      $spent = $rest->spent[$job->id] ?? 0;
-      // A queue that has started is no longer due, and still has items.
-      if (is_finite($spent) && ($spent > 0 || isset($due[$job->id]))) {
-        $plans[] = new Plan(...$this->describe($request, $job), due: $job->schedule === NULL ? NULL : 0, first: in_array($job->id, $first, TRUE), spent: $spent);
-      }
-    }
-    return $plans;
+    return array_map(fn (Job $job): Plan => new Plan(
+      ...$this->describe($request, $job),
+      due: $job->schedule === NULL ? NULL : (isset($due[$job->id]) ? 0 : PHP_INT_MAX),
+      first: in_array($job->id, $first, TRUE),
+    ), array_values($this->selection->covered($request)));
   }
 
   /**
@@ -63,7 +58,9 @@ final class Planner {
       $due[$id] = $manual[$id] ? $due[$id] ?? (isset($jobs[$id]) ? NULL : PHP_INT_MAX) : 0;
       $jobs[$id] = $job;
     }
-    $request->isForAll() && $this->manualRuns->noteSupervisor(TRUE);
+    if ($request->isForAll()) {
+      $this->manualRuns->noteSupervisor(TRUE);
+    }
     $jobs = array_filter($jobs, fn (Job $job): bool => !$this->pauses->isPaused($job->id));
     $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
       'due' => $due[$job->id] ?? NULL,

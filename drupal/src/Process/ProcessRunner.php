@@ -9,7 +9,6 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\ObserverInterface;
-use Drupal\drucron\Run\Rest;
 use Drupal\drucron\Run\RunnerFactory;
 use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Run\Scope;
@@ -33,33 +32,41 @@ final class ProcessRunner {
   ) {}
 
   /**
-   * Carries out a request, or what another process has left of it.
+   * Carries out a request, or in a takeover what is left of it.
    *
    * @phpstan-param list<string> $first
    *
    * @throws \Drucron\StartException
    */
-  public function run(Orders $orders, int $workers, ?ObserverInterface $observer = NULL, array $first = [], Rest $rest = new Rest()): RunResult {
+  public function run(Orders $orders, int $workers, ?ObserverInterface $observer = NULL, array $first = []): RunResult {
     $request = $orders->request;
     // This also creates tables that are missing.
     $this->runner->rescue();
     $orders->release = $this->release->fingerprint();
     $host = $this->runners->host($request);
-    $overseer = new SiteOverseer($orders, fn (): string => '', $observer);
-    $supervisor = new Supervisor($this->runners->create($host, $request->scope), $overseer, $this->launcher->forkServer(), $workers);
-    $finish = $request->scope === Scope::Cron && !$rest->finished ? $host->finish(...) : NULL;
-    return RunResult::of($supervisor->run($this->planner->run($request, $first, $rest), $finish, $request->timeLimit, $request->scope->lockMode()));
+    $overseer = new SiteOverseer($this->launcher->site(), $orders, fn (): string => '', $observer);
+    $supervisor = new Supervisor($this->runners->create($host, $request->scope), $overseer, $this->launcher->command(), $workers);
+    $finish = $request->scope === Scope::Cron ? $host->finish(...) : NULL;
+    return RunResult::of($supervisor->run($this->planner->run($request, $first), $finish, $request->timeLimit, $request->scope->lockMode()));
   }
 
   /**
    * Works until a signal comes.
    *
    * @throws \Drupal\drucron\Process\RefusalException
+   * @throws \Drucron\StartException
    */
   public function work(Orders $orders, int $workers, int $memoryLimit, ObserverInterface $observer): void {
     // A deployment may delete this release, so all that is needed loads now.
     class_exists(RefusalException::class);
-    $revision = function (): string {
+    $script = $this->launcher->script();
+    $misses = 0;
+    $revision = function () use ($script, &$misses): string {
+      clearstatcache(TRUE);
+      // A link to the current release may be missing for a moment.
+      if (($misses = is_file($script) ? 0 : $misses + 1) > 3) {
+        throw new RefusalException("$script has been deleted. Start the command again from the current release.");
+      }
       try {
         return $this->keeper->retrying(fn (): string => $this->release->revision($this->launcher->root()));
       }
@@ -69,9 +76,12 @@ final class ProcessRunner {
       }
     };
     $runner = $this->runners->create($this->runners->host($orders->request), $orders->request->scope);
-    (new Supervisor($runner, new SiteOverseer($orders, $revision, $observer), $this->launcher->forkServer(), $workers, $memoryLimit))->work();
+    (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work();
     try {
-      $orders->request->isForAll() && $this->manualRuns->noteSupervisor(FALSE);
+      // Without the release, loading its classes is an error that is logged.
+      if ($orders->request->isForAll() && is_file(__FILE__)) {
+        $this->manualRuns->noteSupervisor(FALSE);
+      }
     }
     catch (\Throwable) {
       // The note expires by itself.

@@ -35,17 +35,25 @@ final class Site {
 
     $kernel = new DrupalKernel('prod', $loader, TRUE, $root);
     DrupalKernel::bootEnvironment($root);
-    // Drupal's handler would print a web page and exit with 0.
-    set_exception_handler(static function (\Throwable $error): never {
-      fwrite(STDERR, $error::class . ": {$error->getMessage()}\n");
-      exit(1);
-    });
+    self::failOnExceptions();
     $kernel->setSitePath($sitePath ?? DrupalKernel::findSitePath($request, TRUE, $root));
     Settings::initialize($root, $kernel->getSitePath(), $loader);
+    // Older Drupals would run Automated Cron when the kernel terminates.
+    $GLOBALS['config']['automated_cron.settings']['interval'] = 0;
     $kernel->boot();
     $kernel->preHandle($request);
     $kernel->getContainer()->get('router.request_context')->fromRequest($request);
     return $kernel;
+  }
+
+  /**
+   * Replaces Drupal's handler, which would print a web page and exit with 0.
+   */
+  public static function failOnExceptions(): void {
+    set_exception_handler(static function (\Throwable $error): never {
+      fwrite(STDERR, $error::class . ": {$error->getMessage()}\n");
+      exit(1);
+    });
   }
 
 }

@@ -24,9 +24,11 @@ final class SiteOverseer implements Overseer {
   /**
    * Constructs the overseer.
    *
+   * @phpstan-param array<string, mixed> $site
    * @phpstan-param \Closure(): string $revision
    */
   public function __construct(
+    private readonly array $site,
     private readonly Orders $orders,
     private readonly \Closure $revision,
     private readonly ?ObserverInterface $observer,
@@ -38,7 +40,7 @@ final class SiteOverseer implements Overseer {
    * {@inheritdoc}
    */
   public function orders(): string {
-    return serialize($this->orders);
+    return serialize(['orders' => serialize($this->orders)] + $this->site);
   }
 
   /**

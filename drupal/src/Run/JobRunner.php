@@ -41,20 +41,20 @@ final class JobRunner {
    *
    * @phpstan-param list<string> $first
    *   The ids of the jobs that go first.
-   * @phpstan-param list<string> $successor
-   *   The command that does the rest if a job ends this process.
    */
-  public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = [], array $successor = []): RunResult {
-    return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first, $successor): RunResult {
+  public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = []): RunResult {
+    return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first): RunResult {
       $host = $this->runners->host($request, $observer);
       $runner = $this->runners->create($host, $request->scope);
       $hooks = array_map(self::hook(...), $host->jobs = $this->selection->due($request, FALSE));
       // After the hooks, as core does.
       $queues = fn (): array => $this->buildQueues($request, $host);
       $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
-      $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first, $successor));
+      $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first));
       $this->close($host, $report->queues);
-      $report->heartbeatProblem === NULL || $this->keeper->retrying(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
+      if ($report->heartbeatProblem !== NULL) {
+        $this->keeper->retrying(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
+      }
       return RunResult::of($report);
     });
   }
@@ -113,7 +113,9 @@ final class JobRunner {
     $this->context->enter(NULL);
     $this->keeper->retrying($this->log->hooksDone(...));
     foreach ($queues as $queue) {
-      $queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id]) && $host->claim($queue->id);
+      if ($queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
+        $host->claim($queue->id);
+      }
     }
   }
 

@@ -22,8 +22,8 @@ final class RunResult {
     public readonly RunStatus $status,
     // By job id.
     public readonly array $jobs = [],
-    // What it has left for job processes.
-    public readonly ?Rest $rest = NULL,
+    // Whether job processes go on with it once this process has ended.
+    public readonly bool $handedOver = FALSE,
     // The jobs that its time limit has left out, and that go first next time.
     public readonly array $owed = [],
   ) {}
@@ -33,7 +33,7 @@ final class RunResult {
    */
   public static function of(RunReport $report): self {
     $jobs = array_column([...array_values($report->hooks), ...array_values($report->queues)], NULL, 'id');
-    return new self($report->status, $jobs, $report->spent === NULL ? NULL : new Rest($report->finished, $report->spent), $report->owed);
+    return new self($report->handedOver ? RunStatus::Completed : $report->status, $jobs, $report->handedOver, $report->owed);
   }
 
 }

@@ -1,0 +1,176 @@
+#include "src/os/programs.h"
+
+#include "src/os/os.h"
+
+#ifdef __linux__
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A program may start another between the look and the kill. */
+#define MOST_ROUNDS 5
+
+/* In /proc/PID/stat, counted from the one after the name. */
+enum { FIELD_STATE, FIELD_PARENT, FIELD_GROUP, FIELD_START = 19 };
+
+typedef struct {
+    long long pid;
+    long long parent;
+    bool ours;
+} program;
+
+typedef struct {
+    long long since; /* in clock ticks */
+    program *found;
+    size_t count;
+} search;
+
+static long long own_group;
+
+static void each_number_in(const char *path, void (*visit)(long long number, void *context), void *context)
+{
+    DIR *folder = opendir(path);
+    if (folder == NULL) {
+        return;
+    }
+    for (const struct dirent *entry = NULL; (entry = readdir(folder)) != NULL;) {
+        if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9') {
+            visit(strtoll(entry->d_name, NULL, 10), context);
+        }
+    }
+    closedir(folder);
+}
+
+void dc_programs_gather(void)
+{
+    setpgid(0, 0);
+    own_group = dc_pid();
+    /* Or the terminal would stop this group, which is not in its foreground. */
+    (void)signal(SIGTTIN, SIG_IGN);
+    (void)signal(SIGTTOU, SIG_IGN);
+}
+
+static void note_if_young(long long pid, void *context)
+{
+    search *self = context;
+    char line[1024];
+    dc_format(line, sizeof line, "/proc/%lld/stat", pid);
+    FILE *file = fopen(line, "re");
+    if (file == NULL) {
+        return;
+    }
+    line[fread(line, 1, sizeof line - 1, file)] = '\0';
+    (void)fclose(file);
+    char *at = strrchr(line, ')');
+    if (at == NULL || strlen(at) < 4 || at[2] == 'Z' || pid == dc_pid()) {
+        return;
+    }
+    long long fields[FIELD_START + 1] = {0};
+    at += 3;
+    for (int i = FIELD_STATE + 1; i <= FIELD_START; i++) {
+        fields[i] = strtoll(at, &at, 10);
+    }
+    if (fields[FIELD_START] >= self->since) {
+        bool in_group = own_group == dc_pid() && fields[FIELD_GROUP] == own_group;
+        self->found = dc_resize(self->found, self->count + 1, sizeof *self->found);
+        self->found[self->count++] =
+            (program){pid, fields[FIELD_PARENT], in_group || fields[FIELD_PARENT] == dc_pid()};
+    }
+}
+
+/* Whether it has marked any more. */
+static bool mark_children(search *self)
+{
+    bool marked = false;
+    for (size_t child = 0; child < self->count; child++) {
+        for (size_t parent = 0; parent < self->count && !self->found[child].ours; parent++) {
+            if (self->found[parent].ours && self->found[parent].pid == self->found[child].parent) {
+                self->found[child].ours = marked = true;
+            }
+        }
+    }
+    return marked;
+}
+
+void dc_programs_end(dc_time since)
+{
+    bool killed = true;
+    for (int round = 0; killed && round < MOST_ROUNDS; round++) {
+        search self = {.since = since / (DC_SECOND / sysconf(_SC_CLK_TCK))};
+        each_number_in("/proc", note_if_young, &self);
+        while (mark_children(&self)) {
+        }
+        killed = false;
+        for (size_t i = 0; i < self.count; i++) {
+            killed |= self.found[i].ours && kill((pid_t)self.found[i].pid, SIGKILL) == 0;
+        }
+        free(self.found);
+    }
+}
+
+static void drop_if_socket(long long descriptor, void *at_once)
+{
+    struct stat file;
+    if (descriptor <= STDERR_FILENO || fstat((int)descriptor, &file) != 0 || !S_ISSOCK(file.st_mode)) {
+        return;
+    }
+    if (*(bool *)at_once) {
+        close((int)descriptor);
+    } else {
+        dc_close_on_exec((intptr_t)descriptor);
+    }
+}
+
+void dc_sockets_keep_from_programs(void)
+{
+    each_number_in("/proc/self/fd", drop_if_socket, &(bool){false});
+}
+
+void dc_sockets_close(void)
+{
+    each_number_in("/proc/self/fd", drop_if_socket, &(bool){true});
+}
+
+static void count_one(long long thread, void *count)
+{
+    (void)thread;
+    ++*(size_t *)count;
+}
+
+size_t dc_thread_count(void)
+{
+    size_t count = 0;
+    each_number_in("/proc/self/task", count_one, &count);
+    return count;
+}
+
+#else
+
+void dc_programs_gather(void)
+{
+}
+
+void dc_programs_end(dc_time since)
+{
+    (void)since;
+}
+
+void dc_sockets_keep_from_programs(void)
+{
+}
+
+void dc_sockets_close(void)
+{
+}
+
+size_t dc_thread_count(void)
+{
+    return 0;
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* Stands between a supervisor, with its job processes, and whoever reads their output. When that reader
+ * stalls or goes away, output is lost, and no write blocks for long or fails. */
+#ifndef DRUCRON_OUTPUT_RELAY_H
+#define DRUCRON_OUTPUT_RELAY_H
+
+#include "src/base.h"
+
+typedef struct dc_stream_relay dc_stream_relay;
+
+typedef struct {
+    dc_stream_relay *streams[2]; /* NULL where none is needed, or the system refuses one */
+} dc_output_relay;
+
+dc_output_relay dc_output_relay_start(void);
+/* Puts the streams back. With for_good, one whose reader is stalled goes on losing what it gets. */
+void dc_output_relay_stop(dc_output_relay *relay, bool for_good);
+
+#endif
