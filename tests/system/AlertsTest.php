@@ -1,0 +1,83 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+
+/**
+ * Alerts miss nothing that is new, and repeat nothing that is not.
+ */
+final class AlertsTest extends JobCommandTestCase {
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function setUp(): void {
+    parent::setUp();
+    $this->site->install('drucron_alerts');
+    $this->site->addSettings('$config["system.mail"]["interface"]["default"] = "test_mail_collector";
+      $config["drucron_alerts.settings"]["mail"] = "ops@example.test"');
+    $this->mails();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function tearDown(): void {
+    $this->site->uninstall('drucron_alerts');
+    parent::tearDown();
+  }
+
+  /**
+   * Tests a second failing job, one that gets worse, deaths, and queued mail.
+   */
+  public function testNews(): void {
+    $this->stage->setHook(self::HOOK, 'throw');
+    $this->site->cron();
+    $this->assertMailed('Warning, new: ' . self::HOOK . ' is failing');
+    $this->stage->setHook(self::LATE, 'throw');
+    $this->site->cron();
+    $this->assertMailed('Warning, new: ' . self::LATE . ' is failing', 'Warning: ' . self::HOOK);
+    $this->stage->setHook(self::LATE, []);
+    $this->site->cron();
+    $this->assertMailed('Critical, new: ' . self::HOOK . ' is failing');
+
+    // As a module does that puts mail into a queue.
+    $this->site->addSettings('$settings["drucron_test_queue_mail"] = TRUE');
+    $this->stage->setHook(self::HOOK, []);
+    $this->site->cron();
+    $this->site->cron();
+    $this->assertCount(1, $this->site->sql('SELECT 1 FROM queue'));
+  }
+
+  /**
+   * Tests that a death is mailed in the run in which it happens.
+   */
+  public function testDeaths(): void {
+    foreach ([self::HOOK => 'kill', self::LATE => 'exit'] as $job => $step) {
+      $this->stage->setHook($job, $step);
+      $this->command('run', $job)->wait();
+      $this->assertMailed("Warning, new: A run was killed in $job");
+    }
+  }
+
+  /**
+   * Asserts that one mail has been sent, with some texts.
+   */
+  private function assertMailed(string ...$texts): void {
+    $this->assertCount(1, $mails = $this->mails());
+    foreach ($texts as $text) {
+      $this->assertStringContainsString($text, preg_replace('/\s+/', ' ', $mails[0]['body']));
+    }
+  }
+
+  /**
+   * The mails since this was last asked.
+   */
+  private function mails(): array {
+    return $this->site->evaluate('$mails = Drupal::keyValue("state")->get("system.test_mail_collector", []); Drupal::state()->delete("system.test_mail_collector"); return $mails');
+  }
+
+}
