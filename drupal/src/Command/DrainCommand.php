@@ -27,7 +27,7 @@ use Symfony\Component\Console\Input\InputOption;
 /**
  * Works one queue until it is empty.
  */
-#[AsCommand(name: 'drucron:drain', description: 'Work one queue until it is empty, as queue:run does.')]
+#[AsCommand(name: 'drucron:drain', description: 'Work one queue or backlog until it is empty, as queue:run does.')]
 final class DrainCommand extends JobCommand {
 
   /**
@@ -35,7 +35,7 @@ final class DrainCommand extends JobCommand {
    */
   protected function configure(): void {
     parent::configure();
-    $this->addArgument('queue', InputArgument::REQUIRED, 'The queue, which need not be one that cron works')
+    $this->addArgument('queue', InputArgument::REQUIRED, 'The queue or backlog, which need not be one that cron works')
       ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no item after this long, such as 50s or 5m')
       ->addOption('items-limit', NULL, InputOption::VALUE_REQUIRED, 'Stop after so many items have succeeded')
       ->addOption('lease-time', NULL, InputOption::VALUE_REQUIRED, "How long a claim lasts, if not the worker's cron time or else 30s")
@@ -61,7 +61,7 @@ final class DrainCommand extends JobCommand {
       return self::REFUSED;
     }
     // Counting a long queue takes a while, so only for a bar that is seen.
-    $total = $output->errors->isDecorated() ? (int) $this->get(QueueFactory::class)->get((string) $job->queueName())->numberOfItems() : 0;
+    $total = $output->errors->isDecorated() ? $job->backlog?->count() ?? (int) $this->get(QueueFactory::class)->get((string) $job->queueName())->numberOfItems() : 0;
     $progress = new Progress($output, min($total, $limits->items ?: $total), TRUE);
     $orders = new Orders(new RunRequest([$job->id], TRUE, Scope::Drain, limits: $limits, hooks: FALSE), $input->flag('force'));
     $run = NULL;
@@ -70,7 +70,7 @@ final class DrainCommand extends JobCommand {
     }, TRUE);
     $result = $run->jobs[$job->id] ?? NULL;
     $isStuck = $result instanceof QueueReport && $result->outcome === Outcome::Unfinished && $result->stopReason === StopReason::Drained;
-    $isStuck && $output->error('Items that keep asking to be requeued, without doing any work, are still in the queue.');
+    $isStuck && $output->error($job->backlog !== NULL ? 'The backlog has items left, and its last batch did none of them.' : 'Items that keep asking to be requeued, without doing any work, are still in the queue.');
     return $code === self::SUCCESS && ($isStuck || $result?->outcome === Outcome::Suspended) ? self::FAILURE : $code;
   }
 

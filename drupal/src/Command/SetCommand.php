@@ -11,7 +11,6 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Schedule\Timetable;
@@ -85,7 +84,7 @@ final class SetCommand extends DrucronCommand {
    */
   private function show(Job $job, Output $output): void {
     $options = [];
-    foreach ([...JobSettings::OPTIONS, ...($job->kind === JobKind::Queue ? JobSettings::QUEUE_OPTIONS : [])] as $option) {
+    foreach ($this->get(JobSettings::class)->optionsOf($job->id) as $option) {
       $options[$option] = $job->options->{JobOptions::property($option)};
     }
     $next = [];

@@ -4,10 +4,12 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Job;
 
+use Drupal\drucron\Backlog\Backlog;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Schedule\Schedule;
 
 /**
- * A cron hook, a service method or a queue, with its options.
+ * A cron hook, a service method, a queue or a backlog, with its options.
  */
 final class Job {
 
@@ -32,6 +34,7 @@ final class Job {
     public readonly int $lease,
     // Why stored options are being ignored, by option.
     public readonly array $problems,
+    public readonly ?Backlog $backlog = NULL,
   ) {}
 
   /**
@@ -49,10 +52,17 @@ final class Job {
   }
 
   /**
-   * The queue's name in a job id.
+   * Whether a job id is that of a queue or a backlog.
+   */
+  public static function hasItems(string $job): bool {
+    return self::isQueue($job) || str_starts_with($job, Backlogs::PREFIX);
+  }
+
+  /**
+   * The queue's name in a job id. A backlog goes by its whole id.
    */
   public static function nameOf(string $job): string {
-    return substr($job, strlen(self::QUEUE_PREFIX));
+    return self::isQueue($job) ? substr($job, strlen(self::QUEUE_PREFIX)) : $job;
   }
 
   /**

@@ -12,5 +12,13 @@ enum JobKind: string {
   case Hook = 'hook';
   case Service = 'service';
   case Queue = 'queue';
+  case Backlog = 'backlog';
+
+  /**
+   * Whether such a job works items, in turns.
+   */
+  public function hasItems(): bool {
+    return $this === self::Queue || $this === self::Backlog;
+  }
 
 }

@@ -7,6 +7,8 @@ namespace Drupal\drucron\Job;
 use Drupal\Core\DependencyInjection\ClassResolverInterface;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\Backlog\Backlog;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Thresholds;
@@ -48,6 +50,7 @@ final class JobRepository {
     private readonly ClassResolverInterface $services,
     private readonly JobSettings $settings,
     private readonly Thresholds $thresholds,
+    private readonly Backlogs $backlogs,
     private readonly array $serviceJobs,
   ) {}
 
@@ -57,7 +60,7 @@ final class JobRepository {
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function all(): array {
-    return $this->hooks() + $this->queues();
+    return $this->hooks() + $this->withItems();
   }
 
   /**
@@ -94,7 +97,7 @@ final class JobRepository {
       for ($twin = 2; isset($jobs[$id]); $twin++) {
         $id = "$base:$twin";
       }
-      $jobs[$id] = $this->job($id, JobKind::Hook, $module, $hook, $defaults);
+      $jobs[$id] = $this->job($id, JobKind::Hook, $module, $this->backlogs->wrapHook($module, $hook), $defaults);
     }
     foreach ($this->serviceJobs as $id => $job) {
       $call = fn (): mixed => $this->services->getInstanceFromDefinition($job['service'])->{$job['method']}();
@@ -125,6 +128,32 @@ final class JobRepository {
   }
 
   /**
+   * Every backlog.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function backlogs(): array {
+    $defaults = [
+      'timeLimit' => $this->thresholds->seconds('item_time_limit'),
+      'budget' => QueueWorkerManagerInterface::DEFAULT_QUEUE_CRON_TIME,
+    ];
+    $jobs = [];
+    foreach ($this->backlogs->all() as $id => [$backlog, $provider]) {
+      $jobs[$id] = $this->job($id, JobKind::Backlog, $provider, NULL, $defaults, backlog: $backlog);
+    }
+    return $jobs;
+  }
+
+  /**
+   * The queues, and then the backlogs, which queues may add to.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function withItems(): array {
+    return self::ordered($this->queues() + $this->backlogs());
+  }
+
+  /**
    * The schedule, under drucron:work, of hooks that have none of their own.
    *
    * @param string|null $problem
@@ -147,9 +176,9 @@ final class JobRepository {
    *
    * @phpstan-param array<string, mixed> $options
    */
-  private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0): Job {
+  private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0, ?Backlog $backlog = NULL): Job {
     $problems = [];
-    foreach (($this->tried[$id] ?? []) + $this->settings->stored($id) as $option => $value) {
+    foreach (($this->tried[$id] ?? []) + $this->settings->stored($id) + ($backlog?->defaults() ?? []) as $option => $value) {
       $property = JobOptions::property((string) $option);
       try {
         if ($value !== NULL) {
@@ -160,6 +189,10 @@ final class JobRepository {
       catch (InvalidValueException $e) {
         $problems[(string) $option] = $e->getMessage();
       }
+    }
+    if ($backlog?->isParallel() === FALSE && ($options['concurrency'] ?? 1) > 1) {
+      $problems['concurrency'] = 'This backlog can only be worked by one process at a time.';
+      $options['concurrency'] = 1;
     }
     $options = new JobOptions(...$options);
 
@@ -173,7 +206,7 @@ final class JobRepository {
     catch (InvalidValueException $e) {
       $problems['schedule'] = $e->getMessage();
     }
-    return new Job($id, $kind, $provider, $callback, $options, $schedule, $lease, $problems);
+    return new Job($id, $kind, $provider, $callback, $options, $schedule, $lease, $problems, $backlog);
   }
 
   /**

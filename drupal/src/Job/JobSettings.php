@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Job;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Schedule\Rate;
@@ -31,7 +32,22 @@ final class JobSettings {
   public function __construct(
     private readonly ConfigFactoryInterface $config,
     private readonly Timetable $timetable,
+    private readonly Backlogs $backlogs,
   ) {}
+
+  /**
+   * The options that a job has.
+   *
+   * @phpstan-return list<string>
+   */
+  public function optionsOf(string $job): array {
+    return array_merge(self::OPTIONS, match (TRUE) {
+      Job::isQueue($job) => self::QUEUE_OPTIONS,
+      !Job::hasItems($job) => [],
+      ([...$this->backlogs->all()][$job][0] ?? NULL)?->isParallel() === FALSE => ['budget', 'rate'],
+      default => ['budget', 'concurrency', 'rate'],
+    });
+  }
 
   /**
    * What is configured for a job, unchecked.
@@ -88,8 +104,8 @@ final class JobSettings {
     $options = array_filter($changes + $before, fn (mixed $value): bool => $value !== NULL);
     foreach (array_intersect_key($options, $changes) as $option => $value) {
       try {
-        if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !Job::isQueue($job)) {
-          throw new InvalidValueException('Only queues have this option.');
+        if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !in_array($option, $this->optionsOf($job), TRUE)) {
+          throw new InvalidValueException(Job::hasItems($job) ? 'This backlog has only: ' . implode(', ', $this->optionsOf($job)) . '.' : 'Only queues have this option.');
         }
         $parsed = $this->parse((string) $option, $value);
       }

@@ -17,7 +17,6 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Run\JobContext;
 use Drupal\drucron\Run\JobRunner;
@@ -136,7 +135,7 @@ final class Dispatcher {
   private function besideOtherRun(bool $isCommand): array {
     $isSlow = fn (\stdClass $owner): bool => $owner->cron_lock && $owner->clock - $owner->started >= $this->thresholds->seconds('slow_after') * 1e3;
     $all = $isCommand && array_filter($this->tables->owners(), $isSlow);
-    $mustNotWait = fn (Job $job): bool => $all || $job->schedule !== NULL || ($isCommand && $job->kind === JobKind::Queue);
+    $mustNotWait = fn (Job $job): bool => $all || $job->schedule !== NULL || ($isCommand && $job->kind->hasItems());
     return array_column(array_filter($this->selection->due(new RunRequest()), $mustNotWait), 'id');
   }
 

@@ -70,7 +70,7 @@ final class JobProcess {
       $this->manualRuns->set($turn->job, TRUE);
     }
     $asked = $isAskedFor || ($mayBeManual && $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
-    $job = $this->selection->covered($asked, Job::isQueue($turn->job))[$turn->job] ?? NULL;
+    $job = $this->selection->covered($asked, Job::hasItems($turn->job))[$turn->job] ?? NULL;
     $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);
     $due = $this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
     $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);

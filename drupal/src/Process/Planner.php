@@ -8,7 +8,6 @@ use Drucron\Plan;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
@@ -64,7 +63,7 @@ final class Planner {
     $jobs = array_filter($jobs, fn (Job $job): bool => !$this->pauses->isPaused($job->id));
     $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
       'due' => $due[$job->id] ?? NULL,
-      'inRound' => $job->kind !== JobKind::Queue && $job->schedule === NULL,
+      'inRound' => !$job->kind->hasItems() && $job->schedule === NULL,
     ], array_values($jobs));
 
     $cronLast = (int) $this->state->get('system.cron_last');

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
@@ -25,14 +26,16 @@ final class DueJobs {
 
   /**
    * Calls the hooks, with core's log entries and core's care for errors.
+   *
+   * A backlog gets one batch, as a hook would give it.
    */
   public function runHooks(): void {
-    foreach ($this->jobs->hooks() as $job) {
+    foreach ($this->jobs->hooks() + $this->jobs->backlogs() as $job) {
       if ($this->take($job)) {
         $this->log->starting($job);
         $started = microtime(TRUE);
         try {
-          ($job->callback)();
+          $job->backlog === NULL ? ($job->callback)() : $job->backlog->work(new Batch(PHP_INT_MAX));
         }
         catch (\Exception $e) {
           $this->log->exception($e);

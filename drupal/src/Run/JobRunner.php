@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drucron\Backlog;
 use Drucron\DatabaseException;
 use Drucron\Hook;
 use Drucron\LockMode;
@@ -16,7 +17,6 @@ use Drucron\Turn;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 
 /**
  * Runs jobs in this process, through the extension.
@@ -67,7 +67,7 @@ final class JobRunner {
       $host = $this->runners->host($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
       $host->jobs = [$job->id => $job];
       $runner = $this->runners->create($host, $request->scope);
-      $definition = $job->kind === JobKind::Queue ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
+      $definition = $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
       // The supervisor of one run holds the lock for its job processes.
       $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
       $this->close($host, $report instanceof QueueReport ? [$report] : []);
@@ -95,13 +95,13 @@ final class JobRunner {
   /**
    * Builds the queues that are due.
    *
-   * @phpstan-return array<\Drucron\Queue>
+   * @phpstan-return array<\Drucron\Queue|\Drucron\Backlog>
    */
   private function buildQueues(RunRequest $request, RunHost $host): array {
     $this->keeper->reconnectIfLost();
     $host->jobs += $due = $this->keeper->retrying(fn (): array => $this->selection->due($request, TRUE));
     // System's hook frees expired items, but may be off or run rarely.
-    return array_map(fn (Job $job): Queue => $this->queues->build($job, $request->limits, !isset($host->started['system_cron'])), $due);
+    return array_map(fn (Job $job): Queue|Backlog => $this->queues->build($job, $request->limits, !isset($host->started['system_cron'])), $due);
   }
 
   /**

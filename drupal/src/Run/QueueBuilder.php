@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drucron\Backlog;
+use Drucron\BatchResult;
 use Drucron\Queue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
@@ -12,6 +14,8 @@ use Drupal\Core\Queue\DelayedRequeueException;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\drucron\Backlog\Backlogs;
+use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron\Job\Backoff;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
@@ -24,7 +28,7 @@ use Drupal\drucron\Queue\StaleSnapshot;
 use Drupal\drucron\Schedule\Rate;
 
 /**
- * Turns a queue job into what the extension works.
+ * Turns a queue or a backlog into what the extension works.
  */
 final class QueueBuilder {
 
@@ -44,7 +48,10 @@ final class QueueBuilder {
    *
    * With $collectGarbage, the portable store frees expired items itself.
    */
-  public function build(Job $job, QueueLimits $limits, bool $collectGarbage): Queue {
+  public function build(Job $job, QueueLimits $limits, bool $collectGarbage): Queue|Backlog {
+    if ($job->backlog !== NULL) {
+      return $this->buildBacklog($job, $limits);
+    }
     $name = (string) $job->queueName();
     try {
       $queue = $this->queues->get($name);
@@ -105,6 +112,32 @@ final class QueueBuilder {
       // Its turn will log what is wrong.
       return FALSE;
     }
+  }
+
+  /**
+   * How many items a queue or a backlog says it has.
+   */
+  public function count(Job $job): int {
+    return $job->backlog?->count() ?? (int) $this->queues->get((string) $job->queueName())->numberOfItems();
+  }
+
+  /**
+   * Builds the backlog of a job.
+   */
+  private function buildBacklog(Job $job, QueueLimits $limits): Backlog {
+    return new Backlog(
+      name: substr($job->id, strlen(Backlogs::PREFIX)),
+      worker: function (int $limit, string $owner) use ($job): BatchResult {
+        $this->context->enter($job->id);
+        $job->backlog->work($batch = new Batch($limit, $owner));
+        return new BatchResult($batch->done, $batch->failed, $batch->done + $batch->failed > 0 ? 0 : $job->backlog->count(), $batch->needsNewProcess);
+      },
+      budget: $limits->budget ?? $job->options->budget,
+      itemLimit: $limits->items,
+      timeLimit: $job->options->timeLimit,
+      concurrency: $job->options->concurrency,
+      interval: Rate::interval($job->options->rate),
+    );
   }
 
 }

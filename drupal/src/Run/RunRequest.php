@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Run;
 
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 
 /**
  * What a run is asked to do. By default: every job that is due.
@@ -37,7 +36,7 @@ final class RunRequest {
   public function wants(Job $job): bool {
     $isNamed = in_array($job->id, $this->jobs ?? [], TRUE);
     if ($this->scope === Scope::Resident && !$this->force) {
-      return $job->kind === JobKind::Queue && $this->jobs !== NULL ? $isNamed : $job->options->enabled;
+      return $job->kind->hasItems() && $this->jobs !== NULL ? $isNamed : $job->options->enabled;
     }
     return ($this->jobs === NULL || $isNamed) && ($this->force || $job->options->enabled);
   }

@@ -6,7 +6,6 @@ namespace Drupal\drucron\Run;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Schedule\Schedule;
@@ -34,12 +33,12 @@ final class Selection {
   /**
    * The jobs that a request covers, be they due or not, in order.
    *
-   * With $queues TRUE only the queues, and with FALSE only the others.
+   * With $queues TRUE only queues and backlogs, and with FALSE the others.
    *
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function covered(RunRequest $request, ?bool $queues = NULL): array {
-    $jobs = ($queues !== TRUE && $request->hooks ? $this->jobs->hooks() : []) + ($queues !== FALSE ? $this->jobs->queues() : []);
+    $jobs = ($queues !== TRUE && $request->hooks ? $this->jobs->hooks() : []) + ($queues !== FALSE ? $this->jobs->withItems() : []);
     return array_filter($jobs, fn (Job $job): bool => $request->covers($job) || isset($this->asked($request)[$job->id]));
   }
 
@@ -80,7 +79,7 @@ final class Selection {
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function broken(RunRequest $request): array {
-    $jobs = $request->hooks ? $this->jobs->all() : $this->jobs->queues();
+    $jobs = $request->hooks ? $this->jobs->all() : $this->jobs->withItems();
     return array_filter($jobs, fn (Job $job): bool => $request->wants($job) && !$request->covers($job));
   }
 
@@ -98,7 +97,7 @@ final class Selection {
    * The schedule that a job goes by in a run, if any.
    */
   private function scheduleOf(RunRequest $request, Job $job): ?Schedule {
-    return $job->schedule ?? ($request->scope === Scope::Resident && $job->kind !== JobKind::Queue ? $this->jobs->hookSchedule() : NULL);
+    return $job->schedule ?? ($request->scope === Scope::Resident && !$job->kind->hasItems() ? $this->jobs->hookSchedule() : NULL);
   }
 
 }

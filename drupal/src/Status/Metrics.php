@@ -69,7 +69,7 @@ final class Metrics {
       $this->add('job_next_run_timestamp_seconds', $job->due, cron_job: $job->id);
     }
     foreach ($status->queues as $queue) {
-      foreach (['ready', 'leased', 'delayed', 'aside'] as $state) {
+      foreach (['ready', 'leased', 'delayed', 'aside', 'failed'] as $state) {
         $this->add('queue_items', $queue->$state, queue: $queue->name, state: $state);
       }
       $this->add('queue_failing_items', $queue->failing, queue: $queue->name);

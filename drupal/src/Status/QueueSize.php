@@ -7,7 +7,7 @@ namespace Drupal\drucron\Status;
 use Drupal\drucron\Queue\TableItems;
 
 /**
- * What one queue holds. NULL is what its backend does not tell.
+ * What one queue or backlog holds. NULL is what its backend does not tell.
  */
 final class QueueSize {
 
@@ -24,6 +24,8 @@ final class QueueSize {
     public readonly ?string $whyPortable = NULL,
     // Why the items could not be counted.
     public readonly ?string $error = NULL,
+    // The failed items that a backlog's module keeps.
+    public readonly ?int $failed = NULL,
   ) {}
 
   /**

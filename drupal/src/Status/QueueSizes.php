@@ -30,7 +30,7 @@ final class QueueSizes {
   ) {}
 
   /**
-   * The queues that have a worker, then the others in core's table.
+   * The backlogs and the queues with a worker, then the others in core's table.
    *
    * @phpstan-return array<string, \Drupal\drucron\Status\QueueSize>
    */
@@ -39,10 +39,14 @@ final class QueueSizes {
     $censuses = [$core->id() => (new Census($core, $now))->queues];
     $unclaimed = $censuses[$core->id()];
     $sizes = [];
-    foreach ($this->jobs->queues() as $id => $job) {
-      $name = (string) $job->queueName();
+    foreach ($this->jobs->withItems() as $id => $job) {
+      $name = Job::nameOf($id);
       unset($unclaimed[$core->key($name)]);
       try {
+        if ($job->backlog !== NULL) {
+          $sizes[$id] = new QueueSize($name, $job->backlog->count(), failed: $job->backlog->countFailed());
+          continue;
+        }
         $queue = $this->queues->get($name);
         $table = QueueTable::of($queue);
         $counts = $table === NULL

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 /**
- * Where a queue stands. NULL is what its backend does not tell.
+ * Where a queue or a backlog stands. NULL is what its backend does not tell.
  */
 final class QueueStatus {
 
@@ -39,6 +39,8 @@ final class QueueStatus {
     public readonly string $storeReason,
     // Why its items could not be counted.
     public readonly ?string $error,
+    // Items that have failed for good, where a backlog's module keeps those.
+    public readonly ?int $failed = NULL,
   ) {}
 
 }

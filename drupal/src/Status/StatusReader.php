@@ -131,7 +131,9 @@ final class StatusReader {
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
       $growth = $trend->growth($size, $created);
       $drains = ($jobs[$id] ?? NULL)?->isWorked() && ($last?->succeeded > 0 || $trend->lastSuccess() > $now - self::MOMENT) && $size->ready() > ($failed[$id]['failing'] ?? 0);
+      $isBacklog = !Job::isQueue($id);
       [$store, $reason] = match (TRUE) {
+        $isBacklog => [NULL, Text::t("A backlog's module stores its items.")],
         !isset($jobs[$id]) => [NULL, Text::t('The queue has no worker plugin.')],
         $size->error !== NULL => [NULL, Text::t('The queue cannot be read.')],
         $size->whyPortable !== NULL => [StoreKind::Portable, $size->whyPortable],
@@ -147,7 +149,7 @@ final class StatusReader {
         failing: $failed[$id]['failing'] ?? 0,
         mostAttempts: $failed[$id]['mostAttempts'] ?? 0,
         oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
-        readySince: $first === NULL ? NULL : max($created, (int) $first->expire),
+        readySince: $first === NULL ? ($isBacklog && $size->total > 0 ? array_key_first($trend->sinceEmpty()) : NULL) : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
         secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() * max(1 / $rate, Rate::interval($jobs[$id]->rate)) : NULL,
@@ -155,6 +157,7 @@ final class StatusReader {
         store: $store,
         storeReason: $reason,
         error: $size->error,
+        failed: $size->failed,
       );
     }
     return $queues;

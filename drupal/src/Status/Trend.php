@@ -93,8 +93,7 @@ final class Trend {
    * So it shows even where items come in bursts.
    */
   private function risingFloor(int $ready): ?string {
-    $lastEmpty = max([0, ...array_keys($this->samples, 0, TRUE)]);
-    $samples = array_filter($this->samples, fn (int $time): bool => $time > $lastEmpty, ARRAY_FILTER_USE_KEY);
+    $samples = $this->sinceEmpty();
     $third = intdiv(count($samples), 3);
     if ($third === 0) {
       return NULL;
@@ -108,6 +107,16 @@ final class Trend {
         '@late' => Words::items($late),
       ])
       : NULL;
+  }
+
+  /**
+   * The samples after the last that found no item.
+   *
+   * @phpstan-return array<int, int>
+   */
+  public function sinceEmpty(): array {
+    $lastEmpty = max([0, ...array_keys($this->samples, 0, TRUE)]);
+    return array_filter($this->samples, fn (int $time): bool => $time > $lastEmpty, ARRAY_FILTER_USE_KEY);
   }
 
 }

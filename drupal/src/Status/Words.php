@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\Duration;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Text;
 
 /**
@@ -74,7 +75,7 @@ final class Words {
   public function stores(): array {
     $names = [];
     foreach ($this->status->queues as $queue) {
-      $names[$queue->store->value ?? 'unknown'][$queue->storeReason][] = $queue->name;
+      $names[$queue->store->value ?? (Job::isQueue($queue->id) ? 'unknown' : 'own')][$queue->storeReason][] = $queue->name;
     }
     $lines = [];
     foreach ($names as $store => $reasons) {
@@ -170,7 +171,7 @@ final class Words {
       'ready' => $count($queue->ready),
       'leased' => $count($queue->leased),
       'delayed' => $count($queue->delayed),
-      'aside' => $count($queue->aside),
+      'aside' => $count($queue->failed ?? $queue->aside),
       'oldest' => $queue->oldestAge === NULL ? ($queue->leased === NULL ? '?' : '-') : self::span($queue->oldestAge),
       'rate' => $queue->rate === NULL ? '-' : self::rate($queue->rate),
       'drain' => match (TRUE) {
@@ -178,7 +179,7 @@ final class Words {
         $queue->secondsToDrain !== NULL => self::span(ceil(min($queue->secondsToDrain, 1e9))),
         default => $queue->ready === 0 ? '-' : '?',
       },
-      'store' => $queue->store->value ?? '?',
+      'store' => $queue->store->value ?? (Job::isQueue($queue->id) ? '?' : 'own'),
     ];
   }
 

@@ -27,12 +27,12 @@ final class JobFinder {
   }
 
   /**
-   * The queue job with a name or an id.
+   * The queue or backlog with a name or an id.
    *
    * @throws \Drupal\drucron\InvalidValueException
    */
   public function queue(string $typed): Job {
-    $jobs = $this->jobs->queues();
+    $jobs = $this->jobs->withItems();
     return $jobs[self::match($typed, array_keys($jobs), 'queue')];
   }
 
@@ -45,7 +45,7 @@ final class JobFinder {
    * @throws \Drupal\drucron\InvalidValueException
    */
   public function ids(array $typed, bool $queuesOnly = FALSE): array {
-    $ids = $typed ? array_keys($queuesOnly ? $this->jobs->queues() : $this->jobs->all()) : [];
+    $ids = $typed ? array_keys($queuesOnly ? $this->jobs->withItems() : $this->jobs->all()) : [];
     $found = [];
     foreach ($typed as $word) {
       $isId = array_intersect([$word, Job::QUEUE_PREFIX . $word], $ids);
@@ -111,8 +111,8 @@ final class JobFinder {
    * @phpstan-return list<string>
    */
   private static function shortNames(string $id): array {
-    if (Job::isQueue($id)) {
-      return [self::key(Job::nameOf($id))];
+    if (Job::hasItems($id)) {
+      return [self::key(explode(':', $id, 2)[1])];
     }
     return preg_match('/^(\w+)_cron(:|$)/D', $id, $parts) ? [self::key($parts[1]), self::key("$parts[1]_cron")] : [];
   }

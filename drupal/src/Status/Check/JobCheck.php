@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
@@ -73,7 +72,7 @@ final class JobCheck {
       return NULL;
     }
     // A queue that has been found empty since has no newer entry to show it.
-    if ($job->kind === JobKind::Queue && $status->queues[$job->id]->ready === 0 && $job->schedule === '' && $status->cronLast > $last->started) {
+    if ($job->kind->hasItems() && $status->queues[$job->id]->ready === 0 && $job->schedule === '' && $status->cronLast > $last->started) {
       return NULL;
     }
     $severity = match (TRUE) {

@@ -75,7 +75,7 @@ final class ProcessCheck {
     $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === JobOutcome::Succeeded);
     $times = array_column($runs, 'seconds');
     // A queue's time is that of many items, and so excuses none.
-    $usual = !Job::isQueue($process->job) && $process->busyFor < 2 * max([0, ...$times]);
+    $usual = !Job::hasItems($process->job) && $process->busyFor < 2 * max([0, ...$times]);
     $unusual = count($times) >= 3 && $process->busyFor > 10 * max($times);
     $severity = match (TRUE) {
       $process->busyFor > $this->thresholds->seconds('lock_timeout') => Severity::Critical,

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Finding;
@@ -33,6 +34,7 @@ final class QueueCheck {
       $job = $status->jobs[$id] ?? NULL;
       yield $this->unreadable($queue);
       yield $this->setAside($queue);
+      yield $this->keptFailures($queue);
       yield $this->outage($queue, $job, $status) ?? $this->failing($queue);
       if (!$job?->paused && ($job?->outageSince === NULL || $queue->failing === 0)) {
         yield $job?->enabled ? $this->stalled($queue, $job, $status) ?? $this->growing($queue) : $this->unworked($queue, $job, $status);
@@ -47,9 +49,9 @@ final class QueueCheck {
     return $queue->error === NULL ? NULL : new Finding(
       'unreadable-queue',
       Severity::Critical,
-      Text::t('The queue @queue cannot be read', ['@queue' => $queue->name]),
+      Job::isQueue($queue->id) ? Text::t('The queue @queue cannot be read', ['@queue' => $queue->name]) : Text::t('@backlog cannot be counted', ['@backlog' => $queue->id]),
       Words::brief($queue->error) . '.',
-      Text::t("Check the queue's backend, and its queue_service or queue_default entry in settings.php."),
+      Job::isQueue($queue->id) ? Text::t("Check the queue's backend, and its queue_service or queue_default entry in settings.php.") : Text::t('Check the module that it belongs to.'),
       $queue->id,
     );
   }
@@ -69,6 +71,20 @@ final class QueueCheck {
       Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside, drucron:try runs one item in a terminal, and drucron:discard drops them.'),
       $queue->id,
       Finding::command('retry', $queue->id, '--aside'),
+    );
+  }
+
+  /**
+   * A backlog's module keeps items that have failed, perhaps for ever.
+   */
+  private function keptFailures(QueueStatus $queue): ?Finding {
+    return !$queue->failed ? NULL : new Finding(
+      'backlog-failures',
+      Severity::Notice,
+      Text::t('@backlog keeps @items that failed', ['@backlog' => $queue->id, '@items' => Words::items($queue->failed)]),
+      Text::t('Its module has given up on them.'),
+      Text::t("Retry or delete them with that module's own pages or commands."),
+      $queue->id,
     );
   }
 
@@ -149,6 +165,7 @@ final class QueueCheck {
       $job->last === NULL || $job->last->started < $idleSince => Text::t('No run through drucron has reached it since.'),
       $job->last->outcome === JobOutcome::Suspended => Text::t('Its worker suspends the queue: @error.', ['@error' => Words::brief($job->last->error ?? '-')]),
       $job->last->error !== NULL => Text::t('The last error: @error.', ['@error' => Words::brief($job->last->error)]),
+      !Job::isQueue($job->id) => Text::t('Its batches finish nothing.'),
       default => Text::t('Its worker keeps handing items back.'),
     };
     return new Finding(

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status\Check;
 
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
@@ -22,12 +23,15 @@ use Drupal\drucron\Thresholds;
  */
 final class SetupCheck {
 
+  private const BACKLOG_MODULES = ['advancedqueue', 'purge', 'scheduler', 'search_api', 'simplenews'];
+
   public function __construct(
     private readonly Availability $availability,
     private readonly Connection $database,
     private readonly NativeConnection $native,
     private readonly Thresholds $thresholds,
     private readonly StateInterface $state,
+    private readonly ModuleHandlerInterface $modules,
   ) {}
 
   /**
@@ -63,6 +67,10 @@ final class SetupCheck {
         ]),
         Text::t("Allow the site's database user four connections for each process that runs jobs. This finding ends a day after the last refusal."),
       );
+    }
+    $modules = array_filter(self::BACKLOG_MODULES, $this->modules->moduleExists(...));
+    if ($modules && !$this->modules->moduleExists('drucron_backlogs')) {
+      yield new Finding('hidden-backlogs', Severity::Notice, Text::t('Backlogs wait for their hooks'), Text::t('These modules work a backlog of their own only when their hook runs, and status cannot see it: @modules.', ['@modules' => implode(', ', $modules)]), Text::t('Install the module drucron_backlogs.'));
     }
     yield from $this->portableQueues($status);
   }

@@ -1,0 +1,47 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Backlog;
+
+/**
+ * Work that a module keeps count of itself, and does a batch at a time.
+ *
+ * Tag the service "drucron.backlog". Its job id is "backlog:" and the tag's id.
+ */
+abstract class Backlog {
+
+  /**
+   * How many items could be worked now. Asked twice a second, so keep it cheap.
+   */
+  abstract public function count(): int;
+
+  /**
+   * Does one batch, and notes in it what came of that. There may be no items.
+   */
+  abstract public function work(Batch $batch): void;
+
+  /**
+   * How many items have failed for good, where the module keeps those.
+   */
+  public function countFailed(): ?int {
+    return NULL;
+  }
+
+  /**
+   * Whether several processes may work it at once.
+   */
+  public function isParallel(): bool {
+    return FALSE;
+  }
+
+  /**
+   * The defaults of its job's options, as drucron.jobs would have them.
+   *
+   * @phpstan-return array<string, bool|int|float|string>
+   */
+  public function defaults(): array {
+    return [];
+  }
+
+}
