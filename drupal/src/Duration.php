@@ -21,7 +21,7 @@ final class Duration {
     'w|wks?|weeks?' => 604800,
   ];
 
-  private const LONGEST = 3650 * 86400;
+  public const LONGEST = 3650 * 86400;
 
   /**
    * Reads seconds, or text such as "15m", "2 hours", "1h 30min" or "PT15M".

@@ -12,6 +12,7 @@ use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\QueueStatus;
+use Drupal\drucron\Status\Section;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -38,7 +39,8 @@ final class StatusCommand extends DrucronCommand {
     $findings = $this->get(Diagnosis::class)->all($status);
     if ($output->isJson()) {
       $lists = ['jobs' => array_values($status->jobs), 'queues' => array_values($status->queues)];
-      $output->json(['findings' => $findings] + array_replace(get_object_vars($status), $lists, ['pauses' => (object) $status->pauses]));
+      $facts = array_replace(get_object_vars($status), $lists, ['pauses' => (object) $status->pauses]);
+      $output->json(['findings' => $findings] + array_diff_key($facts, ['sections' => 0]) + array_column($status->sections, 'entries', 'name'));
       return self::SUCCESS;
     }
     $words = new Words($status);
@@ -47,6 +49,10 @@ final class StatusCommand extends DrucronCommand {
       array_map(fn (JobStatus $job): array => [$job->id, ...array_values($words->job($job))], $status->jobs),
     );
     self::queues($status, $output);
+    foreach (array_filter($status->sections, fn (Section $section): bool => (bool) $section->rows) as $section) {
+      $output->line();
+      $output->table($section->headers, $section->rows);
+    }
 
     // What matters most comes last, where a long list cannot scroll it away.
     $output->line();

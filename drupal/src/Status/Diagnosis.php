@@ -32,7 +32,7 @@ final class Diagnosis {
    */
   public function health(Status $status): array {
     $checks = [$this->processes, $this->trigger, $this->jobs, $this->queues, $this->pauses];
-    return self::sorted(array_merge(...array_map(fn (object $check): array => [...$check->findings($status)], $checks)));
+    return self::sorted(array_merge(...array_map(fn (object $check): array => [...$check->findings($status)], $checks), ...array_column($status->sections, 'findings')));
   }
 
   /**

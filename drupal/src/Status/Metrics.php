@@ -47,7 +47,7 @@ final class Metrics {
    *
    * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
    */
-  public function __construct(Status $status, array $findings) {
+  public function __construct(private readonly Status $status, array $findings) {
     $this->add('health', ($findings[0] ?? NULL)?->severity->code() ?? 0);
     foreach ($findings as $finding) {
       $this->add('findings', 1, code: $finding->code, severity: $finding->severity->value, cron_job: (string) $finding->job);
@@ -80,6 +80,9 @@ final class Metrics {
       $this->add('queue_outage', $job?->outageSince !== NULL && $queue->failing > 0, queue: $queue->name);
       $this->add('queue_drain_seconds', $queue->secondsToDrain, queue: $queue->name);
     }
+    foreach (array_merge(...array_column($status->sections, 'samples')) as [$name, $value, $labels]) {
+      $this->add($name, $value, ...$labels);
+    }
   }
 
   /**
@@ -87,7 +90,7 @@ final class Metrics {
    */
   public function text(): string {
     $text = '';
-    foreach (array_intersect_key(self::HELP, $this->samples) as $name => $help) {
+    foreach (array_intersect_key(array_merge(self::HELP, ...array_column($this->status->sections, 'help')), $this->samples) as $name => $help) {
       $text .= "# HELP drucron_$name $help\n# TYPE drucron_$name gauge\n";
       foreach ($this->samples[$name] as $labels => $value) {
         $text .= "drucron_$name$labels " . round($value, 6) . "\n";

@@ -33,6 +33,8 @@ final class Status {
     public readonly array $queues,
     // By job id, or "*" for all jobs.
     public readonly array $pauses,
+    // What submodules add: a list of Section objects.
+    public readonly array $sections = [],
   ) {}
 
   /**

@@ -50,6 +50,7 @@ final class StatusReader {
     private readonly QueueSizes $sizes,
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
+    private readonly iterable $sections,
   ) {}
 
   /**
@@ -74,6 +75,7 @@ final class StatusReader {
       $jobs,
       $this->readQueues($now, $jobs, $processes),
       $this->pauses->all(),
+      sections: array_map(fn (callable $read): Section => $read(), [...$this->sections]),
     );
   }
 
