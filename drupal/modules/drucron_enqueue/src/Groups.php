@@ -9,7 +9,7 @@ use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Status\Processes;
 use Drupal\drucron_enqueue\Storage\Members;
 use Drupal\drucron_enqueue\Storage\QueueRows;
 use Drupal\drucron_enqueue\Storage\Sql;
@@ -36,7 +36,7 @@ final class Groups {
     private readonly TimeInterface $time,
     private readonly QueueFactory $queues,
     private readonly ItemAccess $access,
-    private readonly ItemInspector $inspector,
+    private readonly Processes $processes,
   ) {}
 
   /**
@@ -124,7 +124,7 @@ final class Groups {
         $items = $this->access->of($name);
         // In this order: a claim that a row shows is then on its process's list.
         $found = $items?->find(array_column($page, 'item_id')) ?? [];
-        $free = array_values(array_diff_key($found, $this->inspector->inHand(Job::QUEUE_PREFIX . $name)));
+        $free = array_values(array_diff_key($found, $this->processes->inHand(Job::QUEUE_PREFIX . $name)));
         $this->members->markDiscarded($this->ids('announced = 0 AND ended = 0'), $name, array_column($free, 'id'));
         $items?->delete($free);
       }

@@ -86,7 +86,7 @@ final class Keys {
     foreach ($keys as $hash => $key) {
       $item = $items[$key->item_id] ?? NULL;
       // Core's table does not tell a lease from a delay.
-      if ($item?->created === $key->created && ((int) $item->expire === 0 || $item->expire === $key->expire || $this->awaitsRetry($chunk, $item))) {
+      if ($item !== NULL && $item->created <= $key->created && ((int) $item->expire === 0 || $item->expire === $key->expire || $this->awaitsRetry($chunk, $item))) {
         $waiting[$hash] = $key;
       }
     }

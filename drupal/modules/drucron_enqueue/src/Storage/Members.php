@@ -27,8 +27,10 @@ final class Members {
 
   /**
    * Joins the member m to its item q.
+   *
+   * A younger row has only inherited the id. An older one was moved to the front.
    */
-  private const ON = 'ON q.item_id = m.item_id AND q.created = m.created';
+  private const ON = 'ON q.item_id = m.item_id AND q.created <= m.created';
 
   public function __construct(private readonly Sql $sql) {}
 
