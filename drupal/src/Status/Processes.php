@@ -39,6 +39,16 @@ final class Processes {
   }
 
   /**
+   * The ids of the items that a job's live processes hold, as keys.
+   *
+   * @phpstan-return array<int|string, mixed>
+   */
+  public function inHand(string $job): array {
+    $workers = array_filter($this->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
+    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->claimed(), $workers)));
+  }
+
+  /**
    * The holder of the lock "cron", if any.
    *
    * @phpstan-param list<\Drupal\drucron\Status\Process> $processes

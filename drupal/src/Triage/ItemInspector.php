@@ -12,7 +12,6 @@ use Drupal\drucron\Queue\PayloadId;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\ItemState;
-use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 
 /**
@@ -74,7 +73,7 @@ final class ItemInspector {
       // In this order: a claim that a row shows is then on its process's list.
       $found = $items?->find($chunk);
       $records = $this->failedItems->records($job, $chunk);
-      $inHand = $this->inHand($job);
+      $inHand = $this->processes->inHand($job);
       $isDelay = [];
       foreach ($chunk as $id) {
         [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
@@ -122,16 +121,6 @@ final class ItemInspector {
       }
     }
     return $choices;
-  }
-
-  /**
-   * The ids of the items that a job's live processes hold, as keys.
-   *
-   * @phpstan-return array<int|string, mixed>
-   */
-  public function inHand(string $job): array {
-    $workers = array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
-    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->claimed(), $workers)));
   }
 
 }

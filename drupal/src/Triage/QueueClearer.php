@@ -5,9 +5,12 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Event\DiscardingEvent;
+use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Status\FailedItems;
+use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\Words;
 use Psr\Log\LoggerInterface;
 
@@ -19,7 +22,8 @@ final class QueueClearer {
   public function __construct(
     private readonly QueueFactory $queues,
     private readonly ItemAccess $access,
-    private readonly ItemInspector $inspector,
+    private readonly Processes $processes,
+    private readonly Events $events,
     private readonly FailedItems $failedItems,
     private readonly LoggerInterface $logger,
   ) {}
@@ -43,10 +47,11 @@ final class QueueClearer {
     foreach ($items?->idsUpTo($extent->lastId) ?? [] as $ids) {
       // In this order: a claim that a row shows is then on its process's list.
       $found = $items->find($ids);
-      $free = array_values(array_diff_key($found, $this->inspector->inHand($job)));
+      $free = array_values(array_diff_key($found, $this->processes->inHand($job)));
+      $doomed = array_column($free, 'id');
+      $this->events->dispatch(new DiscardingEvent($queue, $doomed));
       $deleted = $items->delete($free);
       // One that was claimed in between is still there, and keeps its record.
-      $doomed = array_column($free, 'id');
       $this->failedItems->forget($job, $deleted === count($doomed) ? $doomed : array_values(array_diff($doomed, array_keys($items->find($doomed)))));
       $done += $deleted;
       $held += count($found) - $deleted;
