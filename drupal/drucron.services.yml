@@ -19,6 +19,7 @@ services:
   Drupal\drucron\Database\ConnectionKeeper: ~
   Drupal\drucron\Database\NativeConnection: ~
   Drupal\drucron\Database\Tables: ~
+  Drupal\drucron\Schedule\HookPace: ~
   Drupal\drucron\Schedule\Timetable: ~
   Drupal\drucron\Job\JobRepository:
     arguments:
@@ -51,6 +52,9 @@ services:
   Drupal\drucron\Run\JobContext:
     arguments:
       $workspaces: '@?workspaces.manager'
+  Drupal\drucron\Run\Switches:
+    arguments:
+      $services: '@service_container'
   Drupal\drucron\Run\JobRunner: ~
   Drupal\drucron\Run\QueueBuilder:
     arguments:

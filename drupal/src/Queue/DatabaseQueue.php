@@ -8,6 +8,7 @@ use Drucron\Runner;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\drucron\Job\Job;
 
 /**
  * Core's queue, which first settles any batch that this process has of it.
@@ -30,9 +31,9 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   private static array $batched = [];
 
   /**
-   * When the heartbeats were last found up to date, or waited for.
+   * When a collection of garbage was last prepared for.
    */
-  private static ?float $heartbeatsSeenAt = NULL;
+  private static ?float $preparedAt = NULL;
 
   /**
    * Whether the items are on the given connection.
@@ -46,6 +47,26 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    */
   public function expectBatches(StaleSnapshot $snapshot): void {
     self::$batched[$this->name] = $snapshot;
+  }
+
+  /**
+   * {@inheritdoc}
+   *
+   * @phpstan-param mixed $data
+   */
+  protected function doCreateItem($data) {
+    if (HeldItems::$expire === 0) {
+      $id = parent::doCreateItem($data);
+      Wake::supervisor($this->connection, Job::QUEUE_PREFIX . $this->name);
+      return $id;
+    }
+    return $this->connection->insert('queue')->fields([
+      'name' => $this->name,
+      'data' => serialize($data),
+      // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+      'created' => \Drupal::time()->getCurrentTime(),
+      'expire' => HeldItems::$expire,
+    ])->execute();
   }
 
   /**
@@ -64,7 +85,7 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * {@inheritdoc}
    */
   public function claimItem($lease_time = 30) {
-    return $this->write(fn () => $this->snapshot()?->claim((string) $this->name, (int) $lease_time) ?? parent::claimItem($lease_time));
+    return $this->write(fn () => $this->snapshot()?->claim((string) $this->name, (int) $lease_time) ?? (parent::claimItem($lease_time) ?: $this->claimHeld((int) $lease_time)));
   }
 
   /**
@@ -103,8 +124,30 @@ final class DatabaseQueue extends CoreDatabaseQueue {
     foreach (array_keys(self::$batched) as $name) {
       self::settle((string) $name);
     }
-    $this->awaitHeartbeats();
+    // System's cron hook collects once for every queue.
+    if (hrtime(TRUE) - (self::$preparedAt ?? -INF) > 2e9) {
+      $this->awaitHeartbeats();
+      HeldItems::free($this->connection);
+      self::$preparedAt = hrtime(TRUE);
+    }
     $this->write(parent::garbageCollection(...));
+  }
+
+  /**
+   * Claims an item that the running hook has queued, and so holds.
+   */
+  private function claimHeld(int $lease): \stdClass|false {
+    if (HeldItems::$expire === 0 || !$this->connection->schema()->tableExists('queue')) {
+      return FALSE;
+    }
+    $sql = 'SELECT [data], [created], [item_id] FROM {queue} WHERE [name] = :name AND [expire] = :held ORDER BY [created], [item_id]';
+    $item = $this->connection->queryRange($sql, 0, 1, [':name' => $this->name, ':held' => HeldItems::$expire])->fetchObject();
+    if ($item) {
+      parent::delayItem($item, $lease);
+      // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+      $item->data = unserialize($item->data);
+    }
+    return $item;
   }
 
   /**
@@ -133,8 +176,7 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * Gives live processes a moment to renew leases that ran out in an outage.
    */
   private function awaitHeartbeats(): void {
-    // System's cron hook collects once for every queue.
-    if ($this->connection->databaseType() !== 'mysql' || hrtime(TRUE) - (self::$heartbeatsSeenAt ?? -INF) < 2e9) {
+    if ($this->connection->databaseType() !== 'mysql') {
       return;
     }
     try {
@@ -147,7 +189,6 @@ final class DatabaseQueue extends CoreDatabaseQueue {
     catch (DatabaseException) {
       // No table, no owners. Any other error, the collection meets too.
     }
-    self::$heartbeatsSeenAt = hrtime(TRUE);
   }
 
   /**

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
-use Drupal\Core\Database\Database;
+use Drupal\Core\Queue\QueueWorkerInterface;
 use Drupal\Core\Session\AccountInterface;
 use Drupal\Core\Session\AccountProxyInterface;
 use Drupal\Core\Session\AccountSwitcherInterface;
@@ -23,13 +23,16 @@ final class JobContext {
   private ?AccountInterface $marker = NULL;
 
   /**
-   * The key of the database that was active when the run began.
+   * How the switches stood when the run began.
+   *
+   * @var array<string, mixed>
    */
-  private string $databaseKey = 'default';
+  private array $start = [];
 
   public function __construct(
     private readonly AccountSwitcherInterface $switcher,
     private readonly AccountProxyInterface $currentUser,
+    private readonly Switches $switches,
     public readonly JobLog $log,
     private readonly ?WorkspaceManagerInterface $workspaces = NULL,
   ) {}
@@ -50,8 +53,7 @@ final class JobContext {
    * @phpstan-return T
    */
   public function around(\Closure $run): mixed {
-    // Core only tells which database is active when it is told to switch.
-    Database::setActiveConnection($this->databaseKey = Database::setActiveConnection() ?? 'default');
+    $this->start = $this->switches->read();
     $this->switcher->switchTo($this->marker = new AnonymousUserSession());
     try {
       return $this->workspaces?->hasActiveWorkspace() ? $this->workspaces->executeOutsideWorkspace($run) : $run();
@@ -71,7 +73,39 @@ final class JobContext {
       return;
     }
     $this->log->job = $job;
-    Database::setActiveConnection($this->databaseKey);
+    // Never the marker itself, which a job could replace without switching.
+    $this->restore($this->start, $job === NULL ? NULL : new AnonymousUserSession());
+  }
+
+  /**
+   * Works an item. One that is cut short has had no chance to switch back.
+   */
+  public function work(string $job, QueueWorkerInterface $worker, mixed $data): void {
+    // Queues take turns, so this is the only sure sign of whose turn it is.
+    $this->enter($job);
+    $account = $this->currentUser->getAccount();
+    $switches = $this->switches->read();
+    try {
+      $worker->processItem($data);
+      $switches = NULL;
+    }
+    finally {
+      if ($switches !== NULL) {
+        $this->restore($switches, $account);
+      }
+    }
+  }
+
+  /**
+   * Switches back, and to an account above the marker.
+   *
+   * @phpstan-param array<string, mixed> $switches
+   */
+  private function restore(array $switches, ?AccountInterface $account): void {
+    $this->switches->restore($switches);
+    if ($this->marker === NULL || $this->currentUser->getAccount() === $account) {
+      return;
+    }
     try {
       while ($this->currentUser->getAccount() !== $this->marker) {
         $this->switcher->switchBack();
@@ -81,8 +115,9 @@ final class JobContext {
       // The job has switched back more often than it switched.
       $this->switcher->switchTo($this->marker);
     }
-    // Never the marker itself, which a job could replace without switching.
-    $job !== NULL && $this->switcher->switchTo(new AnonymousUserSession());
+    if ($account !== NULL) {
+      $this->switcher->switchTo($account);
+    }
   }
 
 }

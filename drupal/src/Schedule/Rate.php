@@ -22,11 +22,16 @@ final class Rate {
     if (in_array($text, ['', '0', 'none'], TRUE)) {
       return 0;
     }
-    if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?items?)? ?(?:/|per\b|every\b|an?\b) ?(.+)$~D', $text, $parts)) {
+    $spelled = (string) preg_replace(['/^(?:at most|max\.?|up to) /', '/ ?[rq]p([smh])$/D'], ['', '/$1'], $text);
+    if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?x| (?:api |http )?[\p{L}-]+|items?|reqs?)?? ?(?:/|per\b|every\b|each\b|in\b|an?\b) ?(.+)$~Du', $spelled, $parts)) {
       throw new InvalidValueException("\"$text\" is not a rate. Write it like 100/m, 2/s or 1/5s.");
     }
     if (preg_match('/^[1-9]\d{0,2}\.\d{3}$/D', $parts[1])) {
       throw new InvalidValueException("The dot in \"$parts[1]\" could mean decimals or thousands. Write 1.5/s or 1500/h.");
+    }
+    // Such a word is no name for the items, and would change the number.
+    if (preg_match('/^[\d,_ .]+(k|m|[kmg]b|hundred|thousand|million|dozen|ms|s|sec(ond)?s?|min(ute)?s?|h|hours?)\b/', $spelled, $word)) {
+      throw new InvalidValueException("A rate counts items, not \"$word[1]\". Write it like 100/m, 2/s or 1/5s.");
     }
     $items = (float) str_replace([',', '_', ' '], '', $parts[1]);
     $seconds = Duration::seconds(ctype_alpha($parts[2][0]) ? "1 $parts[2]" : $parts[2]);

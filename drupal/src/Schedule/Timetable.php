@@ -14,6 +14,11 @@ use Drupal\drucron\Database\Tables;
  */
 final class Timetable {
 
+  /**
+   * In place of a job id: the round of the hooks that have no schedule.
+   */
+  public const ROUND = '*';
+
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
@@ -54,11 +59,34 @@ final class Timetable {
     $now = $this->time->getCurrentTime();
     $mark = $this->marks([$job => $schedule])[$job];
     $due = $schedule->next($mark);
-    return $due <= $now && $this->database->update('drucron_schedule')
-      ->fields(['mark' => $schedule->markAfter($due, $now)])
-      ->condition('job', $job)
-      ->condition('mark', $mark)
-      ->execute() > 0;
+    return $due <= $now && $this->move($job, $mark, $schedule->markAfter($due, $now));
+  }
+
+  /**
+   * When hooks are next due that run in rounds, and so all at the same time.
+   *
+   * A hook's mark is that of the last round in which it ran.
+   *
+   * @phpstan-param list<string> $jobs
+   * @phpstan-return array<string, int>
+   */
+  public function roundTimes(array $jobs, Schedule $schedule): array {
+    $marks = $this->marks(array_fill_keys([self::ROUND, ...$jobs], $schedule));
+    $round = $marks[self::ROUND];
+    return array_map(fn (int $mark): int => $mark < $round ? $round : $schedule->next($round), $marks);
+  }
+
+  /**
+   * Uses up a hook's turn in this round, or opens the next if that is due.
+   */
+  public function claimInRound(string $job, Schedule $schedule): bool {
+    $both = [self::ROUND => $schedule, $job => $schedule];
+    $marks = $this->marks($both);
+    if ($marks[$job] >= $marks[self::ROUND]) {
+      $this->claimOccurrence(self::ROUND, $schedule);
+      $marks = $this->marks($both);
+    }
+    return $marks[$job] < $marks[self::ROUND] && $this->move($job, $marks[$job], $marks[self::ROUND]);
   }
 
   /**
@@ -66,6 +94,13 @@ final class Timetable {
    */
   public function forget(string $job): void {
     $this->tables->using(fn () => $this->database->delete('drucron_schedule')->condition('job', $job)->execute());
+  }
+
+  /**
+   * Moves a mark, unless another process has just done so.
+   */
+  private function move(string $job, int $from, int $to): bool {
+    return $this->database->update('drucron_schedule')->fields(['mark' => $to])->condition('job', $job)->condition('mark', $from)->execute() > 0;
   }
 
   /**

@@ -97,6 +97,9 @@ final class UltimateCronImporter {
   private function planJob(string $id, array $source, array $jobs, string $rate): ImportedJob {
     $enabled = InvalidValueException::unlessBoolean($source['status'] ?? TRUE);
     $callback = InvalidValueException::unlessText($source['callback'] ?? '');
+    if ($callback === '') {
+      throw new InvalidValueException('Its file is empty or names no callback, so nothing was taken from it.');
+    }
     $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $callback));
     if (!$targets) {
       return $this->planStranger($id, $source, $enabled, $callback, $jobs);

@@ -1,0 +1,65 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drupal\Core\Database\Connection;
+
+/**
+ * Tells the supervisors on this host that a job has work.
+ *
+ * It is a datagram to an abstract socket, which takes no extension and no
+ * file. If that is lost, the supervisor's next look finds the work.
+ */
+final class Wake {
+
+  /**
+   * The nanoseconds after a datagram in which one more would add nothing.
+   */
+  private const PAUSE = 2e6;
+
+  /**
+   * By job: until when nothing is sent; INF while a commit is awaited.
+   *
+   * @var array<string, float>
+   */
+  private static array $quietUntil = [];
+
+  /**
+   * Does so now, or when the open transaction commits. Never waits or fails.
+   */
+  public static function supervisor(Connection $database, string $job): void {
+    if (PHP_OS !== 'Linux' || hrtime(TRUE) < (self::$quietUntil[$job] ?? 0) || !function_exists('stream_socket_client')) {
+      return;
+    }
+    if (!$database->inTransaction()) {
+      self::send($database, $job);
+      return;
+    }
+    self::$quietUntil[$job] = INF;
+    $database->transactionManager()->addPostTransactionCallback(fn () => self::send($database, $job));
+  }
+
+  /**
+   * What a site's supervisors listen to. The web may reach its server otherwise.
+   */
+  public static function name(Connection $database): string {
+    return md5(($database->getConnectionOptions()['database'] ?? '') . '|' . $database->getPrefix());
+  }
+
+  /**
+   * Sends the datagram.
+   */
+  private static function send(Connection $database, string $job): void {
+    self::$quietUntil[$job] = hrtime(TRUE) + self::PAUSE;
+    // Not every error handler heeds an @.
+    set_error_handler(static fn (): bool => TRUE);
+    $socket = stream_socket_client("udg://\0drucron-" . self::name($database) . '-0');
+    if ($socket !== FALSE && stream_set_blocking($socket, FALSE)) {
+      stream_socket_sendto($socket, $job);
+    }
+    restore_error_handler();
+  }
+
+}
