@@ -8,10 +8,6 @@
 
 #include "src/db/db.h"
 
-/* These still wait. */
-#define dc_monitor_try_lock(monitor) (dc_monitor_lock(monitor), true)
-#define dc_is_readable(socket) true
-
 #define DC_MYSQL_NOW "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000)"
 
 typedef struct {

@@ -27,6 +27,8 @@ bool dc_peek(void *to, const void *from, size_t size);
 
 /* Keeps a socket from programs that a worker executes. */
 void dc_close_on_exec(intptr_t socket);
+/* Whether a read from the socket would return at once. */
+bool dc_is_readable(intptr_t socket);
 /* Runs the client library's start-up once a process, and undoes its change to a SIGPIPE handler. */
 void dc_start_library_once(void (*start)(void));
 
@@ -40,6 +42,8 @@ typedef struct dc_monitor dc_monitor;
 dc_monitor *dc_monitor_new(void);
 void dc_monitor_free(dc_monitor *monitor);
 void dc_monitor_lock(dc_monitor *monitor);
+/* False if another thread has it. */
+bool dc_monitor_try_lock(dc_monitor *monitor);
 void dc_monitor_unlock(dc_monitor *monitor);
 /* The caller holds the lock. May wake early. */
 void dc_monitor_wait(dc_monitor *monitor, dc_time span);

@@ -7,6 +7,7 @@
 #ifndef _WIN32
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -99,6 +100,11 @@ void dc_close_on_exec(intptr_t socket)
     fcntl((int)socket, F_SETFD, FD_CLOEXEC);
 }
 
+bool dc_is_readable(intptr_t socket)
+{
+    return poll(&(struct pollfd){.fd = (int)socket, .events = POLLIN}, 1, 0) > 0;
+}
+
 void dc_start_library_once(void (*start)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -185,6 +191,11 @@ void dc_monitor_free(dc_monitor *monitor)
 void dc_monitor_lock(dc_monitor *monitor)
 {
     pthread_mutex_lock(&monitor->mutex);
+}
+
+bool dc_monitor_try_lock(dc_monitor *monitor)
+{
+    return pthread_mutex_trylock(&monitor->mutex) == 0;
 }
 
 void dc_monitor_unlock(dc_monitor *monitor)

@@ -9,6 +9,7 @@
 #include <process.h>
 #include <stdlib.h>
 #include <tlhelp32.h>
+#include <winsock2.h>
 
 static DWORD to_milliseconds(dc_time span)
 {
@@ -98,6 +99,11 @@ void dc_close_on_exec(intptr_t socket)
     SetHandleInformation((HANDLE)socket, HANDLE_FLAG_INHERIT, 0);
 }
 
+bool dc_is_readable(intptr_t socket)
+{
+    return WSAPoll(&(WSAPOLLFD){.fd = (SOCKET)socket, .events = POLLRDNORM}, 1, 0) > 0;
+}
+
 void dc_start_library_once(void (*start)(void))
 {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
@@ -162,6 +168,11 @@ void dc_monitor_free(dc_monitor *monitor)
 void dc_monitor_lock(dc_monitor *monitor)
 {
     AcquireSRWLockExclusive(&monitor->lock);
+}
+
+bool dc_monitor_try_lock(dc_monitor *monitor)
+{
+    return TryAcquireSRWLockExclusive(&monitor->lock) != 0;
 }
 
 void dc_monitor_unlock(dc_monitor *monitor)

@@ -90,6 +90,9 @@ dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, c
                                            verdict->kind == DC_VERDICT_UNREADABLE, record);
     }
     if (died) {
+        /* The item is free before the host's own clean-up has run, if that ever does. */
+        long long wait = 0;
+        (void)dc_host_lock_free_all(session->db, host, session->owner.lock_id, &wait);
         host->died(host, job->id, charge.item, verdict->error);
     } else {
         host->item_failed(host, job->id, charge.item, verdict->error);

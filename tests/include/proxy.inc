@@ -17,10 +17,11 @@ final class Proxy
      * Passes everything on until $stop says so.
      *
      * $loses gets each statement that the server has answered. On true the client is cut off instead.
+     * $swallows gets each statement as it is sent. On true nothing more passes on its connection, which stays open.
      */
-    public function serve(Closure $loses, Closure $stop)
+    public function serve(Closure $loses, Closure $stop, ?Closure $swallows = null)
     {
-        $streams = $peers = $statements = [];
+        $streams = $peers = $statements = $silent = [];
         while (!$stop()) {
             $ready = [$this->listener, ...$streams];
             $none = null;
@@ -39,6 +40,11 @@ final class Proxy
                     // A command's first packet has the number 0, and 3 is COM_QUERY.
                     if (substr($bytes, 3, 2) === "\0\3") {
                         $statements[(int) $to] = substr($bytes, 5);
+                        if ($swallows !== null && $swallows(substr($bytes, 5))) {
+                            array_push($silent, $from, $to);
+                            unset($streams[(int) $from], $streams[(int) $to]);
+                            continue;
+                        }
                     }
                     if ($bytes === '' || ($answered !== null && $loses($answered)) || !@fwrite($to, $bytes)) {
                         unset($streams[(int) $from], $streams[(int) $to]);

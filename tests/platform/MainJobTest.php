@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drucron\Tests\Platform;
 
 use Drucron\Tests\System\Support\PlatformTestCase;
+use Drucron\Tests\System\Support\Wait;
 
 /**
  * What cron must do on any database and any PHP.
@@ -48,6 +49,39 @@ final class MainJobTest extends PlatformTestCase {
     $this->assertTrue($this->site->cron());
     $this->assertEqualsCanonicalizing(['before', 'exits', 'exits', 'after'], $this->stage->started('queue:'));
     $this->assertSame(0, $this->countItems());
+  }
+
+  /**
+   * Tests that the retry of a killed item finds the lock free that it had.
+   */
+  public function testLockOfKilledItem(): void {
+    $this->createItems([self::killedWithLock()]);
+    $this->assertSame(128 + SIGKILL, $this->site->startCron()->wait());
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['killed'], $this->stage->ended('queue:'));
+  }
+
+  /**
+   * Tests that another host leaves a long item alone while its session lasts.
+   */
+  public function testLongItemOnAnotherHost(): void {
+    if ($this->site->env['DB_KIND'] !== 'pgsql') {
+      $this->markTestSkipped('Needs PostgreSQL: it is about the sign of life there.');
+    }
+    $this->createItems([['id' => 'long', 'do' => 'wait never', 'times' => 1]]);
+    $run = $this->site->startCron();
+    $this->awaitStart('long');
+    unlink('/dev/shm/drucron-' . $this->site->value('SELECT id FROM drucron_owner'));
+    $age = fn () => $this->site->sql('UPDATE drucron_owner SET beat = beat - patience - 1, since = since - patience - 1');
+    $age();
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['long'], $this->stage->started('queue:'));
+
+    $run->kill();
+    Wait::until(fn () => !$this->site->sql("SELECT 1 FROM pg_stat_activity WHERE application_name LIKE 'drucron %'"));
+    $age();
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['long'], $this->stage->ended('queue:'));
   }
 
   /**

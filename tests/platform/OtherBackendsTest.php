@@ -83,24 +83,42 @@ final class OtherBackendsTest extends PlatformTestCase {
   }
 
   /**
-   * Tests that the next run inherits a killed one's lock, and stock cron not.
+   * Tests that the next run frees a killed one's locks, and no others.
    */
   public function testRedisLockAfterKill(): void {
     $redis = $this->useRedis();
-    $this->createItems([['id' => 'killed', 'do' => 'kill', 'times' => 1], 'after']);
+    $redis->set('lock:other', 'a request');
+    $this->createItems([self::killedWithLock(), 'after']);
     $this->assertSame(128 + SIGKILL, $this->site->startCron()->wait());
     $this->assertEnds(0, 'The cron lock is free.', $this->command('unlock'));
     $this->assertEnds(0, 'free', $status = $this->command('status'));
     $this->assertStringNotContainsString('outside drucron', $status->output());
     $this->assertTrue($this->site->cron());
     $this->assertEqualsCanonicalizing(['killed', 'after'], $this->stage->ended('queue:'));
-    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
+    $this->assertSame(['lock:other'], $redis->keys('lock:*'));
 
-    // Once the dead one's lock is gone, a holder is no longer taken for it.
-    $redis->del('lock:cron');
-    $this->assertTrue($this->site->cron());
+    // A later holder is not taken for the dead one.
     $redis->set('lock:cron', 'stock cron');
     $this->assertFalse($this->site->cron());
+  }
+
+  /**
+   * Tests that stock cron stays out until the last drucron process has left.
+   */
+  public function testRedisLockIsShared(): void {
+    $redis = $this->useRedis();
+    $this->stage->setHook(self::HOOK, 'wait first');
+    $this->createItems([['id' => 'long', 'do' => 'wait second']]);
+    $first = $this->command('run', self::HOOK);
+    $this->awaitStart(self::HOOK);
+    $second = $this->command('run', self::A);
+    $this->awaitStart('long');
+    $this->stage->cue('first');
+    $first->succeed();
+    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
+    $this->stage->cue('second');
+    $second->succeed();
+    $this->assertSame([], $redis->keys('lock:*'));
   }
 
   /**

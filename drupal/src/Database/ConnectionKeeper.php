@@ -23,6 +23,11 @@ final class ConnectionKeeper {
    */
   private bool $callerHasTransaction = TRUE;
 
+  /**
+   * The lock id of this process, by which other hosts know its session.
+   */
+  private string $lockId = '';
+
   public function __construct(
     private readonly Connection $database,
     private readonly Thresholds $thresholds,
@@ -31,10 +36,11 @@ final class ConnectionKeeper {
   /**
    * Keeps the server from closing the connection during a slow job.
    */
-  public function prepare(): void {
+  public function prepare(string $lockId): void {
+    $this->lockId = $lockId;
     $this->retryFor = $this->thresholds->seconds('retry_for');
     $this->callerHasTransaction = $this->database->inTransaction();
-    $this->retrying(fn () => self::raiseIdleTimeout($this->database));
+    $this->retrying(fn () => Sessions::prepare($this->database, $lockId));
   }
 
   /**
@@ -67,7 +73,7 @@ final class ConnectionKeeper {
     $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
     foreach ($targets as $other) {
       if ($other->getTarget() === 'dedicated_dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
-        $wasLost = self::reconnect($other) === NULL || $wasLost;
+        $wasLost = $this->reconnect($other) === NULL || $wasLost;
       }
     }
     return $wasLost && !$hadTransaction;
@@ -109,7 +115,7 @@ final class ConnectionKeeper {
       throw new \RuntimeException("Drupal's database connection was lost inside a transaction: $error");
     }
     $deadline = hrtime(TRUE) + $this->retryFor * 1e9;
-    while (($error = self::reconnect($this->database)) !== NULL) {
+    while (($error = $this->reconnect($this->database)) !== NULL) {
       if (hrtime(TRUE) >= $deadline) {
         // What follows is clean-up, which should not wait all over again.
         $this->retryFor = 0;
@@ -148,25 +154,16 @@ final class ConnectionKeeper {
   /**
    * Gives the connection object a new client, or returns why it cannot.
    */
-  private static function reconnect(Connection $database): ?string {
+  private function reconnect(Connection $database): ?string {
     try {
       $options = $database->getConnectionOptions();
       // Every service holds this very object, and core has no way to reopen it.
       (new \ReflectionProperty($database, 'connection'))->setValue($database, @$database::open($options));
-      self::raiseIdleTimeout($database);
+      Sessions::prepare($database, $this->lockId);
       return self::probe($database);
     }
     catch (\Exception $e) {
       return $e->getMessage();
-    }
-  }
-
-  /**
-   * Raises the session's idle timeout to at least the server's usual one.
-   */
-  private static function raiseIdleTimeout(Connection $database): void {
-    if ($database->databaseType() === 'mysql') {
-      $database->query('SET SESSION wait_timeout = CAST(GREATEST(@@SESSION.wait_timeout, 28800) AS UNSIGNED)');
     }
   }
 

@@ -35,6 +35,16 @@ final class ItemAccess {
   }
 
   /**
+   * How many items wait for a worker. Some backends count all that they have.
+   */
+  public function countReady(string $name): int {
+    // A subclass may keep its items somewhere else than in its table.
+    $all = (int) $this->queues->get($name)->numberOfItems();
+    $items = $all > 0 ? $this->of($name) : NULL;
+    return $items === NULL || ($items instanceof TableItems && $items->extent()[0] === 0) ? $all : $items->countReady($this->time->getCurrentTime());
+  }
+
+  /**
    * Why the queue object rules out the native store, or NULL.
    */
   public function whyPortable(QueueInterface $queue): ?string {

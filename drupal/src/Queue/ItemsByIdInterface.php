@@ -45,6 +45,11 @@ interface ItemsByIdInterface {
   public function delete(array $items): int;
 
   /**
+   * How many items a claim would find at a Unix time.
+   */
+  public function countReady(int $now): int;
+
+  /**
    * How many items there are, and the highest id. Later items get higher ones.
    *
    * @phpstan-return array{int, int}

@@ -20,6 +20,8 @@ final class QueueTable {
     public readonly string $name = 'queue',
     // The least expire value of an item that is set aside.
     public readonly int $asideFrom = DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK,
+    /** @var list<string> Those by which it refuses an item that it has. */
+    public readonly array $uniqueColumns = [],
   ) {}
 
   /**
@@ -30,7 +32,20 @@ final class QueueTable {
       (new \ReflectionProperty(CoreDatabaseQueue::class, 'connection'))->getValue($queue),
       $queue::TABLE_NAME,
       ($queue instanceof DatabaseQueue ? DatabaseQueue::ASIDE : ItemsByIdInterface::ASIDE_32_BIT) - ItemsByIdInterface::ASIDE_SLACK,
+      $queue instanceof DatabaseQueue ? [] : self::uniqueColumns($queue->schemaDefinition()),
     ) : NULL;
+  }
+
+  /**
+   * The text columns that a subclass has added to a unique key.
+   *
+   * @phpstan-param array<string, mixed> $schema
+   * @phpstan-return list<string>
+   */
+  private static function uniqueColumns(array $schema): array {
+    $texts = array_filter($schema['fields'], fn (array $field): bool => str_contains($field['type'] ?? '', 'char') && ($field['length'] ?? 0) >= 16);
+    $keyed = array_filter(array_merge(...array_values($schema['unique keys'] ?? [])), is_string(...));
+    return array_values(array_diff(array_intersect(array_keys($texts), $keyed), ['name']));
   }
 
   /**

@@ -10,15 +10,11 @@ use Drupal\Core\Queue\QueueInterface;
 /**
  * The items of a queue of the Redis module.
  *
- * It keeps payloads in a hash, and each lease as a key that expires. Its own
- * methods leave that key behind, which only a short lease can afford.
+ * It keeps payloads in a hash, ids on two lists, and each lease as a key that
+ * expires. Its own methods take several steps, between which a process can die
+ * or another get the same item. So each change here is one script.
  */
 final class RedisItems implements ItemsByIdInterface {
-
-  /**
-   * The seconds by which two readings of one lease can differ.
-   */
-  private const BLUR = 2;
 
   private function __construct(
     private readonly QueueInterface $queue,
@@ -55,52 +51,53 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
+   * Whether the queue is of a subclass that claims in a way of its own.
+   */
+  public function hasOwnClaim(): bool {
+    $class = (new \ReflectionMethod($this->queue, 'claimItem'))->getDeclaringClass();
+    return $class->getParentClass() !== FALSE && !str_starts_with($class->name, 'Drupal\redis\\');
+  }
+
+  /**
+   * Leases the next item until a Unix time.
+   */
+  public function claimUnread(int $expire): ?StoredItem {
+    $lease = max($expire - $this->time->getCurrentTime(), 1);
+    if (($id = $this->run('claim', $lease)) === 'soon') {
+      usleep(110000);
+      $id = $this->run('claim', $lease);
+    }
+    return $this->find([$id])[$id] ?? NULL;
+  }
+
+  /**
+   * An item as the queue's claimItem() gives it, in any release of the module.
+   */
+  public function read(string $id): ?object {
+    // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+    $item = unserialize((string) $this->client->hget($this->hash, $id));
+    return is_object($item) ? (object) (get_object_vars($item) + ['qid' => $id, 'item_id' => $id]) : NULL;
+  }
+
+  /**
    * {@inheritdoc}
    */
   public function setExpire(array $items, int $expire): int {
-    $changed = 0;
-    foreach ($items as $item) {
-      if (!$this->isUnchanged($item)) {
-        continue;
-      }
-      if ($expire > 0) {
-        $this->client->setex($this->leasePrefix . $item->id, max($expire - $this->time->getCurrentTime(), 1), '1');
-        if ($item->expire === 0) {
-          // As a claim does, and in an order in which it is always on a list.
-          $this->client->lpush($this->list('claimed'), $item->id);
-          if (!$this->unlist('avail', $item->id)) {
-            $this->unlist('claimed', $item->id);
-          }
-        }
-      }
-      elseif ($item->expire > 0) {
-        $this->queue->releaseItem(self::handle($item));
-        // Unless a consumer has claimed it already.
-        if ($this->isUnchanged($item)) {
-          $this->dropLease($item->id);
-        }
-      }
-      $changed++;
-    }
-    return $changed;
+    return $this->change($items, $expire > 0 ? max($expire - $this->time->getCurrentTime(), 1) : 0);
   }
 
   /**
    * {@inheritdoc}
    */
   public function delete(array $items): int {
-    $deleted = 0;
-    foreach ($items as $item) {
-      if ($this->isUnchanged($item)) {
-        // The module takes an id off the claimed list only, and one that is
-        // left on the other would make the queue look empty when it came up.
-        $this->unlist('avail', $item->id);
-        $this->queue->deleteItem(self::handle($item));
-        $this->dropLease($item->id);
-        $deleted++;
-      }
-    }
-    return $deleted;
+    return $this->change($items, 'delete');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function countReady(int $now): int {
+    return $this->run('count');
   }
 
   /**
@@ -148,9 +145,7 @@ final class RedisItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function moveToFront(string $id): void {
-    // Of the two, this removes the one further back, or the one that is left.
-    $this->client->rpush($this->list('avail'), $id);
-    $this->unlist('avail', $id);
+    $this->run('front', $id);
   }
 
   /**
@@ -184,17 +179,20 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
-   * The key of the list "avail" or "claimed".
+   * Changes those of some items whose leases are as they were found.
+   *
+   * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  private function list(string $name): string {
-    return substr($this->hash, 0, -strlen('items')) . $name;
+  private function change(array $items, int|string $change): int {
+    return array_sum(array_map(fn (StoredItem $item): int => $this->run('change', $item->id, max($item->expire - $this->time->getCurrentTime(), 0), $change), $items));
   }
 
   /**
-   * Takes an id off such a list once, and says whether it was there.
+   * Runs a script on the queue's keys.
    */
-  private function unlist(string $list, string $id): bool {
-    return (bool) $this->client->lrem($this->list($list), ...(str_starts_with($this->client::class, 'Predis') ? [1, $id] : [$id, 1]));
+  private function run(string $script, int|string ...$arguments): mixed {
+    $stem = substr($this->hash, 0, -strlen('items'));
+    return RedisClient::run($this->client, $script, ["{$stem}avail", "{$stem}claimed", $this->hash, $this->leasePrefix], ...$arguments);
   }
 
   /**
@@ -203,22 +201,6 @@ final class RedisItems implements ItemsByIdInterface {
   private function expire(string $id): int {
     $left = (int) $this->client->ttl($this->leasePrefix . $id);
     return $left < 0 ? 0 : $this->time->getCurrentTime() + $left;
-  }
-
-  /**
-   * Whether an item's lease is as it was found.
-   *
-   * @phpstan-impure
-   */
-  private function isUnchanged(StoredItem $item): bool {
-    return abs($this->expire($item->id) - $item->expire) <= self::BLUR;
-  }
-
-  /**
-   * An item as the queue's methods take it, in any release of the module.
-   */
-  private static function handle(StoredItem $item): object {
-    return (object) ['qid' => $item->id, 'item_id' => $item->id];
   }
 
 }

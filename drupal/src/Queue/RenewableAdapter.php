@@ -97,7 +97,9 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     $earliest = $this->time->getCurrentTime() + $lease;
     $table = $this->items instanceof TableItems ? $this->items : NULL;
     try {
-      $original = $this->queue->claimItem($lease);
+      $redis = $this->items instanceof RedisItems && !$this->items->hasOwnClaim() ? $this->items : NULL;
+      $claimed = $redis?->claimUnread($earliest);
+      $original = $redis === NULL ? $this->queue->claimItem($lease) : ($claimed === NULL ? NULL : $redis->read($claimed->id));
     }
     catch (\Throwable $e) {
       // Core unserializes after it has leased the item, and that can throw.

@@ -32,7 +32,12 @@ final class TableItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function setExpire(array $items, int $expire): int {
-    return $items ? (int) $this->table->connection->update($this->table->name)->fields(['expire' => $expire])->where(self::unchanged($items))->execute() : 0;
+    $update = $this->table->connection->update($this->table->name)->fields(['expire' => $expire]);
+    // Or the same work, queued again, would be refused as already waiting.
+    foreach ($expire >= $this->asideFrom() ? $this->table->uniqueColumns : [] as $column) {
+      $update->expression($column, "CONCAT('aside-', [item_id])");
+    }
+    return $items ? (int) $update->where(self::unchanged($items))->execute() : 0;
   }
 
   /**
@@ -40,6 +45,13 @@ final class TableItems implements ItemsByIdInterface {
    */
   public function delete(array $items): int {
     return $items ? (int) $this->table->connection->delete($this->table->name)->where(self::unchanged($items))->execute() : 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function countReady(int $now): int {
+    return (int) ($this->table->rows($this->select()->condition('expire', $now, '<'), ['total' => 'COUNT(*)'])[0]->total ?? 0);
   }
 
   /**

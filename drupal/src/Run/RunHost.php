@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Run;
 
 use Drucron\HookReport;
-use Drucron\LockService;
 use Drucron\QueueReport;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\Sessions;
 use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Event\Events;
@@ -23,7 +23,7 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  *
  * It cannot be a service, as its parent is missing without the extension.
  */
-final class RunHost extends Reporter implements LockService {
+final class RunHost extends Reporter {
 
   /**
    * The ids of the jobs that have started, as keys.
@@ -53,6 +53,7 @@ final class RunHost extends Reporter implements LockService {
     private readonly ContainerInterface $services,
     private readonly RunRequest $request,
     private readonly ?ObserverInterface $observer,
+    public readonly ?SiteLocks $locks,
   ) {
     parent::__construct($services->get(ConnectionKeeper::class), $services->get(JobContext::class), $services->get(CronLog::class), $services->get(Events::class));
     $this->time = $services->get('datetime.time');
@@ -166,15 +167,29 @@ final class RunHost extends Reporter implements LockService {
   /**
    * {@inheritdoc}
    */
-  public function acquire(float $lifetime): bool {
-    return (bool) $this->services->get('lock')->acquire('cron', $lifetime);
+  public function lockId(): string {
+    return (string) $this->services->get('lock')->getLockId();
   }
 
   /**
    * {@inheritdoc}
    */
-  public function release(): void {
-    $this->services->get('lock')->release('cron');
+  public function freeLocks(string $lockId): int {
+    return $this->locks?->free($lockId) ?? 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function isConnected(string $lockId): bool {
+    return $this->keeper->retrying(fn (): bool => Sessions::exists($this->services->get('database'), $lockId));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function connectionLimit(): int {
+    return $this->keeper->retrying(fn (): int => Sessions::limit($this->services->get('database')));
   }
 
 }

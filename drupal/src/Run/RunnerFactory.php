@@ -44,14 +44,14 @@ final class RunnerFactory {
    * The host of one run.
    */
   public function host(RunRequest $request, ?ObserverInterface $observer = NULL): RunHost {
-    return new RunHost($this->services, $request, $observer);
+    return new RunHost($this->services, $request, $observer, $this->lockIsSemaphore ? NULL : new SiteLocks($this->services->get('lock')));
   }
 
   /**
    * A runner with the site's connection, thresholds and lock.
    */
   public function create(RunHost $host, Scope $scope): Runner {
-    $this->keeper->prepare();
+    $this->keeper->prepare($host->lockId());
     $settings = new Settings(
       lockTimeout: $this->thresholds->seconds('lock_timeout'),
       deadAfter: $this->thresholds->seconds('dead_after'),
@@ -74,7 +74,7 @@ final class RunnerFactory {
       $this->native->get() ?? new DrupalDatabase($this->services->get('database'), $this->services->get(Tables::class), $this->keeper),
       $settings,
       $host,
-      $this->lockIsSemaphore ? NULL : $host,
+      $host->locks,
     );
   }
 

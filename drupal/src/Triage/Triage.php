@@ -149,11 +149,19 @@ final class Triage {
    * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
    */
   private function delete(string $queue, array $items): int {
-    // Of a retry and a discard at the same moment, one gets the record.
-    $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
-    $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
-    $stored = self::stored($doomed);
-    return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
+    // The records last until the items are gone, in case the process dies.
+    $transaction = $this->database->startTransaction();
+    try {
+      // Of a retry and a discard at the same moment, one gets the record.
+      $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
+      $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
+      $stored = self::stored($doomed);
+      return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
+    }
+    catch (\Throwable $e) {
+      $transaction->rollBack();
+      throw $e;
+    }
   }
 
   /**

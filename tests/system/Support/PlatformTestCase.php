@@ -62,6 +62,20 @@ abstract class PlatformTestCase extends JobCommandTestCase {
   }
 
   /**
+   * An item that takes a lock, and the first time is killed while it has it.
+   */
+  protected static function killedWithLock(): array {
+    return [
+      'id' => 'killed',
+      'do' => [
+        'php Drupal::lock()->acquire("import", 600) || throw new Exception("Locked")',
+        'php count(array_keys(Drupal\drucron_test\Stage::current()->started(), "killed")) > 1 || posix_kill(getmypid(), 9)',
+        'php Drupal::lock()->release("import")',
+      ],
+    ];
+  }
+
+  /**
    * How many items that queue has.
    */
   protected function countItems(): int {

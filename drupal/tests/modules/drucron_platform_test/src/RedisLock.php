@@ -15,21 +15,21 @@ final class RedisLock extends LockBackendAbstract {
 
   private const RELEASE = "if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('del', KEYS[1]) end";
 
-  public function __construct(private readonly \Redis $redis) {}
+  public function __construct(protected readonly \Redis $client) {}
 
   /**
    * {@inheritdoc}
    */
   public function acquire($name, $timeout = 30.0) {
     $this->locks[$name] = TRUE;
-    return (bool) $this->redis->eval(self::ACQUIRE, ["lock:$name", $this->getLockId(), (int) ceil($timeout * 1000)], 1);
+    return (bool) $this->client->eval(self::ACQUIRE, ["lock:$name", $this->getLockId(), (int) ceil($timeout * 1000)], 1);
   }
 
   /**
    * {@inheritdoc}
    */
   public function lockMayBeAvailable($name) {
-    return !$this->redis->exists("lock:$name");
+    return !$this->client->exists("lock:$name");
   }
 
   /**
@@ -37,7 +37,7 @@ final class RedisLock extends LockBackendAbstract {
    */
   public function release($name) {
     unset($this->locks[$name]);
-    $this->redis->eval(self::RELEASE, ["lock:$name", $this->getLockId()], 1);
+    $this->client->eval(self::RELEASE, ["lock:$name", $this->getLockId()], 1);
   }
 
   /**
