@@ -2,6 +2,7 @@
 
 #include "src/liveness/heartbeat.h"
 #include "src/liveness/ticker.h"
+#include "src/os/programs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,38 @@ bool dc_watchdog_copy_stack(dc_watchdog *watchdog, char stack[DC_STACK_SIZE])
     return is_current;
 }
 
+static void end_process(const dc_watchdog_setup *setup, dc_time since)
+{
+    setup->recorder->flight->over_limit = 1;
+    dc_programs_end(since);
+    setup->end_process(setup->context);
+}
+
+/* A worker's constructor or a backend's claim has its job's time limit, and any other code the lock's. */
+static void attend_to_other_code(dc_watchdog *watchdog)
+{
+    const dc_watchdog_setup *setup = &watchdog->setup;
+    const dc_settings *settings = setup->owner->settings;
+    dc_host *host = setup->host;
+    volatile dc_flight *flight = setup->recorder->flight;
+    if (settings->grace == 0 || setup->end_process == NULL || host->in_code_since == NULL) {
+        return;
+    }
+    dc_time limit = dc_limit_outside_calls(settings, flight->in_call ? flight->time_limit : 0);
+    dc_time since = host->in_code_since(host);
+    if (since == 0 || dc_monotonic() - since < limit + settings->grace) {
+        return;
+    }
+    if (!flight->in_call) {
+        dc_recorder_enter(setup->recorder, "", "");
+    }
+    flight->time_limit = limit;
+    if (host->peek_stack != NULL && host->peek_stack(host, watchdog->stack)) {
+        dc_recorder_note_stack(setup->recorder, watchdog->stack, 0);
+    }
+    end_process(setup, since);
+}
+
 /* With the vitals locked, which keeps the call from ending. */
 static void attend_to_call(dc_watchdog *watchdog, dc_vitals *vitals)
 {
@@ -87,8 +120,7 @@ static void attend_to_call(dc_watchdog *watchdog, dc_vitals *vitals)
         }
     }
     if (now >= vitals->end_at) {
-        setup->recorder->flight->over_limit = 1;
-        setup->end_process(setup->context);
+        end_process(setup, vitals->call_started);
     }
     if (now >= vitals->poke_at) {
         host->poke(host);
@@ -107,6 +139,8 @@ static dc_time tick(void *context)
     if (dc_monitor_try_lock(watchdog->monitor)) {
         if (watchdog->vitals.call_started != 0) {
             attend_to_call(watchdog, &watchdog->vitals);
+        } else {
+            attend_to_other_code(watchdog);
         }
         dc_watchdog_unlock(watchdog);
     }

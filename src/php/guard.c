@@ -3,6 +3,7 @@
 #include "src/os/os.h"
 
 #include <ext/standard/php_string.h>
+#include <stdatomic.h>
 #include <zend_ini.h>
 
 /* Enough for the clean-up to load and run the code that logs. */
@@ -128,7 +129,9 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
     }
     zend_execute_data *const frame = EG(current_execute_data);
     volatile bool bailed_out = false;
-    guard->depth++;
+    if (guard->depth++ == 0) {
+        atomic_store_explicit(&guard->entered_at, dc_monotonic(), memory_order_relaxed);
+    }
     zend_try
     {
         body(argument);
@@ -145,7 +148,10 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
     if (dc_pid() != guard->pid) {
         end_forked_child(caught);
     }
-    if (--guard->depth == 0 && guard->interruption != NULL) {
+    if (--guard->depth == 0) {
+        atomic_store_explicit(&guard->entered_at, 0, memory_order_relaxed);
+    }
+    if (guard->depth == 0 && guard->interruption != NULL) {
         caught = end_interruption(guard, caught, bailed_out);
     }
     if (bailed_out || is_exit(caught)) {

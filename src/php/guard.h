@@ -14,7 +14,8 @@ typedef struct {
     long long pid;
     bool closed; /* too late in the request for PHP code */
 
-    int depth; /* of the calls under way */
+    int depth;                  /* of the calls under way */
+    _Atomic dc_time entered_at; /* the outermost of those; 0 for none. For any thread. */
 
     /* Of the call under way, once dc_php_interrupt() has been used on it. */
     zend_object *interruption;

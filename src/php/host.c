@@ -55,6 +55,11 @@ static bool wants_stop(dc_host *host)
            (run->parent_watch != NULL && dc_parent_watch_is_orphaned(run->parent_watch));
 }
 
+static dc_time in_code_since(dc_host *host)
+{
+    return run_of(host)->guard.entered_at;
+}
+
 static bool progress(dc_host *host, dc_job *job)
 {
     zval report;
@@ -241,6 +246,7 @@ void dc_php_host_init(dc_php_run *run)
         .release_lock = release_lock,
         .wants_stop = wants_stop,
         .poke = dc_php_poke,
+        .in_code_since = in_code_since,
         .peek_stack = dc_php_peek_stack,
     };
 }

@@ -138,7 +138,8 @@ static void report(dc_supervisor *self, const dc_child *child, const dc_turn_res
 }
 
 /* The result of a process that ended in the middle of its turn, from how far the sheet had got. */
-static void read_death(const dc_child *child, dc_turn_result *result, char error[DC_ERROR_SIZE])
+static void read_death(const dc_settings *settings, const dc_child *child, dc_turn_result *result,
+                       char error[DC_ERROR_SIZE])
 {
     const dc_sheet *sheet = child->sheet;
     char how[DC_ERROR_SIZE];
@@ -147,8 +148,8 @@ static void read_death(const dc_child *child, dc_turn_result *result, char error
     result->stop = DC_STOP_DIED;
     result->took += call_age(child, dc_monotonic());
     result->counts.failed += result->in_item;
-    if (child->ending.exit_status == DC_EXIT_OVER_LIMIT && sheet->time_limit > 0) {
-        dc_describe_overrun(error, sheet->job, sheet->time_limit, true);
+    if (child->ending.exit_status == DC_EXIT_OVER_LIMIT) {
+        dc_describe_overrun(error, sheet->job, dc_limit_outside_calls(settings, sheet->time_limit), true);
         /* It has failed, and pauses like any failed item. */
         result->stop = result->in_item ? DC_STOP_BUDGET : DC_STOP_ERROR;
     }
@@ -174,7 +175,7 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     if (sheet->answered) {
         dc_sheet_get_marks(sheet, &lane->marks);
     } else {
-        read_death(child, &result, error);
+        read_death(&self->session.settings, child, &result, error);
         self->saw_death = true;
     }
     self->saw_refusal |= result.stop == DC_STOP_INTERRUPTED;

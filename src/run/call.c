@@ -1,11 +1,20 @@
 #include "src/run/call.h"
 
+#include "src/os/programs.h"
 #include "src/run/failures.h"
 
 #include <string.h>
 
 /* A finally block can outlast an interruption or discard it, and is then interrupted again. */
 #define LIMIT_REPEAT DC_SECOND
+
+/* Or they would run beside the next try. Without a grace, the process may have other work than this run. */
+static void end_programs(const dc_session *session)
+{
+    if (session->settings.grace > 0) {
+        dc_programs_end(session->call.started_at);
+    }
+}
 
 /* Tells the watchdog. item is NULL for the call that it knows of. */
 static void publish_call(dc_session *session, const char *item)
@@ -51,6 +60,9 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     session->host->call(session->host, job, item, verdict);
 
     verdict->took = dc_monotonic() - started;
+    if (call->timed_out || verdict->kind == DC_VERDICT_DEATH) {
+        end_programs(session);
+    }
     call->started_at = 0;
     call->job = NULL;
     publish_call(session, NULL);
@@ -141,6 +153,8 @@ bool dc_call_is_over_limit(const dc_session *session)
 void dc_call_note_interruption(dc_session *session)
 {
     session->call.timed_out = true;
+    /* Already now, as closing a pipe to one waits for it. */
+    end_programs(session);
     session->call.limit_due_at = dc_monotonic() + LIMIT_REPEAT;
     publish_call(session, NULL);
 }

@@ -78,10 +78,12 @@ struct dc_host {
     bool (*acquire_lock)(dc_host *host, dc_time lifetime);
     void (*release_lock)(dc_host *host);
 
-    /* The exceptions: these three may be called on the watchdog's thread. */
+    /* The exceptions: these may be called on the watchdog's thread. */
     bool (*wants_stop)(dc_host *host);
     /* Has the host look at its session soon. */
     void (*poke)(dc_host *host);
+    /* Since when the application's code has been running without a break; 0 if it is not. May be NULL. */
+    dc_time (*in_code_since)(dc_host *host);
     /* Where the host's thread is blocked, if a poke has gone unanswered and that can be seen. May be NULL. */
     bool (*peek_stack)(dc_host *host, char stack[DC_STACK_SIZE]);
 
