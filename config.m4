@@ -73,8 +73,8 @@ if test "$PHP_DRUCRON" != "no"; then
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
     src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
-    src/run/call.c src/run/failures.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
-    src/run/pace.c src/run/resident.c src/run/round.c src/run/run.c src/run/scheduler.c src/run/turn.c
+    src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
+    src/run/pace.c src/run/resident.c src/run/round.c src/run/rotation.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/run/executor.c src/run/ledger.c
     src/store/ahead.c src/store/digests.c src/store/twins.c
     src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c

@@ -181,6 +181,8 @@ final class Item
     public readonly bool $readable;
     /** Up to 64 bytes that tell it from an earlier item with the same id, whose failures are not its own. */
     public readonly string $fingerprint;
+    /** Returns the payload in place of $data. It runs as part of the delivery, so what it does is blamed on the item. */
+    public readonly ?\Closure $read;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -189,6 +191,7 @@ final class Item
         ?object $original = null,
         bool $readable = true,
         string $fingerprint = "",
+        ?\Closure $read = null,
     ) {}
 }
 
@@ -604,6 +607,18 @@ class Host
     public function itemFailed(string $job, string $item, string $error): void {}
 
     public function suspended(string $job): void {}
+
+    /**
+     * Before an item that has asked to be requeued is delivered again.
+     * @implementation-alias Drucron\Host::rollBack
+     */
+    public function watchWrites(): void {}
+
+    /**
+     * After that delivery: whether the worker has changed anything, so that another step is worth taking.
+     * @implementation-alias Drucron\Host::inTransaction
+     */
+    public function hasWritten(): bool {}
 
     /** Between items, at most ten times a second. False interrupts the run. */
     public function progress(QueueReport $report): bool {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: ff2bb7c9d8c0af1cc2e410d8bcf76cef564960a3 */
+ * Stub hash: bdff26b766ef60f8024014f7c62066e973ff5367 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -77,6 +77,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Item___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, original, IS_OBJECT, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, readable, _IS_BOOL, 0, "true")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, fingerprint, IS_STRING, 0, "\"\"")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, read, Closure, 1, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_QueueBackend_claim, 0, 1, Drucron\\Item, 1)
@@ -198,6 +199,10 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_suspended, 0, 1, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Host_watchWrites arginfo_class_Drucron_LockService_release
+
+#define arginfo_class_Drucron_Host_hasWritten arginfo_class_Drucron_Host_inTransaction
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_progress, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_OBJ_INFO(0, report, Drucron\\QueueReport, 0)
@@ -406,6 +411,7 @@ ZEND_METHOD(Drucron_Host, isPaused);
 ZEND_METHOD(Drucron_Host, failed);
 ZEND_METHOD(Drucron_Host, setAside);
 ZEND_METHOD(Drucron_Host, suspended);
+ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Host, progress);
 ZEND_METHOD(Drucron_Host, messages);
 ZEND_METHOD(Drucron_Host, finished);
@@ -417,7 +423,6 @@ ZEND_METHOD(Drucron_Host, freeLocks);
 ZEND_METHOD(Drucron_Host, isConnected);
 ZEND_METHOD(Drucron_Host, connectionLimit);
 ZEND_METHOD(Drucron_Host, interrupting);
-ZEND_METHOD(Drucron_Host, rollBack);
 ZEND_METHOD(Drucron_Runner, run);
 ZEND_METHOD(Drucron_Runner, take);
 ZEND_METHOD(Drucron_Runner, drain);
@@ -607,6 +612,8 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, failed, arginfo_class_Drucron_Host_failed, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(Drucron_Host, itemFailed, setAside, arginfo_class_Drucron_Host_itemFailed, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, suspended, arginfo_class_Drucron_Host_suspended, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_Host, watchWrites, rollBack, arginfo_class_Drucron_Host_watchWrites, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_Host, hasWritten, inTransaction, arginfo_class_Drucron_Host_hasWritten, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, progress, arginfo_class_Drucron_Host_progress, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, messages, arginfo_class_Drucron_Host_messages, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, finished, arginfo_class_Drucron_Host_finished, ZEND_ACC_PUBLIC)
@@ -902,6 +909,13 @@ static zend_class_entry *register_class_Drucron_Item(void)
 	zend_string *property_fingerprint_name = zend_string_init("fingerprint", sizeof("fingerprint") - 1, 1);
 	zend_declare_typed_property(class_entry, property_fingerprint_name, &property_fingerprint_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
 	zend_string_release(property_fingerprint_name);
+
+	zend_string *property_read_class_Closure = zend_string_init("Closure", sizeof("Closure")-1, 1);
+	zval property_read_default_value;
+	ZVAL_UNDEF(&property_read_default_value);
+	zend_string *property_read_name = zend_string_init("read", sizeof("read") - 1, 1);
+	zend_declare_typed_property(class_entry, property_read_name, &property_read_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_read_class_Closure, 0, MAY_BE_NULL));
+	zend_string_release(property_read_name);
 
 	return class_entry;
 }

@@ -1,5 +1,7 @@
 #include "src/run/queue.h"
 
+#include "src/run/fate.h"
+
 #include <stdlib.h>
 
 /* A batch holds about this much work, beside which its claim costs little. */
@@ -12,31 +14,10 @@
 #define LEAD (50 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
 #define CLAIM_ERROR_LIMIT 5
-/* The items with a record that a probe passes over in search of an untried one. */
-#define PROBE_REACH 100
 
 static dc_time now(const dc_drain *drain)
 {
     return drain->env->now(drain->context);
-}
-
-static bool is_probe(const dc_drain *drain)
-{
-    return drain->orders.kind == DC_TURN_PROBE_HEAD || drain->orders.kind == DC_TURN_PROBE_TAIL;
-}
-
-static dc_status forgive_finished(dc_drain *drain)
-{
-    const char *keys[DC_BATCH_MAX];
-    size_t count = 0;
-    for (size_t i = 0; i < drain->hand.next; i++) {
-        dc_item *item = &drain->hand.batch.items[i];
-        if (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE) {
-            item->record = DC_RECORD_NONE;
-            keys[count++] = item->key;
-        }
-    }
-    return count > 0 ? drain->env->forgive(drain->context, keys, count) : DC_OK;
 }
 
 static dc_status note_settled(dc_drain *drain, dc_status status)
@@ -52,7 +33,7 @@ static dc_status commit(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
     dc_status status = note_settled(drain, hand->store->settle(hand->store, &hand->batch));
-    return status == DC_OK ? forgive_finished(drain) : status;
+    return status == DC_OK ? dc_fate_record(drain) : status;
 }
 
 /* Commits, and releases what has not started. */
@@ -124,7 +105,7 @@ static dc_status take_ahead(dc_drain *drain, bool *taken)
     dc_batch *batch = &hand->batch;
     bool must_commit = false;
     for (size_t i = 0; i < batch->count; i++) {
-        must_commit |= dc_item_is_due(&batch->items[i]) || batch->items[i].record != DC_RECORD_NONE;
+        must_commit |= dc_item_is_due(&batch->items[i]) || dc_fate_is_unrecorded(&batch->items[i]);
     }
     dc_status status = must_commit ? commit(drain) : DC_OK;
     dc_time age = 0;
@@ -144,9 +125,12 @@ static dc_status run_dry(dc_drain *drain)
 {
     dc_id_map *marks = &drain->marks.of_item;
     long long behind = dc_id_map_count_value(marks, DC_MARK_BEHIND);
-    bool probe_found_none =
-        is_probe(drain) && !drain->hand.probe_may_retry && dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
-    if (behind == 0 && !probe_found_none) {
+    bool probe_found_none = dc_drain_is_probe(drain) && !drain->hand.probe_may_retry &&
+                            dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
+    bool rotation_goes_on = dc_id_map_count_value(marks, DC_MARK_HAD_TURN) > 0;
+    dc_id_map_erase_value(marks, DC_MARK_HAD_TURN);
+    drain->marks.head_start = 0;
+    if (behind == 0 && !probe_found_none && !rotation_goes_on) {
         drain->result.stop = DC_STOP_EMPTY;
         return DC_OK;
     }
@@ -216,89 +200,6 @@ static dc_status claim(dc_drain *drain)
     return claim_batch(drain);
 }
 
-/* Core's timing at first, which is the lease; then a delay that doubles. */
-long long dc_back_off(const dc_settings *settings, long long lease, long long attempts)
-{
-    if (attempts <= settings->prompt_attempts) {
-        return 0;
-    }
-    dc_time delay = DC_MAX(settings->backoff_start, 2 * lease * DC_SECOND);
-    for (long long n = settings->prompt_attempts + 1; n < attempts && delay < settings->backoff_max; n++) {
-        delay *= 2;
-    }
-    return DC_MAX(DC_MIN(delay, settings->backoff_max) / DC_SECOND, lease);
-}
-
-static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
-{
-    dc_record record = {0};
-    dc_status status = drain->env->blame(drain->context, item, verdict, &record);
-    drain->result.counts.failed++;
-    if (status == DC_OK && record.state == DC_RECORD_ASIDE) {
-        drain->result.counts.set_aside++;
-        item->fate = DC_FATE_SET_ASIDE;
-    } else if (verdict->kind == DC_VERDICT_DEATH) {
-        item->fate = DC_FATE_RELEASE;
-    } else {
-        item->delay = dc_back_off(drain->settings, drain->options.lease, record.attempts);
-        item->fate = item->delay > 0 ? DC_FATE_DELAY : DC_FATE_KEEP;
-    }
-    return status;
-}
-
-static dc_status decide_fate(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
-{
-    dc_turn_result *result = &drain->result;
-    switch (verdict->kind) {
-    case DC_VERDICT_SUCCESS:
-        result->counts.succeeded++;
-        result->streak = 0;
-        dc_marks_forget(&drain->marks, item->id);
-        item->fate = DC_FATE_DONE;
-        return DC_OK;
-    case DC_VERDICT_REQUEUE:
-        result->counts.requeued++;
-        item->fate = dc_marks_requeue(&drain->marks, item->id, verdict->took, drain->settings->requeue_tries)
-                         ? DC_FATE_PASS_OVER
-                         : DC_FATE_RELEASE;
-        result->counts.passed_over += item->fate == DC_FATE_PASS_OVER;
-        break;
-    case DC_VERDICT_EXCUSED:
-        result->counts.requeued++;
-        item->fate = DC_FATE_RELEASE;
-        break;
-    case DC_VERDICT_DELAY:
-        result->counts.delayed++;
-        item->fate = DC_FATE_DELAY;
-        item->delay = verdict->delay / DC_SECOND;
-        break;
-    case DC_VERDICT_SUSPEND:
-        result->stop = DC_STOP_SUSPENDED;
-        result->delay = verdict->delay;
-        item->fate = DC_FATE_RELEASE;
-        break;
-    case DC_VERDICT_ABANDONED:
-        item->fate = DC_FATE_RELEASE;
-        return DC_ENDING;
-    case DC_VERDICT_DEATH:
-        result->stop = DC_STOP_DIED;
-        (void)blame(drain, item, verdict);
-        return DC_ENDING;
-    case DC_VERDICT_FAILURE:
-        /* Items that have failed before may just be bad ones. */
-        result->streak += item->record == DC_RECORD_NONE;
-        return blame(drain, item, verdict);
-    case DC_VERDICT_UNREADABLE:
-        return blame(drain, item, verdict);
-    }
-    /* A suspect that came back at all is cleared, and so is an item that someone took back in. */
-    if (item->record == DC_RECORD_SUSPECT || item->record == DC_RECORD_ASIDE) {
-        item->record = DC_RECORD_NONE;
-        return drain->env->forgive(drain->context, &(const char *){item->key}, 1);
-    }
-    return DC_OK;
-}
-
 static dc_status use_portable_store(dc_drain *drain)
 {
     drain->hand.batch.count = drain->hand.first = drain->hand.next = 0;
@@ -321,35 +222,6 @@ static dc_status move_into_transaction(dc_drain *drain, dc_item *item)
     drain->hand.batch.items[0] = moved;
     drain->hand.batch.count = drain->hand.next = 1;
     return commit(drain);
-}
-
-/* The mark of an item that must not run in this turn, or 0. */
-static long long reason_to_pass_over(dc_drain *drain, const dc_item *item)
-{
-    if (item->record == DC_RECORD_SUSPECT && drain->orders.kind != DC_TURN_TRIAL) {
-        return DC_MARK_SUSPECT;
-    }
-    bool seeks_untried = is_probe(drain) && !drain->hand.probe_may_retry;
-    if (item->record == DC_RECORD_FAILING && seeks_untried) {
-        drain->hand.probe_may_retry =
-            dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
-        return DC_MARK_NOT_NOW;
-    }
-    return item->record == DC_RECORD_RESTING ? DC_MARK_NOT_NOW : 0;
-}
-
-/* Gives an item that must not run now its fate. */
-static bool withhold(dc_drain *drain, dc_item *item)
-{
-    long long mark = reason_to_pass_over(drain, item);
-    if (mark != 0) {
-        dc_id_map_set(&drain->marks.of_item, item->id, mark);
-        item->fate = DC_FATE_PASS_OVER;
-    } else if (item->record == DC_RECORD_ASIDE && !drain->hand.store->batched) {
-        /* A native item that was set aside is claimable only because someone released it on purpose. */
-        item->fate = DC_FATE_SET_ASIDE;
-    }
-    return item->fate != DC_FATE_PENDING;
 }
 
 /* What a batch does once an item has its fate. */
@@ -378,6 +250,15 @@ static dc_status go_on_in_batch(dc_drain *drain, dc_item *item, const dc_verdict
                : note_settled(drain, hand->store->settle_soon(hand->store, &hand->batch));
 }
 
+/* Keeps the account of how far the items that ask to be requeued are ahead of the others. */
+static void time_delivery(dc_drain *drain, const dc_verdict *verdict)
+{
+    /* With the time of the store, which is what a quick item takes. */
+    dc_time took = drain->hand.step_at - drain->hand.timed_at + verdict->took;
+    drain->hand.timed_at = drain->hand.step_at + verdict->took;
+    drain->marks.head_start += verdict->kind == DC_VERDICT_REQUEUE ? took : -took;
+}
+
 static dc_status deliver(dc_drain *drain, dc_item *item)
 {
     bool suspect = item->record == DC_RECORD_SUSPECT;
@@ -396,13 +277,9 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
     if (status != DC_OK) {
         return status;
     }
-    /* An item with a clean record is excused once. After that, it is the likely cause. */
-    if (verdict.kind == DC_VERDICT_EXCUSED &&
-        (item->record != DC_RECORD_NONE || !dc_marks_excuse(&drain->marks, item->id))) {
-        verdict.kind = DC_VERDICT_FAILURE;
-    }
+    time_delivery(drain, &verdict);
     drain->hand.had_trouble |= verdict.kind != DC_VERDICT_SUCCESS;
-    status = decide_fate(drain, item, &verdict);
+    status = dc_fate_decide(drain, item, &verdict);
     if (status == DC_ENDING) {
         return status;
     }
@@ -416,7 +293,7 @@ static dc_status work_next_item(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
     dc_item *item = &hand->batch.items[hand->next];
-    if (withhold(drain, item)) {
+    if (dc_fate_withhold(drain, item)) {
         hand->next++;
         return DC_OK;
     }
@@ -443,7 +320,7 @@ static dc_stop limit_reached(const dc_drain *drain, dc_time time, dc_time deadli
     if (orders->streak_limit > 0 && result->streak >= orders->streak_limit) {
         return DC_STOP_OUTAGE;
     }
-    bool has_probed = is_probe(drain) && dc_counts_moved(&result->counts) > 0;
+    bool has_probed = dc_drain_is_probe(drain) && dc_counts_moved(&result->counts) > 0;
     return time >= deadline || result->met_suspect || has_probed ? DC_STOP_BUDGET : DC_STOP_NONE;
 }
 
@@ -452,7 +329,9 @@ static dc_status step(dc_drain *drain, dc_time deadline)
     dc_hand *hand = &drain->hand;
     dc_stop *stop = &drain->result.stop;
     dc_status status = drain->env->proceed(drain->context);
-    dc_time time = now(drain);
+    dc_time time = hand->step_at = now(drain);
+    /* Getting past the items of an earlier turn must not use up this one. */
+    deadline += hand->skipping;
     if (status != DC_OK || *stop != DC_STOP_NONE ||
         (*stop = limit_reached(drain, time, deadline)) != DC_STOP_NONE) {
         return status;
@@ -460,6 +339,10 @@ static dc_status step(dc_drain *drain, dc_time deadline)
     bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
     if (!usable || time - hand->claimed_at > stretch(hand) * DC_STALL) {
         status = claim(drain);
+        if (hand->timed_at == 0) {
+            hand->timed_at = hand->step_at = now(drain);
+            hand->skipping = drain->marks.head_start > 0 ? hand->timed_at - time : 0;
+        }
         if (status != DC_OK || hand->batch.count == 0) {
             return status;
         }

@@ -67,6 +67,7 @@ CREATE TABLE IF NOT EXISTS drucron_failure (
   witness VARCHAR(32),
   payload LONGBLOB,
   delays INT NOT NULL DEFAULT 0,
+  conflicts INT NOT NULL DEFAULT 0,
   PRIMARY KEY (job, item),
   KEY item (item)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
@@ -74,6 +75,12 @@ CREATE TABLE IF NOT EXISTS drucron_failure (
 CREATE TABLE IF NOT EXISTS drucron_pace (
   job VARCHAR(300) NOT NULL PRIMARY KEY,
   slot BIGINT NOT NULL DEFAULT 0
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS drucron_rotation (
+  job VARCHAR(300) NOT NULL PRIMARY KEY,
+  items MEDIUMTEXT,
+  head_start BIGINT NOT NULL DEFAULT 0
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS drucron_history (
@@ -90,6 +97,7 @@ CREATE TABLE IF NOT EXISTS drucron_history (
   succeeded BIGINT NOT NULL DEFAULT 0,
   failed BIGINT NOT NULL DEFAULT 0,
   postponed BIGINT NOT NULL DEFAULT 0,
+  isolated BIGINT NOT NULL DEFAULT 0,
   messages MEDIUMTEXT,
   UNIQUE KEY job_started (job, started, id)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

@@ -2,7 +2,17 @@
 -- On a Drupal site, the database updates do this.
 
 ALTER TABLE drucron_failure
-  ADD delays INT NOT NULL DEFAULT 0;
+  ADD delays INT NOT NULL DEFAULT 0,
+  ADD conflicts INT NOT NULL DEFAULT 0;
+
+ALTER TABLE drucron_history
+  ADD isolated BIGINT NOT NULL DEFAULT 0;
+
+CREATE TABLE IF NOT EXISTS drucron_rotation (
+  job VARCHAR(300) NOT NULL PRIMARY KEY,
+  items MEDIUMTEXT,
+  head_start BIGINT NOT NULL DEFAULT 0
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 ALTER TABLE drucron_owner
   ADD doubted BIGINT NOT NULL DEFAULT 0,

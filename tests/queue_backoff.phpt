@@ -48,7 +48,7 @@ enqueue([1]);
 runner()->drain(queue([1 => fn () => throw new Exception()], maxAttempts: 1));
 sql('UPDATE queue SET expire = 0');
 has(runner()->drain(queue([1 => fn () => throw new Delay(60)])), delayed: 1);
-same([], failures());
+same([['queue:q', id_of(1), 'delayed', 0, 0]], failures());
 
 echo "done\n";
 ?>

@@ -15,18 +15,10 @@ use Drucron\Queue;
 
 require __DIR__ . '/include/setup.inc';
 
-class Refuses
-{
-    public function __wakeup()
-    {
-        throw new Exception('no');
-    }
-}
-
 $readable = [false, null, 0, '', "\0\xff'\\?{now}", 1.5, ['a' => [true]], new ArrayObject([1])];
 foreach (stores() as $store => $options) {
     start_case($store);
-    $unreadable = ['garbage', 'a:2:{i:0;i:1;', '', null, ...($options ? [] : [serialize(new Refuses())])];
+    $unreadable = ['garbage', 'a:2:{i:0;i:1;', '', null, ...($options ? [] : ['O:7:"Closure":0:{}'])];
     foreach ($unreadable as $data) {
         sql("INSERT INTO queue (name, data) VALUES ('q', ?)", $data);
     }

@@ -29,7 +29,7 @@ foreach (stores() as $store => $options) {
     has($report, stopReason: StopReason::Drained, succeeded: 2, failed: 0, requeued: 4, passedOver: 1, delayed: 1);
     same(['always'], queued('expire = 0'));
     between($before + 5000, time() + 5000, value('SELECT expire FROM queue WHERE item_id = ?', id_of('later')));
-    same([], failures());
+    same([['queue:q', id_of('later'), 'delayed', 0, 0]], failures());
 }
 
 echo "done\n";

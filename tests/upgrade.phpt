@@ -18,7 +18,9 @@ $current = $columns();
 enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
 // What format 3 has added.
-sql('ALTER TABLE drucron_failure DROP delays');
+sql('ALTER TABLE drucron_failure DROP delays, DROP conflicts');
+sql('ALTER TABLE drucron_history DROP isolated');
+sql('DROP TABLE drucron_rotation');
 sql('ALTER TABLE drucron_owner DROP doubted, DROP lock_id');
 // What format 2 had added.
 sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerprint, DROP held_until, DROP newest');

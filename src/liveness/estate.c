@@ -110,19 +110,32 @@ static dc_status charge_overrun(estate *self, dc_charge *charge, dc_record *reco
     if (charge->item[0] != '\0') {
         charge->now = self->host->now(self->host);
         charge->lease = self->flight.lease;
-        status = dc_failures_charge(self->db, settings, charge, false, record);
-        long long pause = DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease);
+        charge->backoff = &self->flight.backoff;
+        status = dc_failures_charge(self->db, settings, charge, DC_VERDICT_FAILURE, 0, record);
+        long long pause = record->wait > 0 ? record->wait : charge->lease;
         self->item_free_from = DC_MAX(self->item_free_from, charge->now + pause);
     }
     return status == DC_OK ? dc_failures_charge_job(self->db, charge, DC_JOB_SUSPECT) : status;
+}
+
+static dc_time time_in_job(const estate *self)
+{
+    return self->recorded ? self->flight.awake_at - self->flight.job_started_at
+                          : (self->last_beat - number(self, JOB_SINCE)) * DC_MS;
+}
+
+/* A web server ends a request that is over its time with a signal, and no such limit is under a second. Of a
+ * process on another host, it is taken that it served the web if its rescuer does. */
+static bool outgrew_web(const estate *self)
+{
+    bool on_web = self->recorded ? self->flight.on_web != 0 : self->host->on_web;
+    return on_web && time_in_job(self) >= DC_SECOND / 2;
 }
 
 static dc_status report_death(const estate *self, const char *item)
 {
     const dc_flight *flight = &self->flight;
     bool has_stack = flight->stack[0] != '\0';
-    dc_time took = self->recorded ? flight->awake_at - flight->job_started_at
-                                  : (self->last_beat - number(self, JOB_SINCE)) * DC_MS;
     dc_death death = {.job = self->job,
                       .item = item,
                       .error = self->error,
@@ -130,7 +143,7 @@ static dc_status report_death(const estate *self, const char *item)
                       .stack = has_stack ? flight->stack : text(self, STACK),
                       .memory = has_stack ? flight->memory : number(self, MEMORY),
                       .started_at = number(self, JOB_SINCE) * DC_MS,
-                      .took = DC_MAX(took, 0),
+                      .took = DC_MAX(time_in_job(self), 0),
                       .succeeded = flight->succeeded,
                       .over_limit = flight->over_limit != 0};
     self->host->died(self->host, self->job, item, self->error);
@@ -154,6 +167,7 @@ static dc_status assign_blame(estate *self)
                         .owner = self->owner,
                         .max_attempts = flight->max_attempts,
                         .fair = culprit.fair,
+                        .outgrew_web = outgrew_web(self),
                         .stopping = flight->stopping != 0 || number(self, STOPPING) != 0};
     dc_status status = DC_OK;
     if (!self->recorded && culprit.item[0] == '\0' && self->batch != NULL) {
@@ -169,6 +183,8 @@ static dc_status assign_blame(estate *self)
     if (status != DC_OK) {
         return status;
     }
+    char error[DC_ERROR_SIZE];
+    dc_format(self->error, sizeof self->error, "%s", dc_failures_describe_death(&charge, &record, error));
     bool aside = record.state == DC_RECORD_ASIDE;
     if (aside) {
         self->host->set_aside(self->host, self->job, culprit.item, self->error);

@@ -75,6 +75,7 @@ dc_shared_state dc_recorder_read(const char *owner, const char *site, dc_flight 
     }
     flight->item[DC_KEY_SIZE - 1] = flight->fingerprint[DC_KEY_SIZE - 1] = '\0';
     flight->stack[DC_STACK_SIZE - 1] = '\0';
+    flight->backoff.count = DC_MIN(flight->backoff.count, DC_MOST_WAITS);
     return state;
 }
 

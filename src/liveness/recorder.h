@@ -7,6 +7,7 @@
 #define DRUCRON_RECORDER_H
 
 #include "src/os/os.h"
+#include "src/run/settings.h"
 
 typedef struct {
     char site[DC_KEY_SIZE]; /* whose run it is: a copy of a database has the original's owner rows */
@@ -14,6 +15,7 @@ typedef struct {
     int stopping;           /* a stop was asked for, so a death proves nothing */
     int in_call;            /* a job's code is running */
     int fair;               /* the item has the whole of the process's time and memory */
+    int on_web;             /* the process serves a web request */
     int over_limit;         /* the watchdog is ending the process */
     char item[DC_KEY_SIZE];
     char fingerprint[DC_KEY_SIZE];
@@ -22,6 +24,7 @@ typedef struct {
     dc_time time_limit;
     long long lease;
     long long max_attempts;
+    dc_waits backoff;
     long long succeeded;
     long long memory;          /* in use when the stack was taken */
     char stack[DC_STACK_SIZE]; /* of a slow call; else empty */

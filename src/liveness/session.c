@@ -155,6 +155,8 @@ dc_status dc_session_take_job(dc_session *session, const dc_job *job)
         flight->time_limit = job->time_limit;
         flight->lease = job->drain.options.lease;
         flight->max_attempts = job->max_attempts;
+        flight->backoff = job->drain.options.backoff;
+        flight->on_web = session->host->on_web;
     }
     return dc_owner_take_job(&session->owner, session->db, job == NULL ? NULL : job->id,
                              job == NULL ? 1 : job->concurrency);

@@ -4,6 +4,9 @@
 
 #include <ext/standard/php_var.h>
 
+/* How deep the exceptions behind one are looked into. */
+#define MOST_CAUSES 20
+
 typedef struct {
     dc_php_job *job;
     const dc_item *item;
@@ -12,6 +15,10 @@ typedef struct {
 
 static bool read_payload(const dc_item *item, zval *payload)
 {
+    if (item->handle != NULL && dc_php_get_object(item->handle, "read") != NULL) {
+        call_user_function(NULL, NULL, dc_php_get(item->handle, "read"), payload, 0, NULL);
+        return EG(exception) == NULL;
+    }
     if (item->handle != NULL) {
         ZVAL_COPY(payload, dc_php_get(item->handle, "data"));
         return dc_php_get_flag(item->handle, "readable");
@@ -44,15 +51,71 @@ static void call(void *argument)
     zval_ptr_dtor(&payload);
 }
 
+static zval *property_of(zend_object *exception, zend_known_string_id name, zval *holder)
+{
+    zval *value =
+        zend_read_property_ex(zend_get_exception_base(exception), exception, ZSTR_KNOWN(name), true, holder);
+    ZVAL_DEREF(value);
+    return value;
+}
+
+static bool says(zend_object *exception, const char *words)
+{
+    zval holder;
+    zval *message = property_of(exception, ZEND_STR_MESSAGE, &holder);
+    return Z_TYPE_P(message) == IS_STRING && strstr(Z_STRVAL_P(message), words) != NULL;
+}
+
+/* PHP's own, for a class such as Closure. What a __wakeup() throws may well pass. */
+static bool is_refusal_to_unserialize(zend_object *exception)
+{
+    return exception->ce == zend_ce_exception && says(exception, "Unserialization of '");
+}
+
+/* Whether the database has turned a worker away in favour of another process. Applications wrap that error.
+ */
+static bool is_conflict(zend_object *exception)
+{
+    static const char *const signs[] = {
+        "SQLSTATE[40001]",
+        "SQLSTATE[40P01]",
+        "SQLSTATE[55P03]",
+        "Deadlock found when trying to get lock",
+        "Lock wait timeout exceeded",
+        "Record has changed since last read",
+        /* What an inner transaction's rollback meets, after a deadlock has ended the outer one. */
+        "1305 SAVEPOINT ",
+        "database is locked",
+    };
+    for (int depth = 0; exception != NULL && depth < MOST_CAUSES; depth++) {
+        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+            if (says(exception, signs[i])) {
+                return true;
+            }
+        }
+        zval holder;
+        zval *previous = property_of(exception, ZEND_STR_PREVIOUS, &holder);
+        exception = Z_TYPE_P(previous) == IS_OBJECT ? Z_OBJ_P(previous) : NULL;
+    }
+    return false;
+}
+
 void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict *verdict)
 {
     dc_php_run *run = (dc_php_run *)host;
     job_call self = {job->handle, item, item == NULL};
+    /* Only an item that has asked to be requeued is worth watching, as that slows its statements down. */
+    bool watches = item != NULL && (dc_id_map_get(&job->drain.marks.of_item, item->id) > 0 ||
+                                    run->run.worker.session.settings.requeue_tries == 1);
+    if (watches) {
+        (void)dc_php_tell_host(run, "watchwrites", 0, NULL, false);
+    }
     dc_php_result ended = job->is_backlog ? dc_php_call_backlog(run)
                                           : dc_php_guarded(&run->guard, call, &self, &run->exception);
+    verdict->wrote = watches && ended != DC_PHP_ENDED && dc_php_tell_host(run, "haswritten", 0, NULL, false);
     if (ended == DC_PHP_ENDED) {
         verdict->kind = run->guard.blameless ? DC_VERDICT_ABANDONED : DC_VERDICT_DEATH;
-    } else if (!self.reached) {
+    } else if (!self.reached && (ended != DC_PHP_THREW || is_refusal_to_unserialize(run->exception))) {
         verdict->kind = DC_VERDICT_UNREADABLE;
     } else {
         verdict->kind = ended == DC_PHP_THREW ? DC_VERDICT_FAILURE : DC_VERDICT_SUCCESS;
@@ -145,7 +208,14 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
     } else {
         verdict->kind = timed_out ? DC_VERDICT_FAILURE : verdict->kind;
         dc_php_describe(exception, verdict->error, sizeof verdict->error);
-        if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out) {
+        bool is_of_item = job->is_queue && !job->is_backlog && !timed_out;
+        if (is_of_item && is_signal(run, exception, "permanentException")) {
+            verdict->kind = DC_VERDICT_PERMANENT;
+        } else if (is_of_item && is_conflict(exception)) {
+            verdict->kind = DC_VERDICT_CONFLICT;
+        }
+        if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out &&
+            verdict->kind == DC_VERDICT_FAILURE) {
             verdict->kind = DC_VERDICT_EXCUSED;
         }
     }

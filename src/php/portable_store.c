@@ -148,6 +148,7 @@ static zend_object *new_item(const dc_item *claimed)
     dc_php_set_number(Z_OBJ(item), "id", claimed->id);
     dc_php_set(Z_OBJ(item), "data", &nothing);
     dc_php_set(Z_OBJ(item), "original", &nothing);
+    dc_php_set(Z_OBJ(item), "read", &nothing);
     dc_php_set(Z_OBJ(item), "readable", &readable);
     dc_php_set_text(Z_OBJ(item), "fingerprint", claimed->fingerprint);
     return Z_OBJ(item);

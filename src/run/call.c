@@ -56,6 +56,7 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     publish_call(session, key);
 
     verdict->delay = 0;
+    verdict->wrote = false;
     verdict->error[0] = '\0';
     session->host->call(session->host, job, item, verdict);
 
@@ -80,6 +81,20 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     return DC_OK;
 }
 
+/* In PHP's words. */
+static bool ran_out(const char *error)
+{
+    return strstr(error, "Maximum execution time") != NULL || strstr(error, "Allowed memory size") != NULL;
+}
+
+/* For a random time that grows, so that the same two items do not meet again. */
+static void let_rival_finish(long long conflicts)
+{
+    unsigned chance = 0;
+    (void)dc_random(&chance, sizeof chance);
+    dc_sleep(chance % (2 * DC_MS << DC_MIN(conflicts, 7)));
+}
+
 dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict,
                         dc_record *record)
 {
@@ -93,19 +108,24 @@ dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, c
                         .max_attempts = job->max_attempts,
                         .now = died ? 0 : host->now(host),
                         .lease = job->drain.options.lease,
-                        .fair = session->call.fair};
+                        .backoff = &job->drain.options.backoff,
+                        .fair = session->call.fair,
+                        .outgrew_web = session->host->on_web && ran_out(verdict->error)};
     /* Once taken for dead, the item and its record may be another's. */
     dc_status status = dc_session_confirm(session);
     if (status == DC_OK) {
         status = died ? dc_failures_charge_death(session->db, &session->settings, &charge, record)
-                      : dc_failures_charge(session->db, &session->settings, &charge,
-                                           verdict->kind == DC_VERDICT_UNREADABLE, record);
+                      : dc_failures_charge(session->db, &session->settings, &charge, verdict->kind,
+                                           verdict->took, record);
     }
     if (died) {
         /* The item is free before the host's own clean-up has run, if that ever does. */
         long long wait = 0;
         (void)dc_host_lock_free_all(session->db, host, session->owner.lock_id, &wait);
-        host->died(host, job->id, charge.item, verdict->error);
+        char error[DC_ERROR_SIZE];
+        host->died(host, job->id, charge.item, dc_failures_describe_death(&charge, record, error));
+    } else if (verdict->kind == DC_VERDICT_CONFLICT && record->conflicts > 0) {
+        let_rival_finish(record->conflicts);
     } else {
         host->item_failed(host, job->id, charge.item, verdict->error);
     }
@@ -129,7 +149,7 @@ bool dc_call_leave_job_code(dc_session *session, dc_job *job)
     dc_verdict verdict = {.kind = DC_VERDICT_DEATH};
     dc_format(verdict.error, sizeof verdict.error, "%s", session->host->cause_of_death);
     dc_replace_text(&job->error, verdict.error);
-    dc_record record;
+    dc_record record = {0};
     (void)dc_call_blame(session, job, NULL, &verdict, &record);
     return true;
 }

@@ -6,11 +6,14 @@
 
 /* A job's deaths in a row after which a suspect item goes first, for want of a fair try otherwise. */
 #define DEATHS_BEFORE_TRIAL 3
+/* The conflicts that an item is excused before one counts as a failure. A slow one counts for several. */
+#define MOST_CONFLICTS 10
+#define SLOW_CONFLICT (10 * DC_SECOND)
+#define DELAY_ERROR "It keeps asking for a delay"
 
 static const char *const item_states[] = {
-    [DC_RECORD_FAILING] = "failing",
-    [DC_RECORD_SUSPECT] = "suspect",
-    [DC_RECORD_ASIDE] = "aside",
+    [DC_RECORD_DELAYED] = "delayed", [DC_RECORD_FOR_CLI] = "cli", [DC_RECORD_FAILING] = "failing",
+    [DC_RECORD_SUSPECT] = "suspect", [DC_RECORD_ASIDE] = "aside",
 };
 
 static const char *const job_states[] = {
@@ -22,20 +25,27 @@ static const char *const job_states[] = {
 
 static dc_record_state item_state(const dc_result *rows, size_t row, size_t column)
 {
-    return dc_result_text(rows, row, column) == NULL                             ? DC_RECORD_NONE
-           : dc_result_equals(rows, row, column, item_states[DC_RECORD_ASIDE])   ? DC_RECORD_ASIDE
-           : dc_result_equals(rows, row, column, item_states[DC_RECORD_SUSPECT]) ? DC_RECORD_SUSPECT
-                                                                                 : DC_RECORD_FAILING;
+    for (dc_record_state state = DC_RECORD_DELAYED; state <= DC_RECORD_ASIDE; state++) {
+        if (item_states[state] != NULL && dc_result_equals(rows, row, column, item_states[state])) {
+            return state;
+        }
+    }
+    return dc_result_text(rows, row, column) == NULL ? DC_RECORD_NONE : DC_RECORD_FAILING;
 }
 
 /* *counted tells whether the record has this owner's death already. */
 static dc_status read_record(dc_db *db, const dc_charge *charge, dc_record *record, bool *counted)
 {
     dc_result row;
-    dc_status status = dc_db_select(db, &row, DC_BIND(charge->job, charge->item, charge->fingerprint),
-                                    "SELECT attempts, deaths, state, witness FROM {drucron_failure} "
-                                    "WHERE job = ? AND item = ? AND fingerprint = ?");
-    *record = (dc_record){dc_result_number(&row, 0, 0), dc_result_number(&row, 0, 1), item_state(&row, 0, 2)};
+    dc_status status =
+        dc_db_select(db, &row, DC_BIND(charge->job, charge->item, charge->fingerprint),
+                     "SELECT attempts, deaths, state, witness, delays, conflicts FROM {drucron_failure} "
+                     "WHERE job = ? AND item = ? AND fingerprint = ?");
+    *record = (dc_record){.attempts = dc_result_number(&row, 0, 0),
+                          .deaths = dc_result_number(&row, 0, 1),
+                          .state = item_state(&row, 0, 2),
+                          .delays = dc_result_number(&row, 0, 4),
+                          .conflicts = dc_result_number(&row, 0, 5)};
     *counted = dc_result_equals(&row, 0, 3, charge->owner);
     dc_result_free(&row);
     return status;
@@ -52,16 +62,17 @@ static dc_status write_record(dc_db *db, const dc_charge *charge, const dc_recor
         status =
             dc_db_execute(db, NULL, values,
                           "INSERT INTO {drucron_failure} (state, error, witness, fingerprint, job, item, "
-                          "attempts, deaths, due, failed) VALUES (?, ?, ?, ?, ?, ?, %lld, %lld, %lld, {now})",
-                          record->attempts, record->deaths, due);
+                          "attempts, deaths, delays, conflicts, due, failed) "
+                          "VALUES (?, ?, ?, ?, ?, ?, %lld, %lld, %lld, %lld, %lld, {now})",
+                          record->attempts, record->deaths, record->delays, record->conflicts, due);
     }
     if (status == DC_DUPLICATE) {
-        status =
-            dc_db_execute(db, NULL, values,
-                          "UPDATE {drucron_failure} SET state = ?, error = ?, witness = ?, fingerprint = ?, "
-                          "attempts = %lld, deaths = %lld, due = %lld, failed = {now} "
-                          "WHERE job = ? AND item = ?",
-                          record->attempts, record->deaths, due);
+        status = dc_db_execute(
+            db, NULL, values,
+            "UPDATE {drucron_failure} SET state = ?, error = ?, witness = ?, fingerprint = ?, "
+            "attempts = %lld, deaths = %lld, delays = %lld, conflicts = %lld, due = %lld, failed = {now} "
+            "WHERE job = ? AND item = ?",
+            record->attempts, record->deaths, record->delays, record->conflicts, due);
     }
     return status;
 }
@@ -71,24 +82,139 @@ static bool is_out_of_attempts(const dc_charge *charge, const dc_record *record)
     return charge->max_attempts > 0 && record->attempts >= charge->max_attempts;
 }
 
-dc_status dc_failures_charge(dc_db *db, const dc_settings *settings, const dc_charge *charge, bool unreadable,
-                             dc_record *record)
+/* Up to a quarter more, so that items which failed together do not all come back together. */
+static long long with_jitter(long long seconds)
+{
+    unsigned chance = 0;
+    return seconds + (dc_random(&chance, sizeof chance) ? chance % (seconds / 4 + 1) : 0);
+}
+
+/* Without waits of the queue's own: core's timing at first, which is the lease; then a delay that doubles. */
+long long dc_failures_wait(const dc_settings *settings, const dc_charge *charge, long long attempts)
+{
+    const dc_waits *own = charge->backoff;
+    if (own->count > 0) {
+        return with_jitter(own->seconds[DC_MIN(DC_MAX(attempts, 1), (long long)own->count) - 1]);
+    }
+    if (attempts <= settings->prompt_attempts) {
+        return 0;
+    }
+    dc_time delay = DC_MAX(settings->backoff_start, 2 * charge->lease * DC_SECOND);
+    for (long long n = settings->prompt_attempts + 1; n < attempts && delay < settings->backoff_max; n++) {
+        delay *= 2;
+    }
+    return DC_MAX(DC_MIN(delay, settings->backoff_max) / DC_SECOND, charge->lease);
+}
+
+/* The end of a pause is written down, so that whoever finds a later lease knows of a claim. The pause itself
+ * is written apart from this, perhaps in the next second. A backend that cannot delay keeps the lease. */
+static long long due_after(const dc_charge *charge, long long wait)
+{
+    return charge->now + DC_MAX(wait, charge->lease) + 1;
+}
+
+dc_status dc_failures_charge(dc_db *db, const dc_settings *settings, const dc_charge *charge,
+                             dc_verdict_kind kind, dc_time took, dc_record *record)
 {
     bool counted = false;
     dc_status status = read_record(db, charge, record, &counted);
+    bool exists = record->state != DC_RECORD_NONE;
+    dc_charge failure = *charge;
+    failure.owner = "";
     if (status != DC_OK) {
         return status;
     }
-    bool exists = record->state != DC_RECORD_NONE;
+    if (kind == DC_VERDICT_CONFLICT && record->conflicts < MOST_CONFLICTS) {
+        record->conflicts += 1 + took / SLOW_CONFLICT;
+        record->state = record->attempts > 0 ? DC_RECORD_FAILING : DC_RECORD_DELAYED;
+        return write_record(db, &failure, record, item_states[record->state], 0, exists);
+    }
     record->attempts++;
-    record->state = unreadable || is_out_of_attempts(charge, record) ? DC_RECORD_ASIDE : DC_RECORD_FAILING;
-    /* The end of its pause is written down, so that whoever finds a later lease knows of a claim. The pause
-     * itself is written just after this, perhaps in the next second. */
-    long long due =
-        charge->now + DC_MAX(dc_back_off(settings, charge->lease, record->attempts), charge->lease) + 1;
-    dc_charge failure = *charge;
-    failure.owner = "";
-    return write_record(db, &failure, record, item_states[record->state], due, exists);
+    record->conflicts = 0;
+    bool is_final = kind == DC_VERDICT_UNREADABLE || kind == DC_VERDICT_PERMANENT;
+    record->state = is_final || is_out_of_attempts(charge, record) ? DC_RECORD_ASIDE : DC_RECORD_FAILING;
+    record->wait = dc_failures_wait(settings, charge, record->attempts);
+    return write_record(db, &failure, record, item_states[record->state], due_after(charge, record->wait),
+                        exists);
+}
+
+static void add_keys(dc_sql *sql, const dc_item *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        dc_sql_add(sql, "%s", i + 1 < count ? "?," : "?)");
+        dc_sql_bind(sql, items[i]->key);
+    }
+}
+
+static dc_status add_delay(dc_db *db, const dc_charge *charge, const dc_item *const *items, size_t count)
+{
+    dc_sql sql = {0};
+    dc_sql_add(&sql,
+               "UPDATE {drucron_failure} SET delays = delays + 1, conflicts = 0, due = %lld, "
+               "error = CASE WHEN attempts = 0 THEN '" DELAY_ERROR "' ELSE error END, "
+               "failed = CASE WHEN attempts = 0 THEN {now} ELSE failed END WHERE job = ? AND item IN (",
+               due_after(charge, items[0]->delay));
+    dc_sql_bind(&sql, charge->job);
+    add_keys(&sql, items, count);
+    return dc_db_run(db, &sql, NULL);
+}
+
+/* Replaces what earlier items with their ids have left. */
+static dc_status add_first_delay(dc_db *db, const dc_charge *charge, const dc_item *const *items,
+                                 size_t count)
+{
+    dc_sql sql = {0};
+    dc_sql_add(&sql,
+               "INSERT INTO {drucron_failure} (job, item, fingerprint, state, error, delays, due, failed) "
+               "VALUES ");
+    for (size_t i = 0; i < count; i++) {
+        dc_sql_add(&sql, "%s(?, ?, ?, '%s', '" DELAY_ERROR "', 1, %lld, {now})", i > 0 ? "," : "",
+                   item_states[DC_RECORD_DELAYED], due_after(charge, items[i]->delay));
+        dc_sql_bind(&sql, charge->job);
+        dc_sql_bind(&sql, items[i]->key);
+        dc_sql_bind(&sql, items[i]->fingerprint);
+    }
+    dc_status status = dc_db_run(db, &sql, NULL);
+    if (status != DC_DUPLICATE) {
+        return status;
+    }
+    status = DC_OK;
+    for (size_t i = 0; i < count && status == DC_OK; i++) {
+        dc_charge delay = {.job = charge->job,
+                           .item = items[i]->key,
+                           .fingerprint = items[i]->fingerprint,
+                           .error = DELAY_ERROR,
+                           .owner = ""};
+        dc_record record;
+        bool counted = false;
+        status = read_record(db, &delay, &record, &counted);
+        if (status == DC_OK && record.state == DC_RECORD_NONE) {
+            record.delays = 1;
+            status = write_record(db, &delay, &record, item_states[DC_RECORD_DELAYED],
+                                  due_after(charge, items[i]->delay), false);
+        }
+    }
+    return status;
+}
+
+static bool is_like(const dc_item *first, const dc_item *item)
+{
+    return first->record == DC_RECORD_NONE ? item->record == DC_RECORD_NONE
+                                           : item->record != DC_RECORD_NONE && item->delay == first->delay;
+}
+
+dc_status dc_failures_count_delays(dc_db *db, const dc_charge *charge, const dc_item *const *items,
+                                   size_t count)
+{
+    dc_status status = DC_OK;
+    for (size_t first = 0, end = 1; first < count && status == DC_OK; first = end++) {
+        while (end < count && is_like(items[first], items[end])) {
+            end++;
+        }
+        status = (items[first]->record == DC_RECORD_NONE ? add_first_delay
+                                                         : add_delay)(db, charge, items + first, end - first);
+    }
+    return status;
 }
 
 dc_status dc_failures_charge_job(dc_db *db, const dc_charge *charge, dc_job_state state)
@@ -112,7 +238,25 @@ void dc_failures_judge_death(const dc_settings *settings, const dc_charge *charg
     record->attempts += proves;
     record->deaths += proves;
     bool convicted = proves && (record->deaths >= settings->max_deaths || is_out_of_attempts(charge, record));
-    record->state = convicted ? DC_RECORD_ASIDE : DC_RECORD_SUSPECT;
+    bool was_for_cli = record->state == DC_RECORD_FOR_CLI;
+    if (convicted && charge->outgrew_web) {
+        /* The command line gives it as many tries again. */
+        *record = (dc_record){.state = DC_RECORD_FOR_CLI};
+    } else {
+        record->state = convicted ? DC_RECORD_ASIDE : was_for_cli ? DC_RECORD_FOR_CLI : DC_RECORD_SUSPECT;
+    }
+}
+
+const char *dc_failures_describe_death(const dc_charge *charge, const dc_record *record,
+                                       char text[DC_ERROR_SIZE])
+{
+    bool is_kept = record->state == DC_RECORD_FOR_CLI && record->deaths == 0 && charge->outgrew_web;
+    dc_format(text, DC_ERROR_SIZE, "%s%s",
+              is_kept ? "It needs more time or memory than a web request has, and is kept for cron on the "
+                        "command line. "
+                      : "",
+              charge->error);
+    return text;
 }
 
 dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const dc_charge *charge,
@@ -121,11 +265,15 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
     *record = (dc_record){0};
     bool counted = charge->item[0] == '\0';
     dc_status status = counted ? DC_OK : read_record(db, charge, record, &counted);
-    bool lacks_fair_try = record->state == DC_RECORD_SUSPECT && !charge->fair && !charge->stopping;
+    bool was_suspect = record->state == DC_RECORD_SUSPECT || record->state == DC_RECORD_FOR_CLI;
+    bool lacks_fair_try = was_suspect && !charge->fair && !charge->stopping;
     if (status == DC_OK && !counted) {
         bool exists = record->state != DC_RECORD_NONE;
         dc_failures_judge_death(settings, charge, record);
-        status = write_record(db, charge, record, item_states[record->state], 0, exists);
+        char error[DC_ERROR_SIZE];
+        dc_charge death = *charge;
+        death.error = dc_failures_describe_death(charge, record, error);
+        status = write_record(db, &death, record, item_states[record->state], 0, exists);
     }
     dc_job_state state = charge->item_guessed ? DC_JOB_SEARCH
                          : lacks_fair_try     ? DC_JOB_TRIAL
@@ -151,7 +299,7 @@ dc_status dc_failures_exist(dc_db *db, const char *job, bool *exist)
                          "SELECT item FROM {drucron_failure} WHERE job = ? AND item > '' LIMIT 1");
 }
 
-dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time since)
+dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_time since, bool on_web)
 {
     dc_sql sql = {0};
     dc_sql_add(&sql,
@@ -176,10 +324,11 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
         dc_item *item = &batch->items[at];
         if (dc_result_equals(&rows, row, 0, item->key) &&
             dc_result_equals(&rows, row, 2, item->fingerprint)) {
-            item->record = item_state(&rows, row, 1);
+            dc_record_state state = item_state(&rows, row, 1);
+            bool is_suspect = state == DC_RECORD_SUSPECT || state == DC_RECORD_FOR_CLI;
             long long age_ms = dc_result_number(&rows, row, 3);
-            bool rests = item->record == DC_RECORD_SUSPECT && age_ms >= 0 && age_ms <= rest_ms;
-            item->record = rests ? DC_RECORD_RESTING : item->record;
+            bool rests = (age_ms >= 0 && age_ms <= rest_ms) || (state == DC_RECORD_FOR_CLI && on_web);
+            item->record = !is_suspect ? state : rests ? DC_RECORD_RESTING : DC_RECORD_SUSPECT;
         }
     }
     dc_result_free(&rows);

@@ -19,6 +19,7 @@ typedef struct {
     const char *messages; /* what it logged */
     long long memory;     /* the most bytes in use */
     dc_counts counts;
+    long long isolated; /* of the failures */
 } entry;
 
 static const char *or_empty(const char *text)
@@ -39,10 +40,11 @@ static dc_status add(dc_db *db, const entry *row)
                 or_empty(row->store), or_empty(row->messages)),
         "INSERT INTO {drucron_history} (job, outcome, host, error, stack, store, messages, started, "
         "microseconds, "
-        "memory, succeeded, failed, postponed) VALUES (?, ?, ?, NULLIF(?, ''), NULLIF(?, ''), NULLIF(?, ''), "
-        "NULLIF(?, ''), %lld, %lld, %lld, %lld, %lld, %lld)",
+        "memory, succeeded, failed, postponed, isolated) VALUES (?, ?, ?, NULLIF(?, ''), NULLIF(?, ''), "
+        "NULLIF(?, ''), "
+        "NULLIF(?, ''), %lld, %lld, %lld, %lld, %lld, %lld, %lld)",
         row->started_at / DC_MS, row->took, row->memory, row->counts.succeeded, row->counts.failed,
-        row->counts.delayed + row->counts.passed_over));
+        row->counts.delayed + row->counts.passed_over, row->isolated));
 }
 
 /* The history knows only how a job that has started can end. */
@@ -62,6 +64,14 @@ static const char *name_outcome(const dc_job *job)
     default:
         return "succeeded";
     }
+}
+
+/* The failures that are no sign of an outage: retries, those that a success has followed, and a last few
+ * among many successes. */
+static long long count_isolated(const dc_job *job)
+{
+    bool are_few = job->stop != DC_STOP_OUTAGE && job->streak < job->counts.succeeded / 100;
+    return job->counts.failed - (are_few ? 0 : job->streak);
 }
 
 dc_status dc_history_add_job(dc_session *session, dc_job *job)
@@ -84,7 +94,8 @@ dc_status dc_history_add_job(dc_session *session, dc_job *job)
                                                             : "portable",
                  .messages = messages,
                  .memory = session->host->resources(session->host).peak_memory,
-                 .counts = job->counts};
+                 .counts = job->counts,
+                 .isolated = count_isolated(job)};
     bool had_trouble =
         job->stop == DC_STOP_DIED || job->stop == DC_STOP_ERROR || job->stop == DC_STOP_SUSPENDED;
     job->has_history =
@@ -121,12 +132,12 @@ static dc_status start_of(dc_db *db, const char *job, long long place, long long
     return status;
 }
 
-enum { OUTCOME, ROWS, KEPT_ID, FIRST, LAST, MICROSECONDS, SUCCEEDED, FAILED, POSTPONED };
+enum { OUTCOME, ROWS, KEPT_ID, FIRST, LAST, MICROSECONDS, SUCCEEDED, FAILED, POSTPONED, ISOLATED };
 
 static dc_status merge_group(dc_db *db, const char *job, const dc_result *groups, size_t group)
 {
-    long long sums[POSTPONED + 1];
-    for (size_t column = ROWS; column <= POSTPONED; column++) {
+    long long sums[ISOLATED + 1];
+    for (size_t column = ROWS; column <= ISOLATED; column++) {
         sums[column] = dc_result_number(groups, group, column);
     }
     dc_result deleted;
@@ -137,12 +148,14 @@ static dc_status merge_group(dc_db *db, const char *job, const dc_result *groups
     /* Of two processes that do this at once, one deletes, and so adds up. */
     bool adds_up = status == DC_OK && deleted.matched == sums[ROWS] - 1;
     dc_result_free(&deleted);
-    return !adds_up ? status
-                    : dc_db_execute(db, NULL, NULL,
-                                    "UPDATE {drucron_history} SET started = %lld, microseconds = %lld, "
-                                    "succeeded = %lld, failed = %lld, postponed = %lld WHERE id = %lld",
-                                    sums[FIRST], sums[MICROSECONDS], sums[SUCCEEDED], sums[FAILED],
-                                    sums[POSTPONED], sums[KEPT_ID]);
+    return !adds_up
+               ? status
+               : dc_db_execute(
+                     db, NULL, NULL,
+                     "UPDATE {drucron_history} SET started = %lld, microseconds = %lld, "
+                     "succeeded = %lld, failed = %lld, postponed = %lld, isolated = %lld WHERE id = %lld",
+                     sums[FIRST], sums[MICROSECONDS], sums[SUCCEEDED], sums[FAILED], sums[POSTPONED],
+                     sums[ISOLATED], sums[KEPT_ID]);
 }
 
 /* Adds up a queue's rows that ended alike, but for the newest few. */
@@ -155,7 +168,7 @@ static dc_status merge(dc_db *db, const char *job, long long spared)
         status =
             dc_db_select(db, &groups, DC_BIND(job),
                          "SELECT outcome, COUNT(*), MAX(id), MIN(started), MAX(started), SUM(microseconds), "
-                         "SUM(succeeded), SUM(failed), SUM(postponed) FROM {drucron_history} "
+                         "SUM(succeeded), SUM(failed), SUM(postponed), SUM(isolated) FROM {drucron_history} "
                          "WHERE job = ? AND started < %lld "
                          "GROUP BY outcome, started - started %% %lld HAVING COUNT(*) > 1",
                          before, MERGE_SPAN);

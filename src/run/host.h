@@ -87,6 +87,8 @@ struct dc_host {
     /* Where the host's thread is blocked, if a poke has gone unanswered and that can be seen. May be NULL. */
     bool (*peek_stack)(dc_host *host, char stack[DC_STACK_SIZE]);
 
+    bool on_web; /* it serves a web request */
+
     /* Set by the host when it is going down. */
     bool ending;
     const char *cause_of_death; /* NULL unless the process is ending through the fault of the code that ran */

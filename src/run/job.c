@@ -39,6 +39,7 @@ void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *resul
     job->stop =
         job->stop == DC_STOP_NONE || (tells_more && job->stop != DC_STOP_DIED) ? result->stop : job->stop;
     dc_counts_add(&job->counts, &result->counts);
+    job->streak = result->streak + (result->counts.succeeded > 0 ? 0 : job->streak);
     job->spent += result->took;
 }
 

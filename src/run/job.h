@@ -40,6 +40,7 @@ typedef struct {
     /* Results, over all its turns. */
     dc_stop stop;
     dc_counts counts;
+    long long streak;   /* first failures since its last success */
     dc_time started_at; /* by the wall clock */
     dc_time spent;
     char *error;

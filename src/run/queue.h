@@ -14,6 +14,8 @@ typedef enum {
     DC_VERDICT_DELAY,
     DC_VERDICT_SUSPEND,
     DC_VERDICT_FAILURE,
+    DC_VERDICT_CONFLICT,   /* a failure that another process has caused, such as a deadlock */
+    DC_VERDICT_PERMANENT,  /* a failure that the worker knows to be final */
     DC_VERDICT_EXCUSED,    /* a failure whose cause the host has put right, such as a lost connection */
     DC_VERDICT_UNREADABLE, /* the payload does not unserialize */
     DC_VERDICT_DEATH,      /* it is ending the process */
@@ -24,6 +26,7 @@ typedef struct {
     dc_verdict_kind kind;
     dc_time delay; /* negative for a suspension without one */
     dc_time took;
+    bool wrote; /* of a requeue: the worker was seen to change something */
     char error[DC_ERROR_SIZE];
 } dc_verdict;
 
@@ -31,6 +34,9 @@ typedef struct {
     long long attempts;
     long long deaths;
     dc_record_state state;
+    long long delays;    /* that the item has asked for */
+    long long conflicts; /* that it has been excused since its last attempt */
+    long long wait; /* after a failure: the seconds for which it is left alone; 0 if only its lease counts */
 } dc_record;
 
 /* The loop's view of everything but the store. Each function gets the drain's context. */
@@ -50,12 +56,14 @@ typedef struct {
     dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
     /* Fills in each item's record. In a unique queue, it also drops the items' copies. */
     dc_status (*recall)(void *context, dc_batch *batch);
-    /* Counts a failure, a death or an unreadable payload against the item. */
+    /* Counts a failure or a death against the item. The record of a conflict that is excused says so. */
     dc_status (*blame)(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record);
     /* Drops the records of one or more items, by their keys. */
     dc_status (*forgive)(void *context, const char *const *items, size_t count);
     /* Before a claim of a unique queue: leaves one of the ready items that have the same payload. */
     dc_status (*thin_out)(void *context);
+    /* Notes that one or more items have asked for their delay. */
+    dc_status (*count_delays)(void *context, const dc_item *const *items, size_t count);
 } dc_drain_env;
 
 typedef struct {
@@ -80,6 +88,9 @@ typedef struct {
     dc_time claimed_at;   /* when the last claim was made */
     dc_time begun_at;     /* when work on its items began */
     dc_time item_time;    /* the average of the batch before; DC_FOREVER if that is not known */
+    dc_time step_at;      /* when the loop last looked at the clock */
+    dc_time timed_at;     /* up to when the marks' head start has counted; 0 before the first claim */
+    dc_time skipping;     /* how long that claim took, if it had the items of a rotation to get past */
     bool is_steady;       /* that batch gave reason to claim ahead */
     bool had_trouble;     /* an item of this batch did not succeed */
     dc_time uncommitted;  /* the work of finished items that are not deleted yet */
@@ -110,8 +121,10 @@ typedef struct {
     bool unsettled;     /* a native batch could not be given back, and needs a rescue */
 } dc_drain;
 
-/* The seconds for which an item is left alone after so many failures; 0 while only its lease counts. */
-long long dc_back_off(const dc_settings *settings, long long lease, long long attempts);
+static inline bool dc_drain_is_probe(const dc_drain *drain)
+{
+    return drain->orders.kind == DC_TURN_PROBE_HEAD || drain->orders.kind == DC_TURN_PROBE_TAIL;
+}
 
 /* Works the queue for one turn. Whatever the status, the batch has been given back. */
 dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders);

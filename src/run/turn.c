@@ -4,6 +4,7 @@
 #include "src/run/failures.h"
 #include "src/run/history.h"
 #include "src/run/pace.h"
+#include "src/run/rotation.h"
 
 #define PROGRESS_INTERVAL (100 * DC_MS)
 /* Other processes can add failures, and operators pause a queue, at any time. */
@@ -146,7 +147,8 @@ static dc_status recall(void *context, dc_batch *batch)
     }
     dc_time since = worker->turn_started_at - queue->drain.orders.suspect_rest;
     if (status == DC_OK && worker->has_failures) {
-        status = dc_failures_recall(worker->session.db, queue->id, batch, since);
+        status =
+            dc_failures_recall(worker->session.db, queue->id, batch, since, worker->session.host->on_web);
     }
     dc_drain *drain = &queue->drain;
     dc_time half_lease = drain->options.lease * DC_SECOND / 2;
@@ -168,8 +170,18 @@ static dc_status forgive(void *context, const char *const *items, size_t count)
     return dc_failures_clear(worker->session.db, worker->job->id, items, count);
 }
 
-static const dc_drain_env drain_env = {now,     proceed, take_slot, return_slot, in_transaction,
-                                       deliver, recall,  blame,     forgive,     thin_out};
+static dc_status count_delays(void *context, const dc_item *const *items, size_t count)
+{
+    dc_worker *worker = context;
+    dc_host *host = worker->session.host;
+    dc_charge charge = {
+        .job = worker->job->id, .now = host->now(host), .lease = worker->job->drain.options.lease};
+    worker->has_failures = true;
+    return dc_failures_count_delays(worker->session.db, &charge, items, count);
+}
+
+static const dc_drain_env drain_env = {now,    proceed, take_slot, return_slot, in_transaction, deliver,
+                                       recall, blame,   forgive,   thin_out,    count_delays};
 
 /* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
 static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
@@ -217,7 +229,7 @@ static dc_status run_hook(dc_worker *worker, dc_job *hook, dc_turn_result *resul
         return DC_ENDING;
     }
     if (verdict.kind == DC_VERDICT_DEATH) {
-        dc_record record;
+        dc_record record = {0};
         result->stop = DC_STOP_DIED;
         (void)dc_call_blame(&worker->session, hook, NULL, &verdict, &record);
         return DC_ENDING;
@@ -249,6 +261,23 @@ static void equip(dc_worker *worker, dc_job *queue)
     queue->drain.options.paced = queue->interval > 0;
 }
 
+static dc_status drain_in_rotation(dc_db *db, dc_job *queue, const dc_turn_orders *orders)
+{
+    dc_marks *marks = &queue->drain.marks;
+    bool is_stored = false;
+    dc_status status = dc_rotation_resume(db, queue->id, marks, &is_stored);
+    if (status == DC_OK) {
+        status = dc_drain_turn(&queue->drain, orders);
+    }
+    /* Trials and probes are too short to say anything. */
+    if (orders->kind == DC_TURN_PLAIN && !dc_is_database_error(status) && status != DC_LOST) {
+        dc_status kept = dc_rotation_keep(db, queue->id, marks, is_stored);
+        status = status == DC_OK ? kept : status;
+    }
+    dc_id_map_erase_value(&marks->of_item, DC_MARK_HAD_TURN);
+    return status;
+}
+
 static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orders *orders,
                             dc_turn_result *result)
 {
@@ -278,7 +307,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     worker->failures_checked_at = -RECHECK_INTERVAL;
     worker->has_failures = false;
     status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->progress != NULL)
-                               : dc_drain_turn(&queue->drain, &admitted);
+                               : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     dc_native_store_free(&worker->store);
 

@@ -196,46 +196,65 @@ static bool changes_expiry(const dc_item *item)
     return dc_item_is_due(item) && item->fate != DC_FATE_DONE && item->fate != DC_FATE_KEEP;
 }
 
-static void add_expiry_change(dc_sql *sql, dc_id_set *ids, long long expire)
+/* After the table was emptied, another item can have the id of one of ours, and by chance its expiry too. So
+ * a write also checks the age and the checksum of those items that it is for. */
+static void add_identity(dc_sql *fence, dc_batch items, bool (*is_meant)(const dc_item *))
 {
-    char update[PIECE];
-    dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
-    dc_id_set_write(ids, sql, update, "AND expire = @lease");
-    dc_id_set_free(ids);
+    long long newest = 0;
+    const char *separator = "";
+    dc_sql_add(fence, " AND COALESCE(CRC32(data), 0) IN (");
+    for (size_t i = 0; i < items.count; i++) {
+        const dc_item *item = &items.items[i];
+        if (is_meant(item)) {
+            const char *checksum = strchr(item->fingerprint, ':') + 1;
+            dc_sql_append(fence, separator, strlen(separator));
+            dc_sql_append(fence, checksum, strspn(checksum, "0123456789"));
+            newest = DC_MAX(newest, item->created);
+            separator = ",";
+        }
+    }
+    dc_sql_add(fence, ") AND created <= %lld", newest);
 }
 
 /* Items in a row that get the same expiry go together. */
 static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now)
 {
-    dc_id_set ids = {0};
-    long long expire = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        const dc_item *item = &batch->items[i];
-        if (!changes_expiry(item)) {
+    for (size_t first = 0, end = 1; first < batch->count; first = end++) {
+        if (!changes_expiry(&batch->items[first])) {
             continue;
         }
-        if (expiry_for(item, now) != expire) {
-            add_expiry_change(sql, &ids, expire);
-            expire = expiry_for(item, now);
+        long long expire = expiry_for(&batch->items[first], now);
+        dc_id_set ids = {0};
+        for (end = first; end < batch->count; end++) {
+            const dc_item *item = &batch->items[end];
+            if (changes_expiry(item) && expiry_for(item, now) != expire) {
+                break;
+            }
+            if (changes_expiry(item)) {
+                dc_id_set_add(&ids, item->id);
+            }
         }
-        dc_id_set_add(&ids, item->id);
+        char update[PIECE];
+        dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
+        dc_sql fence = {0};
+        dc_sql_add(&fence, "AND expire = @lease");
+        add_identity(&fence, (dc_batch){batch->items + first, end - first}, changes_expiry);
+        dc_id_set_write(&ids, sql, update, fence.text);
+        dc_sql_free(&fence);
+        dc_id_set_free(&ids);
     }
-    add_expiry_change(sql, &ids, expire);
 }
 
-/* A finished item that someone has released is still finished. One that another has leased is theirs, and
- * one with another fingerprint has only inherited the id, from a table that was emptied. */
-static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done)
+static bool is_finished(const dc_item *item)
+{
+    return dc_item_is_due(item) && item->fate == DC_FATE_DONE;
+}
+
+static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done, const char *leased)
 {
     dc_sql fence = {0};
-    dc_sql_add(&fence, "AND (expire = @lease OR (expire = 0 AND " DC_FINGERPRINT " IN (''");
-    for (size_t i = 0; i < batch->count; i++) {
-        const dc_item *item = &batch->items[i];
-        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
-            dc_sql_add(&fence, ",'%.*s'", (int)strspn(item->fingerprint, "0123456789:-"), item->fingerprint);
-        }
-    }
-    dc_sql_add(&fence, ")))");
+    dc_sql_add(&fence, "AND %s", leased);
+    add_identity(&fence, *batch, is_finished);
     dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
     dc_sql_free(&fence);
 }
@@ -247,7 +266,7 @@ static long long collect_done(const dc_batch *batch, dc_id_set *done)
     for (size_t i = 0; i < batch->count; i++) {
         const dc_item *item = &batch->items[i];
         due += dc_item_is_due(item);
-        if (dc_item_is_due(item) && item->fate == DC_FATE_DONE) {
+        if (is_finished(item)) {
             dc_id_set_add(done, item->id);
         }
     }
@@ -260,7 +279,8 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
     begin_counted(&sql, lease, NULL);
     dc_id_set done = {0};
     (void)collect_done(batch, &done);
-    add_deletes(&sql, batch, &done);
+    /* A finished item that someone has released is still finished. One that another has leased is theirs. */
+    add_deletes(&sql, batch, &done, "(expire = @lease OR expire = 0)");
     dc_id_set_free(&done);
     add_expiry_changes(&sql, batch, now);
 
@@ -280,14 +300,14 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
     return status;
 }
 
-static dc_sql delete_statement(const dc_lease *lease, dc_id_set *done)
+static dc_sql delete_statement(const dc_lease *lease, const dc_batch *batch, dc_id_set *done)
 {
     char fence[PIECE];
-    dc_format(fence, sizeof fence, "AND expire = %lld", lease->expire);
+    dc_format(fence, sizeof fence, "expire = %lld", lease->expire);
     dc_sql sql = {0};
     bool split = dc_id_set_is_split(done);
     dc_sql_add(&sql, "%s", split ? "START TRANSACTION; " : "");
-    dc_id_set_write(done, &sql, DELETE_BY_ID, fence);
+    add_deletes(&sql, batch, done, fence);
     dc_sql_add(&sql, "%s", split ? "COMMIT" : "");
     return sql;
 }
@@ -298,7 +318,7 @@ long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch
     long long due = collect_done(batch, &done);
     bool sent = due > 0 && done.count == due && !dc_id_set_is_split(&done);
     if (sent) {
-        dc_sql sql = delete_statement(lease, &done);
+        dc_sql sql = delete_statement(lease, batch, &done);
         sent = dc_mysql_send(db, &sql);
     }
     dc_id_set_free(&done);
@@ -312,7 +332,7 @@ dc_status dc_lease_delete_finished(dc_db *db, const dc_lease *lease, const dc_ba
     dc_result result = {0};
     dc_status status = DC_OK;
     if (due > 0 && done.count == due) {
-        dc_sql sql = delete_statement(lease, &done);
+        dc_sql sql = delete_statement(lease, batch, &done);
         status = dc_db_run(db, &sql, &result);
     }
     *is_all = result.matched == due;
@@ -359,9 +379,10 @@ static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *i
         dc_sql sql = {0};
         begin_if_unchanged(&sql, owner, &row);
         dc_sql_add(&sql,
-                   UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire = @lease; "
-                                "UPDATE {drucron_owner} SET batch = NULLIF('%s', '')",
-                   freed.text, dc_sql_text(&kept));
+                   UPDATE_BY_ID
+                   " SET expire = 0 WHERE item_id IN (%s) AND expire = @lease AND created <= %lld; "
+                   "UPDATE {drucron_owner} SET batch = NULLIF('%s', '')",
+                   freed.text, dc_result_number(&row, 0, ROW_NEWEST), dc_sql_text(&kept));
         status = commit_if_unchanged(db, owner, &sql);
     }
     dc_sql_free(&freed);

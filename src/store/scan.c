@@ -49,12 +49,12 @@ static void copy_key(char key[DC_KEY_SIZE], dc_cell cell)
 }
 
 /* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
-static void select_items(dc_scan *self, dc_batch *batch, const dc_id_map *marks, bool move_cursor)
+static void select_items(dc_scan *self, dc_batch *batch, const dc_claim *claim, bool move_cursor)
 {
     const dc_result *rows = &self->rows;
     size_t bytes = 0;
     self->largest_payload = 0;
-    for (size_t row = 0; row < dc_result_rows(rows); row++) {
+    for (size_t row = 0; row < dc_result_rows(rows) && batch->count < claim->limit; row++) {
         long long id = dc_result_number(rows, row, COLUMN_ID);
         size_t size = (size_t)dc_result_number(rows, row, COLUMN_SIZE);
         if (batch->count > 0 && bytes + size > DC_BATCH_BYTES) {
@@ -66,7 +66,7 @@ static void select_items(dc_scan *self, dc_batch *batch, const dc_id_map *marks,
             self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
             self->cursor_id = id;
         }
-        if (dc_id_map_get(marks, id) < 0) {
+        if (dc_id_map_get(claim->marks, id) < 0) {
             continue;
         }
         bytes += size;
@@ -111,11 +111,13 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
     bool adds = claim->terms.adds_to != NULL;
     bool may_start_over = scan->has_cursor && !adds;
     dc_status status = DC_OK;
+    /* Grows while only marked rows come up. */
+    size_t reach = claim->limit;
     for (int reads = 0; status == DC_OK && batch->count == 0 && reads < MOST_READS_AHEAD; reads += adds) {
-        size_t rows = DC_MAX(DC_MIN(claim->limit, DC_BATCH_BYTES / (scan->largest_payload + 1)), 1);
+        size_t rows = DC_MAX(DC_MIN(reach, DC_BATCH_BYTES / (scan->largest_payload + 1)), 1);
         size_t offset = pick_offset(scan, rows);
         status = read_on(scan, db, rows, offset);
-        select_items(scan, batch, claim->marks, offset == 0);
+        select_items(scan, batch, claim, offset == 0);
         size_t found = dc_result_rows(&scan->rows);
         scan->scanned += found;
         scan->sparse &= scan->scanned < 2 * FEW;
@@ -134,6 +136,8 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
         } else if (found == 0) {
             /* Items can be released, or committed late, behind the cursor. */
             may_start_over = scan->has_cursor = false;
+        } else {
+            reach = DC_MIN(2 * reach, DC_BATCH_MAX);
         }
     }
     return status == DC_NO_TABLE && dc_result_rows(&scan->rows) == 0 ? DC_OK : status;

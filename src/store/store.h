@@ -25,9 +25,11 @@ typedef enum {
 /* What the failure table says of an item. */
 typedef enum {
     DC_RECORD_NONE,
+    DC_RECORD_DELAYED, /* it has not failed, but asked for a delay or met a conflict */
     DC_RECORD_FAILING,
     DC_RECORD_SUSPECT, /* it was running when a process ended */
     DC_RECORD_RESTING, /* a suspect whose next try is not due */
+    DC_RECORD_FOR_CLI, /* a suspect that needs more than a web request has; the loop sees one of those two */
     DC_RECORD_ASIDE,
 } dc_record_state;
 
@@ -42,9 +44,10 @@ typedef struct {
     void *handle;      /* portable: the backend's own item */
     dc_record_state record;
     dc_fate fate;
-    long long delay; /* seconds */
-    bool sent;       /* its delete is on its way */
-    bool settled;    /* the store has carried out the fate */
+    long long delay;      /* seconds */
+    bool asked_for_delay; /* and its record does not say so yet */
+    bool sent;            /* its delete is on its way */
+    bool settled;         /* the store has carried out the fate */
 } dc_item;
 
 typedef struct {

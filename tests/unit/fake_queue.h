@@ -249,6 +249,8 @@ static dc_status fake_blame(void *context, const dc_item *item, const dc_verdict
     } else {
         kept->attempts++;
         kept->state = verdict->kind == DC_VERDICT_UNREADABLE ? DC_RECORD_ASIDE : DC_RECORD_FAILING;
+        dc_charge charge = {.lease = queue->drain.options.lease, .backoff = &queue->drain.options.backoff};
+        kept->wait = dc_failures_wait(&queue->settings, &charge, kept->attempts);
     }
     *record = *kept;
     return DC_OK;
@@ -262,6 +264,14 @@ static dc_status fake_forgive(void *context, const char *const *items, size_t co
     return DC_OK;
 }
 
+static dc_status fake_count_delays(void *context, const dc_item *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ((fake_queue *)context)->rows[items[i]->id].record.delays++;
+    }
+    return DC_OK;
+}
+
 static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_time)
 {
     static const dc_drain_env env = {.now = fake_now,
@@ -270,7 +280,8 @@ static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_ti
                                      .deliver = fake_deliver,
                                      .recall = fake_recall,
                                      .blame = fake_blame,
-                                     .forgive = fake_forgive};
+                                     .forgive = fake_forgive,
+                                     .count_delays = fake_count_delays};
     *queue = (fake_queue){
         .drain = {.env = &env,
                   .context = queue,

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 /**
- * Where a queue item stands. The last three are stored with its failures.
+ * Where a queue item stands. Those from Delayed on are stored with its failures.
  */
 enum ItemState: string {
 
@@ -16,6 +16,8 @@ enum ItemState: string {
   case Failing = 'failing';
   // Its process ended, so that it runs after all else.
   case Suspect = 'suspect';
+  // It is too much for a web request, and runs only on the command line.
+  case ForCli = 'cli';
   // It is kept, but no longer delivered.
   case Aside = 'aside';
 

@@ -1,0 +1,16 @@
+/* What becomes of each item in the claim loop, and of its record. */
+#ifndef DRUCRON_FATE_H
+#define DRUCRON_FATE_H
+
+#include "src/run/queue.h"
+
+/* Gives an item that must not run now its fate. False for one that may run. */
+bool dc_fate_withhold(dc_drain *drain, dc_item *item);
+/* Gives a delivered item its fate, and counts it. DC_ENDING if its process is going down. */
+dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict);
+/* Whether an item's fate is yet to be entered in the failure table. */
+bool dc_fate_is_unrecorded(const dc_item *item);
+/* Once the store has carried out the fates: forgives the finished items, and counts the delays. */
+dc_status dc_fate_record(dc_drain *drain);
+
+#endif
