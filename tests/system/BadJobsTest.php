@@ -44,7 +44,7 @@ final class BadJobsTest extends JobCommandTestCase {
       'constructor' => ['exit', 'throw'],
     ];
     $cases = [];
-    foreach (['cron service', 'drush', 'web', 'run', 'drain', 'work'] as $trigger) {
+    foreach (['cron service', 'cron command', 'drush', 'dr', 'web', 'run', 'drain', 'work'] as $trigger) {
       foreach ($trigger === 'drain' ? array_slice($steps, 1) : $steps as $place => $ofPlace) {
         foreach ($ofPlace as $step) {
           $cases["$trigger, $place, $step"] = [$trigger, $place, $step];
@@ -62,7 +62,9 @@ final class BadJobsTest extends JobCommandTestCase {
    */
   #[DataProvider('cases')]
   public function testTheRestIsDone(string $trigger, string $place, string $step): void {
-    $trigger === 'drush' && $this->requireCommand('drush');
+    if ($trigger === 'drush' || $trigger === 'dr') {
+      $this->requireCommand($trigger);
+    }
     $this->site->configure(
       ['hook_time_limit' => '10s'],
       $step === 'curl' ? [self::HOOK => ['time_limit' => '0.2s'], self::A => ['time_limit' => '0.2s']] : [],
@@ -74,8 +76,7 @@ final class BadJobsTest extends JobCommandTestCase {
     $this->site->enqueue('a', ...$bad, ...($place === 'all items' ? [] : ['behind']));
     $this->site->enqueue('b', 'other');
 
-    $isSudden = str_starts_with($step, 'kill') && in_array($trigger, ['cron service', 'drush'], TRUE);
-    for ($runs = $isSudden || $trigger === 'web' ? 2 : 1; $runs > 0; $runs--) {
+    for ($runs = $trigger === 'cron service' || $trigger === 'web' ? 2 : 1; $runs > 0; $runs--) {
       $this->trigger($trigger);
     }
 
@@ -132,7 +133,7 @@ final class BadJobsTest extends JobCommandTestCase {
    * The triggers that a worker which keeps memory is tried under.
    */
   public static function triggers(): array {
-    return [['cron service'], ['web'], ['run'], ['work']];
+    return [['cron command'], ['web'], ['run'], ['work']];
   }
 
   /**
@@ -214,7 +215,8 @@ final class BadJobsTest extends JobCommandTestCase {
   private function trigger(string $trigger): void {
     match ($trigger) {
       'cron service' => $this->site->startCron()->wait(),
-      'drush' => $this->site->start('drush', 'cron')->wait(),
+      'cron command' => $this->site->startCronCommand()->wait(),
+      'drush', 'dr' => $this->site->start($trigger, 'cron')->wait(),
       'run' => $this->command('run')->wait(),
       'drain' => $this->command('drain', self::A)->wait(),
       'work' => $this->supervisor ??= $this->command('work'),

@@ -58,7 +58,7 @@ final class DeathsTest extends SystemTestCase {
       $write = 'php $GLOBALS["held"] = Drupal::database()->startTransaction(); Drupal::queue("drucron_test:b")->createItem("half done")';
       $deadly = ['id' => 'deadly', 'do' => $step === 'oom' ? [$write, $step] : $step];
       $this->site->enqueue('a', ...$before, ...[$deadly, 'after']);
-      $cron = $this->site->startCron();
+      $cron = $this->site->startCronCommand();
       $this->assertSame($step === 'exit 3' ? 3 : 255, $cron->wait(), $cron->describe());
 
       $this->assertSame(['deadly' => 0], $this->site->items('a'), $cron->describe());
@@ -98,10 +98,10 @@ final class DeathsTest extends SystemTestCase {
     [$first, $late] = ['drucron_test_cron', 'drucron_test_late_cron'];
     $this->stage->setHook($first, 'oom', 2);
     $this->site->enqueue('a', 'item');
-    $this->site->startCron()->wait();
+    $this->site->startCronCommand()->wait();
     $this->assertUnlocked();
     $this->assertMatchesRegularExpression("/The job $first ended its process.*Allowed memory size/", $this->site->log('cron'));
-    $this->site->startCron()->wait();
+    $this->site->startCronCommand()->wait();
     $this->assertNotNull($this->site->cronLast());
     $this->assertTrue($this->site->cron());
     $this->assertTrue($this->site->cron());

@@ -96,6 +96,16 @@ final class Site {
   }
 
   /**
+   * Starts it as a console's cron command does, also on a site that has none.
+   */
+  public function startCronCommand(): Process {
+    return $this->startCode('
+      $console = new Symfony\Component\Console\Application();
+      $console->register("system:cron")->setCode(fn (): int => (int) !Drupal::service("cron")->run());
+      $console->run(new Symfony\Component\Console\Input\StringInput("system:cron"))');
+  }
+
+  /**
    * Runs the cron service, and gives its return value.
    */
   public function cron(): bool {

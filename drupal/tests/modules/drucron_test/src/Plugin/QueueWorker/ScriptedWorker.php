@@ -25,7 +25,11 @@ final class ScriptedWorker extends QueueWorkerBase {
   public function __construct(array $configuration, $plugin_id, $plugin_definition) {
     parent::__construct($configuration, $plugin_id, $plugin_definition);
     if (!empty($plugin_definition['broken'])) {
-      $plugin_definition['broken'] === 'exit' && exit;
+      match ($plugin_definition['broken']) {
+        'exit' => exit,
+        'hang' => sleep(90),
+        default => NULL,
+      };
       throw new \LogicException("The worker of $plugin_id cannot be built.");
     }
     $this->stage = Stage::current();
