@@ -1,0 +1,3 @@
+services:
+  Drupal\drucron_enqueue_test\Listener:
+    tags: [{ name: event_subscriber }]
