@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Event\DiscardingEvent;
+use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemAccess;
@@ -31,6 +33,7 @@ final class Triage {
     private readonly ItemAccess $access,
     private readonly FailedItems $failedItems,
     private readonly Connection $database,
+    private readonly Events $events,
     private readonly LoggerInterface $logger,
   ) {}
 
@@ -156,6 +159,7 @@ final class Triage {
       $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
       $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
       $stored = self::stored($doomed);
+    $this->events->dispatch(new DiscardingEvent($queue, array_column($stored, 'id')));
       return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
     }
     catch (\Throwable $e) {
