@@ -183,7 +183,7 @@ final class JobRepository {
       try {
         if ($value !== NULL) {
           // A schedule is kept as typed even when wrong, to show it.
-          $options[$property] = $option === 'schedule' ? InvalidValueException::unlessText($value) : $this->settings->parse((string) $option, $value);
+          $options[$property] = $option === 'schedule' ? InvalidValueException::unlessText($value) : $this->settings->parseFor($id, (string) $option, $value);
         }
       }
       catch (InvalidValueException $e) {

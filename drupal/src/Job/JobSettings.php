@@ -5,6 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Job;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\Queue\DatabaseQueue;
+use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
@@ -33,6 +35,7 @@ final class JobSettings {
     private readonly ConfigFactoryInterface $config,
     private readonly Timetable $timetable,
     private readonly Backlogs $backlogs,
+    private readonly QueueFactory $queues,
   ) {}
 
   /**
@@ -94,6 +97,22 @@ final class JobSettings {
   }
 
   /**
+   * The same, and refuses what the job's backend cannot do.
+   */
+  public function parseFor(string $job, string $option, mixed $value): bool|int|float|string {
+    $parsed = $this->parse($option, $value);
+    try {
+      $queue = $option === 'unique' && $parsed && Job::isQueue($job) ? $this->queues->get(Job::nameOf($job)) : NULL;
+    }
+    catch (\Throwable) {
+      // Its turn logs what is wrong.
+      return $parsed;
+    }
+    $fits = $queue === NULL || ($queue instanceof DatabaseQueue && $queue::TABLE_NAME === 'queue');
+    return $fits ? $parsed : throw new InvalidValueException("Only a queue in core's table can have this option, and this one is a " . $queue::class . '.');
+  }
+
+  /**
    * Changes some options, or none if one is wrong. NULL is the default.
    *
    * @phpstan-param array<string, mixed> $changes
@@ -107,7 +126,7 @@ final class JobSettings {
         if (in_array($option, self::QUEUE_OPTIONS, TRUE) && !in_array($option, $this->optionsOf($job), TRUE)) {
           throw new InvalidValueException(Job::hasItems($job) ? 'This backlog has only: ' . implode(', ', $this->optionsOf($job)) . '.' : 'Only queues have this option.');
         }
-        $parsed = $this->parse((string) $option, $value);
+        $parsed = $this->parseFor($job, (string) $option, $value);
       }
       catch (InvalidValueException $e) {
         throw new InvalidValueException("$option: {$e->getMessage()}", 0, $e);

@@ -8,6 +8,8 @@ use Drucron\Runner;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\drucron\Event\DiscardingEvent;
+use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
 
 /**
@@ -113,6 +115,8 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * {@inheritdoc}
    */
   public function deleteQueue(): void {
+    // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+    \Drupal::service(Events::class)->dispatch(new DiscardingEvent((string) $this->name, NULL));
     $this->write(parent::deleteQueue(...));
   }
 

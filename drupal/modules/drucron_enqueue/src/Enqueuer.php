@@ -10,8 +10,11 @@ use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueInterface;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\HeldItems;
 use Drupal\drucron\Queue\QueueTable;
+use Drupal\drucron\Queue\Wake;
 use Drupal\drucron_enqueue\Storage\Chunk;
 use Drupal\drucron_enqueue\Storage\Keys;
 use Drupal\drucron_enqueue\Storage\Members;
@@ -95,12 +98,15 @@ final class Enqueuer {
     $this->rows->ensureTable();
     $queued = 0;
     foreach ($this->rows->portions($queue, $this->serialize($queue, $payloads, $key)) as $portion) {
-      $chunk = new Chunk($queue, $portion, (int) $this->time->getCurrentTime(), $expire);
+      $chunk = new Chunk($queue, $portion, (int) $this->time->getCurrentTime(), $expire ?: HeldItems::$expire);
       $added = $this->write($chunk, $key !== NULL, $group);
       if ($added === NULL) {
         break;
       }
       $queued += $added;
+      if ($added > 0 && $chunk->expire === 0) {
+        Wake::supervisor($this->sql->database, Job::QUEUE_PREFIX . $queue);
+      }
     }
     return $queued;
   }

@@ -8,7 +8,6 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
 use Drupal\drucron_enqueue\Storage\Members;
-use Drupal\drucron_enqueue\Storage\QueueRows;
 use Drupal\drucron_enqueue\Storage\Sql;
 use Psr\Log\LoggerInterface;
 use Symfony\Component\EventDispatcher\EventDispatcherInterface;
@@ -32,9 +31,10 @@ final class GroupFinisher {
    */
   private const KEEP_ABANDONED = 30 * 86400;
 
+  private const CLOSED = Groups::UNDER_WAY . ' AND closed > 0';
+
   public function __construct(
     private readonly Sql $sql,
-    private readonly QueueRows $rows,
     private readonly Members $members,
     private readonly Groups $groups,
     private readonly JobRepository $jobs,
@@ -47,38 +47,41 @@ final class GroupFinisher {
    * Ends each closed group that has nothing left to wait for.
    */
   public function endAll(): void {
-    foreach ($this->groups->ids('announced = 0 AND ended = 0 AND closed > 0') as $id) {
-      $this->end($id);
+    array_map($this->end(...), $this->groups->ids(self::CLOSED));
+  }
+
+  /**
+   * Has that done after the other queues, as core's cron has no event for it.
+   */
+  public function endAllLater(): void {
+    foreach ($this->groups->ids(self::CLOSED) as $id) {
+      $this->groups->sendErrand($id, FALSE);
     }
   }
 
   /**
-   * The same for one. Gives NULL, or the expire value of what it waits for.
+   * Ends a group, if it is closed and has nothing left to wait for.
    */
-  public function end(int $id): ?int {
+  public function end(int $id): void {
     if ($this->groups->find($id)?->cancelled) {
       // Those that were in a process's hand then may have come back.
       $this->groups->discardWaiting($id);
     }
-    return $this->members->newestWaiting($id) ?? $this->sql->atomically(function () use ($id): ?int {
+    if ($this->members->haveWaiting($id)) {
+      return;
+    }
+    $this->sql->atomically(function () use ($id): void {
       // Whoever is adding to the group has committed once this lock is granted.
       $group = $this->groups->find($id, $this->sql->forUpdate());
-      if (!$group?->closed || $group->ended) {
-        return NULL;
+      if (!$group?->closed || $group->ended || (!$group->cancelled && $this->awaitsTwin($id))) {
+        return;
       }
       $count = $this->members->count($id);
-      if ($count['waiting'] > 0 || (!$group->cancelled && $this->awaitsTwin($id))) {
-        return 0;
+      if ($count['waiting'] === 0) {
+        $final = array_intersect_key($count, array_flip(['done', 'failed', 'discarded']));
+        $this->groups->update($id, $final + ['ended' => $this->time->getCurrentTime()]);
+        $this->groups->sendErrand($id, TRUE);
       }
-      $this->rows->delete(Groups::QUEUE, (int) $group->errand);
-      $this->groups->update($id, [
-        'ended' => $this->time->getCurrentTime(),
-        'errand' => $this->groups->sendErrand($id, TRUE),
-        'done' => $count['done'],
-        'failed' => $count['failed'],
-        'discarded' => $count['discarded'],
-      ]);
-      return NULL;
     });
   }
 

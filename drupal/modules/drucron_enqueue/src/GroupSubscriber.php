@@ -38,10 +38,13 @@ final class GroupSubscriber implements EventSubscriberInterface {
   }
 
   /**
-   * Keeps discarded items from counting as done.
+   * Keeps discarded items from counting as done. They may be the last.
    */
   public function discarding(DiscardingEvent $event): void {
-    $this->services->get(Members::class)->markDiscarded($this->services->get(Groups::class)->ids('announced = 0 AND ended = 0'), $event->queue, $event->items);
+    $groups = $this->services->get(Groups::class);
+    foreach ($this->services->get(Members::class)->markDiscarded($groups->ids(Groups::UNDER_WAY), $event->queue, $event->items) as $id) {
+      $groups->sendErrand($id, FALSE);
+    }
   }
 
 }

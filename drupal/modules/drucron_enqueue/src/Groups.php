@@ -20,14 +20,19 @@ use Drupal\drucron_enqueue\Storage\Sql;
 final class Groups {
 
   /**
-   * The queue of the errands that wait for groups, and dispatch their events.
+   * The queue of the errands: to look if a group has ended, or to announce it.
    */
   public const QUEUE = 'drucron_groups';
 
   /**
+   * The condition for groups that have not ended, which an index serves.
+   */
+  public const UNDER_WAY = 'announced = 0 AND ended = 0';
+
+  /**
    * Reads every column but the context.
    */
-  private const SELECT = 'SELECT id, label, created, closed, cancelled, ended, announced, errand, done, failed, discarded FROM {drucron_group}';
+  private const SELECT = 'SELECT id, label, created, closed, cancelled, ended, announced, done, failed, discarded FROM {drucron_group}';
 
   public function __construct(
     private readonly Sql $sql,
@@ -76,7 +81,7 @@ final class Groups {
   public function admits(int $id): bool {
     $group = $this->get($id, $this->sql->forShare());
     // An item that is retried after its group's end must be able to succeed.
-    if ($group->ended && !$group->cancelled && $this->members->newestWaiting($id) === NULL) {
+    if ($group->ended && !$group->cancelled && !$this->members->haveWaiting($id)) {
       throw new RefusedException("The group $id, \"$group->label\", has finished and takes no more items. Add them before closing it, or from one of its items.");
     }
     return !$group->cancelled;
@@ -88,7 +93,8 @@ final class Groups {
   public function close(int $id): void {
     $this->sql->atomically(function () use ($id): void {
       if (!$this->get($id, $this->sql->forUpdate())->closed) {
-        $this->update($id, ['closed' => $this->time->getCurrentTime(), 'errand' => $this->sendErrand($id, FALSE)]);
+        $this->update($id, ['closed' => $this->time->getCurrentTime()]);
+        $this->sendErrand($id, FALSE);
       }
     });
   }
@@ -101,14 +107,13 @@ final class Groups {
       $group = $this->get($id, $this->sql->forUpdate());
       if (!$group->ended) {
         $now = $this->time->getCurrentTime();
-        // The errand so far may have been put off for long.
-        $this->rows->delete(self::QUEUE, (int) $group->errand);
-        $this->update($id, ['closed' => $group->closed ?: $now, 'cancelled' => $now, 'errand' => $this->sendErrand($id, FALSE)]);
+        $this->update($id, ['closed' => $group->closed ?: $now, 'cancelled' => $now]);
       }
       return !$group->ended;
     });
     if ($isUnderWay) {
       $this->discardWaiting($id);
+      $this->sendErrand($id, FALSE);
     }
   }
 
@@ -125,7 +130,7 @@ final class Groups {
         // In this order: a claim that a row shows is then on its process's list.
         $found = $items?->find(array_column($page, 'item_id')) ?? [];
         $free = array_values(array_diff_key($found, $this->processes->inHand(Job::QUEUE_PREFIX . $name)));
-        $this->members->markDiscarded($this->ids('announced = 0 AND ended = 0'), $name, array_column($free, 'id'));
+        $this->members->markDiscarded($this->ids(self::UNDER_WAY), $name, array_column($free, 'id'));
         $items?->delete($free);
       }
     }
@@ -160,12 +165,11 @@ final class Groups {
   }
 
   /**
-   * Queues the errand that waits for a group's end, or that announces it.
+   * Queues an errand: to look if a group has ended, or to announce that.
    */
-  public function sendErrand(int $id, bool $announces): int {
+  public function sendErrand(int $id, bool $announces): void {
     // Through Drupal's API, as the site's default backend may be any.
-    $item = $this->queues->get(self::QUEUE)->createItem(['group' => $id, 'announces' => $announces]);
-    return $item === FALSE ? throw new RefusedException('The queue ' . self::QUEUE . ' takes no item.') : (int) $item;
+    $this->queues->get(self::QUEUE)->createItem(['group' => $id, 'announces' => $announces]);
   }
 
   /**

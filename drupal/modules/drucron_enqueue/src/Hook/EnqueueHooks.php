@@ -27,7 +27,7 @@ final class EnqueueHooks {
   #[Hook('cron')]
   public function cron(): void {
     $this->services->get(QueueRows::class)->ensureTable();
-    $this->services->get(GroupFinisher::class)->endAll();
+    $this->services->get(GroupFinisher::class)->endAllLater();
     $this->services->get(GroupFinisher::class)->prune();
     $this->services->get(Keys::class)->prune();
   }

@@ -94,11 +94,11 @@ final class Keys {
   }
 
   /**
-   * Whether an item has failed, and has not been claimed since.
+   * Whether an item has failed or asked for a delay, and not been claimed since.
    */
   private function awaitsRetry(Chunk $chunk, \stdClass $item): bool {
     return $item->expire >= $chunk->created && $this->sql->rows(
-      "SELECT 1 FROM {drucron_failure} WHERE job = :job AND item = :item AND state = 'failing' AND fingerprint LIKE :created AND due >= $item->expire",
+      "SELECT 1 FROM {drucron_failure} WHERE job = :job AND item = :item AND state IN ('failing', 'delayed') AND fingerprint LIKE :created AND due >= $item->expire",
       [':job' => Job::QUEUE_PREFIX . $chunk->queue, ':item' => (string) $item->item_id, ':created' => "$item->created:%"],
     );
   }

@@ -66,13 +66,11 @@ final class Members {
   }
 
   /**
-   * The expire value of the newest item that a group waits for, or NULL.
-   *
-   * As queues go from old to new, the search seldom passes a row.
+   * Whether a group has an item to wait for.
    */
-  public function newestWaiting(int $group): ?int {
-    $row = $this->sql->rows("SELECT q.expire FROM {$this->joined()} WHERE m.group_id = $group AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1')[0] ?? NULL;
-    return $row === NULL ? NULL : (int) $row->expire;
+  public function haveWaiting(int $group): bool {
+    // As queues go from old to new, this search seldom passes a row.
+    return (bool) $this->sql->rows("SELECT 1 FROM {$this->joined()} WHERE m.group_id = $group AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1');
   }
 
   /**
@@ -111,15 +109,21 @@ final class Members {
    * @phpstan-param list<int> $groups
    * @phpstan-param list<int|string>|null $ids
    *   NULL for all items of the queue.
+   *
+   * @phpstan-return list<int>
+   *   Those of the groups that have any of the items.
    */
-  public function markDiscarded(array $groups, string $queue, ?array $ids): void {
+  public function markDiscarded(array $groups, string $queue, ?array $ids): array {
+    $affected = [];
     foreach ($groups as $group) {
       $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND q.name = :name "
         . ($ids === NULL ? '' : 'AND m.item_id IN (' . implode(', ', [0, ...array_map(intval(...), $ids)]) . ')') . ' ORDER BY m.item_id LIMIT ' . self::PAGE;
       for ($after = 0; $found = array_column($this->sql->rows($query, [':name' => $queue, ':after' => $after]), 'item_id'); $after = (int) end($found)) {
         $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN (" . implode(', ', $found) . ')');
+        $affected[$group] = $group;
       }
     }
+    return array_values($affected);
   }
 
   /**

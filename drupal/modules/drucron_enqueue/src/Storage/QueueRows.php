@@ -125,13 +125,6 @@ final class QueueRows {
   }
 
   /**
-   * Deletes one item of a queue.
-   */
-  public function delete(string $queue, int $id): void {
-    $this->sql->database->delete('queue')->condition('item_id', $id)->condition('name', $queue)->execute();
-  }
-
-  /**
    * Runs the INSERT, and gives the ids that its last clause returns.
    *
    * @phpstan-return list<int>
