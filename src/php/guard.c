@@ -1,6 +1,7 @@
 #include "src/php/guard.h"
 
 #include "src/os/os.h"
+#include "src/php/delayed_oom.h"
 
 #include <ext/standard/php_string.h>
 #include <stdatomic.h>
@@ -25,23 +26,10 @@ static zend_object *take_exception(void)
     return exception;
 }
 
-/* Newer releases fail the allocation and raise the error at the next opcode, which may never come. */
-static void raise_delayed_out_of_memory(void)
-{
-#ifdef ZEND_HAS_OOM
-    if (EG(delayed_oom).state == ZEND_OOM_STATE_PENDING) {
-        zend_handle_delayed_oom();
-    }
-#endif
-}
-
 static void make_room_for_clean_up(dc_php_guard *guard)
 {
-#ifdef ZEND_HAS_OOM
-    /* They also refuse every call until the request shuts down, so the state is held back with the exit. */
-    guard->out_of_memory_state = (int)EG(delayed_oom).state;
-    EG(delayed_oom).state = ZEND_OOM_STATE_NONE;
-#endif
+    /* A delayed error refuses every call until the request shuts down, so it is held back with the exit. */
+    guard->out_of_memory_state = dc_exchange_delayed_oom(DC_OOM_NONE);
     size_t needed = zend_memory_usage(true) + CLEAN_UP_MEMORY;
     if (PG(memory_limit) < 0 || (size_t)PG(memory_limit) >= needed) {
         return;
@@ -135,7 +123,7 @@ dc_php_result dc_php_guarded(dc_php_guard *guard, void (*body)(void *), void *ar
     zend_try
     {
         body(argument);
-        raise_delayed_out_of_memory();
+        dc_raise_delayed_oom();
     }
     zend_catch
     {
@@ -260,11 +248,9 @@ void dc_php_describe(zend_object *exception, char *text, size_t size)
 bool dc_php_resume(dc_php_guard *guard)
 {
     zend_object *exception = guard->exit != NULL ? guard->exit : guard->thrown;
-#ifdef ZEND_HAS_OOM
-    if (guard->out_of_memory_state != ZEND_OOM_STATE_NONE) {
-        EG(delayed_oom).state = (zend_oom_state)guard->out_of_memory_state;
+    if (guard->out_of_memory_state != DC_OOM_NONE) {
+        dc_exchange_delayed_oom(guard->out_of_memory_state);
     }
-#endif
     if (guard->bailed_out) {
         zend_bailout();
     }
