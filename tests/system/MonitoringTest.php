@@ -22,7 +22,7 @@ final class MonitoringTest extends JobCommandTestCase {
     $this->site->install('drucron_monitoring');
     try {
       $this->site->addSettings('require_once ' . var_export(__DIR__ . '/Support/newrelic-agent.php', TRUE));
-      $this->runJobs();
+      $deaths = $this->runJobs();
       $reported = $this->lines('newrelic');
     }
     finally {
@@ -34,8 +34,7 @@ final class MonitoringTest extends JobCommandTestCase {
     $this->assertSame([NULL], $errors(self::HOOK));
     $this->assertSame(['LogicException: Scripted failure of ' . self::LATE . '.'], $errors(self::LATE));
     $this->assertSame(['RuntimeException: Scripted failure of bad1.', 'RuntimeException: Scripted failure of bad2.', NULL], $errors(self::A));
-    $this->assertNotEmpty($errors(self::B));
-    $this->assertSame([], preg_grep('/^NoticedError: .*(killed|signal)/i', $errors(self::B), PREG_GREP_INVERT));
+    $this->assertCount($deaths, preg_grep('/^NoticedError: .*(killed|signal)/i', array_filter($errors(self::B))));
   }
 
   /**
@@ -59,7 +58,7 @@ final class MonitoringTest extends JobCommandTestCase {
         'log_levels' => [4 => 4],
         'cron_monitor_id' => 'site-cron',
       ], TRUE));
-      $this->runJobs();
+      $deaths = $this->runJobs();
       $transactions = $this->sent('transaction');
       $statuses = [];
       foreach ($transactions as $one) {
@@ -68,7 +67,7 @@ final class MonitoringTest extends JobCommandTestCase {
       $this->assertSame([], preg_grep('~^drucron/~', array_keys($statuses), PREG_GREP_INVERT));
       $this->assertSame(['ok'], array_values($statuses['drucron/' . self::HOOK]));
       $this->assertSame(['internal_error', 'internal_error', 'ok'], array_values($statuses['drucron/' . self::A]));
-      $this->assertSame(['internal_error'], array_values(array_unique($statuses['drucron/' . self::B])));
+      $this->assertCount($deaths, array_keys($statuses['drucron/' . self::B], 'internal_error'));
 
       $traces = array_map(fn ($event) => $event['contexts']['trace']['trace_id'], $this->sent('event'));
       $messages = array_combine(array_map(fn ($event) => $event['message']['formatted'], $this->sent('event')), $traces);
@@ -96,13 +95,18 @@ final class MonitoringTest extends JobCommandTestCase {
 
   /**
    * One run, with a hook and two items that throw, and an item that is killed.
+   *
+   * @return int
+   *   How often it was killed.
    */
-  private function runJobs(): void {
+  private function runJobs(): int {
     $this->stage->setHook(self::LATE, 'throw LogicException');
     $this->site->enqueue('a', 'first', ...self::items('bad', 2, 'throw'), ...['last']);
     $this->site->enqueue('b', ['id' => 'killed', 'do' => 'kill']);
     $this->command('run')->wait();
     $this->assertContains('last', $this->stage->ended(), $this->site->describeProcesses());
+    $this->assertNotEmpty($this->deliveries('killed'));
+    return count($this->deliveries('killed'));
   }
 
   /**

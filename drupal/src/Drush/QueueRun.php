@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Drush;
 
+use Consolidation\AnnotatedCommand\AnnotatedCommand;
 use Consolidation\AnnotatedCommand\Hooks\HookManager;
 use Drucron\RunStatus;
 use Drucron\StopReason;
@@ -16,7 +17,10 @@ use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Text;
 use Drush\Attributes\Hook;
 use Drush\Commands\DrushCommands;
+use Drush\Drush;
 use Psr\Container\ContainerInterface;
+use Symfony\Component\Console\Input\InputInterface;
+use Symfony\Component\Console\Output\OutputInterface;
 
 /**
  * Takes the place of "drush queue:run", with its options, output and exit code.
@@ -30,6 +34,21 @@ final class QueueRun extends DrushCommands {
 
   public function __construct(private readonly ContainerInterface $services) {
     parent::__construct();
+    Drush::service('eventDispatcher')->addListener('Drush\Event\ConsoleDefinitionsEvent', $this->replacePlainCommand(...));
+  }
+
+  /**
+   * From Drush 14 it is a plain command, which no hook reaches.
+   */
+  private function replacePlainCommand(): void {
+    $command = Drush::getApplication()->has('queue:run') ? Drush::getApplication()->get('queue:run') : NULL;
+    if (!$command instanceof AnnotatedCommand) {
+      $command?->setCode(function (InputInterface $input, OutputInterface $output): int {
+        $this->services->get('plugin.manager.queue_worker')->getDefinition($input->getArgument('name'));
+        $this->run($input->getArgument('name'), $input->getOptions() + ['may-suspend' => TRUE]);
+        return 0;
+      });
+    }
   }
 
   /**
@@ -51,6 +70,10 @@ final class QueueRun extends DrushCommands {
     $run = $this->services->get(JobRunner::class)->run(new RunRequest([$job], TRUE, Scope::Drain, limits: $limits, hooks: FALSE));
     $result = $run->jobs[$job] ?? NULL;
     $stop = $run->status === RunStatus::Interrupted ? StopReason::Interrupted : $result->stopReason ?? NULL;
+    if ($stop === StopReason::Suspended && isset($options['may-suspend'])) {
+      $this->logger()->warning("Suspended the $name queue: " . self::message((string) $result?->error));
+      $stop = NULL;
+    }
     match ($stop) {
       StopReason::Suspended, StopReason::Error => throw new \Exception(self::message((string) $result?->error)),
       StopReason::Interrupted => throw new \Exception('Interrupted. Unfinished items are back in the queue.'),

@@ -10,6 +10,8 @@ use Drucron\Turn;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\Events;
+use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
@@ -34,6 +36,7 @@ final class JobProcess {
     private readonly ManualRuns $manualRuns,
     private readonly QueueFactory $queues,
     private readonly ConnectionKeeper $keeper,
+    private readonly Events $events,
     #[AutowireServiceClosure(Dispatcher::class)]
     private readonly \Closure $dispatcher,
   ) {}
@@ -42,6 +45,7 @@ final class JobProcess {
    * Does what the supervisor wants.
    */
   public function serve(Turn $turn, string $storedOrders): void {
+    $this->events->dispatch(new ProcessTakenEvent());
     $classes = [Orders::class, RunRequest::class, QueueLimits::class];
     $orders = unserialize($storedOrders, ['allowed_classes' => $classes]);
     if ($turn->task === Task::TakeOver) {

@@ -6,6 +6,8 @@ namespace Drupal\drucron\Process;
 
 use Drucron\Supervisor;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\Events;
+use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\ObserverInterface;
@@ -29,6 +31,7 @@ final class ProcessRunner {
     private readonly Release $release,
     private readonly ManualRuns $manualRuns,
     private readonly ConnectionKeeper $keeper,
+    private readonly Events $events,
   ) {}
 
   /**
@@ -39,6 +42,7 @@ final class ProcessRunner {
    * @throws \Drucron\StartException
    */
   public function run(Orders $orders, int $workers, ?ObserverInterface $observer = NULL, array $first = []): RunResult {
+    $this->events->dispatch(new ProcessTakenEvent());
     $request = $orders->request;
     // This also creates tables that are missing.
     $this->runner->rescue();
@@ -57,6 +61,7 @@ final class ProcessRunner {
    * @throws \Drucron\StartException
    */
   public function work(Orders $orders, int $workers, int $memoryLimit, ObserverInterface $observer): void {
+    $this->events->dispatch(new ProcessTakenEvent());
     // A deployment may delete this release, so all that is needed loads now.
     class_exists(RefusalException::class);
     $script = $this->launcher->script();
