@@ -393,6 +393,8 @@ final class Settings
     public readonly int $historyCount;
     /** The class that a worker throws to have its item set aside at once. */
     public readonly ?string $permanentException;
+    /** Work a queue even if it was suspended before this run. A suspension with a delay holds for all runs. */
+    public readonly bool $ignoreSuspensions;
 
     public function __construct(
         float $lockTimeout = 900.0,
@@ -413,6 +415,7 @@ final class Settings
         float $grace = 0.0,
         int $historyCount = 0,
         ?string $permanentException = null,
+        bool $ignoreSuspensions = false,
     ) {}
 }
 

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: bdff26b766ef60f8024014f7c62066e973ff5367 */
+ * Stub hash: 1e81df2d5921c74eaf89917a181a1ed5f756acba */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -163,6 +163,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, grace, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, historyCount, IS_LONG, 0, "0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, permanentException, IS_STRING, 1, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ignoreSuspensions, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_HookReport___construct arginfo_class_Drucron_LockHolder___construct
@@ -1285,6 +1286,12 @@ static zend_class_entry *register_class_Drucron_Settings(void)
 	zend_string *property_permanentException_name = zend_string_init("permanentException", sizeof("permanentException") - 1, 1);
 	zend_declare_typed_property(class_entry, property_permanentException_name, &property_permanentException_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING|MAY_BE_NULL));
 	zend_string_release(property_permanentException_name);
+
+	zval property_ignoreSuspensions_default_value;
+	ZVAL_UNDEF(&property_ignoreSuspensions_default_value);
+	zend_string *property_ignoreSuspensions_name = zend_string_init("ignoreSuspensions", sizeof("ignoreSuspensions") - 1, 1);
+	zend_declare_typed_property(class_entry, property_ignoreSuspensions_name, &property_ignoreSuspensions_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_ignoreSuspensions_name);
 
 	return class_entry;
 }

@@ -189,10 +189,10 @@ static dc_status claim(dc_drain *drain)
     }
     hand->batch.count = hand->first = hand->next = 0;
     hand->disturbed = false;
-    if (drain->options.paced && !hand->has_slot) {
-        status = drain->env->take_slot(drain->context, &drain->result.delay);
-        hand->has_slot = status == DC_OK && drain->result.delay == 0;
-        if (!hand->has_slot) {
+    if (drain->options.paced && !hand->has_permit) {
+        status = drain->env->take_permit(drain->context, &drain->result.delay);
+        hand->has_permit = status == DC_OK && drain->result.delay == 0;
+        if (!hand->has_permit) {
             drain->result.stop = status == DC_OK ? DC_STOP_THROTTLED : DC_STOP_NONE;
             return status;
         }
@@ -265,7 +265,7 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
     bool careful = suspect || drain->options.careful_items > 0;
     drain->options.careful_items -= drain->options.careful_items > 0;
     drain->result.met_suspect |= suspect;
-    drain->hand.has_slot = false;
+    drain->hand.has_permit = false;
 
     dc_verdict verdict;
     item->fate = DC_FATE_RUNNING;
@@ -373,8 +373,8 @@ dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
     while (status == DC_OK && drain->result.stop == DC_STOP_NONE) {
         status = step(drain, deadline + drain->hand.longest_sweep);
     }
-    if (status == DC_OK && drain->hand.has_slot) {
-        status = drain->env->return_slot(drain->context);
+    if (status == DC_OK && drain->hand.has_permit) {
+        status = drain->env->return_permit(drain->context);
     }
     drain->result.suspects = dc_id_map_count_value(marks, DC_MARK_SUSPECT);
     dc_status wound_up = dc_drain_wind_up(drain);

@@ -17,3 +17,9 @@ CREATE TABLE IF NOT EXISTS drucron_rotation (
 ALTER TABLE drucron_owner
   ADD doubted BIGINT NOT NULL DEFAULT 0,
   ADD lock_id VARCHAR(64);
+
+ALTER TABLE drucron_pace
+  CHANGE slot next_start BIGINT NOT NULL DEFAULT 0,
+  ADD spacing BIGINT NOT NULL DEFAULT 0,
+  ADD suspended_until BIGINT NOT NULL DEFAULT 0,
+  ADD held_by VARCHAR(300);

@@ -53,6 +53,21 @@ runner()->run([], [queue([1 => function () {
 }], budget: 0.2)]);
 between(1, 2, count(take_notes()));
 
+start_case('a delay holds for other runs, unless they ignore it');
+enqueue([1, 2]);
+runner()->run([], [queue([1 => fn () => throw new Suspend(120)])]);
+has(runner()->run([], [queue()])->queues['q'], stopReason: StopReason::Suspended, succeeded: 0);
+same([1], take_notes());
+between(100_000, 120_000, value('SELECT suspended_until - UNIX_TIMESTAMP(NOW(3)) * 1000 FROM drucron_pace'));
+has(runner(ignoreSuspensions: true)->run([], [queue()])->queues['q'], succeeded: 2);
+
+start_case('a rate that is raised counts from the last start');
+enqueue([1, 2, 3]);
+has(runner()->drain(queue(budget: 5.0, interval: 3600.0)), succeeded: 1);
+sql('UPDATE drucron_pace SET next_start = next_start - 2400e6');
+has(runner()->drain(queue(budget: 5.0, interval: 3000.0)), succeeded: 0);
+has(runner()->drain(queue(budget: 5.0, interval: 1800.0)), succeeded: 1);
+
 echo "done\n";
 ?>
 --EXPECT--

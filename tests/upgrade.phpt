@@ -22,6 +22,7 @@ sql('ALTER TABLE drucron_failure DROP delays, DROP conflicts');
 sql('ALTER TABLE drucron_history DROP isolated');
 sql('DROP TABLE drucron_rotation');
 sql('ALTER TABLE drucron_owner DROP doubted, DROP lock_id');
+sql('ALTER TABLE drucron_pace CHANGE next_start slot BIGINT, DROP spacing, DROP suspended_until, DROP held_by');
 // What format 2 had added.
 sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerprint, DROP held_until, DROP newest');
 sql('ALTER TABLE drucron_owner DROP job_since, DROP fair, CHANGE cron_lock gate SMALLINT, CHANGE fence turn BIGINT');

@@ -47,6 +47,7 @@ static dc_settings read_settings(zend_object *settings)
         .backoff_max = dc_php_get_time(settings, "backoffMax"),
         .suspend_max_wait = dc_php_get_time(settings, "suspendMaxWait"),
         .suspend_deadline = dc_php_get_time(settings, "suspendDeadline"),
+        .ignore_suspensions = dc_php_get_flag(settings, "ignoreSuspensions"),
         .max_deaths = dc_php_get_number(settings, "maxDeaths"),
         .prompt_attempts = dc_php_get_number(settings, "promptAttempts"),
         .requeue_tries = dc_php_get_number(settings, "requeueTries"),

@@ -2,7 +2,7 @@
 
 #include <stdint.h>
 
-/* Under a rate each item has a slot, and so a batch, of its own. */
+/* Under a rate each item has a permit, and so a batch, of its own. */
 static long long batch_limit(const dc_drain *drain)
 {
     if (drain->options.paced) {
@@ -27,8 +27,8 @@ static dc_status add_up(dc_job *backlog, bool has_successor)
         result->stuck = batch->left > 0;
         result->counts.passed_over = batch->left;
     }
-    bool slot_unused = drain->options.paced && batch->done + batch->failed == 0;
-    return slot_unused ? drain->env->return_slot(drain->context) : DC_OK;
+    bool permit_unused = drain->options.paced && batch->done + batch->failed == 0;
+    return permit_unused ? drain->env->return_permit(drain->context) : DC_OK;
 }
 
 static dc_status work_batch(dc_job *backlog, bool has_successor)
@@ -74,7 +74,7 @@ static dc_status step(dc_job *backlog, dc_time deadline, bool has_successor)
     } else if (drain->env->now(drain->context) >= deadline) {
         result->stop = DC_STOP_BUDGET;
     } else if (drain->options.paced) {
-        status = drain->env->take_slot(drain->context, &result->delay);
+        status = drain->env->take_permit(drain->context, &result->delay);
         result->stop = status == DC_OK && result->delay > 0 ? DC_STOP_THROTTLED : DC_STOP_NONE;
     }
     return status == DC_OK && result->stop == DC_STOP_NONE ? work_batch(backlog, has_successor) : status;

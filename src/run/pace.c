@@ -4,47 +4,89 @@
 
 /* About what a new turn would cost. */
 #define LONGEST_SLEEP (50 * DC_MS)
-/* A slot counts from when it was free, if that is this recent, so that a turn's start does not lower the
+/* A permit counts from when it was free, if that is this recent, so that a turn's start does not lower the
  * rate. */
 #define MOST_LATENESS (250 * DC_MS)
+/* How soon a queue that waits for a hook is asked again. */
+#define HOOK_WAIT DC_SECOND
 
-static dc_status move_slot(dc_db *db, const char *job, long long from, long long to, bool *moved)
+static dc_status add_row(dc_db *db, const char *job)
 {
-    return dc_db_execute(db, moved, DC_BIND(job),
-                         "UPDATE {drucron_pace} SET slot = %lld WHERE job = ? AND slot = %lld", to, from);
+    dc_status status = dc_db_execute(db, NULL, DC_BIND(job), "INSERT INTO {drucron_pace} (job) VALUES (?)");
+    return status == DC_DUPLICATE ? DC_OK : status;
 }
 
-dc_status dc_pace_take(dc_db *db, const char *job, dc_time interval, dc_time *wait, long long *slot)
+static dc_status move_next_start(dc_db *db, const char *job, long long from, long long to, dc_time interval,
+                                 bool *moved)
+{
+    return dc_db_execute(
+        db, moved, DC_BIND(job),
+        "UPDATE {drucron_pace} SET next_start = %lld, spacing = %lld WHERE job = ? AND next_start = %lld", to,
+        interval, from);
+}
+
+dc_status dc_pace_take_permit(dc_db *db, const char *job, dc_time interval, dc_time *wait, long long *permit)
 {
     dc_status status = DC_OK;
     for (bool taken = false; status == DC_OK && !taken;) {
         dc_result row;
-        status = dc_db_select(db, &row, DC_BIND(job), "SELECT slot, {now} FROM {drucron_pace} WHERE job = ?");
+        status = dc_db_select(db, &row, DC_BIND(job),
+                              "SELECT next_start, spacing, {now} FROM {drucron_pace} WHERE job = ?");
         bool exists = dc_result_rows(&row) > 0;
-        long long free_at = dc_result_number(&row, 0, 0);
-        dc_time now = dc_result_number(&row, 0, 1) * DC_MS;
+        long long stored = dc_result_number(&row, 0, 0);
+        dc_time spacing = dc_result_number(&row, 0, 1);
+        dc_time now = dc_result_number(&row, 0, 2) * DC_MS;
         dc_result_free(&row);
         if (status == DC_OK && !exists) {
-            status =
-                dc_db_execute(db, NULL, DC_BIND(job), "INSERT INTO {drucron_pace} (job, slot) VALUES (?, 0)");
-            status = status == DC_DUPLICATE ? DC_OK : status;
+            status = add_row(db, job);
             continue;
         }
-        /* A slot further off than one interval is from a lower rate, or from a clock that was ahead. */
+        /* A rate that has been changed counts from the last start. */
+        long long free_at = stored + (spacing > 0 ? interval - spacing : 0);
+        /* A time further off than one interval is from a clock that was ahead. */
         bool is_sound = free_at > now - DC_MIN(MOST_LATENESS, interval / 2) &&
                         free_at <= now + interval + 2 * LONGEST_SLEEP;
-        *slot = is_sound ? free_at : now;
-        *wait = *slot - now > LONGEST_SLEEP ? *slot - now : 0;
+        *permit = is_sound ? free_at : now;
+        *wait = *permit - now > LONGEST_SLEEP ? *permit - now : 0;
         if (status != DC_OK || *wait > 0) {
             return status;
         }
-        status = move_slot(db, job, free_at, *slot + interval, &taken);
-        dc_sleep(taken ? *slot - now : 0);
+        status = move_next_start(db, job, stored, *permit + interval, interval, &taken);
+        dc_sleep(taken ? *permit - now : 0);
     }
     return status;
 }
 
-dc_status dc_pace_return(dc_db *db, const char *job, dc_time interval, long long slot)
+dc_status dc_pace_return_permit(dc_db *db, const char *job, dc_time interval, long long permit)
 {
-    return move_slot(db, job, slot + interval, slot, NULL);
+    return move_next_start(db, job, permit + interval, permit, interval, NULL);
+}
+
+dc_status dc_pace_suspend(dc_db *db, const char *job, dc_time delay)
+{
+    dc_status status = DC_OK;
+    for (bool found = false; status == DC_OK && !found;) {
+        status = dc_db_execute(db, &found, DC_BIND(job),
+                               "UPDATE {drucron_pace} SET suspended_until = {now} + %lld WHERE job = ?",
+                               delay / DC_MS);
+        status = status == DC_OK && !found ? add_row(db, job) : status;
+    }
+    return status;
+}
+
+dc_status dc_pace_check(dc_db *db, const dc_settings *settings, const char *job, dc_turn_result *result)
+{
+    dc_result row;
+    dc_status status = dc_db_select(db, &row, DC_BIND(job),
+                                    "SELECT suspended_until - {now}, (SELECT COUNT(*) FROM {drucron_owner} o "
+                                    "WHERE o.job = p.held_by AND o.job_since > {now} - %lld) "
+                                    "FROM {drucron_pace} p WHERE job = ?",
+                                    settings->lock_timeout / DC_MS);
+    dc_time left = dc_result_number(&row, 0, 0) * DC_MS;
+    if (left > 0 || dc_result_number(&row, 0, 1) > 0) {
+        result->stop = left > 0 ? DC_STOP_SUSPENDED : DC_STOP_THROTTLED;
+        result->delay = left > 0 ? left : HOOK_WAIT;
+    }
+    dc_result_free(&row);
+    return status;
 }

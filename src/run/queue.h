@@ -45,10 +45,11 @@ typedef struct {
     /* Asked before every claim and every item: anything but DC_OK ends the turn. It may also set the
      * result's reason for stopping. */
     dc_status (*proceed)(void *context);
-    /* Before each claim of a paced queue: takes the next slot of its rate, or says in *wait when that is. */
-    dc_status (*take_slot)(void *context, dc_time *wait);
-    /* Gives back a slot for which there was no item. */
-    dc_status (*return_slot)(void *context);
+    /* Before each claim of a paced queue: takes the next permit of its rate, or says in *wait when that is.
+     */
+    dc_status (*take_permit)(void *context, dc_time *wait);
+    /* Gives back a permit for which there was no item. */
+    dc_status (*return_permit)(void *context);
     /* Whether the worker's own database connection is inside a transaction. */
     bool (*in_transaction)(void *context);
     /* With announce, the item is written down first, so that even a lost host leaves the blame on it.
@@ -97,7 +98,7 @@ typedef struct {
     bool disturbed;       /* a worker has used its own queue, so that batches gain nothing */
     bool claim_in_doubt;  /* the answer to a claim was lost */
     int claim_errors;     /* in a row */
-    bool has_slot;        /* of the queue's rate, not used yet */
+    bool has_permit;      /* of the queue's rate, not used yet */
     bool probe_may_retry; /* a probe has found no untried item, so it takes one that has failed */
     /* Of a unique queue. Reading a long one could take a whole slice, which therefore grows by this. */
     dc_time longest_sweep;

@@ -87,7 +87,7 @@ static bool hooks_crowd_out_queues(const dc_scheduler *scheduler, dc_time now)
 static dc_turn_orders orders_for(dc_lane *lane, dc_time slice, dc_time now)
 {
     dc_outage *outage = &lane->outage;
-    dc_turn_orders orders = {.slice = slice, .suspect_rest = SUSPECT_REST};
+    dc_turn_orders orders = {.slice = slice, .suspect_rest = SUSPECT_REST, .suspension = REST};
     if (lane->plan.scheduled) {
         orders.slice = DC_MIN(slice, lane->plan.budget - lane->spent);
     }

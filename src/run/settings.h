@@ -28,6 +28,7 @@ typedef struct {
     long long prompt_attempts;
     long long requeue_tries;
     long long history_count;
+    bool ignore_suspensions;
     char site[DC_KEY_SIZE];
 } dc_settings;
 

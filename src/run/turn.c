@@ -47,9 +47,34 @@ static bool is_exhausted(dc_worker *worker)
     long long room = has.memory_limit - usage->memory_at_start;
     bool near_limit = has.memory - usage->memory_at_start > room / 10 * 7 ||
                       has.memory + 2 * usage->memory_step > has.memory_limit;
-    return (has.memory_limit > 0 && near_limit) ||
+    return (has.memory_limit > 0 && near_limit) || (usage->interrupted && worker->progress != NULL) ||
            (worker->memory_cap > 0 && has.memory > worker->memory_cap) ||
            has.time_left < 2 * usage->longest_call + 250 * DC_MS;
+}
+
+/* Stops the turn if its job is paused, or is a queue that has to wait. */
+static dc_status check_holds(dc_worker *worker, dc_turn_result *result)
+{
+    dc_session *session = &worker->session;
+    if (session->host->is_paused(session->host, worker->job)) {
+        result->stop = DC_STOP_PAUSED;
+        return DC_OK;
+    }
+    if (!worker->job->is_queue || session->settings.ignore_suspensions || result->stop != DC_STOP_NONE) {
+        return DC_OK;
+    }
+    dc_status status = dc_pace_check(session->db, &session->settings, worker->job->id, result);
+    worker->held_back = result->stop != DC_STOP_NONE;
+    return status;
+}
+
+static dc_status share_suspension(const dc_worker *worker, const dc_turn_orders *orders,
+                                  const dc_turn_result *result)
+{
+    dc_time delay = result->delay < 0 ? orders->suspension : result->delay;
+    return result->stop == DC_STOP_SUSPENDED && !worker->held_back && delay > 0
+               ? dc_pace_suspend(worker->session.db, worker->job->id, delay)
+               : DC_OK;
 }
 
 static dc_status proceed(void *context)
@@ -74,24 +99,25 @@ static dc_status proceed(void *context)
             return DC_INTERRUPTED;
         }
     }
-    if (time - worker->pause_checked_at >= RECHECK_INTERVAL) {
-        worker->pause_checked_at = time;
-        result->stop = host->is_paused(host, worker->job) ? DC_STOP_PAUSED : result->stop;
-    }
     dc_status status = dc_session_check(&worker->session);
+    if (status == DC_OK && time - worker->pause_checked_at >= RECHECK_INTERVAL) {
+        worker->pause_checked_at = time;
+        status = check_holds(worker, result);
+    }
     return status == DC_OK && is_exhausted(worker) ? DC_EXHAUSTED : status;
 }
 
-static dc_status take_slot(void *context, dc_time *wait)
+static dc_status take_permit(void *context, dc_time *wait)
 {
     dc_worker *worker = context;
-    return dc_pace_take(worker->session.db, worker->job->id, worker->job->interval, wait, &worker->slot);
+    return dc_pace_take_permit(worker->session.db, worker->job->id, worker->job->interval, wait,
+                               &worker->permit);
 }
 
-static dc_status return_slot(void *context)
+static dc_status return_permit(void *context)
 {
     dc_worker *worker = context;
-    return dc_pace_return(worker->session.db, worker->job->id, worker->job->interval, worker->slot);
+    return dc_pace_return_permit(worker->session.db, worker->job->id, worker->job->interval, worker->permit);
 }
 
 static bool in_transaction(void *context)
@@ -115,6 +141,7 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
     worker->usage.hooks += !worker->job->is_queue;
     dc_status status = dc_call_job(&worker->session, worker->job, item, announce, verdict);
     if (status == DC_OK && worker->job->is_queue) {
+        worker->usage.interrupted |= worker->session.call.timed_out;
         worker->usage.longest_call = DC_MAX(worker->usage.longest_call, verdict->took);
     }
     if (worker->progress != NULL) {
@@ -180,8 +207,8 @@ static dc_status count_delays(void *context, const dc_item *const *items, size_t
     return dc_failures_count_delays(worker->session.db, &charge, items, count);
 }
 
-static const dc_drain_env drain_env = {now,    proceed, take_slot, return_slot, in_transaction, deliver,
-                                       recall, blame,   forgive,   thin_out,    count_delays};
+static const dc_drain_env drain_env = {now,    proceed, take_permit, return_permit, in_transaction, deliver,
+                                       recall, blame,   forgive,     thin_out,      count_delays};
 
 /* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
 static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
@@ -193,9 +220,10 @@ static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
         result->stop = status == DC_BUSY ? DC_STOP_LOCKED : DC_STOP_NONE;
         return status == DC_BUSY ? DC_OK : status;
     }
-    if (host->is_paused(host, job)) {
-        result->stop = DC_STOP_PAUSED;
-    } else if (!job->started && !host->ending) {
+    if ((status = check_holds(worker, result)) != DC_OK) {
+        return status;
+    }
+    if (result->stop == DC_STOP_NONE && !job->started && !host->ending) {
         job->started_at = dc_wall_clock();
         dc_call_enter_job_code(session);
         job->started = host->starting(host, job);
@@ -310,6 +338,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
                                : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     dc_native_store_free(&worker->store);
+    status = status == DC_OK ? share_suspension(worker, orders, result) : status;
 
     if (dc_is_database_error(status)) {
         dc_replace_text(&queue->error, worker->session.db->error);
@@ -333,6 +362,7 @@ dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orde
     dc_turn_result *own = &job->drain.result;
     *own = (dc_turn_result){0};
     worker->job = job;
+    worker->held_back = false;
     worker->turn_started_at = dc_monotonic();
     dc_status status = job->is_queue ? work_queue(worker, job, orders, own) : run_hook(worker, job, own);
     worker->job = NULL;

@@ -19,6 +19,7 @@ typedef struct {
     long long memory_step;     /* what the last item added, unless it was its turn's first */
     long long memory;
     dc_time longest_call;
+    bool interrupted; /* a time limit has cut a call short, which may have left anything half done */
 } dc_usage;
 
 typedef struct {
@@ -38,7 +39,8 @@ typedef struct {
     dc_time pause_checked_at;
     dc_time failures_checked_at;
     bool has_failures;
-    long long slot; /* of its rate */
+    bool held_back;   /* the turn stops for what another process has stored */
+    long long permit; /* of its rate */
 } dc_worker;
 
 /* A failure of the job alone, or of its backend, is DC_OK here. The result is added to the job's. */

@@ -49,6 +49,7 @@ typedef struct {
     long long item_limit;   /* successes; 0 for none */
     long long streak_limit; /* first failures in a row that make an outage; 0 for none */
     dc_time suspect_rest;   /* how long an item that has died twice waits for its next try */
+    dc_time suspension;     /* how long one without a delay holds for other processes */
     bool continues;         /* an earlier turn found the job due, so its schedule is not asked again */
 } dc_turn_orders;
 
