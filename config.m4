@@ -68,6 +68,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
     src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/turn_class.c src/php/values.c
+    src/process/connection_plan.c src/process/death_watch.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c

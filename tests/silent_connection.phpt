@@ -1,5 +1,5 @@
 --TEST--
-The heartbeat goes on while the run's connection is silent, and sends the delete that was lost on it
+The heartbeat goes on while the run's connection is silent
 --EXTENSIONS--
 drucron
 pdo_mysql
@@ -26,7 +26,7 @@ $server = new Child(fn () => $proxy->serve(fn () => false, fn () => false, funct
     return $swallows;
 }));
 $worker = new Child(function () use ($proxy) {
-    runner(connect(socket: $proxy->socket), deadAfter: 1)->drain(queue([2 => fn () => usleep(2000), 3 => pause(...)]));
+    runner(connect(socket: $proxy->socket), deadAfter: 1)->drain(queue([2 => fn () => usleep(2000), 3 => pause(...)], lease: 2));
 });
 await_pause();
 await_note('silent');
@@ -35,9 +35,9 @@ $silent_from = value('SELECT beat FROM drucron_owner');
 await(function () use ($silent_from) {
     same(0, runner(deadAfter: 1)->rescue());
     usleep(50_000);
-    return (value('SELECT beat FROM drucron_owner') ?? INF) > $silent_from + 2500;
+    return (value('SELECT beat FROM drucron_owner') ?? INF) > $silent_from + 3100;
 });
-same([[3], []], [queued(), failures()]);
+same([[], []], [queued('expire < ' . (time() - 1)), failures()]);
 
 echo "done\n";
 ?>

@@ -27,7 +27,8 @@ enum {
     ROW_STUCK,
     ROW_RUN_LOCK,
     ROW_JOB,
-    ROW_LOCK_ID
+    ROW_LOCK_ID,
+    ROW_DOUBT_AGE
 };
 
 static dc_status read_owners(const rescue *self, dc_result *owners)
@@ -37,7 +38,7 @@ static dc_status read_owners(const rescue *self, dc_result *owners)
                         "SELECT id, beat, ABS({now} - beat), patience, heartbeat, rescuer, "
                         "CASE WHEN {now} - since > %lld THEN 1 ELSE 0 END, run_lock, CASE WHEN slot IS NOT "
                         "NULL THEN job END, "
-                        "lock_id FROM {drucron_owner}",
+                        "lock_id, ABS({now} - doubted) FROM {drucron_owner}",
                         self->rescuer->settings->lock_timeout / DC_MS);
 }
 
@@ -125,7 +126,9 @@ static dc_status watch_silence(rescue *self, const dc_result *owners, size_t row
 {
     dc_time needed = dc_result_number(owners, row, ROW_PATIENCE) * DC_MS / DC_BEATS_PER_PATIENCE + DC_SECOND;
     dc_status status = DC_OK;
-    *stayed_silent = true;
+    /* One watcher is enough, except for a whole run, which the owner's lock would keep out. */
+    *stayed_silent = self->rescuer->mode == DC_LOCK_EXCLUSIVE ||
+                     dc_result_number(owners, row, ROW_DOUBT_AGE) * DC_MS > LONGEST_GAP;
     while (status == DC_OK && *stayed_silent && self->watched < needed) {
         dc_time from = dc_monotonic();
         dc_sleep(DOUBT_INTERVAL);
@@ -195,16 +198,17 @@ dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const cha
     return status;
 }
 
-dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due)
+dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due, bool *any_run)
 {
     rescue self = {.rescuer = rescuer, .db = db};
     dc_result owners;
     dc_status status = read_owners(&self, &owners);
-    *due = false;
+    *due = *any_run = false;
     for (size_t row = 0; row < dc_result_rows(&owners); row++) {
         /* A row without a beat only keeps an item whose backend is out of reach. */
-        *due |=
-            dc_result_number(&owners, row, ROW_BEAT) != 0 && condition_of(&self, &owners, row) != DC_ALIVE;
+        bool has_process = dc_result_number(&owners, row, ROW_BEAT) != 0;
+        *any_run |= has_process;
+        *due |= has_process && condition_of(&self, &owners, row) != DC_ALIVE;
     }
     dc_result_free(&owners);
     return status;

@@ -27,7 +27,7 @@ dc_condition dc_rescue_judge(const dc_pulse *pulse, dc_shared_state recorder, co
  * that has not moved on for the lock timeout what would keep other work waiting. */
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced,
                     long long *rescued);
-/* Whether that would find a dead owner. */
-dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due);
+/* Whether that would find a dead owner, and whether there is any owner. */
+dc_status dc_rescue_is_due(const dc_owner *rescuer, dc_db *db, bool *due, bool *any_run);
 
 #endif

@@ -51,6 +51,8 @@ extern dc_php_classes dc_ce;
 bool dc_php_is_command_line(void);
 /* In the child of a fork. */
 void dc_php_become_job_process(struct dc_sheet *sheet);
+/* Sets memory_limit to the share of a container that the supervisor has planned, if any. */
+void dc_php_keep_memory_plan(const struct dc_sheet *sheet);
 
 void dc_php_connection_startup(void);
 void dc_php_lock_startup(void);

@@ -114,6 +114,8 @@ ZEND_METHOD(Drucron_Runner, drain)
 
 static dc_status take_turn(dc_php_run *run, dc_job *job, dc_sheet *sheet)
 {
+    /* Again, since the application may have set a limit of its own while it booted. */
+    dc_php_keep_memory_plan(sheet);
     run->sheet = sheet;
     run->run.queues = run->queue_jobs;
     run->run.queue_count = run->queue_count;

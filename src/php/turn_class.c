@@ -12,8 +12,12 @@
 /* How long the hook or item in hand may go on once the supervisor has died. */
 #define ORPHAN_GRACE (10 * DC_SECOND)
 
-static void set_memory_limit(long long bytes)
+void dc_php_keep_memory_plan(const dc_sheet *sheet)
 {
+    long long bytes = sheet->memory_limit;
+    if (bytes <= 0) {
+        return;
+    }
     char value[32];
     dc_format(value, sizeof value, "%lld", bytes);
     zend_string *name = zend_string_init(ZEND_STRL("memory_limit"), false);
@@ -67,9 +71,7 @@ ZEND_METHOD(Drucron_Turn, await)
     }
     dc_php_become_job_process(sheet);
     sapi_module.deactivate = exit_after_request;
-    if (sheet->memory_limit > 0) {
-        set_memory_limit(sheet->memory_limit);
-    }
+    dc_php_keep_memory_plan(sheet);
     static const char *const tasks[] = {[DC_TASK_TURN] = "Job",
                                         [DC_TASK_SURVEY] = "Survey",
                                         [DC_TASK_FINISH] = "Finish",

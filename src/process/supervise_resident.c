@@ -3,7 +3,7 @@
  * Its own code and settings grow old, so it learns of the jobs from a survey, which a job process takes. */
 #include "src/process/queue_poll.h"
 
-#include "src/liveness/rescue.h"
+#include "src/process/death_watch.h"
 
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 #define GLANCE_INTERVAL (150 * DC_MS)
 #define SEARCH_INTERVAL (2 * DC_SECOND)
 /* How often to look for a reason to take a survey, and how old one may get without any. */
-#define CHECK_INTERVAL DC_SECOND
+#define CHECK_INTERVAL (2 * DC_SECOND)
 #define SURVEY_LIFETIME (60 * DC_SECOND)
 #define PAUSED_SURVEY_LIFETIME (2 * DC_SECOND)
 /* A count that a backend gives is allowed to be a guess, so its queue has a turn this often anyway. */
@@ -33,8 +33,8 @@ typedef struct {
     dc_time glance_at;
     dc_time search_at;
     dc_time check_at;
-    bool checks_revision; /* the two kinds of check alternate */
-    bool cut_off;         /* the last look at the database failed */
+    dc_death_watch deaths;
+    bool cut_off; /* the last look at the database failed */
 } resident;
 
 static void notice(const resident *self, const char *text)
@@ -170,19 +170,16 @@ static void follow_finish(resident *self, dc_time now)
     }
 }
 
-static dc_status check_for_changes(resident *self)
+static dc_status check_for_changes(resident *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
-    dc_status status = DC_OK;
     bool changed = false;
-    self->checks_revision = !self->checks_revision;
-    if (self->checks_revision) {
+    dc_status status = dc_death_watch_look(&self->deaths, supervisor, self->db, &changed);
+    if (status == DC_OK && now >= self->check_at) {
         char revision[DC_KEY_SIZE];
         supervisor->overseer->revision(supervisor->overseer, revision);
-        changed = strcmp(revision, self->revision) != 0;
-    } else {
-        dc_owner rescuer = dc_supervisor_rescuer(supervisor);
-        status = dc_rescue_is_due(&rescuer, self->db, &changed);
+        changed |= strcmp(revision, self->revision) != 0;
+        self->check_at = now + CHECK_INTERVAL;
     }
     self->survey_at = changed ? 0 : self->survey_at;
     return status;
@@ -213,9 +210,8 @@ static void look(resident *self, dc_time now)
         return;
     }
     dc_status status = poll_queues(self, now);
-    if (status == DC_OK && now >= self->check_at && !self->paused) {
-        self->check_at = now + CHECK_INTERVAL;
-        status = check_for_changes(self);
+    if (status == DC_OK && !self->paused) {
+        status = check_for_changes(self, now);
     }
     bool cut_off = status == DC_DB_ERROR;
     self->glance_at = now + (cut_off || self->paused ? DC_SECOND : GLANCE_INTERVAL);

@@ -110,7 +110,24 @@ static dc_time call_age(const dc_child *child, dc_time now)
     return started == 0 ? 0 : now - started;
 }
 
-long long dc_supervisor_room(const dc_supervisor *self)
+static long long workers_within_connections(dc_supervisor *self)
+{
+    const dc_connection_plan *plan = &self->connections;
+    long long workers = dc_connection_plan_workers(&self->connections, &self->session, &self->pool);
+    if (plan->workers < self->workers && self->told_of_limit != plan->limit) {
+        char text[DC_ERROR_SIZE];
+        dc_format(
+            text, sizeof text,
+            "The database allows %lld connections, and a third are left to the website. That has room for "
+            "%lld of the %lld workers, beside %lld other processes that run jobs.",
+            plan->limit, plan->workers, self->workers, plan->elsewhere);
+        self->overseer->notice(self->overseer, text);
+        self->told_of_limit = plan->limit;
+    }
+    return DC_MIN(workers, self->workers);
+}
+
+long long dc_supervisor_room(dc_supervisor *self)
 {
     dc_time now = dc_monotonic();
     long long turns = 0;
@@ -125,7 +142,9 @@ long long dc_supervisor_room(const dc_supervisor *self)
     }
     /* Slow jobs never use up the last process of a supervisor that stays. */
     bool adds_one = self->scheduler.resident && slow == turns;
-    return now < self->start_at ? 0 : DC_MAX(self->workers - turns, adds_one);
+    /* The first always starts, so an idle supervisor has nothing to ask. */
+    long long workers = turns > 0 && turns < self->workers ? workers_within_connections(self) : self->workers;
+    return now < self->start_at ? 0 : DC_MAX(workers - turns, adds_one);
 }
 
 static void report(dc_supervisor *self, const dc_child *child, const dc_turn_result *result, char *error)

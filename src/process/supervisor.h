@@ -2,7 +2,7 @@
 #ifndef DRUCRON_SUPERVISOR_H
 #define DRUCRON_SUPERVISOR_H
 
-#include "src/process/pool.h"
+#include "src/process/connection_plan.h"
 
 /* A job as the application plans it. */
 typedef struct {
@@ -49,6 +49,8 @@ typedef struct {
     dc_time start_at;       /* no process is started before then */
     bool saw_death;         /* since the last rescue */
     bool saw_refusal;       /* a job process has declined, or was interrupted, since the caller last looked */
+    dc_connection_plan connections;
+    long long told_of_limit; /* the limit on connections that has been named in a notice */
     dc_time reported_at;
     char error[DC_ERROR_SIZE];
 } dc_supervisor;
@@ -68,7 +70,7 @@ dc_time dc_supervisor_time_of(long long unix_time);
 /* NULL if it could not even be asked for. */
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step);
 /* The turns that may start now. */
-long long dc_supervisor_room(const dc_supervisor *self);
+long long dc_supervisor_room(dc_supervisor *self);
 /* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.
  */
 void dc_supervisor_listen(dc_supervisor *self, dc_time span);

@@ -70,6 +70,16 @@ void dc_scheduler_report(dc_scheduler *scheduler, const dc_step *turn, const dc_
     (scheduler->resident ? dc_resident_report : dc_one_run_report)(scheduler, turn, result, now);
 }
 
+void dc_lane_note_suspect(dc_lane *lane)
+{
+    lane->trials.waiting = DC_MAX(lane->trials.waiting, 1);
+    /* After a trial that died, plain turns have theirs first. */
+    if (lane->trials.setbacks == 0) {
+        lane->trials.was_last = false;
+        lane->trials.ready_at = 0;
+    }
+}
+
 void dc_scheduler_take_back(const dc_step *turn)
 {
     turn->lane->running--;

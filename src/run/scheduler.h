@@ -149,6 +149,8 @@ bool dc_lane_is_over(const dc_scheduler *scheduler, const dc_lane *lane);
 bool dc_lane_is_owed(const dc_scheduler *scheduler, const dc_lane *lane);
 /* Resident: a look has found so many claimable items, exactly or at least. */
 void dc_lane_see(dc_lane *lane, long long count, long long newest, bool exact, dc_time now);
+/* A process, of any supervisor or none, has died in one of its items. */
+void dc_lane_note_suspect(dc_lane *lane);
 /* Resident: the plans have been read again, so a rate or a suspension may have been lifted. */
 void dc_scheduler_replan(dc_scheduler *scheduler, dc_time now);
 /* Resident: whether the next step depends on the lanes' elsewhere_since. */

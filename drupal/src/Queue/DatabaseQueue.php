@@ -38,6 +38,13 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   private static ?float $preparedAt = NULL;
 
   /**
+   * The ids that overdueBatches() gave then.
+   *
+   * @var list<string>
+   */
+  private static array $overdue = [];
+
+  /**
    * Whether the items are on the given connection.
    */
   public function isOn(Connection $connection): bool {
@@ -130,11 +137,11 @@ final class DatabaseQueue extends CoreDatabaseQueue {
     }
     // System's cron hook collects once for every queue.
     if (hrtime(TRUE) - (self::$preparedAt ?? -INF) > 2e9) {
-      $this->awaitHeartbeats();
+      self::$overdue = $this->overdueBatches();
       HeldItems::free($this->connection);
       self::$preparedAt = hrtime(TRUE);
     }
-    $this->write(parent::garbageCollection(...));
+    $this->write(self::$overdue ? $this->collectAround(...) : parent::garbageCollection(...));
   }
 
   /**
@@ -177,22 +184,38 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   }
 
   /**
-   * Gives live processes a moment to renew leases that ran out in an outage.
+   * The items of processes whose leases have run out, as during a backup.
+   *
+   * Their heartbeats renew them, or a rescuer frees them.
+   *
+   * @phpstan-return list<string>
    */
-  private function awaitHeartbeats(): void {
-    if ($this->connection->databaseType() !== 'mysql') {
-      return;
-    }
+  private function overdueBatches(): array {
     try {
-      $sql = 'SELECT 1 FROM {drucron_owner} WHERE [batch] IS NOT NULL AND [heartbeat] = 1 AND [lease] < :now';
-      // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
-      if ($this->connection->query($sql, [':now' => \Drupal::time()->getRequestTime()])->fetchField()) {
-        sleep(1);
-      }
+      $sql = 'SELECT [batch] FROM {drucron_owner} WHERE [batch] IS NOT NULL AND [lease] < :now AND [beat] > :recent';
+      $arguments = [':now' => self::requestTime(), ':recent' => (time() - 900) * 1000];
+      $batches = $this->connection->databaseType() === 'mysql' ? $this->connection->query($sql, $arguments)->fetchCol() : [];
+      return $batches ? explode(',', implode(',', $batches)) : [];
     }
     catch (DatabaseException) {
       // No table, no owners. Any other error, the collection meets too.
+      return [];
     }
+  }
+
+  /**
+   * Frees the expired items but those.
+   */
+  private function collectAround(): void {
+    $this->connection->update('queue')->fields(['expire' => 0])->condition('expire', [1, self::requestTime() - 1], 'BETWEEN')->condition('item_id', self::$overdue, 'NOT IN')->execute();
+  }
+
+  /**
+   * The time by which core's collection goes.
+   */
+  private static function requestTime(): int {
+    // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+    return \Drupal::time()->getRequestTime();
   }
 
   /**
