@@ -7,13 +7,13 @@ namespace Drupal\drucron\Process;
 use Drucron\RunStatus;
 use Drucron\Task;
 use Drucron\Turn;
-use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\ManualRuns;
+use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\Readiness;
@@ -34,7 +34,7 @@ final class JobProcess {
     private readonly Readiness $readiness,
     private readonly Release $release,
     private readonly ManualRuns $manualRuns,
-    private readonly QueueFactory $queues,
+    private readonly ItemAccess $items,
     private readonly ConnectionKeeper $keeper,
     private readonly Events $events,
     #[AutowireServiceClosure(Dispatcher::class)]
@@ -110,7 +110,7 @@ final class JobProcess {
     for ($wanted = (bool) $plans; $wanted; sleep(1)) {
       foreach ($plans as $index => $plan) {
         try {
-          $wanted = $turn->setCount($index, (int) $this->queues->get(Job::nameOf($plan['job']))->numberOfItems());
+          $wanted = $turn->setCount($index, $this->items->countReady(Job::nameOf($plan['job'])));
         }
         catch (\Throwable) {
           // Its turn logs what is wrong.

@@ -65,6 +65,10 @@ final class ItemAccess {
     $item = $items?->find([$left->id])[$left->id] ?? NULL;
     if ($item?->fingerprint === $left->fingerprint && abs($item->expire - $left->expire) <= self::SLACK) {
       $items->setExpire([$item], $until ?? $items->asideFrom() + $items::ASIDE_SLACK);
+      // In a table it has kept its place.
+      if ($until === 0 && $items instanceof RedisItems) {
+        $items->moveToFront($item->id);
+      }
     }
   }
 

@@ -154,7 +154,8 @@ final class Audit {
         $death = $run->end === NULL && !isset($this->stockProcesses[$run->process]) ? $this->deathOf($run->process) : NULL;
         if ($death !== NULL && $runs[$index + 1]->start > $death['from']) {
           $kind = ($deaths++ ? 'later ' : 'first ') . $death['kind'] . ($death['supervised'] ? ' under the supervisor' : '');
-          $times[$kind][] = ($runs[$index + 1]->start - $death['from']) / 1e9;
+          $times[$kind][] = $seconds = ($runs[$index + 1]->start - $death['from']) / 1e9;
+          $times["{$death['kind']} of any kind"][] = $seconds;
         }
       }
     }

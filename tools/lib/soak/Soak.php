@@ -34,8 +34,10 @@ final class Soak {
   private const FAULTS = [
     'kill' => 6,
     'lost host' => 3,
-    'freeze' => 4,
-    'dropped connection' => 5,
+    'freeze' => 3,
+    'dropped connection' => 3,
+    'silent connection' => 2,
+    'table lock' => 1,
     'restart' => 1,
     'server crash' => 1,
   ];
@@ -84,7 +86,7 @@ final class Soak {
    */
   private array $frozen = [];
 
-  public function __construct(private readonly Site $site, private readonly Items $items, int $seed, private readonly bool $onCore) {
+  public function __construct(private readonly Site $site, private readonly Server $server, private readonly Items $items, int $seed, private readonly bool $onCore) {
     $this->random = new Randomizer(new Mt19937($seed));
   }
 
@@ -96,7 +98,7 @@ final class Soak {
       [self::LEASE],
       ['queue:load:q0' => ['concurrency' => 4], 'drucron_load_cron' => ['schedule' => '1s']],
       // Without a heartbeat, only the lock's timeout tells of a lost host.
-      ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->isPgsql() ? '16s' : '15m'],
+      ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->server->isPgsql() ? '16s' : '15m'],
     );
     foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {
       putenv("DRUCRON_LOAD_ISOLATION=$isolation");
@@ -187,12 +189,14 @@ final class Soak {
    * Starts a consumer.
    */
   private function start(string $kind): Process {
+    // A stock consumer cannot renew a lease, so beside drucron it is given one
+    // that outlasts every item. On core it has its default, as cron does.
+    $lease = $this->onCore ? self::LEASE : 40;
+    // Nothing would free the locks of a stock consumer that is killed.
+    putenv('DRUCRON_LOAD_LOCKS=' . (int) ($kind !== 'stock' && $kind !== 'core'));
     if ($kind === 'supervisor') {
       return $this->site->startCommand('drucron:work', '--workers=2');
     }
-    // A stock consumer cannot renew a lease, so beside drucron it is given one
-    // that outlasts every item. On core it has its default, as cron does.
-    $lease = $this->onCore ? self::LEASE : 20;
     $process = $this->site->start(["{$this->site->dir}/script", __DIR__ . '/consumer.php', $kind, (string) $lease]);
     if ($kind === 'stock' || $kind === 'core') {
       $this->stockProcesses[Journal::identity($process->pid)] = TRUE;
@@ -203,7 +207,7 @@ final class Soak {
   /**
    * Does one piece of harm.
    */
-  private function inflict(string $kind, float $freezeSeconds): void {
+  private function inflict(string $kind, float $seconds): void {
     $pid = in_array($kind, ['kill', 'lost host', 'freeze'], TRUE) ? $this->victim($kind === 'kill') : NULL;
     $supervisor = $this->consumers['supervisor'] ?? NULL;
     $supervised = $pid !== $supervisor?->pid && isset($supervisor?->tree()[$pid ?? 0]);
@@ -213,14 +217,16 @@ final class Soak {
       'kill' => posix_kill($pid, SIGKILL),
       'freeze' => posix_kill($pid, SIGSTOP),
       'lost host' => $this->loseHost($pid),
-      'dropped connection' => $this->dropConnections(),
+      'dropped connection' => $this->server->dropConnections(),
+      'silent connection' => $this->server->silenceConnections($seconds),
+      'table lock' => $this->server->lockTables(fn () => $this->pass($seconds)),
       'restart' => $this->site->server('restart'),
       'server crash' => array_map($this->site->server(...), ['kill', 'up']),
     };
     if ($kind === 'freeze') {
       $this->frozen[$pid] = count($this->faults);
     }
-    $until = hrtime(TRUE) + ($kind === 'freeze' ? (int) ($freezeSeconds * 1e9) : 0);
+    $until = hrtime(TRUE) + ($kind === 'freeze' || $kind === 'silent connection' ? (int) ($seconds * 1e9) : 0);
     $this->faults[] = compact('kind', 'process', 'from', 'until', 'supervised');
   }
 
@@ -247,31 +253,6 @@ final class Soak {
       }
     }
     posix_kill($pid, SIGKILL);
-  }
-
-  /**
-   * Has the server drop about half of its connections.
-   */
-  private function dropConnections(): void {
-    $ids = $this->site->query($this->isPgsql()
-      ? 'SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND datname = current_database()'
-      : 'SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND db = DATABASE()')->fetchAll(\PDO::FETCH_COLUMN);
-    shuffle($ids);
-    foreach (array_slice($ids, 0, intdiv(count($ids) + 1, 2)) as $id) {
-      try {
-        $this->site->query($this->isPgsql() ? "SELECT pg_terminate_backend($id)" : "KILL CONNECTION $id");
-      }
-      catch (\PDOException) {
-        // It has ended by itself.
-      }
-    }
-  }
-
-  /**
-   * Whether the server is PostgreSQL.
-   */
-  private function isPgsql(): bool {
-    return $this->site->env['DB_KIND'] === 'pgsql';
   }
 
 }

@@ -9,6 +9,7 @@ declare(strict_types=1);
 
 use Drucron\Tools\Audit;
 use Drucron\Tools\Items;
+use Drucron\Tools\Server;
 use Drucron\Tools\Site;
 use Drucron\Tools\Soak;
 
@@ -17,6 +18,7 @@ require __DIR__ . '/../load/Site.php';
 require __DIR__ . '/../load/drucron_load/src/Journal.php';
 require __DIR__ . '/Audit.php';
 require __DIR__ . '/Items.php';
+require __DIR__ . '/Server.php';
 require __DIR__ . '/Soak.php';
 
 $options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
@@ -36,7 +38,7 @@ ini_set('memory_limit', '2G');
 $site = new Site();
 $journal = "$site->dir/journal";
 putenv("DRUCRON_LOAD_JOURNAL=$journal");
-$soak = new Soak($site, $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE));
+$soak = new Soak($site, new Server($site), $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE));
 $soak->run($options['items'], $options['faults']);
 
 $audit = new Audit($journal, $soak->faults, $soak->stockProcesses);
