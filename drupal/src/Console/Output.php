@@ -5,9 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
-use Drupal\drucron\Triage\Item;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Formatter\OutputFormatterStyle;
 use Symfony\Component\Console\Helper\ProgressBar;
@@ -122,27 +120,6 @@ final class Output {
       ->setRows(array_map(fn (array $row): array => array_map(fn (mixed $text): string => $cell($text, self::COLORS[(string) $text] ?? NULL), $row), $rows))
       ->render();
     $this->raw->writeln(array_map(rtrim(...), explode("\n", trim($buffer->fetch(), "\n"))), OutputInterface::OUTPUT_RAW);
-  }
-
-  /**
-   * Prints items in the format that was asked for, or says that there are none.
-   *
-   * @phpstan-param list<\Drupal\drucron\Triage\Item> $items
-   */
-  public function items(array $items, string $none): void {
-    match (TRUE) {
-      $this->isJson() => $this->json($items),
-      !$items => $this->line($none),
-      default => $this->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map(fn (Item $item): array => [
-        $item->queue,
-        $item->id,
-        $item->state->value,
-        $item->attempts,
-        $item->failed === NULL ? '-' : Words::relative($item->failed, time()),
-        $item->nextTry(time()),
-        Words::brief($item->error),
-      ], $items)),
-    };
   }
 
   /**

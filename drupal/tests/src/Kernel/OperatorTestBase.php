@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Kernel;
 
+use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
@@ -41,7 +42,7 @@ abstract class OperatorTestBase extends CronTestBase {
    * Runs a command, asserts its exit code, and gives all that it printed.
    */
   protected function command(int $status, string $name, array $input = [], array $answers = []): string {
-    $tester = new CommandTester(\Drupal::service('Drupal\\drucron\\Command\\' . ucfirst($name) . 'Command'));
+    $tester = new CommandTester(current(array_filter(DrucronCommand::all(\Drupal::getContainer()), fn ($command) => $command->getName() === "drucron:$name")));
     $tester->setInputs($answers);
     $this->assertSame($status, $tester->execute($input, ['interactive' => (bool) $answers]), $tester->getDisplay());
     return $tester->getDisplay();

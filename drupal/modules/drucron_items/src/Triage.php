@@ -2,20 +2,17 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Triage;
+namespace Drupal\drucron_items;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Event\DiscardingEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\RedisItems;
 use Drupal\drucron\Queue\StoredItem;
-use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Words;
-use Drupal\drucron\Text;
 use Psr\Log\LoggerInterface;
 
 /**
@@ -68,32 +65,6 @@ final class Triage {
   }
 
   /**
-   * Returns every set-aside item to its queue, before the module goes.
-   */
-  public function returnAll(): void {
-    foreach ($this->failedItems->jobs() as $job) {
-      $queue = Job::nameOf($job);
-      $result = $this->retry($queue, $this->inspector->choose($queue, $this->failedItems->ids($job), TRUE));
-      if (!$result->isComplete()) {
-        throw new \RuntimeException("The set-aside items of $queue cannot be returned to it, and would be lost.");
-      }
-    }
-    // And those in core's table that have lost their records.
-    $aside = [DatabaseQueue::ASIDE - TableItems::ASIDE_SLACK, DatabaseQueue::ASIDE + TableItems::ASIDE_SLACK];
-    if ($this->database->schema()->tableExists('queue')) {
-      $this->database->update('queue')->fields(['expire' => 0])->condition('expire', $aside, 'BETWEEN')->execute();
-    }
-  }
-
-  /**
-   * What to tell whoever uninstalls the module, if any item is set aside.
-   */
-  public function uninstallWarning(): ?string {
-    $count = array_sum(array_column($this->failedItems->counts(), 'aside'));
-    return $count === 0 ? NULL : Text::t('Without drucron, what is set aside runs again: @items.', ['@items' => Words::items($count)]);
-  }
-
-  /**
    * Changes the items that are free, and are still what the operator chose.
    *
    * @phpstan-param array<int|string, string> $choices
@@ -131,7 +102,7 @@ final class Triage {
   /**
    * Retries items that no worker holds, and says how many.
    *
-   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   * @phpstan-param array<\Drupal\drucron_items\Item> $items
    */
   private function makeReady(string $queue, array $items): int {
     $job = Job::QUEUE_PREFIX . $queue;
@@ -149,7 +120,7 @@ final class Triage {
   /**
    * Discards items that no worker holds, and says how many.
    *
-   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   * @phpstan-param array<\Drupal\drucron_items\Item> $items
    */
   private function delete(string $queue, array $items): int {
     // The records last until the items are gone, in case the process dies.
@@ -171,7 +142,7 @@ final class Triage {
   /**
    * Some items as their backend has them, where it can be asked.
    *
-   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
+   * @phpstan-param array<\Drupal\drucron_items\Item> $items
    * @phpstan-return list<\Drupal\drucron\Queue\StoredItem>
    */
   private static function stored(array $items): array {

@@ -2,13 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Command;
+namespace Drupal\drucron_items\Command;
 
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron\Triage\ItemInspector;
-use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron_items\ItemInspector;
+use Drupal\drucron_items\ItemTable;
+use Drupal\drucron_items\QueueFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -44,7 +45,7 @@ final class FailedCommand extends DrucronCommand {
         $items[] = $item;
       }
     }
-    $output->items($items, 'No item is failing or set aside.');
+    ItemTable::print($output, $items, 'No item is failing or set aside.');
     return self::SUCCESS;
   }
 

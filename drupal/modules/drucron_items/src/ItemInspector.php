@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Triage;
+namespace Drupal\drucron_items;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
@@ -64,7 +64,7 @@ final class ItemInspector {
    * Those of some items that exist, read afresh a thousand at a time.
    *
    * @phpstan-param list<string> $ids
-   * @phpstan-return \Generator<int, \Drupal\drucron\Triage\Item>
+   * @phpstan-return \Generator<int, \Drupal\drucron_items\Item>
    */
   public function inspect(string $queue, array $ids): \Generator {
     $job = Job::QUEUE_PREFIX . $queue;

@@ -2,14 +2,15 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Command;
+namespace Drupal\drucron_items\Command;
 
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Triage\ItemInspector;
-use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron_items\ItemInspector;
+use Drupal\drucron_items\ItemTable;
+use Drupal\drucron_items\QueueFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
@@ -39,7 +40,7 @@ final class FindCommand extends DrucronCommand {
     $text = trim(mb_scrub(implode(' ', $input->arguments('text'))));
     $limit = (int) $input->integer('limit', 1, 100000);
     $ids = $this->get(ItemInspector::class)->search($queue, $text !== '' ? $text : throw new InvalidValueException('The text is empty.'), $limit + 1);
-    $output->items(iterator_to_array($this->get(ItemInspector::class)->inspect($queue, array_slice($ids, 0, $limit)), FALSE), 'No item was found.');
+    ItemTable::print($output, iterator_to_array($this->get(ItemInspector::class)->inspect($queue, array_slice($ids, 0, $limit)), FALSE), 'No item was found.');
     if (count($ids) > $limit) {
       $output->note("$queue has more than these $limit; raise --limit to see them.");
     }

@@ -2,7 +2,8 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Triage;
+namespace Drupal\drucron_items;
+
 
 /**
  * What a queue held when an operator was asked about emptying it.

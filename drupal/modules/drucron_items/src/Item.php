@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Triage;
+namespace Drupal\drucron_items;
 
 use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Status\ItemState;

@@ -1,0 +1,36 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_items;
+
+use Drupal\drucron\Console\Output;
+use Drupal\drucron\Status\Words;
+
+/**
+ * Items on a terminal, without their payloads.
+ */
+final class ItemTable {
+
+  /**
+   * Prints items in the format that was asked for, or says that there are none.
+   *
+   * @phpstan-param list<\Drupal\drucron_items\Item> $items
+   */
+  public static function print(Output $output, array $items, string $none): void {
+    match (TRUE) {
+      $output->isJson() => $output->json($items),
+      !$items => $output->line($none),
+      default => $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map(fn (Item $item): array => [
+        $item->queue,
+        $item->id,
+        $item->state->value,
+        $item->attempts,
+        $item->failed === NULL ? '-' : Words::relative($item->failed, time()),
+        $item->nextTry(time()),
+        Words::brief($item->error),
+      ], $items)),
+    };
+  }
+
+}
