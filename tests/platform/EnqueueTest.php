@@ -169,7 +169,8 @@ final class EnqueueTest extends PlatformTestCase {
   public function testGroups(): void {
     $this->site->configure(jobs: [self::A => ['max_attempts' => 1], self::B => ['unique' => TRUE]]);
     $this->onSite('
-      $e->addAll($a, ["one", ["id" => "bad", "do" => "throw"], "unwanted"], group: $mixed = $e->group("Mixed"));
+      $e->addAll($a, ["one", ["id" => "bad", "do" => "throw"]], group: $mixed = $e->group("Mixed"));
+      $e->add($a, "unwanted", delay: "1h", group: $mixed);
       $grow = "php " . $args[0] . "\$e->addAll(\$a, [\'child 1\', \'child 2\'], group: $mixed->id); return NULL";
       $e->add($a, ["id" => "parent", "do" => $grow], group: unserialize(serialize($mixed)));
       $mixed->close();

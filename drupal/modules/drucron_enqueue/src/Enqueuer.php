@@ -12,6 +12,7 @@ use Drupal\Core\Queue\QueueInterface;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\HeldItems;
 use Drupal\drucron\Queue\QueueTable;
 use Drupal\drucron\Queue\Wake;
@@ -36,6 +37,7 @@ final class Enqueuer {
     private readonly Keys $keys,
     private readonly Members $members,
     private readonly Groups $groups,
+    private readonly Delays $delays,
   ) {}
 
   /**
@@ -104,8 +106,8 @@ final class Enqueuer {
         break;
       }
       $queued += $added;
-      if ($added > 0 && $chunk->expire === 0) {
-        Wake::supervisor($this->sql->database, Job::QUEUE_PREFIX . $queue);
+      if ($added > 0) {
+        $this->makeKnown($queue, $expire);
       }
     }
     return $queued;
@@ -148,6 +150,22 @@ final class Enqueuer {
       }
       return count($ids);
     });
+  }
+
+  /**
+   * Tells the supervisor of ready items, and operators' tools of delayed ones.
+   *
+   * Those would take a delay for a lease, and so not discard or hurry the item.
+   */
+  private function makeKnown(string $queue, int $expire): void {
+    $database = $this->sql->database;
+    $note = fn () => $this->delays->note($queue, $expire - $this->time->getCurrentTime());
+    match (TRUE) {
+      $expire === 0 => Wake::supervisor($database, Job::QUEUE_PREFIX . $queue),
+      // Callers share the note's row, and must not wait for each other's commits.
+      $database->inTransaction() => $database->transactionManager()->addPostTransactionCallback($note),
+      default => $note(),
+    };
   }
 
   /**

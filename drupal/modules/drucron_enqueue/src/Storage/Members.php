@@ -46,7 +46,7 @@ final class Members {
       $item = isset($ids[$index]) ? "$ids[$index], $chunk->created" : "{$twins[$index]->item_id}, {$twins[$index]->created}";
       $rows[] = "$group, $item, " . self::checksum($chunk->queue, $payload);
     }
-    $this->sql->upsert('drucron_group_item', ['group_id', 'item_id', 'created'], ['checksum'], $rows);
+    $this->sql->insertMissing('drucron_group_item', ['group_id', 'item_id', 'created', 'checksum'], $rows);
   }
 
   /**

@@ -79,8 +79,19 @@ final class Sql {
     $changes = array_map(fn (string $column): string => "$column = " . ($isMysql ? "VALUES($column)" : "EXCLUDED.$column"), $others ?: $key);
     $conflict = $isMysql ? 'ON DUPLICATE KEY UPDATE' : 'ON CONFLICT (' . implode(', ', $key) . ') DO UPDATE SET';
     if ($rows) {
-      $this->database->query("INSERT INTO {{$table}} (" . implode(', ', [...$key, ...$others]) . ') VALUES (' . implode('), (', $rows) . ") $conflict " . implode(', ', $changes));
+      $this->database->query('INSERT ' . self::into($table, [...$key, ...$others], $rows) . " $conflict " . implode(', ', $changes));
     }
+  }
+
+  /**
+   * The same, and faster, but leaves a row that exists as it is.
+   *
+   * @phpstan-param list<string> $columns
+   * @phpstan-param non-empty-list<string> $rows
+   */
+  public function insertMissing(string $table, array $columns, array $rows): void {
+    $into = self::into($table, $columns, $rows);
+    $this->database->query($this->dialect === 'mysql' ? "INSERT IGNORE $into" : "INSERT $into ON CONFLICT DO NOTHING");
   }
 
   /**
@@ -125,6 +136,16 @@ final class Sql {
       }
       throw $e;
     }
+  }
+
+  /**
+   * The middle of an INSERT.
+   *
+   * @phpstan-param array<string> $columns
+   * @phpstan-param array<string> $rows
+   */
+  private static function into(string $table, array $columns, array $rows): string {
+    return "INTO {{$table}} (" . implode(', ', $columns) . ') VALUES (' . implode('), (', $rows) . ')';
   }
 
   /**
