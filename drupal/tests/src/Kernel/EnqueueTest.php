@@ -1,0 +1,176 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\Tests\drucron\Kernel;
+
+use Drupal\Core\Datetime\DrupalDateTime;
+use Drupal\Core\Queue\Memory;
+use Drupal\Core\Queue\QueueFactoryInterface;
+use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron_enqueue\Command\GroupCommand;
+use Drupal\drucron_enqueue\Enqueuer;
+use Drupal\drucron_enqueue\Hook\EnqueueHooks;
+use Drupal\drucron_enqueue\RefusedException;
+use PHPUnit\Framework\Attributes\Group;
+use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
+use Symfony\Component\Console\Tester\CommandTester;
+
+/**
+ * Tests what the enqueuer accepts, and what operators see of groups.
+ *
+ * @group drucron
+ */
+#[Group('drucron')]
+#[RunTestsInSeparateProcesses]
+final class EnqueueTest extends OperatorTestBase {
+
+  private const QUEUE = 'drucron_test:a';
+
+  /**
+   * {@inheritdoc}
+   */
+  protected static $modules = ['drucron_enqueue', 'drucron_enqueue_test'];
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function setUp(): void {
+    parent::setUp();
+    $this->installSchema('drucron_enqueue', ['drucron_key', 'drucron_group', 'drucron_group_item']);
+  }
+
+  /**
+   * Delays as they are written, wrong arguments, and other backends.
+   */
+  public function testArguments(): void {
+    $this->setSetting('queue_service_elsewhere', 'queue.memory');
+    $this->makePortable('b');
+    $this->container->set('queue.memory', new class() implements QueueFactoryInterface {
+
+      /**
+       * {@inheritdoc}
+       */
+      public function get($name) {
+        return new Memory($name);
+      }
+
+    });
+    $time = $this->freezeTime();
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $date = new \DateTimeImmutable('@' . ($time->now + 600));
+    $delays = [600, 599.2, '600', ' 10 Minutes ', 'PT10M', '9m 60s', $date, DrupalDateTime::createFromTimestamp($time->now + 600)];
+    foreach ([...$delays, $date->format(DATE_ATOM), $date->format(DATE_RFC2822)] as $index => $delay) {
+      $enqueuer->add(self::QUEUE, "later$index", delay: $delay);
+    }
+    foreach ([0, -5, '0s', new \DateTime('2001-01-01'), '2001-01-01'] as $index => $delay) {
+      $enqueuer->add(self::QUEUE, "now$index", delay: $delay);
+    }
+    $time->now += 599;
+    $this->cron();
+    $this->assertSame(['now0', 'now1', 'now2', 'now3', 'now4'], $this->stage->started(self::A));
+    $time->now++;
+    $this->cron();
+    $this->assertCount(15, $this->stage->started(self::A));
+
+    $group = $enqueuer->group('Any');
+    $wrong = [
+      'not a duration' => ['delay' => 'soon'],
+      'no fixed length' => ['delay' => '1 month'],
+      'no such date' => ['delay' => '2031-02-30'],
+      'as a date' => ['delay' => $time->now + 600],
+      'ten years' => ['delay' => NAN],
+      'is empty' => ['key' => ''],
+      'is null' => ['key' => fn () => NULL],
+      'ASCII' => ['queue' => 'größe'],
+      'no group 99' => ['group' => 99],
+      'cannot delay' => ['queue' => 'drucron_test:b', 'delay' => 5],
+      'cannot keep keys' => ['queue' => 'drucron_test:b', 'key' => 'k'],
+      'cannot keep groups' => ['queue' => 'drucron_test:b', 'group' => $group],
+    ];
+    foreach ($wrong as $cause => $arguments) {
+      $this->assertRefused($cause, fn () => $enqueuer->addAll(...$arguments + ['queue' => self::QUEUE, 'payloads' => [1]]));
+    }
+    $this->assertRefused('label', fn () => $enqueuer->group(' '));
+    $transaction = $this->database->startTransaction();
+    $this->assertRefused('cannot roll back', fn () => $enqueuer->add('elsewhere', 1));
+    $this->assertSame([[], []], [$this->items('a'), $this->items('b')]);
+    $this->assertSame(2, $enqueuer->addAll('drucron_test:b', ['x', 'y']));
+    unset($transaction);
+    $this->assertSame([2, 2], [$enqueuer->addAll('elsewhere', [1, 2]), \Drupal::queue('elsewhere')->numberOfItems()]);
+
+    $this->setSetting('queue_service_drucron_test:c', 'queue.memory');
+    $this->assertRefused("core's table", fn () => $this->container->get(JobSettings::class)->save('queue:drucron_test:c', ['unique' => 'yes']));
+    $this->config('drucron.jobs')->set('jobs.queue:drucron_test:c.unique', TRUE)->save();
+    $imported = $this->container->get(JobRepository::class)->queues()['queue:drucron_test:c'];
+    $this->assertSame([FALSE, ['unique']], [$imported->options->unique, array_keys($imported->problems)]);
+  }
+
+  /**
+   * Progress, the finding for an open group, the command, and pruning.
+   */
+  public function testOperators(): void {
+    $time = $this->freezeTime();
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $group = $enqueuer->group('Sync "all"');
+    $enqueuer->addAll(self::QUEUE, self::ids('x', 2000), group: $group);
+    $this->assertNull($group->progress()->secondsLeft);
+    $this->setExpire('x2000', DatabaseQueue::ASIDE);
+    $this->database->delete('queue')->condition('item_id', 1499, '<=')->execute();
+    $this->database->update('queue')->fields(['created' => 5])->condition('item_id', 1600)->execute();
+    $time->now += 600;
+
+    $this->assertMatchesRegularExpression('/Sync "all" +1 +open +1,500 of 2,000 +1,499 +1 +500 +3m 20s/', $this->command(0, 'status'));
+    $entry = json_decode($this->command(0, 'status', ['--format' => 'json']), TRUE)['groups'][0];
+    $this->assertSame([2000, 500, 200, 'open'], [$entry['total'], $entry['waiting'], $entry['secondsLeft'], $entry['state']]);
+    $metrics = $this->command(0, 'metrics');
+    $this->assertStringContainsString('drucron_group_items{group="Sync \"all\"",id="1",state="waiting"} 500', $metrics);
+    $this->assertStringContainsString('drucron_group_seconds_left{group="Sync \"all\"",id="1"} 200', $metrics);
+    $this->assertStringNotContainsString('group-never-closed', $metrics);
+    $time->now += 3000;
+    $this->assertMatchesRegularExpression('/was never closed.*drush drucron:group cancel 1\n.*#group-never-closed/s', $this->command(0, 'status'));
+
+    $command = new CommandTester($this->container->get(GroupCommand::class));
+    $run = fn (string $action, string $id, array $more = []): int => $command->execute(compact('action', 'id') + $more, ['interactive' => FALSE]);
+    $this->assertSame([2, 2, 2, 1], [$run('stop', '1'), $run('close', '7'), $run('close', 'Sync'), $run('cancel', '1')]);
+    $this->assertSame(500, $group->progress()->waiting);
+    $this->assertSame(0, $run(' Cancel', '#1', ['--yes' => TRUE]));
+
+    $enqueuer->addAll('drucron_test:b', [1, 2], group: $emptied = $enqueuer->group('Emptied'));
+    $emptied->close();
+    \Drupal::queue('drucron_test:b')->deleteQueue();
+    $forgotten = $enqueuer->group('Forgotten');
+    $enqueuer->add('no_worker', 1, group: $busy = $enqueuer->group('Busy'));
+    $this->cron();
+    $this->assertSame([
+      'Sync "all": 1499 done, 1 failed, 500 discarded of 2000, cancelled',
+      'Emptied: 0 done, 0 failed, 2 discarded of 2',
+    ], $this->stage->notes('group'));
+
+    $left = function (int $days) use ($time): array {
+      $time->now += $days * 86400;
+      $this->container->get(EnqueueHooks::class)->cron();
+      return array_map(intval(...), $this->database->query('SELECT [id] FROM {drucron_group} ORDER BY [id]')->fetchCol());
+    };
+    $this->assertSame([[1, 2, 3, 4], [$forgotten->id, $busy->id], [$busy->id]], [$left(6), $left(2), $left(23)]);
+    $this->assertEquals(1, $this->database->query('SELECT COUNT(*) FROM {drucron_group_item}')->fetchField());
+    $this->assertStringContainsString('"Forgotten", whose final step never ran: it was never closed', $this->log());
+  }
+
+  /**
+   * Asserts that code throws, with a message that names the cause.
+   */
+  private function assertRefused(string $cause, \Closure $code): void {
+    try {
+      $code();
+      $this->fail("Nothing was refused with: $cause");
+    }
+    catch (InvalidValueException | RefusedException $e) {
+      $this->assertStringContainsString($cause, $e->getMessage());
+    }
+  }
+
+}

@@ -1,0 +1,111 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tools;
+
+/**
+ * The workloads of the enqueuer and of unique queues.
+ */
+final class EnqueueWorkloads {
+
+  public function __construct(private readonly Site $site, private readonly CronWorkloads $cron) {}
+
+  /**
+   * Each way to queue items, and a million of them.
+   */
+  public function enqueue(): string {
+    $counts = [
+      'createItem()' => 5000,
+      'add()' => 5000,
+      'add() with a key' => 2000,
+      'addAll()' => 200000,
+      'in a group' => 200000,
+      'with keys' => 50000,
+    ];
+    return $this->withModule(function () use ($counts): string {
+      $rates = $this->medians(array_keys($counts), fn (string $way): float => $counts[$way] / $this->queue($way, $counts[$way])['seconds']);
+      $memory = array_map(fn (int $count): float => $this->queue('addAll()', $count)['memory'] / 1e6, [10000, 1000000]);
+      return self::text($rates, 'createItem()') . vsprintf('; memory for 10,000 items %.1f MB, for a million %.1f MB', $memory);
+    });
+  }
+
+  /**
+   * A worker that does one INSERT, from the first item queued to the event.
+   */
+  public function group(): string {
+    return $this->withModule(fn (): string => self::text($this->medians(['addAll()', 'in a group'], function (string $way): float {
+      $seconds = $this->queue($way, 15000, 'insert')['seconds'] + $this->drain();
+      if ($way === 'in a group' && !$this->site->query('SELECT announced FROM drucron_group ORDER BY id DESC LIMIT 1')->fetchColumn()) {
+        throw new \RuntimeException('The group has not finished.');
+      }
+      return 15000 / $seconds;
+    }), 'addAll()'));
+  }
+
+  /**
+   * Rows a second with a worker that does nothing, by how many are copies.
+   */
+  public function unique(): string {
+    $distinct = ['without the option' => 100000, 'no copies' => 100000, 'each twice' => 50000, 'each 100 times' => 1000];
+    return self::text($this->medians(array_keys($distinct), function (string $case) use ($distinct): float {
+      $this->site->configure([3600], ['queue:load:q0' => ['unique' => $case !== 'without the option']]);
+      $this->site->query('TRUNCATE queue');
+      $this->site->enqueue(array_map(fn (int $n): string => 'node:' . $n % $distinct[$case], range(1, 100000)));
+      $this->site->query('ANALYZE TABLE queue')->fetchAll();
+      $seconds = $this->drain();
+      $run = $this->site->query("SELECT succeeded, store FROM drucron_history WHERE job = 'queue:load:q0' ORDER BY id DESC LIMIT 1")->fetch();
+      return $run['succeeded'] == $distinct[$case] && $run['store'] === 'native' ? 100000 / $seconds
+        : throw new \RuntimeException("With $case, the $run[store] store worked $run[succeeded] items.");
+    }), 'without the option');
+  }
+
+  /**
+   * Calls a workload with the module, which the others are measured without.
+   */
+  private function withModule(\Closure $workload): string {
+    $installer = fn (string $method) => $this->site->run(["{$this->site->dir}/script", '-r', "Drupal::service('module_installer')->$method(['drucron_enqueue'])"]);
+    $installer('install');
+    $result = $workload();
+    $this->site->query('TRUNCATE queue');
+    $installer('uninstall');
+    return $result;
+  }
+
+  /**
+   * Queues items into empty tables, and gives the seconds and the memory.
+   */
+  private function queue(string $way, int $count, ?string $payload = NULL): array {
+    array_map(fn (string $table) => $this->site->query("TRUNCATE $table"), ['queue', 'load_sink', 'drucron_key', 'drucron_group', 'drucron_group_item']);
+    return json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/enqueue.php', json_encode([$way, $count, $payload])]), TRUE);
+  }
+
+  /**
+   * The seconds of a cron run, which must empty the table.
+   */
+  private function drain(): float {
+    $seconds = $this->cron->time('drucron')['seconds'];
+    return $this->site->backlog() === 0 ? $seconds : throw new \RuntimeException('The run has left items.');
+  }
+
+  /**
+   * The median of each case, which take turns.
+   */
+  private function medians(array $cases, \Closure $measure): array {
+    $values = [];
+    for ($round = 0; $round < $this->cron->rounds; $round++) {
+      foreach ($cases as $case) {
+        $values[$case][] = $measure($case);
+      }
+    }
+    return array_map(CronWorkloads::median(...), $values);
+  }
+
+  /**
+   * Rates as text, each with its ratio to one of them.
+   */
+  private static function text(array $rates, string $base): string {
+    return implode(', ', array_map(fn (string $case, float $rate): string => sprintf('%s %s/s (%.2fx)', $case, number_format($rate), $rate / $rates[$base]), array_keys($rates), $rates));
+  }
+
+}
