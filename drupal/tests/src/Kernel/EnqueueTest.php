@@ -5,8 +5,6 @@ declare(strict_types=1);
 namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\Core\Datetime\DrupalDateTime;
-use Drupal\Core\Queue\Memory;
-use Drupal\Core\Queue\QueueFactoryInterface;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
@@ -49,16 +47,6 @@ final class EnqueueTest extends OperatorTestBase {
   public function testArguments(): void {
     $this->setSetting('queue_service_elsewhere', 'queue.memory');
     $this->makePortable('b');
-    $this->container->set('queue.memory', new class() implements QueueFactoryInterface {
-
-      /**
-       * {@inheritdoc}
-       */
-      public function get($name) {
-        return new Memory($name);
-      }
-
-    });
     $time = $this->freezeTime();
     $enqueuer = $this->container->get(Enqueuer::class);
     $date = new \DateTimeImmutable('@' . ($time->now + 600));
