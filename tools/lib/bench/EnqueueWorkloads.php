@@ -14,7 +14,7 @@ final class EnqueueWorkloads {
   /**
    * Each way to queue items, and a million of them.
    */
-  public function enqueue(): string {
+  public function enqueue(): array {
     $counts = [
       'createItem()' => 5000,
       'add()' => 5000,
@@ -23,32 +23,39 @@ final class EnqueueWorkloads {
       'in a group' => 200000,
       'with keys' => 50000,
     ];
-    return $this->withModule(function () use ($counts): string {
+    return $this->withModule(function () use ($counts): array {
       $rates = $this->medians(array_keys($counts), fn (string $way): float => $counts[$way] / $this->queue($way, $counts[$way])['seconds']);
       $memory = array_map(fn (int $count): float => $this->queue('addAll()', $count)['memory'] / 1e6, [10000, 1000000]);
-      return self::text($rates, 'createItem()') . vsprintf('; memory for 10,000 items %.1f MB, for a million %.1f MB', $memory);
+      $rate = fn (string $way): string => number_format($rates[$way]);
+      return [
+        'Items queued a second with `addAll()`' => sprintf('%s, %.0f times `createItem()` with %s', $rate('addAll()'), $rates['addAll()'] / $rates['createItem()'], $rate('createItem()')),
+        'The same in a group; with keys' => "{$rate('in a group')}; {$rate('with keys')}",
+        'The same with `add()`; with a key' => "{$rate('add()')}; {$rate('add() with a key')}",
+        "PHP's memory for `addAll()` of 10,000 items; of a million" => vsprintf('%.1f MB; %.1f MB', $memory),
+      ];
     });
   }
 
   /**
    * A worker that does one INSERT, from the first item queued to the event.
    */
-  public function group(): string {
-    return $this->withModule(fn (): string => self::text($this->medians(['addAll()', 'in a group'], function (string $way): float {
+  public function group(): array {
+    $rates = $this->withModule(fn (): array => $this->medians(['addAll()', 'in a group'], function (string $way): float {
       $seconds = $this->queue($way, 15000, 'insert')['seconds'] + $this->drain();
       if ($way === 'in a group' && !$this->site->query('SELECT announced FROM drucron_group ORDER BY id DESC LIMIT 1')->fetchColumn()) {
         throw new \RuntimeException('The group has not finished.');
       }
       return 15000 / $seconds;
-    }), 'addAll()'));
+    }));
+    return ['One INSERT an item, queued and worked in a group' => self::share($rates['in a group'], $rates['addAll()']) . ' without a group'];
   }
 
   /**
    * Rows a second with a worker that does nothing, by how many are copies.
    */
-  public function unique(): string {
+  public function unique(): array {
     $distinct = ['without the option' => 100000, 'no copies' => 100000, 'each twice' => 50000, 'each 100 times' => 1000];
-    return self::text($this->medians(array_keys($distinct), function (string $case) use ($distinct): float {
+    $rates = $this->medians(array_keys($distinct), function (string $case) use ($distinct): float {
       $this->site->configure([3600], ['queue:load:q0' => ['unique' => $case !== 'without the option']]);
       $this->site->query('TRUNCATE queue');
       $this->site->enqueue(array_map(fn (int $n): string => 'node:' . $n % $distinct[$case], range(1, 100000)));
@@ -57,13 +64,19 @@ final class EnqueueWorkloads {
       $run = $this->site->query("SELECT succeeded, store FROM drucron_history WHERE job = 'queue:load:q0' ORDER BY id DESC LIMIT 1")->fetch();
       return $run['succeeded'] == $distinct[$case] && $run['store'] === 'native' ? 100000 / $seconds
         : throw new \RuntimeException("With $case, the $run[store] store worked $run[succeeded] items.");
-    }), 'without the option');
+    });
+    $row = fn (string $case): string => self::share($rates[$case], $rates['without the option']) . ' without the option';
+    return [
+      'A `unique` queue whose worker does nothing, with no copies' => $row('no copies'),
+      'The same with each payload twice, in rows' => $row('each twice'),
+      'The same with each payload 100 times, in rows' => $row('each 100 times'),
+    ];
   }
 
   /**
    * Calls a workload with the module, which the others are measured without.
    */
-  private function withModule(\Closure $workload): string {
+  private function withModule(\Closure $workload): array {
     $installer = fn (string $method) => $this->site->run(["{$this->site->dir}/script", '-r', "Drupal::service('module_installer')->$method(['drucron_enqueue'])"]);
     $installer('install');
     $result = $workload();
@@ -102,10 +115,10 @@ final class EnqueueWorkloads {
   }
 
   /**
-   * Rates as text, each with its ratio to one of them.
+   * A rate, and its share of another.
    */
-  private static function text(array $rates, string $base): string {
-    return implode(', ', array_map(fn (string $case, float $rate): string => sprintf('%s %s/s (%.2fx)', $case, number_format($rate), $rate / $rates[$base]), array_keys($rates), $rates));
+  private static function share(float $rate, float $base): string {
+    return sprintf('%s a second, %.0f%% of the rate', number_format($rate), 100 * $rate / $base);
   }
 
 }

@@ -46,6 +46,7 @@ final class EnqueueTest extends OperatorTestBase {
    */
   public function testArguments(): void {
     $this->setSetting('queue_service_elsewhere', 'queue.memory');
+    $this->setSetting('queue_service_drucron_test:c', 'queue.memory');
     $this->makePortable('b');
     $time = $this->freezeTime();
     $enqueuer = $this->container->get(Enqueuer::class);
@@ -90,7 +91,6 @@ final class EnqueueTest extends OperatorTestBase {
     unset($transaction);
     $this->assertSame([2, 2], [$enqueuer->addAll('elsewhere', [1, 2]), \Drupal::queue('elsewhere')->numberOfItems()]);
 
-    $this->setSetting('queue_service_drucron_test:c', 'queue.memory');
     $this->assertRefused("core's table", fn () => $this->container->get(JobSettings::class)->save('queue:drucron_test:c', ['unique' => 'yes']));
     $this->config('drucron.jobs')->set('jobs.queue:drucron_test:c.unique', TRUE)->save();
     $imported = $this->container->get(JobRepository::class)->queues()['queue:drucron_test:c'];
