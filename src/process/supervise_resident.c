@@ -214,7 +214,9 @@ static void look(resident *self, dc_time now)
         status = check_for_changes(self, now);
     }
     bool cut_off = status == DC_DB_ERROR;
-    self->glance_at = now + (cut_off || self->paused ? DC_SECOND : GLANCE_INTERVAL);
+    /* Delays end when the second turns. */
+    dc_time next_second = dc_monotonic() + DC_SECOND - dc_wall_clock() % DC_SECOND + DC_MS;
+    self->glance_at = cut_off || self->paused ? now + DC_SECOND : DC_MIN(now + GLANCE_INTERVAL, next_second);
     if (cut_off != self->cut_off) {
         char text[DC_ERROR_SIZE];
         dc_format(text, sizeof text, "The database does not answer, and is tried every second: %s",
