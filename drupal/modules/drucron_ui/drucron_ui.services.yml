@@ -17,5 +17,6 @@ services:
       $events: '@event_dispatcher'
       $keyValue: '@keyvalue.expirable'
   Drupal\drucron_ui\ScheduleFields: ~
+  Drupal\drucron_ui\WorkTables: ~
   Drupal\drucron_ui\UpdateNotice:
     tags: [{ name: event_subscriber }]

@@ -77,7 +77,7 @@ final class Actions {
         'title' => Text::visible($this->names->inTitle($finding)),
         'button' => $this->mayChange() ? $this->remedy($finding) : [],
         'links' => array_filter([
-          isset($status->queues[$finding->job ?? '']) ? Cells::link((string) $this->t('Its items'), Cells::queueUrl(Job::nameOf((string) $finding->job))) : NULL,
+          Job::isQueue((string) $finding->job) && isset($status->queues[$finding->job]) ? Cells::link((string) $this->t('Its items'), Cells::queueUrl(Job::nameOf((string) $finding->job))) : NULL,
           isset($status->jobs[$finding->job ?? '']) ? Cells::link((string) $this->t('Its history'), Cells::jobUrl((string) $finding->job)) : NULL,
           Cells::link((string) $this->t('Help'), Url::fromRoute('drucron_ui.help', [], ['fragment' => $finding->code])),
         ]),

@@ -6,7 +6,6 @@ namespace Drupal\drucron_ui;
 
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobSettings;
 
@@ -50,7 +49,7 @@ final class JobChanges {
    */
   public function __construct(JobSettings $settings, Job $job, array $values = []) {
     $stored = $settings->stored($job->id);
-    foreach ([...JobSettings::OPTIONS, ...($job->kind === JobKind::Queue ? JobSettings::QUEUE_OPTIONS : [])] as $option) {
+    foreach ($settings->optionsOf($job->id) as $option) {
       $value = $job->options->{JobOptions::property($option)};
       $this->shown[$option] = is_bool($value) ? $value : (is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '');
     }

@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Component\Render\PlainTextOutput;
 use Drupal\Core\Extension\ModuleExtensionList;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
+use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\Url;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
@@ -37,7 +38,11 @@ final class Names {
   public function of(string $id): string {
     $this->names ??= self::distinct(array_map(function (Job $job): string {
       $module = $this->modules->exists($job->provider) ? $this->modules->getName($job->provider) : $job->provider;
-      $title = $job->kind === JobKind::Queue ? $this->workers->getDefinition((string) $job->queueName())['title'] ?? '' : '';
+      $title = match ($job->kind) {
+        JobKind::Queue => $this->workers->getDefinition((string) $job->queueName())['title'] ?? '',
+        JobKind::Backlog => new TranslatableMarkup('backlog'),
+        default => '',
+      };
       return implode(': ', array_filter([$module, PlainTextOutput::renderFromHtml((string) $title)])) ?: $job->id;
     }, $this->jobs->all()));
     return $this->names[$id] ?? (Job::isQueue($id) ? Job::nameOf($id) : $id);

@@ -16,6 +16,7 @@ use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Unlocker;
 use Symfony\Component\EventDispatcher\EventDispatcherInterface;
@@ -115,7 +116,7 @@ final class RunNow {
    */
   private function infer(Status $status, string $job, string $key, float $since): ?RunSummary {
     $processes = $job === Pauses::ALL ? $status->processes : $status->processesOf($job);
-    $isRunning = array_filter($processes, fn ($process): bool => $process->isLive()) || ($job === Pauses::ALL && !$processes && $status->lock !== NULL);
+    $isRunning = array_filter($processes, fn (Process $process): bool => $process->isLive()) || ($job === Pauses::ALL && !$processes && $status->lock !== NULL);
     $last = $status->jobs[$job]->last ?? NULL;
     if ($processes && !$isRunning) {
       // That puts its death into the history.

@@ -71,6 +71,18 @@ final class HelpController extends ControllerBase {
         $this->t('A backlog only grows'),
         $this->t('Items come faster than they are finished. Give the queue a larger budget, or more processes under drucron:work.'),
       ],
+      'backlog-failures' => [
+        $this->t('Items of a backlog have failed'),
+        $this->t("The module that owns the backlog has given up on some items, and keeps them. That module's own pages show their errors, and can retry them."),
+      ],
+      'hidden-backlogs' => [
+        $this->t('A module has work that drucron cannot see'),
+        $this->t('Some modules keep their work in tables of their own, and do a little of it in each cron run. With the module drucron backlogs, that work is shown here and done as it arrives.'),
+      ],
+      'group-never-closed' => [
+        $this->t('A group was never closed'),
+        $this->t('Code has started a group of items, and has not said that it is complete, so its final step cannot run. Cancel the group, or close it if it has all its items.'),
+      ],
       'unworked-queue' => [
         $this->t('Cron does not work a queue'),
         $this->t('The queue is off, or its module is gone. That is fine if something else works it.'),

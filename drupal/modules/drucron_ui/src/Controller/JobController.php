@@ -9,6 +9,7 @@ use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Logger\RfcLogLevel;
 use Drupal\Core\Pager\PagerManagerInterface;
 use Drupal\drucron\Duration;
+use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\History;
@@ -21,6 +22,7 @@ use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
+use Drupal\drucron_ui\WorkTables;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**
@@ -40,6 +42,7 @@ final class JobController extends ControllerBase {
     private readonly Names $names,
     private readonly Actions $actions,
     private readonly Progress $progress,
+    private readonly WorkTables $work,
     private readonly ScheduleFields $schedules,
   ) {}
 
@@ -53,6 +56,7 @@ final class JobController extends ControllerBase {
     $current = $status->jobs[Cells::fromPath($job)] ?? throw new NotFoundHttpException();
     $words = (new Words($status))->job($current);
     $queue = $status->queues[$current->id] ?? NULL;
+    $backlog = $current->kind === JobKind::Backlog ? $queue : NULL;
     $runs = $this->history->recent($current->id, self::RUNS);
 
     return ['#title' => new FormattableMarkup('@name', ['@name' => Text::visible($this->names->of($current->id))])] + Cells::page([
@@ -65,9 +69,11 @@ final class JobController extends ControllerBase {
         [$this->t('Last run'), $words['last']],
         [$this->t('Took'), $words['took']],
         [$this->t('Next run'), $words['next']],
-        ...($queue === NULL ? [] : [[$this->t('Items'), Cells::queueLink($queue->name)]]),
+        ...($current->kind === JobKind::Queue && $queue !== NULL ? [[$this->t('Items'), Cells::queueLink($queue->name)]] : []),
+        ...($backlog === NULL ? [] : $this->work->facts($backlog)),
       ]),
       'actions' => $this->actions->bar($status, $current->id),
+      'backlog' => Cells::live('backlog', $backlog === NULL ? [] : $this->work->chart($backlog, $status->now)),
       'history' => Cells::live('history', [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),

@@ -9,18 +9,15 @@ use Drupal\Core\Url;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Process;
-use Drupal\drucron\Status\QueueSizes;
-use Drupal\drucron\Status\QueueStatus;
-use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
-use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\JobTable;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\Timeline;
+use Drupal\drucron_ui\WorkTables;
 use Symfony\Component\HttpFoundation\Request;
 
 /**
@@ -31,9 +28,8 @@ final class OverviewController extends ControllerBase {
   public function __construct(
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
-    private readonly QueueSizes $sizes,
+    private readonly WorkTables $work,
     private readonly Timeline $timeline,
-    private readonly Charts $charts,
     private readonly JobTable $jobs,
     private readonly Names $names,
     private readonly Actions $actions,
@@ -70,11 +66,7 @@ final class OverviewController extends ControllerBase {
         Cells::heading($this->t('Recent runs')),
         $this->timeline->build(array_column($status->jobs, 'id')),
       ]),
-      'queues' => Cells::live('queues', [
-        Cells::heading($this->t('Queues')),
-        $this->queues($status),
-        ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), $words->stores()),
-      ]),
+      'queues' => Cells::live('queues', $this->work->all($status)),
       'jobs' => Cells::live('jobs', [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)]),
     ]);
   }
@@ -107,46 +99,6 @@ final class OverviewController extends ControllerBase {
       ], array_values($processes)),
     ];
     return Cells::live($id, $processes ? [Cells::heading($heading), $table] : []);
-  }
-
-  /**
-   * The table of queues.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  private function queues(Status $status): array {
-    $samples = $this->sizes->samples($status->now - 86400);
-    $labels = QueueController::labels();
-    $rows = [];
-    $queues = $status->queues;
-    // Among hundreds, those that hold something must not be searched for.
-    uasort($queues, fn (QueueStatus $a, QueueStatus $b): int => self::isEmpty($a) <=> self::isEmpty($b));
-    foreach ($queues as $id => $queue) {
-      $series = array_replace($samples[$id] ?? $samples[''], [$status->now => (int) $queue->ready]);
-      $rows[] = [
-        Cells::cell('text', $this->names->link($id, Cells::queueUrl($queue->name))),
-        Cells::cell('short', $this->charts->backlog($series, FALSE) ?: '-'),
-        ...array_map(fn (string $figure): array => Cells::cell('number', $figure), array_values(Words::queue($queue))),
-      ];
-    }
-    return [
-      '#type' => 'table',
-      '#attributes' => ['id' => 'drucron-queues'],
-      '#header' => [
-        $this->t('Queue'),
-        Cells::optional($this->t('Backlog')),
-        ...array_map(fn (string $figure, \Stringable $label): array => $figure === 'ready' || $figure === 'aside' ? Cells::cell('number', $label) : Cells::optional($label, 'number'), array_keys($labels), $labels),
-      ],
-      '#rows' => $rows,
-      '#empty' => $this->t('No module has a queue.'),
-    ];
-  }
-
-  /**
-   * Whether a queue is known to hold nothing.
-   */
-  private static function isEmpty(QueueStatus $queue): bool {
-    return $queue->ready === 0 && $queue->leased + $queue->delayed + $queue->aside === 0;
   }
 
 }

@@ -6,12 +6,10 @@ namespace Drupal\drucron_ui\Controller;
 
 use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Pager\PagerManagerInterface;
-use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\Diagnosis;
-use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -20,12 +18,12 @@ use Drupal\drucron_items\Item;
 use Drupal\drucron_items\ItemInspector;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
-use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Form\ItemsForm;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\PayloadText;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
+use Drupal\drucron_ui\WorkTables;
 use Symfony\Component\HttpFoundation\Request;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
@@ -40,34 +38,15 @@ final class QueueController extends ControllerBase {
   public function __construct(
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
-    private readonly QueueSizes $sizes,
+    private readonly WorkTables $work,
     private readonly ItemInspector $inspector,
     private readonly ItemAccess $access,
-    private readonly Charts $charts,
     private readonly PagerManagerInterface $pagers,
     private readonly Names $names,
     private readonly Actions $actions,
     private readonly Progress $progress,
     private readonly ScheduleFields $schedules,
   ) {}
-
-  /**
-   * The names of the figures of Words::queue().
-   *
-   * @phpstan-return array<string, \Drupal\Core\StringTranslation\TranslatableMarkup>
-   */
-  public static function labels(): array {
-    return [
-      'ready' => new TranslatableMarkup('Ready'),
-      'leased' => new TranslatableMarkup('Leased'),
-      'delayed' => new TranslatableMarkup('Delayed'),
-      'aside' => new TranslatableMarkup('Set aside'),
-      'oldest' => new TranslatableMarkup('Oldest'),
-      'rate' => new TranslatableMarkup('Rate'),
-      'drain' => new TranslatableMarkup('Drained in'),
-      'store' => new TranslatableMarkup('Store'),
-    ];
-  }
 
   /**
    * Builds the page.
@@ -77,13 +56,12 @@ final class QueueController extends ControllerBase {
   public function page(string $queue, Request $request): array {
     $status = $this->reader->read();
     $current = $status->queues[Job::QUEUE_PREFIX . Cells::fromPath($queue)] ?? throw new NotFoundHttpException();
-    $samples = $this->sizes->samples(0, $current->id);
 
     return ['#title' => $this->t('Queue @name', ['@name' => Text::visible($current->name)])] + Cells::page([
       'progress' => isset($status->jobs[$current->id]) ? $this->progress->build($status, $current->id) : [],
       'findings' => $this->actions->findingsOf($status, $this->diagnosis->all($status), $current->id),
       'facts' => Cells::facts([
-        ...array_map(NULL, array_values(self::labels()), array_values(Words::queue($current))),
+        ...$this->work->facts($current),
         ...(isset($status->jobs[$current->id]) ? [
           [$this->t('Schedule'), $this->schedules->describe($status->jobs[$current->id])],
           [$this->t('Next run'), (new Words($status))->job($status->jobs[$current->id])['next']],
@@ -91,7 +69,7 @@ final class QueueController extends ControllerBase {
         ] : []),
       ]),
       'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
-      'backlog' => $this->charts->backlog(array_replace($samples[$current->id] ?? $samples[''], [$status->now => (int) $current->ready]), TRUE),
+      'backlog' => $this->work->chart($current, $status->now),
       'items' => $current->error === NULL ? $this->items($current, $request, $status->now) : [],
     ]);
   }

@@ -1,0 +1,150 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_ui;
+
+use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\drucron\Job\Job;
+use Drupal\drucron\Status\QueueSizes;
+use Drupal\drucron\Status\QueueStatus;
+use Drupal\drucron\Status\Section;
+use Drupal\drucron\Status\Status;
+use Drupal\drucron\Status\Words;
+
+/**
+ * Shows the work that is waiting: in queues, in backlogs and in groups.
+ */
+final class WorkTables {
+
+  use StringTranslationTrait;
+
+  public function __construct(
+    private readonly QueueSizes $sizes,
+    private readonly Charts $charts,
+    private readonly Names $names,
+  ) {}
+
+  /**
+   * The tables of the overview.
+   *
+   * @phpstan-return array<mixed>
+   */
+  public function all(Status $status): array {
+    $samples = $this->sizes->samples($status->now - 86400);
+    $all = $status->queues;
+    // Among hundreds, those that hold something must not be searched for.
+    uasort($all, fn (QueueStatus $a, QueueStatus $b): int => self::isEmpty($a) <=> self::isEmpty($b));
+    $rows = [];
+    foreach ($all as $id => $queue) {
+      $rows[Job::isQueue($id) ? 'queues' : 'backlogs'][] = [
+        Cells::cell('text', $this->names->link($id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id))),
+        Cells::cell('short', $this->charts->backlog(self::series($samples, $queue, $status->now), FALSE) ?: '-'),
+        ...array_map(fn (array $fact): array => Cells::cell('number', $fact[1]), $this->facts($queue)),
+      ];
+    }
+    return [
+      Cells::heading($this->t('Queues')),
+      $this->table('queues', $this->t('Queue'), $rows['queues'] ?? []) + ['#empty' => $this->t('No module has a queue.')],
+      ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), (new Words($status))->stores()),
+      isset($rows['backlogs']) ? [Cells::heading($this->t('Backlogs')), $this->table('backlogs', $this->t('Backlog'), $rows['backlogs'])] : [],
+      ...array_map($this->section(...), array_filter($status->sections, fn (Section $section): bool => (bool) $section->rows)),
+    ];
+  }
+
+  /**
+   * The figures of a queue or a backlog, each after its label.
+   *
+   * @phpstan-return list<array{\Stringable, string}>
+   */
+  public function facts(QueueStatus $queue): array {
+    $figures = Words::queue($queue);
+    $figures['failed'] = $queue->failed === NULL ? '-' : $figures['aside'];
+    $labels = $this->labels(Job::isQueue($queue->id));
+    return array_map(fn (string $name, \Stringable $label): array => [$label, $figures[$name]], array_keys($labels), $labels);
+  }
+
+  /**
+   * A week of what a queue or a backlog has held.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function chart(QueueStatus $queue, int $now): array {
+    return $this->charts->backlog(self::series($this->sizes->samples(0, $queue->id), $queue, $now), TRUE);
+  }
+
+  /**
+   * The names of the figures that a queue has, or else a backlog.
+   *
+   * @phpstan-return array<string, \Stringable>
+   */
+  private function labels(bool $isQueue): array {
+    $pace = ['rate' => $this->t('Rate'), 'drain' => $this->t('Drained in')];
+    return !$isQueue ? ['ready' => $this->t('Waiting'), 'failed' => $this->t('Failed')] + $pace : [
+      'ready' => $this->t('Ready'),
+      'leased' => $this->t('Leased'),
+      'delayed' => $this->t('Delayed'),
+      'aside' => $this->t('Set aside'),
+      'oldest' => $this->t('Oldest'),
+    ] + $pace + ['store' => $this->t('Store')];
+  }
+
+  /**
+   * The table of "queues" or of "backlogs".
+   *
+   * @phpstan-param list<array<mixed>> $rows
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function table(string $kind, \Stringable $title, array $rows): array {
+    $header = [$title, Cells::optional($this->t('Last day'))];
+    foreach ($this->labels($kind === 'queues') as $name => $label) {
+      $header[] = in_array($name, ['ready', 'aside', 'failed'], TRUE) ? Cells::cell('number', $label) : Cells::optional($label, 'number');
+    }
+    return ['#type' => 'table', '#attributes' => ['id' => "drucron-$kind"], '#header' => $header, '#rows' => $rows];
+  }
+
+  /**
+   * A submodule's table. An entry that has a total gets a bar.
+   *
+   * @phpstan-return array<mixed>
+   */
+  private function section(Section $section): array {
+    $rows = [];
+    foreach ($section->rows as $index => $row) {
+      $entry = $section->entries[$index] ?? NULL;
+      $bar = !isset($entry->total, $entry->waiting) ? [] : [
+        '#type' => 'inline_template',
+        '#template' => '<progress max="{{ total }}" value="{{ ended }}" aria-label="{{ label }}"></progress>',
+        '#context' => ['total' => max($entry->total, 1), 'ended' => $entry->total - $entry->waiting, 'label' => $row[0]],
+      ];
+      $rows[] = [
+        Cells::cell('text', [Cells::tag('div', $row[0]), $bar]),
+        ...array_map(fn (string $text): array => Cells::cell('short', $text), array_slice($row, 1)),
+      ];
+    }
+    return [
+      Cells::tag('h2', $section->title),
+      ['#type' => 'table', '#attributes' => ['id' => "drucron-$section->name"], '#header' => $section->headers, '#rows' => $rows],
+    ];
+  }
+
+  /**
+   * A queue's samples, and what it holds now.
+   *
+   * @phpstan-param array<string, array<int, int>> $samples
+   *
+   * @phpstan-return array<int, int>
+   */
+  private static function series(array $samples, QueueStatus $queue, int $now): array {
+    return array_replace($samples[$queue->id] ?? $samples[''], [$now => (int) $queue->ready]);
+  }
+
+  /**
+   * Whether a queue is known to hold nothing.
+   */
+  private static function isEmpty(QueueStatus $queue): bool {
+    return $queue->ready === 0 && $queue->leased + $queue->delayed + $queue->aside === 0;
+  }
+
+}
