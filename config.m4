@@ -67,18 +67,19 @@ if test "$PHP_DRUCRON" != "no"; then
     src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
-    src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/turn_class.c src/php/values.c
+    src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/transaction.c
+    src/php/turn_class.c src/php/values.c
     src/process/connection_plan.c src/process/death_watch.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
     src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
-    src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
+    src/run/atomic.c src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/round.c src/run/rotation.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/run/executor.c src/run/ledger.c
     src/store/ahead.c src/store/digests.c src/store/twins.c
-    src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c
+    src/store/handover.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c
   ]), [$ext_shared], [], [$drucron_cflags])
   PHP_ADD_BUILD_DIR([$ext_builddir/src])
   PHP_ADD_BUILD_DIR([$ext_builddir/src/db])

@@ -27,6 +27,7 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_ce.database_exception = register_class_Drucron_DatabaseException(spl_ce_RuntimeException);
     dc_ce.time_limit_exceeded = register_class_Drucron_TimeLimitExceeded(zend_ce_error);
     dc_ce.database = register_class_Drucron_Database();
+    register_class_Drucron_Transaction(dc_ce.database);
     dc_ce.tls = register_class_Drucron_Tls();
     dc_ce.connection = register_class_Drucron_Connection(dc_ce.database);
     dc_ce.lock_holder = register_class_Drucron_LockHolder();

@@ -54,6 +54,31 @@ interface Database
 }
 
 /**
+ * The workers' own connection, for an atomic queue. It must reach the runner's tables and the queue's items.
+ *
+ * A transaction is begin(), items, prepare(), commit() and ended(). rollBack() can come at any point before ended().
+ */
+interface Transaction extends Database
+{
+    public function begin(): void;
+
+    /** False once a worker, the server or a lost connection has ended it. Asked after every item. */
+    public function isOpen(): bool;
+
+    /** The last chance to write in it. */
+    public function prepare(): void;
+
+    /** Does nothing if it has ended. */
+    public function commit(): void;
+
+    /** The same. Returns whether the connection had been lost, and leaves one that works. */
+    public function rollBack(): bool;
+
+    /** With $early, a worker has committed some of it, by itself or by changing the schema. */
+    public function ended(bool $committed, bool $early): void;
+}
+
+/**
  * How to encrypt a Connection. A server that will not is refused.
  * @strict-properties
  * @not-serializable
@@ -276,7 +301,8 @@ final class Queue
     public readonly array $backoff;
     /** Of identical payloads that are waiting, work only one. */
     public readonly bool $unique;
-    /** Run items inside a transaction of the workers' own connection that also deletes them. */
+    /** Makes it atomic: its items run, several at a time, in this transaction, which also deletes them. */
+    public readonly ?Transaction $transaction;
     public readonly bool $atomic;
 
     /**
@@ -299,6 +325,7 @@ final class Queue
         float $interval = 0.0,
         array $backoff = [],
         bool $unique = false,
+        ?Transaction $transaction = null,
         bool $atomic = false,
     ) {}
 }

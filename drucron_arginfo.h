@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 1e81df2d5921c74eaf89917a181a1ed5f756acba */
+ * Stub hash: ea6cdb766c4270ec93d36b4accaf9f9d006bb0e0 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -9,6 +9,23 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_execute, 0, 1, IS_LONG, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, values, IS_ARRAY, 0, "[]")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Transaction_begin, 0, 0, IS_VOID, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Transaction_isOpen, 0, 0, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Transaction_prepare arginfo_class_Drucron_Transaction_begin
+
+#define arginfo_class_Drucron_Transaction_commit arginfo_class_Drucron_Transaction_begin
+
+#define arginfo_class_Drucron_Transaction_rollBack arginfo_class_Drucron_Transaction_isOpen
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Transaction_ended, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, committed, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, early, _IS_BOOL, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Tls___construct, 0, 0, 0)
@@ -68,8 +85,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_LockService_acquir
 	ZEND_ARG_TYPE_INFO(0, lifetime, IS_DOUBLE, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_LockService_release, 0, 0, IS_VOID, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_LockService_release arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Item___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_MASK(0, id, MAY_BE_LONG|MAY_BE_STRING, NULL)
@@ -124,6 +140,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, interval, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoff, IS_ARRAY, 0, "[]")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, unique, _IS_BOOL, 0, "false")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, transaction, Drucron\\Transaction, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, atomic, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
@@ -177,8 +194,7 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_now, 0, 0, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_inTransaction, 0, 0, _IS_BOOL, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_Host_inTransaction arginfo_class_Drucron_Transaction_isOpen
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_starting, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
@@ -201,9 +217,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_suspended, 0,
 	ZEND_ARG_TYPE_INFO(0, job, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_Drucron_Host_watchWrites arginfo_class_Drucron_LockService_release
+#define arginfo_class_Drucron_Host_watchWrites arginfo_class_Drucron_Transaction_begin
 
-#define arginfo_class_Drucron_Host_hasWritten arginfo_class_Drucron_Host_inTransaction
+#define arginfo_class_Drucron_Host_hasWritten arginfo_class_Drucron_Transaction_isOpen
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_progress, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_OBJ_INFO(0, report, Drucron\\QueueReport, 0)
@@ -250,9 +266,9 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
 
-#define arginfo_class_Drucron_Host_interrupting arginfo_class_Drucron_Host_inTransaction
+#define arginfo_class_Drucron_Host_interrupting arginfo_class_Drucron_Transaction_isOpen
 
-#define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_LockService_release
+#define arginfo_class_Drucron_Host_rollBack arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Runner___construct, 0, 0, 1)
 	ZEND_ARG_OBJ_INFO(0, database, Drucron\\Database, 0)
@@ -339,7 +355,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Supervisor_run, 0, 
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_LockService_release
+#define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_split, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
@@ -353,9 +369,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_answer, 0, 0,
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, answer, IS_STRING, 0, "\"\"")
 ZEND_END_ARG_INFO()
 
-#define arginfo_class_Drucron_Turn_decline arginfo_class_Drucron_LockService_release
+#define arginfo_class_Drucron_Turn_decline arginfo_class_Drucron_Transaction_begin
 
-#define arginfo_class_Drucron_Turn_skip arginfo_class_Drucron_LockService_release
+#define arginfo_class_Drucron_Turn_skip arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setDue, 0, 1, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO(0, time, IS_LONG, 0)
@@ -462,6 +478,17 @@ static const zend_function_entry class_Drucron_TimeLimitExceeded_methods[] = {
 static const zend_function_entry class_Drucron_Database_methods[] = {
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Database, select, arginfo_class_Drucron_Database_select, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Database, execute, arginfo_class_Drucron_Database_execute, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_FE_END
+};
+
+
+static const zend_function_entry class_Drucron_Transaction_methods[] = {
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, begin, arginfo_class_Drucron_Transaction_begin, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, isOpen, arginfo_class_Drucron_Transaction_isOpen, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, prepare, arginfo_class_Drucron_Transaction_prepare, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, commit, arginfo_class_Drucron_Transaction_commit, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, rollBack, arginfo_class_Drucron_Transaction_rollBack, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, ended, arginfo_class_Drucron_Transaction_ended, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_FE_END
 };
 
@@ -757,6 +784,17 @@ static zend_class_entry *register_class_Drucron_Database(void)
 
 	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Database", class_Drucron_Database_methods);
 	class_entry = zend_register_internal_interface(&ce);
+
+	return class_entry;
+}
+
+static zend_class_entry *register_class_Drucron_Transaction(zend_class_entry *class_entry_Drucron_Database)
+{
+	zend_class_entry ce, *class_entry;
+
+	INIT_NS_CLASS_ENTRY(ce, "Drucron", "Transaction", class_Drucron_Transaction_methods);
+	class_entry = zend_register_internal_interface(&ce);
+	zend_class_implements(class_entry, 1, class_entry_Drucron_Database);
 
 	return class_entry;
 }
@@ -1072,6 +1110,13 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_string *property_unique_name = zend_string_init("unique", sizeof("unique") - 1, 1);
 	zend_declare_typed_property(class_entry, property_unique_name, &property_unique_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_unique_name);
+
+	zend_string *property_transaction_class_Drucron_Transaction = zend_string_init("Drucron\\Transaction", sizeof("Drucron\\Transaction")-1, 1);
+	zval property_transaction_default_value;
+	ZVAL_UNDEF(&property_transaction_default_value);
+	zend_string *property_transaction_name = zend_string_init("transaction", sizeof("transaction") - 1, 1);
+	zend_declare_typed_property(class_entry, property_transaction_name, &property_transaction_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_transaction_class_Drucron_Transaction, 0, MAY_BE_NULL));
+	zend_string_release(property_transaction_name);
 
 	zval property_atomic_default_value;
 	ZVAL_UNDEF(&property_atomic_default_value);

@@ -1,5 +1,6 @@
 #include "src/run/queue.h"
 
+#include "src/run/atomic.h"
 #include "src/run/fate.h"
 
 #include <stdlib.h>
@@ -176,10 +177,13 @@ static dc_status claim_batch(dc_drain *drain)
 static dc_status claim(dc_drain *drain)
 {
     dc_hand *hand = &drain->hand;
+    dc_status status = dc_atomic_before_claim(drain);
+    if (status != DC_OK) {
+        return status;
+    }
     plan_batches(drain);
     bool taken = false;
-    dc_status status =
-        hand->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(drain, &taken) : DC_OK;
+    status = hand->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(drain, &taken) : DC_OK;
     hand->asked = taken ? hand->asked_ahead : hand->size;
     hand->asked_ahead = 0;
     /* A batch that was claimed ahead can be smaller than the one that the size was planned from. */
@@ -259,6 +263,17 @@ static void time_delivery(dc_drain *drain, const dc_verdict *verdict)
     drain->marks.head_start += verdict->kind == DC_VERDICT_REQUEUE ? took : -took;
 }
 
+/* The same where the workers' transaction deletes the items. */
+static dc_status go_on_atomically(dc_drain *drain, dc_item *item)
+{
+    if (drain->hand.atomic.is_open) {
+        item->fate = DC_FATE_RUNNING;
+        return DC_OK;
+    }
+    /* After a rollback, the items that were undone come first again. */
+    return item->fate == DC_FATE_DONE ? commit(drain) : give_back(drain);
+}
+
 static dc_status deliver(dc_drain *drain, dc_item *item)
 {
     bool suspect = item->record == DC_RECORD_SUSPECT;
@@ -270,6 +285,9 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
     dc_verdict verdict;
     item->fate = DC_FATE_RUNNING;
     dc_status status = drain->env->deliver(drain->context, item, careful, &verdict);
+    if (status != DC_OK) {
+        dc_atomic_undo(drain);
+    }
     if (status == DC_BUSY) {
         item->fate = DC_FATE_KEEP;
         return DC_OK;
@@ -277,11 +295,15 @@ static dc_status deliver(dc_drain *drain, dc_item *item)
     if (status != DC_OK) {
         return status;
     }
+    dc_atomic_after_item(drain, &verdict);
     time_delivery(drain, &verdict);
     drain->hand.had_trouble |= verdict.kind != DC_VERDICT_SUCCESS;
     status = dc_fate_decide(drain, item, &verdict);
     if (status == DC_ENDING) {
         return status;
+    }
+    if (drain->hand.store->batched && drain->hand.atomic.is_on) {
+        return status == DC_OK ? go_on_atomically(drain, item) : status;
     }
     if (drain->hand.store->batched) {
         return go_on_in_batch(drain, item, &verdict, status);
@@ -298,7 +320,7 @@ static dc_status work_next_item(dc_drain *drain)
         return DC_OK;
     }
     bool gone = false;
-    dc_status status = hand->store->load(hand->store, item, &gone);
+    dc_status status = dc_atomic_load(drain, item, &gone);
     if (status != DC_OK) {
         return status;
     }
@@ -367,7 +389,10 @@ dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders)
 
     dc_time deadline = now(drain) + orders->slice;
     dc_status status = DC_OK;
-    if (drain->native == NULL || drain->env->in_transaction(drain->context)) {
+    bool in_transaction = drain->env->in_transaction(drain->context);
+    /* Inside its caller's transaction, all of the turn commits as one anyway. */
+    drain->hand.atomic = (dc_atomic){.is_on = drain->transaction != NULL && !in_transaction, .most = 1};
+    if (drain->native == NULL || in_transaction) {
         status = use_portable_store(drain);
     }
     while (status == DC_OK && drain->result.stop == DC_STOP_NONE) {
@@ -398,6 +423,7 @@ dc_status dc_drain_wind_up(dc_drain *drain)
     dc_hand *hand = &drain->hand;
     dc_status status = DC_OK;
     if (hand->store != NULL) {
+        dc_atomic_commit(drain);
         if (hand->next > 0 && hand->batch.items[hand->next - 1].fate == DC_FATE_RUNNING) {
             hand->batch.items[hand->next - 1].fate = DC_FATE_RELEASE;
         }

@@ -39,9 +39,13 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     job->drain.options.lease = dc_php_get_number(queue, "lease");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
     job->drain.options.unique = dc_php_get_flag(queue, "unique");
-    job->drain.options.atomic = dc_php_get_flag(queue, "atomic");
     read_waits(Z_ARRVAL_P(dc_php_get(queue, "backoff")), &job->drain.options.backoff);
 
+    zend_object *transaction = dc_php_get_object(queue, "transaction");
+    if (transaction != NULL) {
+        dc_php_transaction_init(&handle->transaction, transaction, &run->guard);
+        job->drain.transaction = &handle->transaction.transaction;
+    }
     zend_object *backend = dc_php_get_object(queue, "backend");
     if (backend != NULL) {
         dc_php_store_init(&handle->store, run, job, backend);
@@ -100,6 +104,13 @@ static bool check_definition(const dc_php_run *run, zval *definition, const zend
     if (class == dc_ce.queue && dc_php_get_object(object, "backend") == NULL && !is_native(run, object)) {
         zend_value_error("The queue \"%s\" needs a backend: only a native queue with an ASCII name, on a "
                          "Drucron\\Connection, does without",
+                         dc_php_get_text(object, "name"));
+        return false;
+    }
+    if (class == dc_ce.queue && object->ce == class && dc_php_get_object(object, "transaction") != NULL &&
+        !is_native(run, object) &&
+        !instanceof_function(dc_php_get_object(object, "backend")->ce, dc_ce.renewable_backend)) {
+        zend_value_error("The atomic queue \"%s\" needs a Drucron\\RenewableBackend",
                          dc_php_get_text(object, "name"));
         return false;
     }

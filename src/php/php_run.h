@@ -2,7 +2,7 @@
 #ifndef DRUCRON_PHP_RUN_H
 #define DRUCRON_PHP_RUN_H
 
-#include "src/php/database.h"
+#include "src/php/transaction.h"
 
 #include "src/process/parent_watch.h"
 #include "src/process/sheet.h"
@@ -31,6 +31,7 @@ typedef struct {
     zend_fcall_info call;
     zend_fcall_info_cache callee;
     dc_php_store store;
+    dc_php_transaction transaction;
 } dc_php_job;
 
 struct dc_php_run {

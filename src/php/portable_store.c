@@ -136,6 +136,31 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     return status;
 }
 
+/* A renewal writes the item's row, and so locks it. */
+static dc_status pin(dc_store *store, dc_item *item, bool *gone)
+{
+    dc_php_store *self = (dc_php_store *)store;
+    zval renewed;
+    dc_status status =
+        ask(self, "renew", &renewed, item->handle, DC_MAX(LONG_LEASE, self->job->drain.options.lease));
+    *gone = status == DC_OK && Z_TYPE(renewed) != IS_TRUE;
+    return status;
+}
+
+static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds)
+{
+    const dc_item *item = &batch->items[0];
+    dc_status status = batch->count > 0 && item->fate == DC_FATE_RUNNING
+                           ? ask((dc_php_store *)store, "delete", NULL, item->handle, -1)
+                           : DC_OK;
+    *holds = true;
+    if (status != DC_OK) {
+        dc_format(workers->error, sizeof workers->error,
+                  "The item could not be deleted, so its writes were rolled back");
+    }
+    return status;
+}
+
 /* For an item that the native store claimed. */
 static zend_object *new_item(const dc_item *claimed)
 {
@@ -220,7 +245,12 @@ static dc_status reset(dc_store *store)
 
 void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend)
 {
-    *self = (dc_php_store){.store = {.claim = claim, .load = load, .settle = settle, .reset = reset},
+    *self = (dc_php_store){.store = {.claim = claim,
+                                     .load = load,
+                                     .settle = settle,
+                                     .pin = pin,
+                                     .delete_within = delete_within,
+                                     .reset = reset},
                            .run = run,
                            .job = job,
                            .backend = backend,

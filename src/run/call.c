@@ -1,6 +1,7 @@
 #include "src/run/call.h"
 
 #include "src/os/programs.h"
+#include "src/run/atomic.h"
 #include "src/run/failures.h"
 
 #include <string.h>
@@ -73,6 +74,7 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     }
 
     if (verdict->kind != DC_VERDICT_SUCCESS) {
+        dc_atomic_undo(&job->drain);
         session->host->explain(session->host, job, verdict);
     }
     if (verdict->error[0] != '\0') {

@@ -4,6 +4,7 @@
 
 #include "src/run/marks.h"
 #include "src/run/settings.h"
+#include "src/run/transaction.h"
 #include "src/run/turn_data.h"
 #include "src/store/twins.h"
 
@@ -73,9 +74,23 @@ typedef struct {
     bool paced;              /* it has a rate */
     long long careful_items; /* so many items go one at a time, announced */
     bool unique;             /* of identical payloads that are waiting, only one is worked */
-    bool atomic;             /* an item's writes commit together with its deletion */
+    bool has_rivals;         /* other processes of ours may work the queue at the same time */
     dc_waits backoff;
 } dc_drain_options;
+
+/* The transactions of an atomic queue's turn. */
+typedef struct {
+    bool is_on;
+    bool is_open;
+    bool has_claims; /* a portable store's claims are in the open one */
+    dc_time began_at;
+    char witness[DC_KEY_SIZE];
+    long long finished; /* items of the open one; in a batch they stay marked as running */
+    long long most;     /* that it may have */
+    dc_time last_took;  /* of the last item that succeeded */
+    long long undone;   /* finished items that the last one has rolled back */
+    bool was_cut;       /* and it had lost its connection */
+} dc_atomic;
 
 /* The items in hand. Not on the stack, so that a turn can be wound up from outside. */
 typedef struct {
@@ -102,6 +117,7 @@ typedef struct {
     bool probe_may_retry; /* a probe has found no untried item, so it takes one that has failed */
     /* Of a unique queue. Reading a long one could take a whole slice, which therefore grows by this. */
     dc_time longest_sweep;
+    dc_atomic atomic;
 } dc_hand;
 
 typedef struct {
@@ -112,6 +128,8 @@ typedef struct {
     dc_store *native;
     dc_store *portable;
     dc_drain_options options;
+    dc_transaction *transaction; /* NULL unless the queue is atomic */
+    dc_db *run_db;               /* needed only with that */
 
     dc_turn_orders orders; /* of the current or last turn */
     dc_turn_result result; /* of the same */
@@ -120,6 +138,7 @@ typedef struct {
     dc_twins twins;     /* so does what is known of a unique queue's rows */
     bool used_portable; /* in any turn */
     bool unsettled;     /* a native batch could not be given back, and needs a rescue */
+    bool is_spoiled;    /* the process's static caches may hold writes that were rolled back */
 } dc_drain;
 
 static inline bool dc_drain_is_probe(const dc_drain *drain)

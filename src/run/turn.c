@@ -33,6 +33,10 @@ static bool is_fresh(const dc_worker *worker)
 static bool is_exhausted(dc_worker *worker)
 {
     dc_usage *usage = &worker->usage;
+    /* Only a supervisor has another process to give. */
+    if ((usage->is_spoiled || worker->job->drain.is_spoiled) && worker->progress != NULL) {
+        return true;
+    }
     dc_resources has = worker->session.host->resources(worker->session.host);
     /* A turn's first item loads its code and fills its caches. */
     bool is_warm = dc_counts_moved(&worker->job->drain.result.counts) > 1;
@@ -286,6 +290,8 @@ static void equip(dc_worker *worker, dc_job *queue)
     queue->drain.twins.db = session->db;
     queue->drain.twins.is_mysql = session->options != NULL;
     queue->drain.twins.queue = store->scan.queue;
+    queue->drain.run_db = session->db;
+    queue->drain.options.has_rivals = queue->concurrency > 1;
     queue->drain.options.paced = queue->interval > 0;
 }
 
@@ -337,6 +343,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->progress != NULL)
                                : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
+    worker->usage.is_spoiled |= queue->drain.is_spoiled;
     dc_native_store_free(&worker->store);
     status = status == DC_OK ? share_suspension(worker, orders, result) : status;
 

@@ -19,6 +19,7 @@ typedef struct {
     long long memory_step;     /* what the last item added, unless it was its turn's first */
     long long memory;
     dc_time longest_call;
+    bool is_spoiled;  /* as in dc_drain, by any of its queues */
     bool interrupted; /* a time limit has cut a call short, which may have left anything half done */
 } dc_usage;
 

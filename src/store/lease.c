@@ -196,9 +196,7 @@ static bool changes_expiry(const dc_item *item)
     return dc_item_is_due(item) && item->fate != DC_FATE_DONE && item->fate != DC_FATE_KEEP;
 }
 
-/* After the table was emptied, another item can have the id of one of ours, and by chance its expiry too. So
- * a write also checks the age and the checksum of those items that it is for. */
-static void add_identity(dc_sql *fence, dc_batch items, bool (*is_meant)(const dc_item *))
+void dc_lease_add_identity(dc_sql *fence, dc_batch items, bool (*is_meant)(const dc_item *))
 {
     long long newest = 0;
     const char *separator = "";
@@ -238,7 +236,7 @@ static void add_expiry_changes(dc_sql *sql, const dc_batch *batch, long long now
         dc_format(update, sizeof update, UPDATE_BY_ID " SET expire = %lld WHERE", expire);
         dc_sql fence = {0};
         dc_sql_add(&fence, "AND expire = @lease");
-        add_identity(&fence, (dc_batch){batch->items + first, end - first}, changes_expiry);
+        dc_lease_add_identity(&fence, (dc_batch){batch->items + first, end - first}, changes_expiry);
         dc_id_set_write(&ids, sql, update, fence.text);
         dc_sql_free(&fence);
         dc_id_set_free(&ids);
@@ -254,7 +252,7 @@ static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done, con
 {
     dc_sql fence = {0};
     dc_sql_add(&fence, "AND %s", leased);
-    add_identity(&fence, *batch, is_finished);
+    dc_lease_add_identity(&fence, *batch, is_finished);
     dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
     dc_sql_free(&fence);
 }

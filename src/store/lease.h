@@ -57,6 +57,9 @@ dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *hol
 /* Frees the queue's items whose lease or delay is over, except those of owners that still live. */
 dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now);
 
+/* After the table was emptied, another item can have the id of one of ours, and by chance its expiry too. So
+ * a write also checks the age and the checksum of those items that it is for. Appends " AND ...". */
+void dc_lease_add_identity(dc_sql *fence, dc_batch items, bool (*is_meant)(const dc_item *));
 /* Whether text, which comes from the owner row, is safe to use as a list of ids. */
 bool dc_lease_is_id_list(const char *text);
 

@@ -1,5 +1,7 @@
 #include "src/store/native_store.h"
 
+#include "src/store/handover.h"
+
 #include <string.h>
 
 /* Beside slower items, the run's connection is idle for long enough to claim ahead on it. */
@@ -243,6 +245,12 @@ static dc_status settle_soon(dc_store *store, dc_batch *batch)
     return self->sent > 0 ? DC_OK : settle(store, batch);
 }
 
+static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds)
+{
+    dc_native_store *self = (dc_native_store *)store;
+    return dc_handover_delete(workers, self->db, self->lease, batch, holds);
+}
+
 static dc_status reset(dc_store *store)
 {
     dc_native_store *self = (dc_native_store *)store;
@@ -259,6 +267,7 @@ void dc_native_store_init(dc_native_store *self)
                                         .load = load,
                                         .settle = settle,
                                         .settle_soon = settle_soon,
+                                        .delete_within = delete_within,
                                         .reset = reset}};
 }
 

@@ -2,6 +2,7 @@
 #ifndef DRUCRON_STORE_H
 #define DRUCRON_STORE_H
 
+#include "src/db/db.h"
 #include "src/id_map.h"
 
 /* The most items of one claim. */
@@ -86,6 +87,11 @@ struct dc_store {
     /* For a batched store: the same, but it may return before deletes are answered. The next call sees to
      * them. */
     dc_status (*settle_soon)(dc_store *store, dc_batch *batch);
+    /* For an atomic queue on a portable store: keeps others off a loaded item until the transaction ends. */
+    dc_status (*pin)(dc_store *store, dc_item *item, bool *gone);
+    /* For an atomic queue: deletes the running items in the open transaction of the workers' connection.
+     * Clears *holds if one is no longer this process's. */
+    dc_status (*delete_within)(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds);
     /* Gives back what the store still holds. The next claim starts from the head of the queue. */
     dc_status (*reset)(dc_store *store);
 };

@@ -34,6 +34,7 @@ final class JobSettings {
   public function __construct(
     private readonly ConfigFactoryInterface $config,
     private readonly Timetable $timetable,
+    private readonly ?AtomicQueuesInterface $atomicQueues = NULL,
     private readonly Backlogs $backlogs,
     private readonly QueueFactory $queues,
   ) {}
@@ -101,6 +102,9 @@ final class JobSettings {
    */
   public function parseFor(string $job, string $option, mixed $value): bool|int|float|string {
     $parsed = $this->parse($option, $value);
+    if ($option === 'atomic' && $parsed && Job::isQueue($job)) {
+      $this->atomicQueues()->check(Job::nameOf($job));
+    }
     try {
       $queue = $option === 'unique' && $parsed && Job::isQueue($job) ? $this->queues->get(Job::nameOf($job)) : NULL;
     }
@@ -140,6 +144,13 @@ final class JobSettings {
     if (($before['enabled'] ?? NULL) === FALSE && ($options['enabled'] ?? NULL) !== FALSE) {
       $this->timetable->forget($job);
     }
+  }
+
+  /**
+   * The service for atomic queues. Throws where its module is missing.
+   */
+  public function atomicQueues(): AtomicQueuesInterface {
+    return $this->atomicQueues ?? throw new InvalidValueException('Atomic queues need the module drucron_atomic. Install it first.');
   }
 
   /**

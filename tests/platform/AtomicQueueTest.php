@@ -1,0 +1,146 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\Platform;
+
+use Drucron\Tests\System\Support\SystemTestCase;
+
+/**
+ * Atomic queues on a real site, on any of its databases.
+ */
+final class AtomicQueueTest extends SystemTestCase {
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function setUp(): void {
+    parent::setUp();
+    $this->site->install('drucron_atomic');
+    $this->site->configure(jobs: ['queue:drucron_test:a' => ['atomic' => 'Yes']]);
+    $this->site->sql('DROP TABLE IF EXISTS atomic_sink');
+    $this->site->sql('CREATE TABLE atomic_sink (n INT)');
+  }
+
+  /**
+   * Failures, kills and a change of schema, in job processes.
+   */
+  public function testWritesHappenOnce(): void {
+    $this->site->enqueue('a', ...$this->items([
+      12 => 'throw',
+      20 => $this->firstTime('posix_kill(getmypid(), 9)'),
+      28 => $this->firstTime('exit(3)'),
+      34 => 'php Drupal::database()->getClientConnection()->commit()',
+      40 => $this->firstTime('throw new Drupal\Core\Queue\RequeueException()'),
+      // PostgreSQL then refuses every statement until the rollback.
+      46 => $this->firstTime('try { Drupal::database()->getClientConnection()->query("SELECT * FROM no_table"); } catch (Exception) {}'),
+    ]));
+    $this->runCommand();
+    $this->site->sql("UPDATE queue SET expire = 0 WHERE data NOT LIKE '%VALUES (12)%'");
+    $this->runCommand();
+
+    $this->assertWrittenOnce(but: 12);
+    $this->assertSame(['1'], $this->site->column("SELECT attempts FROM drucron_failure WHERE item <> ''"));
+    $this->assertStringContainsString('Scripted failure of 12.', $this->site->log());
+    $this->assertStringContainsString('has committed by itself', $this->site->log());
+  }
+
+  /**
+   * What an item that rolls back has put into caches, nobody finds there.
+   */
+  public function testCachesKeepNothingThatRolledBack(): void {
+    $read = 'return [Drupal::state()->get("atomic", "old"), Drupal::config("system.site")->get("slogan"), Drupal\user\Entity\User::load(1)->getTimeZone(), Drupal::cache()->get("atomic")->data ?? "old"]';
+    $write = 'Drupal::state()->set("atomic", $v); Drupal::configFactory()->getEditable("system.site")->set("slogan", $v)->save();
+      Drupal\user\Entity\User::load(1)->set("timezone", $v)->save(); Drupal::cache()->set("atomic", $v)';
+    // Files stand for any backend that does not roll back.
+    $this->site->addSettings('$settings["cache"]["default"] = "cache.backend.php";
+      $settings["cache"]["bins"] = array_fill_keys(["bootstrap", "config"], "cache.backend.php");
+      $settings["php_storage"]["default"]["directory"] = "$app_root/../atomic-' . hrtime(TRUE) . '"');
+    $this->site->evaluate("\$v = 'old'; $write");
+    $old = $this->site->evaluate($read);
+    $this->assertSame(array_fill(0, 4, 'old'), $old);
+
+    $change = fn (string $id, string ...$then): array => ['id' => $id, 'do' => ["php \$v = 'new'; $write", "php $read", ...$then]];
+    $this->site->enqueue('a', $change('failing', 'throw'), ['id' => 'reader', 'do' => "php $read"]);
+    $this->site->cron();
+    $this->assertSame([array_fill(0, 4, 'new'), $old], $this->stage->notes('queue:'));
+    $this->assertSame($old, $this->site->evaluate($read));
+
+    $this->site->enqueue('a', $change('killed', 'kill'));
+    $this->site->startCron()->wait();
+    $this->assertSame($old, $this->site->evaluate($read));
+
+    $this->site->sql('DELETE FROM queue');
+    $this->site->enqueue('a', $change('good'));
+    $this->site->cron();
+    $this->assertSame(['new', 'new', 'new'], array_slice($this->site->evaluate($read), 0, 3));
+    $this->site->evaluate('Drupal::configFactory()->getEditable("system.site")->set("slogan", "")->save();
+      Drupal\user\Entity\User::load(1)->set("timezone", "UTC")->save()');
+  }
+
+  /**
+   * A worker's own static cache goes with the process that has rolled back.
+   */
+  public function testRollbackIsFollowedByFreshProcess(): void {
+    $items = array_map(fn (int $n): array => [
+      'id' => "$n",
+      'do' => ["php \$GLOBALS['done'][$n] ??= Drupal::database()->query('INSERT INTO {atomic_sink} VALUES ($n)')", ...($n === 30 ? ['throw'] : [])],
+    ], range(1, 50));
+    $this->site->enqueue('a', ...$items);
+    $this->runCommand();
+    $this->assertWrittenOnce(but: 30);
+    $this->assertCount(2, array_unique(array_column($this->stage->journal('start', 'queue:'), 'pid')));
+  }
+
+  /**
+   * Setting the option says why it cannot be, and no item runs without it.
+   */
+  public function testRefusals(): void {
+    $set = fn (): string => $this->site->evaluate('try { Drupal::service(Drupal\drucron\Job\JobSettings::class)->save("queue:drucron_test:b", ["atomic" => "on"]); return "saved"; }
+      catch (InvalidArgumentException $e) { return $e->getMessage(); }');
+    $this->site->install('drucron_platform_test');
+    $this->site->addSettings('$settings["queue_service_drucron_test:b"] = "queue.platform_receipt"');
+    $this->assertStringContainsString("cannot be atomic. Its items are not in the site's database", $set());
+
+    $this->site->uninstall('drucron_atomic');
+    $this->assertStringContainsString('need the module drucron_atomic', $set());
+    $this->site->enqueue('a', 'one');
+    $this->site->cron();
+    $this->assertSame(['one' => 0], $this->site->items('a'));
+    $this->assertStringContainsString('need the module drucron_atomic', $this->site->log());
+  }
+
+  /**
+   * Fifty items that each write a row, and then play their step.
+   */
+  private function items(array $steps): array {
+    return array_map(fn (int $n): array => [
+      'id' => "$n",
+      'do' => ["php Drupal::database()->query('INSERT INTO {atomic_sink} VALUES ($n)')", ...(array) ($steps[$n] ?? [])],
+    ], range(1, 50));
+  }
+
+  /**
+   * A step that runs code on the first delivery only.
+   */
+  private function firstTime(string $code): string {
+    $file = tempnam($this->stage->directory, 'once');
+    return "php if (@unlink('$file')) { $code; }";
+  }
+
+  /**
+   * Works the queue in job processes.
+   */
+  private function runCommand(): void {
+    $this->site->start('php', dirname(__DIR__, 2) . '/drupal/bin/drucron', "--root={$this->site->directory}/web", 'drucron:run', 'drucron_test:a')->wait();
+  }
+
+  /**
+   * Asserts that one item is left, and that each other's row is there once.
+   */
+  private function assertWrittenOnce(int $but): void {
+    $this->assertEquals(array_values(array_diff(range(1, 50), [$but])), $this->site->column('SELECT n FROM atomic_sink ORDER BY n'), $this->site->describeProcesses());
+    $this->assertSame([$but], array_keys($this->site->items('a')));
+  }
+
+}
