@@ -5,11 +5,12 @@ declare(strict_types=1);
 namespace Drucron\Tools;
 
 /**
- * The workloads of one cron run. Each returns a line of results.
+ * The workloads of one cron run. Each returns rows of the manual.
  */
 final class CronWorkloads {
 
-  public function __construct(private readonly Site $site, private readonly int $rounds) {
+  public function __construct(private readonly Site $site, public readonly int $rounds) {
+    $site->run(["$site->dir/script", '-r', 'Drupal::service("module_installer")->install(["drucron_atomic"])']);
     $site->query('CREATE TABLE IF NOT EXISTS load_sink (id SERIAL, value INT)');
   }
 
@@ -24,71 +25,67 @@ final class CronWorkloads {
   /**
    * A worker that does nothing.
    */
-  public function empty(): string {
-    return self::rates($this->race(NULL, 3000, 100000));
-  }
-
-  /**
-   * The same with gaps between the ids, as where queues are filled in turn.
-   */
-  public function sparse(): string {
-    $this->site->query('SET SESSION auto_increment_increment = 2');
-    $rates = $this->race(NULL, 3000, 100000);
-    $this->site->query('SET SESSION auto_increment_increment = 1');
-    return self::rates($rates);
+  public function empty(): array {
+    return ['does nothing' => $this->race(NULL, 1500, 100000)];
   }
 
   /**
    * A worker that does one INSERT.
    */
-  public function insert(): string {
-    return self::rates($this->race('insert', 3000, 15000));
+  public function insert(): array {
+    return ['does one INSERT' => $this->race('insert', 1500, 10000, 30000)];
   }
 
   /**
-   * A worker that sleeps for 1 ms.
+   * The same on a server whose every flush to disk takes 2 ms.
    */
-  public function sleep1(): string {
-    return self::rates($this->race(1000, 1500, 5000));
+  public function commits(): array {
+    $library = "{$this->site->dir}/slow-disk.so";
+    $this->site->run(['cc', '-shared', '-fPIC', '-O2', '-o', $library, __DIR__ . '/slow-disk.c']);
+    putenv("LD_PRELOAD=$library");
+    $this->site->server('restart');
+    putenv('LD_PRELOAD');
+    try {
+      $started = hrtime(TRUE);
+      array_map(fn () => $this->site->query('INSERT INTO load_sink (value) VALUES (1)'), range(1, 50));
+      if (hrtime(TRUE) - $started < 50 * 2e6) {
+        throw new \RuntimeException('The server does not flush to disk for each commit.');
+      }
+      return ['the same, with commits of 2 ms' => $this->race('insert', 200, 600, 15000)];
+    }
+    finally {
+      $this->site->server('restart');
+    }
   }
 
   /**
-   * A worker that sleeps for 10 ms.
+   * A worker that waits for 10 ms.
    */
-  public function sleep10(): string {
-    return self::rates($this->race(10000, 250, 1000));
+  public function sleep(): array {
+    return ['waits 10 ms' => $this->race(10000, 100, 250)];
   }
 
   /**
    * A worker that saves a node.
    */
-  public function node(): string {
+  public function node(): array {
     $this->installNodes();
-    $statements = [];
-    foreach (['core', 'drucron'] as $contender) {
-      $this->fill('node', 500);
-      $before = $this->site->statements();
-      $this->drain($contender, 0);
-      $statements[] = ($this->site->statements() - $before) / 500;
-    }
-    return self::rates($this->race('node', 1000, 1000)) . vsprintf('; statements an item: core %.1f, drucron %.1f', $statements);
-  }
-
-  /**
-   * A worker that makes an HTTP call of 100 ms.
-   */
-  public function http(): string {
-    return self::rates($this->race($this->slowUrl(), 40, 40));
+    $this->once('drucron', 'node', 20);
+    return ['saves a node' => $this->race('node', 800, 1200, 1200)];
   }
 
   /**
    * Items that have failed once, and now succeed.
    */
-  public function recovered(): string {
-    $usual = $this->once('drucron', NULL, 50000)['seconds'];
-    $this->fill(NULL, 50000);
-    $this->recordFailures('failing');
-    return sprintf('%.0f%% of the usual rate', 100 * $usual / $this->drain('drucron', 0)['seconds']);
+  public function recovered(): array {
+    $shares = [];
+    for ($round = 0; $round < $this->rounds; $round++) {
+      $usual = $this->once('drucron', NULL, 50000)['seconds'];
+      $this->fill(NULL, 50000);
+      $this->recordFailures('failing');
+      $shares[] = 100 * $usual / $this->drain('drucron', 0)['seconds'];
+    }
+    return ['50,000 items that failed earlier and now succeed' => sprintf('%.0f%% of the usual rate', self::median($shares))];
   }
 
   /**
@@ -121,7 +118,7 @@ final class CronWorkloads {
   /**
    * Items behind 50,000 delayed ones.
    */
-  public function delayed(): string {
+  public function delayed(): array {
     $rates = [];
     for ($round = 0; $round < $this->rounds; $round++) {
       foreach ([50000, 0] as $delayed) {
@@ -129,31 +126,24 @@ final class CronWorkloads {
       }
     }
     [$behind, $free] = array_map(self::median(...), array_values($rates));
-    return sprintf('drucron %s/s, %.0f%% of its %s/s without them', number_format($behind), 100 * $behind / $free, number_format($free));
+    return ['20,000 items behind 50,000 delayed ones' => sprintf('%.0f%% of the rate without them', 100 * $behind / $free)];
   }
 
   /**
-   * The first two workloads, about a millisecond away from the database.
+   * One INSERT an item, about a millisecond away from the database.
    */
-  public function remote(): string {
+  public function remote(): array {
     $port = self::freePort();
     $proxy = $this->site->start([PHP_BINARY, __DIR__ . '/delay.php', (string) $port, $this->site->env['DB_PORT']]);
     sleep(1);
-    $connection = $this->site->connect($port);
-    $started = hrtime(TRUE);
-    array_map(fn () => $connection->query('SELECT 1'), range(1, 500));
-    $roundTrip = (hrtime(TRUE) - $started) / 500 / 1e6;
-
     putenv("DRUCRON_LOAD_PORT=$port");
-    $result = sprintf(
-      "round trip %.2f ms\n  empty    %s\n  insert   %s",
-      $roundTrip,
-      self::rates($this->race(NULL, 500, 50000)),
-      self::rates($this->race('insert', 400, 2500)),
-    );
-    putenv('DRUCRON_LOAD_PORT');
-    $proxy->stop();
-    return $result;
+    try {
+      return ['the same, 1 ms from the database' => $this->race('insert', 150, 1500, 1500)];
+    }
+    finally {
+      putenv('DRUCRON_LOAD_PORT');
+      $proxy->stop();
+    }
   }
 
   /**
@@ -162,15 +152,14 @@ final class CronWorkloads {
    * With OPcache it is a request to a PHP that stays, as under PHP-FPM.
    * Without, it is a new process, as on the command line.
    */
-  public function idle(): string {
+  public function idle(): array {
     $address = '127.0.0.1:' . self::freePort();
     $server = $this->site->start(["{$this->site->dir}/php", '-S', $address, __DIR__ . '/served.php']);
     $served = fn (string $contender): array => json_decode(file_get_contents("http://$address/?$contender"), TRUE);
-    $result = 'without OPcache: ' . $this->idleTimes($this->time(...)) . '; with: ' . $this->idleTimes($served);
-    $this->site->query("INSERT INTO drucron_history (job, started, microseconds, outcome, host, memory, succeeded, failed, postponed)
-      SELECT CONCAT('other_', seq % 800), UNIX_TIMESTAMP() * 1000 - seq, 1, 'succeeded', '', 0, 0, 0, 0 FROM seq_1_to_80000");
-    $result .= '; and with 80,000 rows of history: ' . $this->idleTimes($served);
-    $this->site->query('TRUNCATE drucron_history');
+    $result = [
+      'Nothing queued, without OPcache' => $this->idleTimes($this->time(...), 5 * $this->rounds),
+      'Nothing queued, with OPcache' => $this->idleTimes($served, 30 * $this->rounds),
+    ];
     $server->stop();
     return $result;
   }
@@ -178,34 +167,25 @@ final class CronWorkloads {
   /**
    * Ten times the items.
    */
-  public function million(): string {
-    $rates = $memory = [];
-    for ($round = 0; $round < $this->rounds; $round++) {
-      foreach ([100000, 1000000] as $count) {
-        ['seconds' => $seconds, 'memory' => $memory[$count][]] = $this->once('drucron', NULL, $count);
-        $rates[$count][] = $count / $seconds;
-      }
-    }
-    [$few, $many, $fewMemory, $manyMemory] = array_map(self::median(...), [...$rates, ...$memory]);
-    return sprintf(
-      '100,000 items %s/s in %.1f MB; 1,000,000 items %s/s (%.0f%%) in %.1f MB',
-      number_format($few), $fewMemory / 2 ** 20, number_format($many), 100 * $many / $few, $manyMemory / 2 ** 20,
-    );
+  public function million(): array {
+    [$few, $many] = [$this->once('drucron', NULL, 100000), $this->once('drucron', NULL, 1000000)];
+    $share = 1000 * $few['seconds'] / $many['seconds'];
+    return ['1,000,000 items' => sprintf('%.0f%% of the rate at 100,000, in %.0f MB against %.0f MB', $share, $many['memory'] / 2 ** 20, $few['memory'] / 2 ** 20)];
   }
 
   /**
    * Large payloads that meet a batch which small ones have grown.
    */
-  public function large(): string {
+  public function large(): array {
     $memory = [];
     foreach (['core', 'drucron'] as $contender) {
-      $this->fill(NULL, 5000, 0);
-      for ($n = 0; $n < 300; $n++) {
+      $this->fill(NULL, 2000, 0);
+      for ($n = 0; $n < 100; $n++) {
         $this->site->enqueue([str_repeat('x', 2 << 20)]);
       }
       $memory[] = $this->drain($contender, 0)['memory'] / 2 ** 20;
     }
-    return sprintf('core %.1f MB, drucron %.1f MB: %+.1f MB', $memory[0], $memory[1], $memory[1] - $memory[0]);
+    return ['100 items of 2 MB after 2,000 small ones' => sprintf("%.0f MB of memory, against core's %.0f MB", $memory[1], $memory[0])];
   }
 
   /**
@@ -220,7 +200,14 @@ final class CronWorkloads {
       return json_decode($this->site->run([PHP_BINARY, __DIR__ . '/messenger.php', $workload]), TRUE);
     }
     $this->fill($payload, $count, $delayed);
-    return $this->drain($contender, $delayed);
+    if ($contender !== 'atomic') {
+      return $this->drain($contender, $delayed);
+    }
+    $this->site->configure([3600], ['queue:load:q0' => ['atomic' => TRUE]]);
+    $result = $this->drain($contender, $delayed);
+    $this->site->configure([3600]);
+    $rows = (int) $this->site->query('SELECT COUNT(*) FROM load_sink')->fetchColumn();
+    return $payload !== 'insert' || $rows === $count ? $result : throw new \RuntimeException("$count atomic items wrote $rows rows.");
   }
 
   /**
@@ -235,35 +222,40 @@ final class CronWorkloads {
   }
 
   /**
-   * The median items a second of every contender.
+   * The median items a second of every contender, as cells.
    *
-   * Those that take one item at a time get the smaller count, to save time.
+   * Slower contenders get fewer items, to save time.
    */
-  private function race(mixed $payload, int $single, int $batched): array {
-    $counts = ['core' => $single, 'drucron' => $batched, 'control' => $batched];
-    $counts += $payload === NULL ? [] : ['bare' => $batched];
-    $counts += getenv('DRUCRON_BENCH_MESSENGER') && $payload !== 'node' ? ['messenger' => $single] : [];
+  private function race(mixed $payload, int $single, int $batched, int $atomic = 0): string {
+    $counts = [
+      'bare' => $payload === NULL ? 0 : $batched,
+      'core' => $single,
+      'messenger' => getenv('DRUCRON_BENCH_MESSENGER') && $payload !== 'node' ? $single : 0,
+      'drucron' => $batched,
+      'atomic' => $atomic,
+    ];
     $rates = [];
     for ($round = 0; $round < $this->rounds; $round++) {
-      foreach ($counts as $contender => $count) {
+      foreach (array_filter($counts) as $contender => $count) {
         $rates[$contender][] = $count / $this->once($contender, $payload, $count)['seconds'];
       }
     }
-    return array_map(self::median(...), $rates);
+    $rates = array_map(self::median(...), $rates);
+    return implode(' | ', array_map(fn (string $contender): string => self::cell($rates, $contender), array_keys($counts)));
   }
 
   /**
    * The median times of core's and drucron's run, as text.
    */
-  private function idleTimes(\Closure $time): string {
+  private function idleTimes(\Closure $time, int $runs): string {
     $times = [];
-    for ($round = 0; $round < 10 * $this->rounds; $round++) {
+    for ($round = 0; $round < $runs; $round++) {
       foreach (['core', 'drucron'] as $contender) {
         $times[$contender][] = 1000 * $time($contender)['seconds'];
       }
     }
     ['core' => $core, 'drucron' => $drucron] = array_map(self::median(...), $times);
-    return sprintf('core %.1f ms, drucron %.1f ms (%+.1f ms)', $core, $drucron, $drucron - $core);
+    return sprintf("%.1f ms: core's %.1f ms %+.1f", $drucron, $core, $drucron - $core);
   }
 
   /**
@@ -272,7 +264,7 @@ final class CronWorkloads {
   private function drain(string $contender, int $delayed): array {
     $result = $this->time($contender);
     $store = $this->site->query("SELECT store FROM drucron_history WHERE job = 'queue:load:q0' ORDER BY id DESC LIMIT 1")->fetchColumn();
-    if ($this->site->backlog() !== $delayed || ($contender === 'drucron' && $store !== 'native')) {
+    if ($this->site->backlog() !== $delayed || ($contender !== 'core' && $store !== 'native')) {
       throw new \RuntimeException("$contender left {$this->site->backlog()} items, or did not use the native store.");
     }
     return $result;
@@ -293,14 +285,16 @@ final class CronWorkloads {
   }
 
   /**
-   * Rates as text, each with its ratio to core's.
+   * A contender's rate, and for drucron how it compares.
    */
-  private static function rates(array $rates): string {
-    $parts = [];
-    foreach ($rates as $contender => $rate) {
-      $parts[] = "$contender " . number_format($rate, (int) ($rate < 100)) . '/s' . ($contender === 'core' ? '' : sprintf(' (%.2fx)', $rate / $rates['core']));
+  private static function cell(array $rates, string $contender): string {
+    $rate = $rates[$contender] ?? NULL;
+    $text = $rate === NULL ? '' : number_format($rate, (int) ($rate < 100));
+    if ($rate === NULL || ($contender !== 'drucron' && $contender !== 'atomic')) {
+      return $text;
     }
-    return implode(', ', $parts) . (isset($rates['bare']) ? sprintf('; drucron has %.0f%% of the bare loop', 100 * $rates['drucron'] / $rates['bare']) : '');
+    $share = isset($rates['bare']) ? sprintf('%.0f%%, ', 100 * $rate / $rates['bare']) : '';
+    return sprintf('%s (%s%.1f×)', $text, $share, $rate / $rates['core']);
   }
 
 }

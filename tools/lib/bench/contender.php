@@ -27,10 +27,9 @@ $queue_run = function () use ($worker): void {
 $started = hrtime(TRUE);
 match ($argv[1]) {
   'core' => StockCron::run(),
-  'drucron' => \Drupal::service('cron')->run(),
+  'drucron', 'atomic' => \Drupal::service('cron')->run(),
   'bare' => $bare(...json_decode($argv[2])),
   'queue:run' => $queue_run(),
-  'control' => require __DIR__ . '/control.php',
 };
 $seconds = (hrtime(TRUE) - $started) / 1e9;
 

@@ -3,37 +3,54 @@
 /**
  * @file
  * Runs the workloads of tools/bench, or with --check only reads its arguments.
+ *
+ * A workload returns rows of docs/performance.md: the other cells by the first.
  */
 
 declare(strict_types=1);
 
 use Drucron\Tools\CronWorkloads;
-use Drucron\Tools\ScaleWorkloads;
 use Drucron\Tools\Site;
-use Drucron\Tools\SupervisorWorkloads;
 
 require __DIR__ . '/../load/Process.php';
 require __DIR__ . '/../load/Site.php';
 require __DIR__ . '/../soak/Audit.php';
-require __DIR__ . '/CronWorkloads.php';
-require __DIR__ . '/ScaleWorkloads.php';
-require __DIR__ . '/SupervisorWorkloads.php';
+array_map(fn (string $file) => require $file, glob(__DIR__ . '/*Workloads.php'));
 
-$of_cron = explode(' ', 'empty sparse insert sleep1 sleep10 node http delayed recovered remote idle million large');
-$of_scale = ['scale', 'triage'];
-$all = [...$of_cron, ...explode(' ', 'turn latency resting buried parallel cores endurance failover'), ...$of_scale];
-$rounds = 3;
+// The most important first. Each is a method of the class NAMEWorkloads.
+$workloads = [
+  'insert' => 'Cron',
+  'commits' => 'Cron',
+  'node' => 'Cron',
+  'latency' => 'Supervisor',
+  'idle' => 'Cron',
+  'cores' => 'Supervisor',
+  'recovered' => 'Cron',
+  'crowd' => 'Supervisor',
+  'empty' => 'Cron',
+  'sleep' => 'Cron',
+  'remote' => 'Cron',
+  'turn' => 'Supervisor',
+  'resting' => 'Supervisor',
+  'million' => 'Cron',
+  'delayed' => 'Cron',
+  'large' => 'Cron',
+];
+// These have no row in the manual, and run only by name.
+$others = ['parallel' => 'Supervisor', 'buried' => 'Supervisor', 'endurance' => 'Supervisor', 'failover' => 'Supervisor'];
+
+$options = ['rounds' => 3, 'workers' => 256];
 $chosen = [];
-foreach (array_diff(array_slice($argv, 1), ['--check']) as $argument) {
+foreach (array_slice($argv, 1) as $argument) {
   $word = strtolower(trim($argument));
-  if (preg_match('/^--rounds= *([1-9]\d?)$/', $word, $match)) {
-    $rounds = (int) $match[1];
+  if (preg_match('/^--(rounds|workers)= *([1-9]\d{0,2})$/', $word, $match)) {
+    $options[$match[1]] = (int) $match[2];
   }
-  elseif (in_array($word, $all, TRUE)) {
-    $chosen[] = $word;
+  elseif (isset(($workloads + $others)[$word])) {
+    $chosen[$word] = ($workloads + $others)[$word];
   }
-  else {
-    fwrite(STDERR, "bench: '$argument' is neither --rounds=1 to 99 nor one of: " . implode(' ', $all) . "\n");
+  elseif ($word !== '--check' && $word !== '--write') {
+    fwrite(STDERR, "bench: '$argument' is not --write, --rounds=N or --workers=N up to 999, nor one of: " . implode(' ', array_keys($workloads + $others)) . "\n");
     exit(2);
   }
 }
@@ -41,18 +58,41 @@ if (in_array('--check', $argv, TRUE)) {
   exit(0);
 }
 
+$write = function (string $label, string $row): void {
+  $manual = dirname(__DIR__, 3) . '/docs/performance.md';
+  $text = preg_replace_callback('/^' . preg_quote("| $label |", '/') . '.*/m', fn (): string => $row, file_get_contents($manual), -1, $found);
+  $found === 1 ? file_put_contents($manual, $text) : fwrite(STDERR, "bench: the manual has $found rows for '$label'.\n");
+};
+
 ini_set('memory_limit', '2G');
 $site = new Site();
-$cron = new CronWorkloads($site, $rounds);
-$scale = new ScaleWorkloads($site, $cron);
-$supervisor = new SupervisorWorkloads($site, $cron);
+$cron = new CronWorkloads($site, $options['rounds']);
 printf(
   "Drupal %s, PHP %s, server %s, medians of %d\n",
-  $site->run(["$site->dir/script", '-r', 'echo Drupal::VERSION']), PHP_VERSION, $site->query('SELECT VERSION()')->fetchColumn(), $rounds,
+  $site->run(["$site->dir/script", '-r', 'echo Drupal::VERSION']), PHP_VERSION, $site->query('SELECT VERSION()')->fetchColumn(), $options['rounds'],
 );
-foreach ($chosen ?: $all as $workload) {
-  // A first run leaves no contender to pay for cold caches.
-  $site->configure([3600]);
-  $cron->once('drucron', NULL, 1);
-  printf("%-10s %s\n", $workload, (in_array($workload, $of_cron, TRUE) ? $cron : (in_array($workload, $of_scale, TRUE) ? $scale : $supervisor))->$workload());
+$failed = FALSE;
+foreach ($chosen ?: $workloads as $workload => $name) {
+  $started = time();
+  try {
+    // A first run leaves no contender to pay for cold caches.
+    $site->configure([3600]);
+    $cron->once('drucron', NULL, 1);
+    $suite = $name === 'Cron' ? $cron : new ("Drucron\\Tools\\{$name}Workloads")($site, $cron);
+    $rows = $workload === 'crowd' ? $suite->crowd($options['workers']) : $suite->$workload();
+  }
+  catch (\Throwable $e) {
+    echo "\n$workload FAILED: {$e->getMessage()}\n";
+    $site->stopProcesses();
+    $failed = TRUE;
+    continue;
+  }
+  printf("\n%s, in %d s\n", $workload, time() - $started);
+  foreach ($rows as $label => $cells) {
+    echo $row = "| $label | $cells |", "\n";
+    if (isset($workloads[$workload]) && in_array('--write', array_map(strtolower(...), $argv), TRUE)) {
+      $write($label, $row);
+    }
+  }
 }
+exit((int) $failed);

@@ -10,7 +10,7 @@ declare(strict_types=1);
 mt_srand(1);
 $times = [];
 for ($item = 0; $item < $argv[1]; $item++) {
-  usleep(mt_rand(100000, 400000));
+  usleep(mt_rand(100000, 250000));
   $times[] = hrtime(TRUE);
   \Drupal::queue('load:q0')->createItem([$item, 0]);
 }

@@ -38,7 +38,14 @@ final class Site {
     pcntl_async_signals(TRUE);
     pcntl_signal(SIGINT, fn () => exit(130));
     pcntl_signal(SIGTERM, fn () => exit(143));
-    register_shutdown_function(fn () => array_map(fn (Process $process) => $process->stop(0), $this->processes));
+    register_shutdown_function($this->stopProcesses(...));
+  }
+
+  /**
+   * Ends the processes that were started.
+   */
+  public function stopProcesses(): void {
+    array_map(fn (Process $process) => $process->stop(0), $this->processes);
   }
 
   /**
