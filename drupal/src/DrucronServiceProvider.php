@@ -8,9 +8,11 @@ use Drupal\Core\Cron as CoreCron;
 use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\DependencyInjection\ServiceProviderBase;
 use Drupal\Core\Queue\QueueDatabaseFactory as CoreQueueFactory;
+use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\DependencyInjection\ServiceJobsPass;
 use Drupal\drucron\DependencyInjection\WiringPass;
 use Drupal\drucron\Queue\QueueDatabaseFactory;
+use Drupal\drucron\Queue\WatchedQueueFactory;
 
 /**
  * Takes over the cron service and the database queue while they are core's.
@@ -32,9 +34,14 @@ final class DrucronServiceProvider extends ServiceProviderBase {
     if ($container->hasDefinition('cron') && $container->getDefinition('cron')->getClass() === CoreCron::class) {
       $container->getDefinition('cron')->setClass(Cron::class)->setLazy(FALSE);
     }
-    $queues = $container->hasDefinition('queue.database') ? $container->getDefinition('queue.database') : NULL;
-    if ($queues?->getClass() === CoreQueueFactory::class) {
-      $queues->setClass(QueueDatabaseFactory::class);
+    $classes = [
+      'queue' => [QueueFactory::class, WatchedQueueFactory::class],
+      'queue.database' => [CoreQueueFactory::class, QueueDatabaseFactory::class],
+    ];
+    foreach ($classes as $id => [$core, $own]) {
+      if ($container->hasDefinition($id) && $container->getDefinition($id)->getClass() === $core) {
+        $container->getDefinition($id)->setClass($own);
+      }
     }
   }
 

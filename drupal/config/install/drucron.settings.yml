@@ -1,5 +1,5 @@
 native: true
-hook_schedule: 15m
+hook_schedule: ''
 lock_timeout: 15m
 dead_after: 15s
 slow_after: 30s

@@ -13,6 +13,7 @@ use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
@@ -88,12 +89,15 @@ final class SetCommand extends DrucronCommand {
       $options[$option] = $job->options->{JobOptions::property($option)};
     }
     $next = [];
-    if ($job->schedule !== NULL && $job->isActive()) {
-      $first = max($this->get(Timetable::class)->dueTimes([$job->id => $job->schedule])[$job->id], $this->get(TimeInterface::class)->getCurrentTime());
+    $pace = $this->get(HookPace::class);
+    $schedule = $pace->governs($job) ? $pace->schedule() : $job->schedule;
+    if ($schedule !== NULL && $job->isActive()) {
+      $due = $job->schedule === NULL ? $pace->nextRound() : $this->get(Timetable::class)->dueTimes([$job->id => $schedule])[$job->id];
+      $first = max($due, $this->get(TimeInterface::class)->getCurrentTime());
       $zone = $this->get(JobSettings::class)->zone($job->options->timezone);
       $next = array_map(
         fn (int $time): string => (new \DateTimeImmutable("@$time"))->setTimezone($zone)->format(DATE_ATOM),
-        [$first, ...$job->schedule->upcoming($first, 2)],
+        [$first, ...$schedule->upcoming($first, 2)],
       );
     }
     foreach ($job->problems as $option => $problem) {
@@ -103,12 +107,13 @@ final class SetCommand extends DrucronCommand {
       $output->json(['job' => $job->id, 'options' => $options, 'next' => $next]);
       return;
     }
+    $unscheduled = 'whenever cron runs' . (HookPace::covers($job) ? "; under drucron:work {$pace->text()}" : '');
     $rows = array_map(fn (string $option, mixed $value): array => [
       $option,
       match (TRUE) {
         is_bool($value) => $value ? 'yes' : 'no',
         is_float($value) => $value > 0 ? Duration::format($value) : 'none',
-        $value === '' => ['schedule' => 'whenever cron runs', 'rate' => 'none'][$option] ?? "the site's",
+        $value === '' => ['schedule' => $unscheduled, 'rate' => 'none'][$option] ?? "the site's",
         default => $value,
       },
     ], array_keys($options), $options);

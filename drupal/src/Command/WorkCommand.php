@@ -11,12 +11,14 @@ use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Journal;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Process\ProcessRunner;
 use Drupal\drucron\Process\RefusalException;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
+use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputOption;
@@ -55,7 +57,7 @@ final class WorkCommand extends JobCommand {
     }
     $journal = new Journal($output);
     $request = new RunRequest($queues, scope: Scope::Resident, hooks: !$input->flag('no-hooks'));
-    $journal->notice(sprintf('Working %s%s with up to %d worker%s.', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : ''));
+    $journal->notice(sprintf('Working %s%s with up to %d worker%s.%s', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : '', $request->hooks ? $this->settlePace() : ''));
 
     $code = self::SUCCESS;
     try {
@@ -69,6 +71,16 @@ final class WorkCommand extends JobCommand {
     clearstatcache(TRUE);
     // Drupal's shutdown would fail to load code from a release that is gone.
     return is_file(__FILE__) ? $code : Process::end($code);
+  }
+
+  /**
+   * Takes over the pace that cron had, and says when the hooks run.
+   */
+  private function settlePace(): string {
+    $pace = $this->get(HookPace::class);
+    $pace->learn();
+    $wait = $pace->nextRound() - time();
+    return " Hooks without a schedule: {$pace->text()}, next " . ($wait > 0 ? 'in ' . Duration::format($wait) : 'now') . '.';
   }
 
   /**

@@ -23,8 +23,6 @@ final class JobRepository {
    */
   private const DEFAULT_LEASE = 30;
 
-  private const DEFAULT_HOOK_SCHEDULE = '15m';
-
   /**
    * The schedules that have been parsed, by job, zone and text.
    *
@@ -151,24 +149,6 @@ final class JobRepository {
    */
   public function withItems(): array {
     return self::ordered($this->queues() + $this->backlogs());
-  }
-
-  /**
-   * The schedule, under drucron:work, of hooks that have none of their own.
-   *
-   * @param string|null $problem
-   *   Set to why the configured one is ignored.
-   */
-  public function hookSchedule(?string &$problem = NULL): Schedule {
-    $zone = $this->settings->zone('');
-    try {
-      $typed = InvalidValueException::unlessText($this->settings->hookSchedule() ?? self::DEFAULT_HOOK_SCHEDULE);
-      return $this->parsed[" {$zone->getName()} $typed"] ??= Schedule::parse($typed, $zone, $this->settings->spread(''));
-    }
-    catch (InvalidValueException $e) {
-      $problem = 'The setting hook_schedule is wrong, so it counts as ' . self::DEFAULT_HOOK_SCHEDULE . ": {$e->getMessage()}";
-      return Schedule::parse(self::DEFAULT_HOOK_SCHEDULE, $zone);
-    }
   }
 
   /**

@@ -18,9 +18,9 @@ final class ManualRuns {
   public const STATE_KEY = 'drucron.manual_runs';
 
   /**
-   * In state: when a supervisor of all jobs last took a survey.
+   * In state: when a supervisor of the hooks, or of all jobs, last surveyed.
    */
-  private const SUPERVISOR_KEY = 'drucron.supervisor_seen';
+  private const SUPERVISOR_KEYS = ['drucron.hook_supervisor_seen', 'drucron.supervisor_seen'];
 
   /**
    * Somewhat longer than a survey lasts.
@@ -41,15 +41,15 @@ final class ManualRuns {
   /**
    * Notes that a supervisor is alive, or that it stops.
    */
-  public function noteSupervisor(bool $alive): void {
-    $this->keyValue->get('state')->set(self::SUPERVISOR_KEY, $alive ? $this->time->getCurrentMicroTime() : 0);
+  public function noteSupervisor(bool $alive, bool $ofAllJobs = TRUE): void {
+    $this->keyValue->get('state')->set(self::SUPERVISOR_KEYS[(int) $ofAllJobs], $alive ? $this->time->getCurrentMicroTime() : 0);
   }
 
   /**
    * When a supervisor was last seen, unless it is known to be gone.
    */
-  public function supervisorSeen(): ?float {
-    $seen = (float) $this->keyValue->get('state')->get(self::SUPERVISOR_KEY, 0);
+  public function supervisorSeen(bool $ofAllJobs = TRUE): ?float {
+    $seen = (float) max([0, ...$this->keyValue->get('state')->getMultiple(array_slice(self::SUPERVISOR_KEYS, (int) $ofAllJobs))]);
     return abs($this->time->getCurrentTime() - $seen) < self::SILENCE ? $seen : NULL;
   }
 

@@ -14,6 +14,7 @@ use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Selection;
+use Drupal\drucron\Schedule\HookPace;
 
 /**
  * Describes the jobs to the extension's scheduler.
@@ -26,6 +27,7 @@ final class Planner {
     private readonly QueueBuilder $queues,
     private readonly Pauses $pauses,
     private readonly ManualRuns $manualRuns,
+    private readonly HookPace $pace,
     private readonly StateInterface $state,
     private readonly TimeInterface $time,
   ) {}
@@ -57,17 +59,17 @@ final class Planner {
       $due[$id] = $manual[$id] ? $due[$id] ?? (isset($jobs[$id]) ? NULL : PHP_INT_MAX) : 0;
       $jobs[$id] = $job;
     }
-    if ($request->isForAll()) {
-      $this->manualRuns->noteSupervisor(TRUE);
+    if ($request->hooks) {
+      $this->manualRuns->noteSupervisor(TRUE, $request->isForAll());
     }
     $jobs = array_filter($jobs, fn (Job $job): bool => !$this->pauses->isPaused($job->id));
     $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
       'due' => $due[$job->id] ?? NULL,
-      'inRound' => !$job->kind->hasItems() && $job->schedule === NULL,
+      'inRound' => HookPace::covers($job),
     ], array_values($jobs));
 
     $cronLast = (int) $this->state->get('system.cron_last');
-    $finishDue = $this->jobs->hookSchedule($problem)->next($cronLast > $this->time->getCurrentTime() + 300 ? 0 : $cronLast);
+    $finishDue = $this->pace->schedule($problem)->next($cronLast > $this->time->getCurrentTime() + 300 ? 0 : $cronLast);
     $finishes = $request->hooks && !$this->pauses->isPaused(Pauses::ALL);
     $warnings = array_map(fn (Job $job): string => "$job->id does not run, because its schedule is wrong: {$job->scheduleProblem()}", $this->selection->broken($request));
     return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([

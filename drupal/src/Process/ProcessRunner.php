@@ -84,8 +84,8 @@ final class ProcessRunner {
     (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work();
     try {
       // Without the release, loading its classes is an error that is logged.
-      if ($orders->request->isForAll() && is_file(__FILE__)) {
-        $this->manualRuns->noteSupervisor(FALSE);
+      if ($orders->request->hooks && is_file(__FILE__)) {
+        $this->manualRuns->noteSupervisor(FALSE, $orders->request->isForAll());
       }
     }
     catch (\Throwable) {

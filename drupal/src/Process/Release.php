@@ -43,7 +43,7 @@ final class Release {
    *   Drupal's root, which may be behind a link to the current release.
    */
   public function revision(string $root): string {
-    $keys = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY];
+    $keys = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY, Pauses::RESUMED_KEY];
     return md5(serialize([
       self::sum($root, $this->siteFiles()),
       $this->keyValue->get('state')->getMultiple($keys),

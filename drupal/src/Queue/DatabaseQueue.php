@@ -138,7 +138,7 @@ final class DatabaseQueue extends CoreDatabaseQueue {
     // System's cron hook collects once for every queue.
     if (hrtime(TRUE) - (self::$preparedAt ?? -INF) > 2e9) {
       self::$overdue = $this->overdueBatches();
-      HeldItems::free($this->connection);
+      HeldItems::free();
       self::$preparedAt = hrtime(TRUE);
     }
     $this->write(self::$overdue ? $this->collectAround(...) : parent::garbageCollection(...));

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Queue;
 
-use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\Database;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\drucron\Job\Job;
 
@@ -32,22 +32,20 @@ final class HeldItems {
   private static ?string $hook = NULL;
 
   /**
-   * The queues of other kinds that this process has opened, as keys.
+   * The queues of other kinds that this process has opened.
    *
-   * @var array<string, true>
+   * @var array<string, string>
    */
   private static array $opened = [];
 
   /**
    * Calls a hook. Its items stay held until free().
    */
-  public static function during(Connection $database, Job $hook): void {
+  public static function during(Job $hook): void {
     [self::$hook, self::$expire] = [$hook->id, self::expireOf($hook->id)];
     try {
       // A constructor may have opened them.
-      foreach (array_keys(self::$opened) as $name) {
-        self::holdQueue($database, (string) $name);
-      }
+      array_map(self::holdQueue(...), self::$opened);
       ($hook->callback)();
     }
     finally {
@@ -56,20 +54,19 @@ final class HeldItems {
   }
 
   /**
-   * Notes a queue of another kind. The extension heeds it while the hook runs.
+   * Notes a queue of another kind.
    */
-  public static function holdQueue(Connection $database, string $name): void {
-    self::$opened[$name] = TRUE;
-    // That one opens every queue, to collect its garbage.
-    if (self::$hook !== NULL && self::$hook !== 'system_cron') {
-      $database->merge('drucron_pace')->key('job', Job::QUEUE_PREFIX . $name)->fields(['held_by' => self::$hook])->execute();
+  public static function noteOpened(string $name): void {
+    if (!isset(self::$opened[$name])) {
+      self::holdQueue(self::$opened[$name] = $name);
     }
   }
 
   /**
    * Frees the items of a hook that has ended, and of all that no process runs.
    */
-  public static function free(Connection $database, string $ended = ''): void {
+  public static function free(string $ended = ''): void {
+    $database = Database::getConnection('default', 'default');
     try {
       $held = $database->query('SELECT DISTINCT [expire] FROM {queue} WHERE [expire] BETWEEN ' . self::FIRST . ' AND ' . (self::FIRST + 0xFFFFFFFF))->fetchCol();
     }
@@ -81,6 +78,16 @@ final class HeldItems {
     foreach (array_diff($held, array_map(self::expireOf(...), $running)) as $expire) {
       $database->update('queue')->fields(['expire' => 0])->condition('expire', $expire)->execute();
       Wake::supervisor($database, '');
+    }
+  }
+
+  /**
+   * Has the extension leave a queue alone whenever the present hook runs.
+   */
+  private static function holdQueue(string $name): void {
+    // That one opens every queue, to collect its garbage.
+    if (self::$hook !== NULL && self::$hook !== 'system_cron') {
+      Database::getConnection('default', 'default')->merge('drucron_pace')->key('job', Job::QUEUE_PREFIX . $name)->fields(['held_by' => self::$hook])->execute();
     }
   }
 

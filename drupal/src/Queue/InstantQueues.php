@@ -7,18 +7,25 @@ namespace Drupal\drucron\Queue;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Job\Pauses;
 
 /**
  * The queues as core's instant runner sees them, from Drupal 11.5.
  *
- * One that was turned off, or has a schedule, looks empty. One that is only
- * off for want of a cron key does not: the instant runner may be its only one.
+ * It knows none of drucron's limits, so a queue that has one looks empty. One
+ * that is only off for want of a cron key does not, as it has no other runner.
  */
 final class InstantQueues extends QueueFactory {
 
-  public function __construct(private readonly QueueFactory $real, private readonly JobSettings $jobs) {}
+  public function __construct(
+    private readonly QueueFactory $real,
+    private readonly JobSettings $jobs,
+    private readonly Pauses $pauses,
+    private readonly Tables $tables,
+  ) {}
 
   /**
    * {@inheritdoc}
@@ -26,9 +33,11 @@ final class InstantQueues extends QueueFactory {
    * @phpstan-param string $name
    */
   public function get($name, $reliable = FALSE): QueueInterface {
-    $options = $this->jobs->stored(Job::QUEUE_PREFIX . $name);
+    $options = $this->jobs->stored($job = Job::QUEUE_PREFIX . $name);
     $isOff = filter_var($options['enabled'] ?? TRUE, FILTER_VALIDATE_BOOL, FILTER_NULL_ON_FAILURE) === FALSE;
-    return $isOff || !empty($options['schedule']) ? new Memory($name) : $this->real->get($name, $reliable);
+    $isLimited = array_filter(array_intersect_key($options, array_flip(['schedule', 'rate', 'concurrency', 'atomic'])));
+    $mustWait = $this->pauses->isPaused($job) || isset($this->pauses->suspensions()[$job]) || in_array($job, array_column($this->tables->owners(), 'job'), TRUE);
+    return $isOff || $isLimited || $mustWait ? new Memory($name) : $this->real->get($name, $reliable);
   }
 
 }

@@ -17,6 +17,7 @@ use Drucron\Turn;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\HeldItems;
 
 /**
  * Runs jobs in this process, through the extension.
@@ -46,7 +47,7 @@ final class JobRunner {
     return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first): RunResult {
       $host = $this->runners->host($request, $observer);
       $runner = $this->runners->create($host, $request->scope);
-      $hooks = array_map(self::hook(...), $host->jobs = $this->selection->due($request, FALSE));
+      $hooks = array_map(fn (Job $job): Hook => new Hook($job->id, $job->callback, $job->options->timeLimit), $host->jobs = $this->selection->due($request, FALSE));
       // After the hooks, as core does.
       $queues = fn (): array => $this->buildQueues($request, $host);
       $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
@@ -67,10 +68,13 @@ final class JobRunner {
       $host = $this->runners->host($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
       $host->jobs = [$job->id => $job];
       $runner = $this->runners->create($host, $request->scope);
-      $definition = $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : self::hook($job);
+      $definition = $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
       // The supervisor of one run holds the lock for its job processes.
       $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
       $this->close($host, $report instanceof QueueReport ? [$report] : []);
+      if ($definition instanceof Hook) {
+        $this->keeper->retrying(fn () => HeldItems::free($job->id));
+      }
     });
   }
 
@@ -82,14 +86,9 @@ final class JobRunner {
    */
   public function rescue(?string $force = NULL): int {
     $host = $this->runners->host(new RunRequest());
-    return $this->withTables($host, fn (): int => $this->runners->create($host, Scope::Jobs)->rescue($force));
-  }
-
-  /**
-   * A hook or a service method, for the extension.
-   */
-  private static function hook(Job $job): Hook {
-    return new Hook($job->id, $job->callback, $job->options->timeLimit);
+    $rescued = $this->withTables($host, fn (): int => $this->runners->create($host, Scope::Jobs)->rescue($force));
+    $this->keeper->retrying(HeldItems::free(...));
+    return $rescued;
   }
 
   /**

@@ -16,6 +16,7 @@ use Drupal\drucron\Event\JobEndedEvent;
 use Drupal\drucron\Event\JobStartedEvent;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Queue\HeldItems;
 
 /**
  * Passes on what the extension tells of jobs, to the log and to listeners.
@@ -99,6 +100,7 @@ abstract class Reporter extends Host {
    */
   public function died(string $job, ?string $item, string $error): void {
     $this->keeper->retrying(fn () => $this->log->died($job, $item, $error));
+    $this->keeper->retrying(fn () => HeldItems::free($job));
     $item === NULL || $this->itemFailed($job, $item, $error);
   }
 

@@ -8,7 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
-use Drupal\drucron\Schedule\Schedule;
+use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Schedule\Timetable;
 
 /**
@@ -28,6 +28,7 @@ final class Selection {
     private readonly Timetable $timetable,
     private readonly TimeInterface $time,
     private readonly ManualRuns $manualRuns,
+    private readonly HookPace $pace,
   ) {}
 
   /**
@@ -61,16 +62,19 @@ final class Selection {
    * @phpstan-return array<string, int>
    */
   public function dueTimes(RunRequest $request, array $jobs): array {
-    return $this->timetable->dueTimes(array_filter(array_map(fn (Job $job): ?Schedule => $this->scheduleOf($request, $job), $jobs)));
+    $round = $request->scope === Scope::Resident ? array_column(array_filter($jobs, HookPace::covers(...)), 'id') : [];
+    return $this->timetable->dueTimes(array_filter(array_column($jobs, 'schedule', 'id'))) + ($round ? $this->timetable->roundTimes($round, $this->pace->schedule()) : []);
   }
 
   /**
    * Whether a job is due now. Of all callers one gets TRUE, and it moves on.
    */
   public function claim(RunRequest $request, Job $job): bool {
-    $schedule = $this->scheduleOf($request, $job);
     $wasAsked = isset($this->asked($request)[$job->id]) && $this->manualRuns->take($job->id);
-    return ($request->covers($job) && ($schedule === NULL || $this->timetable->claimOccurrence($job->id, $schedule))) || $wasAsked || $request->force;
+    $isDue = $request->covers($job) && ($request->scope === Scope::Resident && HookPace::covers($job)
+      ? $this->timetable->claimInRound($job->id, $this->pace->schedule())
+      : $job->schedule === NULL || $this->timetable->claimOccurrence($job->id, $job->schedule));
+    return $isDue || $wasAsked || $request->force;
   }
 
   /**
@@ -91,13 +95,6 @@ final class Selection {
   private function asked(RunRequest $request): array {
     $this->asked ??= new \WeakMap();
     return $this->asked[$request] ??= $request->scope === Scope::Cron && $request->isForAll() ? $this->manualRuns->all() : [];
-  }
-
-  /**
-   * The schedule that a job goes by in a run, if any.
-   */
-  private function scheduleOf(RunRequest $request, Job $job): ?Schedule {
-    return $job->schedule ?? ($request->scope === Scope::Resident && !$job->kind->hasItems() ? $this->jobs->hookSchedule() : NULL);
   }
 
 }

@@ -8,7 +8,9 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Job\ManualRuns;
 
 /**
  * How often drucron:work runs the hooks that have no schedule.
@@ -25,10 +27,25 @@ final class HookPace {
   public function __construct(
     private readonly JobSettings $settings,
     private readonly Timetable $timetable,
+    private readonly ManualRuns $manualRuns,
     private readonly Connection $database,
     private readonly StateInterface $state,
     private readonly TimeInterface $time,
   ) {}
+
+  /**
+   * Whether a job goes by it.
+   */
+  public static function covers(Job $job): bool {
+    return $job->schedule === NULL && !$job->kind->hasItems();
+  }
+
+  /**
+   * Whether a job goes by it now, as a supervisor is running the hooks.
+   */
+  public function governs(Job $job): bool {
+    return self::covers($job) && $job->isActive() && $this->manualRuns->supervisorSeen(FALSE) !== NULL;
+  }
 
   /**
    * The setting hook_schedule as typed, or else the pace, such as "every 5m".

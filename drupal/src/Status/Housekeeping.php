@@ -9,6 +9,7 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Schedule\Timetable;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 
@@ -62,7 +63,7 @@ final class Housekeeping implements EventSubscriberInterface {
     $this->services->get(History::class)->prune($jobs);
     $this->services->get(FailedItems::class)->prune();
     $ofRemoved = fn (string $table) => $this->services->get('database')->delete($table)->condition('job', $jobs ?: [''], 'NOT IN');
-    $ofRemoved('drucron_schedule')->execute();
+    $ofRemoved('drucron_schedule')->condition('job', Timetable::ROUND, '<>')->execute();
     $ofRemoved('drucron_failure')->condition('item', '')->execute();
     $ofRemoved('drucron_pace')->execute();
   }

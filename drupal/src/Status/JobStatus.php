@@ -45,6 +45,10 @@ final class JobStatus {
     public readonly string $rate,
     // The time zone of a schedule that goes by the clock.
     public readonly ?string $timezone,
+    // For a hook without a schedule, how often a supervisor is running it.
+    public readonly ?string $pace = NULL,
+    // The Unix time at which a queue's suspension ends.
+    public readonly ?int $suspendedUntil = NULL,
   ) {}
 
   /**

@@ -13,6 +13,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Schedule\CrontabSchedule;
+use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Schedule\Rate;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\drucron\Text;
@@ -50,6 +51,7 @@ final class StatusReader {
     private readonly QueueSizes $sizes,
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
+    private readonly HookPace $pace,
     private readonly iterable $sections,
   ) {}
 
@@ -89,6 +91,9 @@ final class StatusReader {
     $latest = $this->history->latest();
     $deaths = $this->failedItems->jobDeaths();
     $due = $this->timetable->dueTimes(array_filter(array_map(fn (Job $job) => $job->isActive() ? $job->schedule : NULL, $jobs)));
+    $paced = array_filter($jobs, $this->pace->governs(...));
+    $due += $paced ? $this->timetable->roundTimes(array_column($paced, 'id'), $this->pace->schedule()) : [];
+    $suspensions = $this->pauses->suspensions();
     $streaks = array_map(fn (Entry $last): Streak => Streak::of($last->outcome->isFailure() ? $this->history->recent($last->job, self::LONGEST_STREAK) : []), $latest);
     return array_map(fn (Job $job): JobStatus => new JobStatus(
       id: $job->id,
@@ -107,6 +112,8 @@ final class StatusReader {
       paused: $this->pauses->isPaused($job->id),
       rate: $job->options->rate,
       timezone: $job->schedule instanceof CrontabSchedule ? $job->schedule->zone->getName() : NULL,
+      pace: isset($paced[$job->id]) ? $this->pace->text() : NULL,
+      suspendedUntil: $suspensions[$job->id] ?? NULL,
     ), $jobs);
   }
 
