@@ -73,9 +73,15 @@ final class OperatorsTest extends JobCommandTestCase {
     }, 'the silence');
     $this->assertEmpty(array_diff(['killed-run', 'poison-item', 'missing-extension'], array_column($status['findings'], 'code')));
     $this->assertEnds(0, 'The cron lock is free.', $this->bare('unlock'));
-    $this->assertSame([], $this->site->sql("SELECT name FROM semaphore WHERE name = 'cron' AND expire > ? UNION SELECT id FROM drucron_owner", time() + 1));
+    $this->assertSame([], $this->site->sql("SELECT name FROM semaphore WHERE name = 'cron' AND expire > ? UNION SELECT id FROM drucron_owner WHERE pid > 0 OR run_lock = 1 OR slot >= 0", time() + 1));
     $this->assertEnds(0, 'Retried 1 item.', $this->bare('retry', 'drucron_test:a'));
-    $this->isNative() && $this->assertSame(['bad' => 0, 'x' => 0], $this->site->items('a'));
+    // Its item comes back under core's cron too, and at once under drucron's.
+    $this->assertLessThanOrEqual(time() + 30, $this->site->items('a')['x']);
+    $this->command('unlock')->succeed();
+    $this->assertSame([], $this->site->sql('SELECT id FROM drucron_owner'));
+    if ($this->isNative()) {
+      $this->assertSame(['bad' => 0, 'x' => 0], $this->site->items('a'));
+    }
 
     $admin = $this->site->admin();
     $report = fn () => (string) $admin->get('/admin/reports/status')->getBody();

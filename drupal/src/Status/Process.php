@@ -37,8 +37,6 @@ final class Process {
     public readonly ?int $memory,
     // The items that it has claimed on the native store.
     public readonly ?array $batch,
-    // Their expire value.
-    public readonly int $lease,
   ) {}
 
   /**

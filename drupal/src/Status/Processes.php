@@ -18,7 +18,7 @@ final class Processes {
   /**
    * The row of the semaphore table for a dead process's lock in a lock service.
    */
-  public const INHERITED_LOCK = 'drucron:inherited';
+  private const INHERITED_LOCK = 'drucron:inherited';
 
   public function __construct(
     private readonly Tables $tables,
@@ -101,7 +101,6 @@ final class Processes {
       stack: $seen->stack ?? $row->stack,
       memory: $memory === NULL ? NULL : (int) $memory,
       batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
-      lease: (int) $row->lease,
     );
   }
 

@@ -30,19 +30,9 @@ final class Unlocker {
    * @phpstan-param list<\Drupal\drucron\Status\Process> $forced
    */
   public function free(array $forced, ?CronLockHolder $stock): void {
-    $processes = $this->processes->all();
-    $forcedIds = array_column($forced, 'id');
-    if ($this->availability->extensionProblem() !== NULL || $this->availability->isOutdated()) {
-      foreach ($processes as $process) {
-        if (!$process->isLive() || in_array($process->id, $forcedIds, TRUE)) {
-          $this->freeWithoutExtension($process);
-        }
-      }
+    if (!$this->rescue(array_column($forced, 'id'))) {
+      array_map($this->handOver(...), [...$forced, ...array_filter($this->processes->all(), fn (Process $process): bool => !$process->isLive())]);
     }
-    else {
-      array_map($this->runner->rescue(...), $forcedIds ?: [NULL]);
-    }
-
     // The lock is read first, as a process writes its own row first.
     $holder = $this->processes->lockHolder([]);
     if ($holder?->kind === HolderKind::Drucron && !in_array(TRUE, array_column($this->processes->all(), 'holdsLock'), TRUE)) {
@@ -54,6 +44,15 @@ final class Unlocker {
   }
 
   /**
+   * Has the extension clean up after dead processes. FALSE if it is missing.
+   *
+   * @phpstan-param list<string> $forced
+   */
+  public function rescue(array $forced = []): bool {
+    return $this->availability->extensionProblem() === NULL && !$this->availability->isOutdated() && array_map($this->runner->rescue(...), $forced ?: [NULL]);
+  }
+
+  /**
    * Removes the lock, unless it has changed hands.
    */
   private function removeLock(CronLockHolder $holder): void {
@@ -61,22 +60,14 @@ final class Unlocker {
   }
 
   /**
-   * Blames nothing. A process without its row can write nothing more.
+   * Takes a process's locks, and leaves its row for the extension to settle.
+   *
+   * Under core's cron, its items come back when their leases end.
    */
-  private function freeWithoutExtension(Process $process): void {
-    $row = $this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id', [':id' => $process->id])->fetchObject();
-    if (!empty($row->held_until)) {
-      $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced, $row->fingerprint, (int) $row->held_until));
-    }
-    if (!empty($row->lock_until)) {
-      $this->database->merge('semaphore')->key('name', Processes::INHERITED_LOCK)->fields([
-        'value' => 'cron',
-        'expire' => $row->lock_until / 1e3,
-      ])->execute();
-    }
-    $this->database->delete('drucron_owner')->condition('id', $process->id)->execute();
-    if ($process->batch !== NULL) {
-      $this->database->update('queue')->fields(['expire' => 0])->condition('item_id', $process->batch, 'IN')->condition('expire', $process->lease)->execute();
+  private function handOver(Process $process): void {
+    $this->database->query("UPDATE {drucron_owner} SET [rescuer] = 'unlock', [pid] = 0, [beat] = 1, [heartbeat] = 0, [run_lock] = NULL, [cron_lock] = 0, [slot] = NULL WHERE [id] = :id", [':id' => $process->id]);
+    foreach ($this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id AND [held_until] > 0', [':id' => $process->id])->fetchAll() as $row) {
+      $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced, $row->fingerprint, (int) $row->held_until), time() + 30);
     }
   }
 

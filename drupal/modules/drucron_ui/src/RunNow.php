@@ -120,7 +120,7 @@ final class RunNow {
     $last = $status->jobs[$job]->last ?? NULL;
     if ($processes && !$isRunning) {
       // That puts its death into the history.
-      $this->unlocker->free([], NULL);
+      $this->unlocker->rescue();
       return $job === Pauses::ALL ? new RunSummary(JobOutcome::Died, TRUE) : NULL;
     }
     if (!$isRunning && $last?->started >= $since && !$this->waits($job)) {

@@ -45,8 +45,8 @@ final class ProcessCheck {
   private function killed(Process $process): Finding {
     $how = match ($process->state) {
       Liveness::Dead => Text::t('was killed or crashed'),
-      Liveness::Frozen => Text::t('exists, but is suspended or cut off from the database'),
-      default => Text::t('has stopped answering: it was killed, or its host is gone'),
+      Liveness::Frozen => Text::t('exists, but is suspended'),
+      default => Text::t('has stopped answering: it was killed, its host is gone, or a backup has locked the tables'),
     };
     return new Finding(
       'killed-run',
