@@ -52,7 +52,7 @@ final class LogCommand extends DrucronCommand {
     $output->table(['Started', 'Job', 'Outcome', 'Took', 'Items', 'Memory', 'Host', 'Error'], array_map(fn (Entry $run): array => [
       self::started($run),
       $run->job,
-      $run->outcome->value,
+      $run->verdict(),
       Duration::format($run->seconds),
       Words::itemsOf($run),
       Words::memory($run->memory),

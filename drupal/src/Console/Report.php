@@ -27,6 +27,13 @@ final class Report {
   }
 
   /**
+   * A job's outcome, for people.
+   */
+  public static function outcome(HookReport|QueueReport $result): string {
+    return JobOutcome::from($result->outcome->value)->describe($result->succeeded ?? 0, $result->failed ?? 0);
+  }
+
+  /**
    * A job's counts and its error, for people.
    */
   public static function details(HookReport|QueueReport $result): string {
@@ -38,7 +45,7 @@ final class Report {
       'passed over' => $result->passedOver,
     ]);
     $more = match ($result->stopReason ?? NULL) {
-      StopReason::Budget => 'out of time',
+      StopReason::Budget => 'more to do',
       StopReason::Throttled => 'waiting for its rate limit',
       StopReason::Outage => 'slowed down until an item succeeds',
       default => NULL,
@@ -79,7 +86,7 @@ final class Report {
     if ($shown) {
       $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (HookReport|QueueReport $result): array => [
         $result->id,
-        strtr($result->outcome->value, '_', ' '),
+        self::outcome($result),
         // Several workers add up to more time than has passed.
         $result->seconds > 0 ? Duration::format(min($result->seconds, $seconds)) : '',
         match ($result->outcome) {

@@ -29,6 +29,13 @@ enum JobOutcome: string {
   }
 
   /**
+   * In words, for a job of which so many items have succeeded and failed.
+   */
+  public function describe(int $succeeded, int $failed): string {
+    return $this === self::Failed && $succeeded > 0 && $failed > 0 ? 'partly done' : strtr($this->value, '_', ' ');
+  }
+
+  /**
    * Whether the job, or one of its items, failed.
    */
   public function isFailure(): bool {

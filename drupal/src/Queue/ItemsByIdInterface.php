@@ -31,6 +31,21 @@ interface ItemsByIdInterface {
   public function find(array $ids): array;
 
   /**
+   * Whether items must be claimed through the queue's own claimItem().
+   */
+  public function hasOwnClaim(): bool;
+
+  /**
+   * Leases the next item until a Unix time.
+   */
+  public function claimUnread(int $expire): ?StoredItem;
+
+  /**
+   * An item with its payload as "data", unless it is gone.
+   */
+  public function read(string $id): ?object;
+
+  /**
    * Keeps items from consumers until a Unix time, or with 0 makes them ready.
    *
    * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items

@@ -22,6 +22,8 @@ final class QueueTable {
     public readonly int $asideFrom = DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK,
     /** @var list<string> Those by which it refuses an item that it has. */
     public readonly array $uniqueColumns = [],
+    // Whether a subclass has replaced claimItem().
+    public readonly bool $hasOwnClaim = FALSE,
   ) {}
 
   /**
@@ -33,6 +35,7 @@ final class QueueTable {
       $queue::TABLE_NAME,
       ($queue instanceof DatabaseQueue ? DatabaseQueue::ASIDE : ItemsByIdInterface::ASIDE_32_BIT) - ItemsByIdInterface::ASIDE_SLACK,
       $queue instanceof DatabaseQueue ? [] : self::uniqueColumns($queue->schemaDefinition()),
+      !$queue instanceof DatabaseQueue && (new \ReflectionMethod($queue, 'claimItem'))->class !== CoreDatabaseQueue::class,
     ) : NULL;
   }
 

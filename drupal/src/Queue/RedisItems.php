@@ -6,6 +6,7 @@ namespace Drupal\drucron\Queue;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\drucron\PermanentFailureException;
 
 /**
  * The items of a queue of the Redis module.
@@ -42,7 +43,8 @@ final class RedisItems implements ItemsByIdInterface {
   public function find(array $ids): array {
     $items = [];
     foreach ($ids as $id) {
-      $stored = $this->client->hget($this->hash, (string) $id);
+      // A payload may not fit into PHP's memory.
+      $stored = ($size = $this->client->hstrlen($this->hash, (string) $id)) > 16000000 ? (string) $size : $this->client->hget($this->hash, (string) $id);
       if (is_string($stored)) {
         $items[$id] = new StoredItem((string) $id, md5($stored), $this->expire((string) $id));
       }
@@ -51,7 +53,7 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
-   * Whether the queue is of a subclass that claims in a way of its own.
+   * {@inheritdoc}
    */
   public function hasOwnClaim(): bool {
     $class = (new \ReflectionMethod($this->queue, 'claimItem'))->getDeclaringClass();
@@ -59,7 +61,7 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
-   * Leases the next item until a Unix time.
+   * {@inheritdoc}
    */
   public function claimUnread(int $expire): ?StoredItem {
     $lease = max($expire - $this->time->getCurrentTime(), 1);
@@ -71,12 +73,12 @@ final class RedisItems implements ItemsByIdInterface {
   }
 
   /**
-   * An item as the queue's claimItem() gives it, in any release of the module.
+   * {@inheritdoc}
    */
   public function read(string $id): ?object {
+    $stored = $this->client->hget($this->hash, $id);
     // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-    $item = unserialize((string) $this->client->hget($this->hash, $id));
-    return is_object($item) ? (object) (get_object_vars($item) + ['qid' => $id, 'item_id' => $id]) : NULL;
+    return is_string($stored) ? (object) (unserialize($stored) ?: throw new PermanentFailureException('The payload cannot be unserialized')) : NULL;
   }
 
   /**

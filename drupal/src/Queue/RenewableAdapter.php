@@ -8,9 +8,9 @@ use Drucron\Item;
 use Drucron\RenewableBackend;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
-use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\Core\Queue\RequeueException;
 
 /**
  * The portable store on a queue whose items can be reached by their ids.
@@ -27,7 +27,8 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
 
   public function __construct(
     private readonly ItemsByIdInterface $items,
-    private readonly int $lease,
+    // On a queue that cannot delay, where core leaves an item its lease.
+    private readonly int $leastDelay,
     QueueInterface $queue,
     string $job,
     TimeInterface $time,
@@ -49,7 +50,8 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   public function delete(Item $item): void {
     // The queue may have been emptied meanwhile, and the id given to another.
-    if (PayloadId::is($item->id) || $item->original === NULL || $this->find($item) !== NULL) {
+    // An open transaction may not see the item of a batch at all.
+    if (PayloadId::is($item->id) || $this->find($item) !== NULL || ($item->original === NULL && !$this->items->find([$item->id]))) {
       parent::delete($item);
       $this->items instanceof RedisItems && $this->items->dropLease((string) $item->id);
     }
@@ -73,8 +75,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     match (TRUE) {
       PayloadId::is($item->id), $item->original === NULL => parent::delay($item, $delay),
       $this->queue instanceof DelayableQueueInterface => $this->findOwn($item) && $this->queue->delayItem($item->original, $delay),
-      // No sooner than under core, where it would keep its lease.
-      default => $this->renew($item, max($delay, $this->lease)),
+      default => $this->renew($item, max($delay, $this->leastDelay)),
     };
   }
 
@@ -94,18 +95,12 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    * {@inheritdoc}
    */
   protected function claimItem(int $lease): ?Item {
-    $earliest = $this->time->getCurrentTime() + $lease;
-    $table = $this->items instanceof TableItems ? $this->items : NULL;
-    try {
-      $redis = $this->items instanceof RedisItems && !$this->items->hasOwnClaim() ? $this->items : NULL;
-      $claimed = $redis?->claimUnread($earliest);
-      $original = $redis === NULL ? $this->queue->claimItem($lease) : ($claimed === NULL ? NULL : $redis->read($claimed->id));
+    // What reading a payload does can then be blamed on its item.
+    if (!$this->items->hasOwnClaim()) {
+      $stored = $this->items->claimUnread($this->time->getCurrentTime() + $lease);
+      return $stored === NULL ? NULL : $this->unread($stored);
     }
-    catch (\Throwable $e) {
-      // Core unserializes after it has leased the item, and that can throw.
-      $stored = ($e instanceof DatabaseException ? NULL : $table?->findUnreadable($earliest, $this->time->getCurrentTime() + $lease)) ?? throw $e;
-      return new Item($stored->id, NULL, (object) ['item_id' => $stored->id], FALSE, $stored->fingerprint);
-    }
+    $original = $this->queue->claimItem($lease);
     if (!is_object($original)) {
       return NULL;
     }
@@ -116,8 +111,18 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     }
     $data = $original->data ?? NULL;
     // Core gives FALSE for a payload that does not unserialize.
-    $readable = $data !== FALSE || $table === NULL || $table->payloads([$id], 5)[$id] === serialize(FALSE);
+    $readable = $data !== FALSE || !$this->items instanceof TableItems || $this->items->payloads([$id], 5)[$id] === serialize(FALSE);
     return new Item($id, $data, $original, $readable, $stored->fingerprint);
+  }
+
+  /**
+   * An item whose payload is read when it is delivered.
+   */
+  private function unread(StoredItem $stored): Item {
+    $original = (object) ['item_id' => $stored->id, 'qid' => $stored->id, 'created' => $stored->created];
+    // If it has gone meanwhile, there is nothing to give back either.
+    $read = fn (): mixed => $original->data = ($this->items->read($stored->id) ?? throw new RequeueException())->data ?? NULL;
+    return new Item($stored->id, original: $original, fingerprint: $stored->fingerprint, read: $read);
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Queue;
 
 use Drupal\Core\Database\Query\SelectInterface;
+use Drupal\drucron\PermanentFailureException;
 
 /**
  * The items of one queue in the table of core's database queue or a subclass.
@@ -18,14 +19,39 @@ final class TableItems implements ItemsByIdInterface {
    */
   public function find(array $ids): array {
     $ids = preg_grep('/^[1-9]\d{0,17}$/D', array_map(strval(...), $ids));
-    // On MySQL, the same as the extension's.
-    $checksum = $this->table->connection->databaseType() === 'mysql' ? 'COALESCE(CRC32([data]), 0)' : "MD5(COALESCE([data], ''))";
     // As literals: PostgreSQL refuses a bound value too large for the column.
-    $query = $this->select('item_id', 'created', 'expire')->where('[item_id] IN (' . implode(', ', $ids) . ')');
-    return array_map(
-      fn (\stdClass $row): StoredItem => new StoredItem((string) $row->item_id, $row->fingerprint, (int) $row->expire, (int) $row->created),
-      $ids ? array_column($this->table->rows($query, ['fingerprint' => "CONCAT([created], ':', $checksum)"]), NULL, 'item_id') : [],
-    );
+    return $ids ? $this->stored($this->select()->where('[item_id] IN (' . implode(', ', $ids) . ')')) : [];
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function hasOwnClaim(): bool {
+    // In a transaction, the queue knows what to do about an old snapshot.
+    return $this->table->hasOwnClaim || $this->table->connection->inTransaction();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function claimUnread(int $expire): ?StoredItem {
+    do {
+      $next = current($this->stored($this->select()->condition('expire', 0)->orderBy('created')->orderBy('item_id')->range(0, 1)));
+    } while ($next && $this->setExpire([$next], $expire) === 0);
+    return $next ?: NULL;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function read(string $id): ?object {
+    $row = $this->table->rows($this->select('data')->condition('item_id', $id))[0] ?? NULL;
+    // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
+    $data = $row === NULL ? NULL : unserialize((string) $row->data);
+    if ($data === FALSE && $row->data !== serialize(FALSE)) {
+      throw new PermanentFailureException('The payload cannot be unserialized');
+    }
+    return $row === NULL ? NULL : (object) ['data' => $data];
   }
 
   /**
@@ -110,22 +136,6 @@ final class TableItems implements ItemsByIdInterface {
   }
 
   /**
-   * An item, leased until about then, that throws when it is read.
-   */
-  public function findUnreadable(int $earliest, int $latest): ?StoredItem {
-    foreach ($this->select('item_id', 'data')->condition('expire', [$earliest, $latest], 'BETWEEN')->execute() as $row) {
-      try {
-        // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-        @unserialize((string) $row->data);
-      }
-      catch (\Throwable) {
-        return $this->find([$row->item_id])[$row->item_id] ?? NULL;
-      }
-    }
-    return NULL;
-  }
-
-  /**
    * A query for some columns of the items.
    */
   public function select(string ...$columns): SelectInterface {
@@ -133,6 +143,23 @@ final class TableItems implements ItemsByIdInterface {
     $isOdd = $this->table->connection->databaseType() === 'mysql' && !mb_check_encoding($this->name, 'ASCII');
     $query = $isOdd ? $this->table->select()->alwaysFalse() : $this->table->select()->condition('name', $this->name);
     return $columns ? $query->fields('q', $columns) : $query;
+  }
+
+  /**
+   * The items that a query finds, by id.
+   *
+   * @phpstan-return array<int|string, \Drupal\drucron\Queue\StoredItem>
+   */
+  private function stored(SelectInterface $query): array {
+    $checksum = match ($this->table->connection->databaseType()) {
+      // The same as the extension's.
+      'mysql' => 'COALESCE(CRC32([data]), 0)',
+      // Its MD5() is PHP's, and a payload may not fit into PHP's memory.
+      'sqlite' => "CASE WHEN LENGTH(CAST([data] AS BLOB)) > 16000000 THEN LENGTH(CAST([data] AS BLOB)) ELSE MD5(COALESCE([data], '')) END",
+      default => "MD5(COALESCE([data], ''))",
+    };
+    $rows = $this->table->rows($query->fields('q', ['item_id', 'created', 'expire']), ['fingerprint' => "CONCAT([created], ':', $checksum)"]);
+    return array_map(fn (\stdClass $row): StoredItem => new StoredItem((string) $row->item_id, $row->fingerprint, (int) $row->expire, (int) $row->created), array_column($rows, NULL, 'item_id'));
   }
 
   /**

@@ -87,7 +87,7 @@ final class QueueBuilder {
       },
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,
-      backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $lease, ...$adapted),
+      backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $job->options->backoff === '' ? $lease : 1, ...$adapted),
       native: $native,
       itemLimit: $limits->items,
       timeLimit: $job->options->timeLimit,

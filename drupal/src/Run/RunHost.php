@@ -10,6 +10,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Sessions;
 use Drupal\drucron\Database\Transactions;
+use Drupal\drucron\Database\WriteWatch;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
@@ -48,6 +49,11 @@ final class RunHost extends Reporter {
    * @var array<int, int>
    */
   private readonly array $callerDepths;
+
+  /**
+   * On the item in hand, if it has asked to be requeued.
+   */
+  private WriteWatch $writes;
 
   public function __construct(
     private readonly ContainerInterface $services,
@@ -91,6 +97,20 @@ final class RunHost extends Reporter {
     }
     Transactions::rollBack($this->callerDepths);
     return TRUE;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function watchWrites(): void {
+    $this->writes = new WriteWatch($this->services->get('database'), $this->services->get('event_dispatcher'));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function hasWritten(): bool {
+    return $this->writes->end();
   }
 
   /**

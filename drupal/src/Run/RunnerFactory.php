@@ -13,6 +13,7 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\DrupalDatabase;
 use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
+use Drupal\drucron\PermanentFailureException;
 use Drupal\drucron\Thresholds;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
@@ -66,6 +67,7 @@ final class RunnerFactory {
       requeueException: RequeueException::class,
       delayException: DelayedRequeueException::class,
       suspendException: SuspendQueueException::class,
+      permanentException: PermanentFailureException::class,
       site: $this->native->site(),
       grace: self::GRACE,
       historyCount: $this->thresholds->count('history_count'),

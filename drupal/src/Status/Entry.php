@@ -38,6 +38,8 @@ final class Entry {
     public readonly int $postponed = 0,
     // What it logged.
     public readonly array $messages = [],
+    // Of the failed items, those that are no sign of an outage.
+    public readonly int $isolated = 0,
   ) {}
 
   /**
@@ -58,7 +60,15 @@ final class Entry {
       (int) $row->failed,
       (int) $row->postponed,
       json_decode($row->messages ?? '[]', TRUE),
+      (int) ($row->isolated ?? 0),
     );
+  }
+
+  /**
+   * Its outcome in words.
+   */
+  public function verdict(): string {
+    return $this->outcome->describe($this->succeeded, $this->failed);
   }
 
 }

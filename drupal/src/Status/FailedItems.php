@@ -79,6 +79,14 @@ final class FailedItems {
   }
 
   /**
+   * Of a job's items in a state, the one that has delayed itself most often.
+   */
+  public function mostDelayed(string $job, ItemState $state, int $leastDelays = 0): ?FailureRecord {
+    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [state] = :state AND [delays] >= $leastDelays ORDER BY [delays] DESC LIMIT 100";
+    return current($this->applying($job, array_map(FailureRecord::fromRow(...), $this->tables->rows($sql, [':job' => $job, ':state' => $state->value])))) ?: NULL;
+  }
+
+  /**
    * The ids of a job's items that have a record.
    *
    * @phpstan-return list<string>
@@ -119,7 +127,7 @@ final class FailedItems {
    * @phpstan-return array<int|string, \Drupal\drucron\Status\FailureRecord>
    */
   public function records(string $job, array $ids): array {
-    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
+    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [state] <> 'delayed' AND [item] <> '' AND [item] IN (:ids[])";
     $rows = $this->tables->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
     return array_map(FailureRecord::fromRow(...), array_column($rows, NULL, 'item'));
   }
@@ -130,7 +138,7 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function jobsOf(string $id): array {
-    $rows = $this->tables->rows('SELECT [job], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
+    $rows = $this->tables->rows('SELECT [job], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [state] <> 'delayed' AND [item] <> '' AND [item] = :id", [':id' => mb_scrub($id)]);
     return array_column(array_filter($rows, fn (\stdClass $row): bool => (bool) $this->applying($row->job, [FailureRecord::fromRow($row)])), 'job');
   }
 
@@ -209,7 +217,7 @@ final class FailedItems {
    * @phpstan-return \Generator<\Drupal\drucron\Status\FailureRecord>
    */
   private function current(string $job): \Generator {
-    foreach ($this->chunks($job) as $records) {
+    foreach ($this->chunks($job, "[state] <> 'delayed'") as $records) {
       yield from $this->applying($job, $records);
     }
   }
@@ -255,8 +263,8 @@ final class FailedItems {
    *
    * @phpstan-return \Generator<list<\Drupal\drucron\Status\FailureRecord>>
    */
-  public function chunks(string $job): \Generator {
-    $sql = 'SELECT ' . FailureRecord::COLUMNS . ' FROM {drucron_failure} WHERE [job] = :job AND [item] > :after ORDER BY [item] LIMIT 1000';
+  public function chunks(string $job, string $condition = '1 = 1'): \Generator {
+    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] > :after AND $condition ORDER BY [item] LIMIT 1000";
     for ($after = ''; $rows = $this->tables->rows($sql, [':job' => $job, ':after' => $after]); $after = end($rows)->item) {
       yield array_map(FailureRecord::fromRow(...), $rows);
     }

@@ -12,7 +12,7 @@ final class FailureRecord {
   /**
    * What fromRow() needs. The long column "error" is read only where shown.
    */
-  public const COLUMNS = '[item], [fingerprint], [state], [attempts], [deaths], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
+  public const COLUMNS = '[item], [fingerprint], [state], [attempts], [deaths], [delays], [failed], [due], CASE WHEN [payload] IS NULL THEN 0 ELSE 1 END AS [kept]';
 
   private function __construct(
     public readonly string $item,
@@ -23,6 +23,8 @@ final class FailureRecord {
     public readonly int $attempts,
     // Processes that it has ended.
     public readonly int $deaths,
+    // How often it has asked for a delay.
+    public readonly int $delays,
     // When it last failed, in Unix milliseconds.
     public readonly int $failed,
     // The Unix time until which that has put it off.
@@ -37,7 +39,7 @@ final class FailureRecord {
    * Reads a row of those columns.
    */
   public static function fromRow(\stdClass $row): self {
-    return new self($row->item, $row->fingerprint, ItemState::from($row->state), (int) $row->attempts, (int) $row->deaths, (int) $row->failed, (int) $row->due, (bool) $row->kept, $row->error ?? NULL);
+    return new self($row->item, $row->fingerprint, ItemState::from($row->state), (int) $row->attempts, (int) $row->deaths, (int) $row->delays, (int) $row->failed, (int) $row->due, (bool) $row->kept, $row->error ?? NULL);
   }
 
 }

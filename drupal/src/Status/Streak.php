@@ -10,7 +10,7 @@ namespace Drupal\drucron\Status;
 final class Streak {
 
   /**
-   * The failed items, with none that succeeded, that make an outage.
+   * The items that fail for the first time, with no success, that are an outage.
    */
   private const OUTAGE = 10;
 
@@ -39,7 +39,7 @@ final class Streak {
       $run = $history[$runs];
       $since = (int) $run->started;
       // The outage may have begun in the middle of a run.
-      [$items, $outageSince] = $allFail ? [$items + $run->failed, $since] : [$items, $outageSince];
+      [$items, $outageSince] = $allFail ? [$items + $run->failed - $run->isolated, $since] : [$items, $outageSince];
       $allFail = $allFail && $run->succeeded === 0;
     }
     return new self($runs, $since, $items >= self::OUTAGE ? $outageSince : NULL);

@@ -136,7 +136,7 @@ final class Words {
     $killed = current(array_diff_key($processes, $running));
     return [
       'schedule' => self::schedule($job),
-      'outcome' => $killed ? 'killed' : $job->last->outcome->value ?? '-',
+      'outcome' => $killed ? 'killed' : $job->last?->verdict() ?? '-',
       'last' => $killed || $job->last ? self::relative($killed ? $this->status->now - $killed->age : $job->last->started, $this->status->now) : '-',
       'took' => $killed || $job->last ? Duration::format($killed ? $killed->busyFor : $job->last->seconds) : '-',
       'next' => match (TRUE) {

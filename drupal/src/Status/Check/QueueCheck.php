@@ -8,6 +8,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\ItemState;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Severity;
@@ -21,6 +22,11 @@ use Drupal\drucron\Thresholds;
  */
 final class QueueCheck {
 
+  /**
+   * The delays that an item asks for until that is a notice, and a warning.
+   */
+  private const DELAYS = [10, 100];
+
   public function __construct(
     private readonly Thresholds $thresholds,
     private readonly FailedItems $failedItems,
@@ -30,12 +36,16 @@ final class QueueCheck {
    * The findings, between which may be NULL.
    */
   public function findings(Status $status): \Generator {
+    $recorded = array_flip($this->failedItems->jobs());
     foreach ($status->queues as $id => $queue) {
       $job = $status->jobs[$id] ?? NULL;
       yield $this->unreadable($queue);
       yield $this->setAside($queue);
       yield $this->keptFailures($queue);
-      yield $this->outage($queue, $job, $status) ?? $this->failing($queue);
+      $hasRecords = isset($recorded[$id]) && $queue->error === NULL;
+      yield $hasRecords ? $this->delaying($queue) : NULL;
+      yield $forCli = $hasRecords ? $this->forCli($queue) : NULL;
+      yield $this->outage($queue, $job, $status) ?? ($forCli && $queue->mostAttempts === 0 ? NULL : $this->failing($queue));
       if (!$job?->paused && ($job?->outageSince === NULL || $queue->failing === 0)) {
         yield $job?->enabled ? $this->stalled($queue, $job, $status) ?? $this->growing($queue) : $this->unworked($queue, $job, $status);
       }
@@ -85,6 +95,37 @@ final class QueueCheck {
       Text::t('Its module has given up on them.'),
       Text::t("Retry or delete them with that module's own pages or commands."),
       $queue->id,
+    );
+  }
+
+  /**
+   * An item asks for a delay again and again.
+   */
+  private function delaying(QueueStatus $queue): ?Finding {
+    $record = $this->failedItems->mostDelayed($queue->id, ItemState::Delayed, self::DELAYS[0]);
+    return $record === NULL ? NULL : new Finding(
+      'delaying-item',
+      $record->delays >= self::DELAYS[1] ? Severity::Warning : Severity::Notice,
+      Text::t('An item of @queue keeps delaying itself', ['@queue' => $queue->name]),
+      Text::t('Item @item has asked for a delay @count times.', ['@item' => $record->item, '@count' => $record->delays]),
+      Text::t('Check what its worker waits for. If that will never come, drop the item with drucron:discard.'),
+      $queue->id,
+    );
+  }
+
+  /**
+   * An item is too much for a web request.
+   */
+  private function forCli(QueueStatus $queue): ?Finding {
+    $record = $this->failedItems->mostDelayed($queue->id, ItemState::ForCli);
+    return $record === NULL ? NULL : new Finding(
+      'needs-command-line',
+      Severity::Warning,
+      Text::t('An item of @queue waits for cron on the command line', ['@queue' => $queue->name]),
+      Text::t('Item @item needs more time or memory than a web request has, so cron on the web passes it over.', ['@item' => $record->item]),
+      Text::t("Run cron on the command line, or raise the web server's limits and use drucron:retry."),
+      $queue->id,
+      Finding::command('run', $queue->id),
     );
   }
 
