@@ -141,6 +141,50 @@ abstract class BackendTestCase extends PlatformTestCase {
   }
 
   /**
+   * Tests quick steps that write, a final failure and waits of the queue's own.
+   */
+  public function testRetryRules(): void {
+    $this->site->configure(jobs: [self::A => ['backoff' => '2s, 1h']], queues: ['a' => 600]);
+    $this->createItems([
+      ['id' => 'steps', 'do' => ['php Drupal::keyValue("steps")->set("step", mt_rand())', 'requeue'], 'times' => 30],
+      ['id' => 'gone', 'do' => 'throw Drupal\drucron\PermanentFailureException'],
+      ['id' => 'once', 'do' => 'throw', 'times' => 1],
+    ]);
+    $this->assertTrue($this->site->cron());
+    $this->assertContains('steps', $this->stage->ended('queue:'));
+    $aside = array_column($this->failed(), 'error', 'state')['aside'];
+    $this->assertStringContainsString('Scripted failure of gone.', $aside);
+    if (static::BY_ID) {
+      Wait::until(fn () => $this->site->cron() && in_array('once', $this->stage->ended(), TRUE), 'the retry, long before the lease ends');
+      $this->assertGreaterThan(1, $this->deliveries('once')[1]['time'] - $this->deliveries('once')[0]['time']);
+    }
+    $this->assertCount(1, $this->deliveries('gone'));
+  }
+
+  /**
+   * Tests that what happens while a payload is read is blamed on its item.
+   */
+  public function testHardToRead(): void {
+    if (!static::BY_ID) {
+      $this->markTestSkipped('Such a backend names no item before it has read it.');
+    }
+    $this->site->configure(['max_deaths' => 1]);
+    $this->site->addSettings('ini_set("memory_limit", "64M")');
+    $this->site->evaluate('ini_set("memory_limit", "-1");
+      $queue = Drupal::queue($args[0]);
+      $queue->createItem(["id" => "drowsy", "part" => new Drupal\drucron_test\ScriptedPayload("drowsy", ["do" => "throw", "times" => 1])]);
+      $queue->createItem(["id" => "deadly", "part" => new Drupal\drucron_test\ScriptedPayload("deadly", ["do" => "kill"])]);
+      $queue->createItem(["id" => "large", "part" => $args[1] ? str_repeat("x", 70 << 20) : new Drupal\drucron_test\ScriptedPayload("large", ["do" => "oom"])]);
+      $queue->createItem("behind")', self::QUEUE, getenv('ALL_CASES') && $this->site->env['DB_KIND'] !== 'mariadb');
+    $this->assertSame(1, $this->command('run', self::QUEUE)->wait());
+    $this->assertSame(['behind'], $this->stage->ended('queue:'));
+    $this->assertSame(['aside', 'aside', 'failing'], $this->failedStates());
+    $this->command('retry', self::QUEUE, array_column($this->failed(), 'id', 'state')['failing'])->succeed();
+    $this->command('run', self::QUEUE)->succeed();
+    $this->assertSame(['behind', 'drowsy'], $this->stage->ended('queue:'));
+  }
+
+  /**
    * Tests that emptying a queue takes all but what a live process holds.
    */
   public function testClear(): void {
