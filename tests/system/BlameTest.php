@@ -27,8 +27,8 @@ final class BlameTest extends JobCommandTestCase {
         'do' => "php \$outer = Drupal::database()->startTransaction();
           \$write = fn (\$name) => Drupal::database()->update('key_value')->fields(['value' => serialize(mt_rand())])->condition('collection', 'rivals')->condition('name', \$name)->execute();
           \$write('$own');
-          \$this->stage->cue('$own');
-          \$this->step('wait', '$other');
+          (\$stage = Drupal\drucron_test\Stage::current())->cue('$own');
+          for (\$waits = 0; \$waits < 12000 && !\$stage->isCued('$other'); \$waits++) { usleep(5000); }
           \$inner = Drupal::database()->startTransaction();
           try { \$write('$other'); }
           catch (Exception \$e) { \$inner->rollBack(); \$outer->rollBack(); throw new Drupal\Core\Entity\EntityStorageException('Not saved.', 0, \$e); }
@@ -46,7 +46,7 @@ final class BlameTest extends JobCommandTestCase {
    */
   public function testTooSlowForTheWeb(): void {
     $this->site->configure(['max_deaths' => 1]);
-    $this->site->enqueue('a', ['id' => 'slow', 'do' => 'php PHP_SAPI === "cli" ? NULL : $this->step("timeout")']);
+    $this->site->enqueue('a', ['id' => 'slow', 'do' => 'php for (set_time_limit(1); PHP_SAPI !== "cli";)']);
     $path = $this->site->cronPath();
     $state = fn () => $this->site->value("SELECT state FROM drucron_failure WHERE item <> ''");
     // A loaded machine can deny it a fair try.
