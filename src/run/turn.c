@@ -303,8 +303,11 @@ static dc_status drain_in_rotation(dc_db *db, dc_job *queue, const dc_turn_order
     if (status == DC_OK) {
         status = dc_drain_turn(&queue->drain, orders);
     }
-    /* Trials and probes are too short to say anything. */
-    if (orders->kind == DC_TURN_PLAIN && !dc_is_database_error(status) && status != DC_LOST) {
+    /* Only a turn that lacked the time for its other items has starved them. */
+    dc_stop stop = queue->drain.result.stop;
+    bool lacked_time = status == DC_EXHAUSTED || stop == DC_STOP_BUDGET || stop == DC_STOP_THROTTLED;
+    if (orders->kind == DC_TURN_PLAIN && (lacked_time || stop == DC_STOP_EMPTY) &&
+        (status == DC_OK || status == DC_EXHAUSTED)) {
         dc_status kept = dc_rotation_keep(db, queue->id, marks, is_stored);
         status = status == DC_OK ? kept : status;
     }

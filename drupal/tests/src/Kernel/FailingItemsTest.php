@@ -136,7 +136,7 @@ final class FailingItemsTest extends CronTestBase {
       $this->enqueue($queue, ['id' => 'later', 'do' => 'delay 999999999']);
     }
     $this->cron();
-    $this->assertSame(['aside', 'aside'], $this->states());
+    $this->assertEqualsCanonicalizing(['aside', 'aside', 'delayed', 'delayed'], $this->states());
     $later = $this->time->now + 999999999;
 
     \Drupal::service('module_installer')->uninstall(['drucron']);
