@@ -19,6 +19,7 @@ use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron\Job\Backoff;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
+use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\ItemAccess;
@@ -40,6 +41,7 @@ final class QueueBuilder {
     private readonly JobContext $context,
     private readonly StaleSnapshot $snapshot,
     private readonly ItemAccess $access,
+    private readonly JobSettings $settings,
     private readonly Delays $delays,
   ) {}
 
@@ -57,6 +59,7 @@ final class QueueBuilder {
       $queue = $this->queues->get($name);
       $queue->createQueue();
       $items = $this->access->of($name);
+      $transaction = $job->options->atomic ? $this->settings->atomicQueues()->transaction($name) : NULL;
     }
     catch (\Throwable $e) {
       // It fails in its own turn, like a worker that cannot be built.
@@ -97,7 +100,7 @@ final class QueueBuilder {
       interval: Rate::interval($job->options->rate),
       backoff: Backoff::waits($job->options->backoff),
       unique: $job->options->unique,
-      atomic: $job->options->atomic,
+      transaction: $transaction,
     );
   }
 
