@@ -107,9 +107,7 @@ services:
     arguments:
       $lock: '@lock'
       $lockIsSemaphore: '%drucron.lock_is_semaphore%'
-  Drupal\drucron\Status\StatusReader:
-    arguments:
-      $sections: !tagged_iterator drucron.status_section
+  Drupal\drucron\Status\StatusReader: ~
   Drupal\drucron\Status\Unlocker: ~
   Drupal\drucron\Triage\JobFinder: ~
   Drupal\drucron\Hook\RequirementsHooks: ~

@@ -17,6 +17,7 @@ use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Schedule\Rate;
 use Drupal\drucron\Schedule\Timetable;
 use Drupal\drucron\Text;
+use Symfony\Component\DependencyInjection\Attribute\AutowireIterator;
 
 /**
  * Reads the status. It takes no lock, and needs no extension.
@@ -52,6 +53,7 @@ final class StatusReader {
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
     private readonly HookPace $pace,
+    #[AutowireIterator('drucron.status_section')]
     private readonly iterable $sections,
   ) {}
 
