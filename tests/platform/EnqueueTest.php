@@ -69,7 +69,8 @@ final class EnqueueTest extends PlatformTestCase {
     $this->assertStringContainsString('rolled back', $seen['gone']);
     $this->assertLessThan(1 << 20, $seen['memory']);
     $expected = ['queued' => 2109, 'as given' => TRUE, 'claimed' => TRUE, 'left' => 0];
-    $this->assertSame($expected + ['thrown' => ['Source', 2], 'waiting' => 33000], array_diff_key($seen, ['gone' => 0, 'memory' => 0]));
+    unset($seen['gone'], $seen['memory']);
+    $this->assertSame($expected + ['thrown' => ['Source', 2], 'waiting' => 33000], $seen);
   }
 
   /**
@@ -143,15 +144,16 @@ final class EnqueueTest extends PlatformTestCase {
       return $queued', $n), range(1, 4));
     $this->awaitStart('adder', 4);
     $this->stage->cue('go');
-    $this->assertSame([60, 60], [array_sum(array_map(fn (Process $adder) => (int) $adder->succeed(), $adders)), $this->countItems()]);
+    $queued = array_sum(array_map(fn (Process $adder) => (int) $adder->succeed(), $adders));
+    $this->assertSame([60, 60], [$queued, $this->countItems()]);
   }
 
   /**
    * An item whose key keeps another out sees that caller's changes.
    */
   public function testKeyInTransaction(): void {
-    $look = 'php return Drupal::keyValue("drucron_test")->get("version")';
-    $this->onSite('Drupal::keyValue("drucron_test")->set("version", "old"); $e->add($a, $args[0], key: "k")', ['id' => 'twin', 'do' => $look]);
+    $twin = ['id' => 'twin', 'do' => 'php return Drupal::keyValue("drucron_test")->get("version")'];
+    $this->onSite('Drupal::keyValue("drucron_test")->set("version", "old"); $e->add($a, $args[0], key: "k")', $twin);
     $caller = $this->site->startCode(self::PRELUDE . '
       $transaction = $db->startTransaction();
       $queued = $e->add($a, "copy", key: "k");

@@ -77,7 +77,7 @@ final class EnqueueWorkloads {
    * Calls a workload with the module, which the others are measured without.
    */
   private function withModule(\Closure $workload): array {
-    $installer = fn (string $method) => $this->site->run(["{$this->site->dir}/script", '-r', "Drupal::service('module_installer')->$method(['drucron_enqueue'])"]);
+    $installer = fn (string $method) => $this->script('-r', "Drupal::service('module_installer')->$method(['drucron_enqueue'])");
     $installer('install');
     $result = $workload();
     $this->site->query('TRUNCATE queue');
@@ -89,8 +89,17 @@ final class EnqueueWorkloads {
    * Queues items into empty tables, and gives the seconds and the memory.
    */
   private function queue(string $way, int $count, ?string $payload = NULL): array {
-    array_map(fn (string $table) => $this->site->query("TRUNCATE $table"), ['queue', 'load_sink', 'drucron_key', 'drucron_group', 'drucron_group_item']);
-    return json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/enqueue.php', json_encode([$way, $count, $payload])]), TRUE);
+    foreach (['queue', 'load_sink', 'drucron_key', 'drucron_group', 'drucron_group_item'] as $table) {
+      $this->site->query("TRUNCATE $table");
+    }
+    return json_decode($this->script(__DIR__ . '/enqueue.php', json_encode([$way, $count, $payload])), TRUE);
+  }
+
+  /**
+   * Runs a script on the booted site, and gives its output.
+   */
+  private function script(string ...$arguments): string {
+    return $this->site->run(["{$this->site->dir}/script", ...$arguments]);
   }
 
   /**

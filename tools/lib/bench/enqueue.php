@@ -27,5 +27,7 @@ match ($way) {
   'addAll()', 'in a group' => $enqueuer->addAll('load:q0', $payloads, group: $group),
   'with keys' => $enqueuer->addAll('load:q0', $payloads, key: fn (array $payload) => $payload['id']),
 };
-$group?->close();
+if ($group !== NULL) {
+  $group->close();
+}
 echo json_encode(['seconds' => (hrtime(TRUE) - $started) / 1e9, 'memory' => memory_get_peak_usage()]);

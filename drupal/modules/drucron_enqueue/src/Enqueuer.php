@@ -162,7 +162,7 @@ final class Enqueuer {
     $note = fn () => $this->delays->note($queue, $expire - $this->time->getCurrentTime());
     match (TRUE) {
       $expire === 0 => Wake::supervisor($database, Job::QUEUE_PREFIX . $queue),
-      // Callers share the note's row, and must not wait for each other's commits.
+      // Callers share the note's row, and must not wait for each other.
       $database->inTransaction() => $database->transactionManager()->addPostTransactionCallback($note),
       default => $note(),
     };

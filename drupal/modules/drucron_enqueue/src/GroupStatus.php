@@ -45,7 +45,10 @@ final class GroupStatus {
       name: 'groups',
       title: Text::t('Groups'),
       entries: $groups,
-      headers: [Text::t('Group'), Text::t('Id'), Text::t('State'), Text::t('Progress'), Text::t('Done'), Text::t('Failed'), Text::t('Waiting'), Text::t('Time left')],
+      headers: [
+        Text::t('Group'), Text::t('Id'), Text::t('State'), Text::t('Progress'),
+        Text::t('Done'), Text::t('Failed'), Text::t('Waiting'), Text::t('Time left'),
+      ],
       rows: array_map(self::cells(...), $groups),
       findings: array_map($this->neverClosed(...), $groups),
       help: self::METRICS,

@@ -127,7 +127,7 @@ final class Groups {
         // A worker that counts its own queue gives back the rest of its batch.
         $queues[$name] ??= $this->queues->get($name)->numberOfItems();
         $items = $this->access->of($name);
-        // In this order: a claim that a row shows is then on its process's list.
+        // In this order: a claim that a row shows is then on a process's list.
         $found = $items?->find(array_column($page, 'item_id')) ?? [];
         $free = array_values(array_diff_key($found, $this->processes->inHand(Job::QUEUE_PREFIX . $name)));
         $this->members->markDiscarded($this->ids(self::UNDER_WAY), $name, array_column($free, 'id'));

@@ -51,8 +51,11 @@ final class EnqueueTest extends OperatorTestBase {
     $time = $this->freezeTime();
     $enqueuer = $this->container->get(Enqueuer::class);
     $date = new \DateTimeImmutable('@' . ($time->now + 600));
-    $delays = [600, 599.2, '600', ' 10 Minutes ', 'PT10M', '9m 60s', $date, DrupalDateTime::createFromTimestamp($time->now + 600)];
-    foreach ([...$delays, $date->format(DATE_ATOM), $date->format(DATE_RFC2822)] as $index => $delay) {
+    $delays = [
+      600, 599.2, '600', ' 10 Minutes ', 'PT10M', '9m 60s',
+      $date, DrupalDateTime::createFromTimestamp($time->now + 600), $date->format(DATE_ATOM), $date->format(DATE_RFC2822),
+    ];
+    foreach ($delays as $index => $delay) {
       $enqueuer->add(self::QUEUE, "later$index", delay: $delay);
     }
     foreach ([0, -5, '0s', new \DateTime('2001-01-01'), '2001-01-01'] as $index => $delay) {
@@ -80,8 +83,9 @@ final class EnqueueTest extends OperatorTestBase {
       'cannot keep keys' => ['queue' => 'drucron_test:b', 'key' => 'k'],
       'cannot keep groups' => ['queue' => 'drucron_test:b', 'group' => $group],
     ];
+    $usual = ['queue' => self::QUEUE, 'payloads' => [1]];
     foreach ($wrong as $cause => $arguments) {
-      $this->assertRefused($cause, fn () => $enqueuer->addAll(...$arguments + ['queue' => self::QUEUE, 'payloads' => [1]]));
+      $this->assertRefused($cause, fn () => $enqueuer->addAll(...$arguments + $usual));
     }
     $this->assertRefused('label', fn () => $enqueuer->group(' '));
     $transaction = $this->database->startTransaction();

@@ -94,12 +94,13 @@ final class Keys {
   }
 
   /**
-   * Whether an item has failed or asked for a delay, and not been claimed since.
+   * Whether an item failed or asked for a delay, and was not claimed since.
    */
   private function awaitsRetry(Chunk $chunk, \stdClass $item): bool {
+    $job = Job::QUEUE_PREFIX . $chunk->queue;
     return $item->expire >= $chunk->created && $this->sql->rows(
       "SELECT 1 FROM {drucron_failure} WHERE job = :job AND item = :item AND state IN ('failing', 'delayed') AND fingerprint LIKE :created AND due >= $item->expire",
-      [':job' => Job::QUEUE_PREFIX . $chunk->queue, ':item' => (string) $item->item_id, ':created' => "$item->created:%"],
+      [':job' => $job, ':item' => (string) $item->item_id, ':created' => "$item->created:%"],
     );
   }
 

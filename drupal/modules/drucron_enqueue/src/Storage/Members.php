@@ -28,7 +28,7 @@ final class Members {
   /**
    * Joins the member m to its item q.
    *
-   * A younger row has only inherited the id. An older one was moved to the front.
+   * A younger row has only inherited the id. An older one was put first.
    */
   private const ON = 'ON q.item_id = m.item_id AND q.created <= m.created';
 
@@ -70,7 +70,7 @@ final class Members {
    */
   public function haveWaiting(int $group): bool {
     // As queues go from old to new, this search seldom passes a row.
-    return (bool) $this->sql->rows("SELECT 1 FROM {$this->joined()} WHERE m.group_id = $group AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1');
+    return (bool) $this->sql->rows('SELECT 1 FROM ' . $this->joined() . " WHERE m.group_id = $group AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1');
   }
 
   /**

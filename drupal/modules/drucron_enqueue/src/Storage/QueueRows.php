@@ -49,7 +49,7 @@ final class QueueRows {
     }
     catch (DatabaseException $e) {
       // Another process may have been quicker.
-      if (!$schema->tableExists('queue')) {
+      if (!$this->sql->database->schema()->tableExists('queue')) {
         throw $e;
       }
     }

@@ -153,7 +153,8 @@ final class Sql {
    */
   private static function isDeadlock(\Exception $error): bool {
     $cause = $error->getPrevious() ?? $error;
-    return in_array($cause instanceof \mysqli_sql_exception ? $cause->getSqlState() : $cause->getCode(), ['40001', '40P01'], TRUE);
+    $state = $cause instanceof \mysqli_sql_exception ? $cause->getSqlState() : $cause->getCode();
+    return in_array($state, ['40001', '40P01'], TRUE);
   }
 
 }
