@@ -48,6 +48,23 @@ final class Items {
   }
 
   /**
+   * Readies the site for an atomic queue whose items each write a row.
+   */
+  public function writeRows(): void {
+    $this->site->run(["{$this->site->dir}/script", '-r', 'Drupal::service("module_installer")->install(["drucron_atomic"])']);
+    $this->site->query('CREATE TABLE load_sink (value INT)');
+    putenv('DRUCRON_LOAD_ROWS=1');
+  }
+
+  /**
+   * Those of so many items whose row is missing or repeated.
+   */
+  public function notWrittenOnce(int $created): array {
+    $once = $this->site->query('SELECT value FROM load_sink GROUP BY value HAVING COUNT(*) = 1')->fetchAll(\PDO::FETCH_COLUMN);
+    return array_values(array_diff(range(0, $created - 1), $once));
+  }
+
+  /**
    * Retries those that are set aside, and says how many there were.
    */
   public function retry(): int {

@@ -86,7 +86,7 @@ final class Soak {
    */
   private array $frozen = [];
 
-  public function __construct(private readonly Site $site, private readonly Server $server, private readonly Items $items, int $seed, private readonly bool $onCore) {
+  public function __construct(private readonly Site $site, private readonly Server $server, private readonly Items $items, int $seed, private readonly bool $onCore, private readonly bool $atomic) {
     $this->random = new Randomizer(new Mt19937($seed));
   }
 
@@ -96,7 +96,7 @@ final class Soak {
   public function run(int $items, int $faults): void {
     $this->site->configure(
       [self::LEASE],
-      ['queue:load:q0' => ['concurrency' => 4], 'drucron_load_cron' => ['schedule' => '1s']],
+      ['queue:load:q0' => ['concurrency' => 4, 'atomic' => $this->atomic], 'drucron_load_cron' => ['schedule' => '1s']],
       // Without a heartbeat, only the lock's timeout tells of a lost host.
       ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->server->isPgsql() ? '16s' : '15m'],
     );
@@ -176,7 +176,7 @@ final class Soak {
           unset($this->frozen[$pid]);
         }
       }
-      foreach ($this->onCore ? ['core', 'stock', 'stock 2'] : ['cron', 'cron 2', 'drain', 'supervisor', 'stock'] as $role) {
+      foreach ($this->onCore ? ['core', 'stock', 'stock 2'] : ['cron', 'cron 2', 'drain', 'supervisor', ...$this->atomic ? [] : ['stock']] as $role) {
         if (!($this->consumers[$role] ?? NULL)?->isRunning() && microtime(TRUE) - ($this->startedAt[$role] ?? 0) > 1.5) {
           $this->consumers[$role] = $this->start(strtok($role, ' '));
           $this->startedAt[$role] = microtime(TRUE);

@@ -22,13 +22,18 @@ require __DIR__ . '/Server.php';
 require __DIR__ . '/Soak.php';
 
 $options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
-foreach (array_diff(array_slice($argv, 1), ['--check', '--core']) as $argument) {
+foreach (array_diff(array_slice($argv, 1), ['--check', '--core', '--atomic']) as $argument) {
   $word = strtolower(preg_replace('/[,_ ]/', '', $argument));
   if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', $word, $match)) {
-    fwrite(STDERR, "soak: '$argument' is not --core, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
+    fwrite(STDERR, "soak: '$argument' is not --core, --atomic, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
     exit(2);
   }
   $options[$match[1]] = $match[1] === 'on' ? $match[2] : (int) $match[2];
+}
+$atomic = in_array('--atomic', $argv, TRUE);
+if ($atomic && $options['on'] === 'redis') {
+  fwrite(STDERR, "soak: a queue in Redis cannot be atomic\n");
+  exit(2);
 }
 if (in_array('--check', $argv, TRUE)) {
   exit($options['on']);
@@ -38,7 +43,10 @@ ini_set('memory_limit', '2G');
 $site = new Site();
 $journal = "$site->dir/journal";
 putenv("DRUCRON_LOAD_JOURNAL=$journal");
-$soak = new Soak($site, new Server($site), $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE));
+$soak = new Soak($site, new Server($site), $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE), $atomic);
+if ($atomic) {
+  $items->writeRows();
+}
 $soak->run($options['items'], $options['faults']);
 
 $audit = new Audit($journal, $soak->faults, $soak->stockProcesses);
@@ -49,8 +57,11 @@ $findings = [
   'items lost' => $audit->lost($soak->created, $items->names()),
   'items left unfinished' => $items->names(),
   'items or hooks run by two live, unfrozen processes at once' => $audit->overlaps(),
-  'faults with more repeats than the bound, or repeats without a fault' => $audit->excessRepeats(),
 ];
+// Work that was rolled back is done again, so only the rows tell of a repeat.
+$findings += $atomic
+  ? ['items whose row is not there exactly once' => $items->notWrittenOnce($soak->created)]
+  : ['faults with more repeats than the bound, or repeats without a fault' => $audit->excessRepeats()];
 foreach ($findings as $what => $cases) {
   printf("%6d %s%s\n", count($cases), $what, $cases ? ': ' . implode('; ', array_slice($cases, 0, 5)) : '');
 }

@@ -39,6 +39,9 @@ final class Load extends QueueWorkerBase {
       file_get_contents($data);
     }
     elseif (is_array($data)) {
+      if (getenv('DRUCRON_LOAD_ROWS')) {
+        Database::getConnection()->query('INSERT INTO {load_sink} (value) VALUES (:item)', [':item' => $data[0]]);
+      }
       self::workLocked((string) $data[0], $data[1]);
     }
   }
