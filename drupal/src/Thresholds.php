@@ -110,8 +110,14 @@ final class Thresholds {
    * The configured value, which may throw.
    */
   private function configured(string $name): float {
-    [$default, $least, $most] = (self::SETTINGS + self::HEALTH)[$name];
-    $stored = $this->config->get(self::configOf($name))->get($name);
+    return self::parse($name, $this->config->get(self::configOf($name))->get($name));
+  }
+
+  /**
+   * Reads a value of a setting, or throws.
+   */
+  public static function parse(string $name, mixed $stored): float {
+    [$default, $least, $most] = (self::SETTINGS + self::HEALTH)[$name] ?? throw new InvalidValueException('There is no such setting.');
     $value = match (TRUE) {
       $stored === NULL => $default,
       is_bool($default) => InvalidValueException::unlessBoolean($stored),

@@ -1,6 +1,11 @@
 drucron.health:
   type: config_object
   label: 'drucron health thresholds'
+  constraints:
+    FullyValidatable: ~
+    Callback:
+      callback: ['Drupal\drucron\Job\ConfigCheck', 'validate']
+      payload: settings
   mapping:
     late_warning:
       type: drucron.duration

@@ -6,6 +6,11 @@ drucron.duration:
 drucron.settings:
   type: config_object
   label: 'drucron thresholds'
+  constraints:
+    FullyValidatable: ~
+    Callback:
+      callback: ['Drupal\drucron\Job\ConfigCheck', 'validate']
+      payload: settings
   mapping:
     native:
       type: boolean
@@ -59,6 +64,8 @@ drucron.settings:
 drucron.jobs:
   type: config_object
   label: 'drucron jobs'
+  constraints:
+    FullyValidatable: ~
   mapping:
     jobs:
       type: sequence
@@ -67,6 +74,10 @@ drucron.jobs:
       sequence:
         type: mapping
         label: 'Job'
+        constraints:
+          Callback:
+            callback: ['Drupal\drucron\Job\ConfigCheck', 'validate']
+            payload: job
         mapping:
           enabled:
             type: boolean

@@ -17,6 +17,8 @@ if (!isset($present['phpunit/phpunit'])) {
 }
 
 $symfony = explode('.', $present['symfony/console'])[0];
+// Mink's driver lags behind Symfony.
+$browser = '^' . min($symfony, 7);
 $wanted = [
   'behat/mink' => '^1.11',
   'behat/mink-browserkit-driver' => '^2.2',
@@ -24,9 +26,9 @@ $wanted = [
   'mikey179/vfsstream' => '^1.6',
   'phpspec/prophecy' => '^1.17',
   'phpunit/phpunit' => ['6' => '^9.6', '7' => '^11.5'][$symfony] ?? '^12',
-  'symfony/browser-kit' => "^$symfony",
+  'symfony/browser-kit' => $browser,
   'symfony/css-selector' => '>=6.4',
-  'symfony/dom-crawler' => "^$symfony",
+  'symfony/dom-crawler' => $browser,
 ];
 if ($symfony === '6') {
   $wanted['symfony/phpunit-bridge'] = '^6.4';
