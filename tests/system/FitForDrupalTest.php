@@ -35,7 +35,7 @@ final class FitForDrupalTest extends JobCommandTestCase {
     $this->site->install(...$this->added);
     $this->checkSchemas();
 
-    $this->site->enqueue('a', 'good', ['id' => 'bad', 'do' => 'throw'], ['id' => 'killed', 'do' => 'kill']);
+    $this->site->enqueue('a', 'good', ['id' => 'bad', 'do' => 'throw'], ['id' => 'killed', 'do' => 'kill', 'times' => 1]);
     $this->command('run')->wait();
     $this->assertContains('good', $this->stage->ended(), $this->site->describeProcesses());
     $this->assertTrue($this->site->cron());
@@ -45,7 +45,7 @@ final class FitForDrupalTest extends JobCommandTestCase {
     $admin = $this->site->admin();
     $pages = ['', '/help', '/job/' . self::HOOK, '/job/' . self::A . '/settings', '/queue/drucron_test:a', '-alerts'];
     foreach (['/admin/reports/status', ...preg_filter('/^/', '/admin/config/system/cron/drucron', $pages)] as $path) {
-      $this->assertSame(200, $admin->get($path)->getStatusCode(), $path . "\n" . $this->site->log('php'));
+      $this->assertSame(200, $admin->get($path)->getStatusCode(), $path . "\n" . substr($this->site->log('php'), -2000));
     }
 
     $this->site->evaluate('@trigger_error("A drucron probe.", E_USER_DEPRECATED)');
