@@ -34,9 +34,9 @@ final class JobSettings {
   public function __construct(
     private readonly ConfigFactoryInterface $config,
     private readonly Timetable $timetable,
-    private readonly ?AtomicQueuesInterface $atomicQueues = NULL,
     private readonly Backlogs $backlogs,
     private readonly QueueFactory $queues,
+    private readonly ?AtomicQueuesInterface $atomicQueues = NULL,
   ) {}
 
   /**
