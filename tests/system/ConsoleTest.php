@@ -17,12 +17,13 @@ final class ConsoleTest extends JobCommandTestCase {
   public function testDrush(): void {
     $this->requireCommand('drush');
     $this->site->addSettings('if (!function_exists("batch_step")) { function batch_step($id) { Drupal::queue("drucron_test:unworked")->createItem($id); } }');
-    $steps = [
-      'php batch_set(["operations" => [["batch_step", [$this->id]]]]); drush_backend_batch_process()',
-      'php Drush\Drush::logger()->warning("said by $this->id")',
-      'php return [Drush\Drush::config()->get("own.key"), Drush\Drush::simulate(), Drush\Drush::affirmative(), Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()]',
-    ];
+    $look = 'php return [Drush\Drush::config()->get("own.key"), Drush\Drush::simulate(), Drush\Drush::affirmative(), Drupal\Core\Url::fromRoute("<front>")->setAbsolute()->toString()]';
     foreach (['cron', 'drucron:run', 'drucron:work'] as $command) {
+      $steps = [
+        "php batch_set(['operations' => [['batch_step', ['$command']]]]); drush_backend_batch_process()",
+        "php Drush\\Drush::logger()->warning('said by $command')",
+        $look,
+      ];
       $this->site->enqueue('a', ['id' => $command, 'do' => $steps]);
       $process = $this->site->start('drush', '--uri=https://example.test/sub', '-D', 'own.key=value', $command, ...($command === 'cron' ? [] : ['--workers=2']));
       $this->awaitEnd($command);
@@ -43,7 +44,7 @@ final class ConsoleTest extends JobCommandTestCase {
     $file = "{$this->stage->directory}/value";
     $steps = [
       'php return [getenv("LOADED"), getenv("DRUCRON_SITE"), Drupal::config("automated_cron.settings")->get("interval")]',
-      'php Drupal::service("event_dispatcher")->addListener("kernel.terminate", fn () => $this->note("terminated"))',
+      'php Drupal::service("event_dispatcher")->addListener("kernel.terminate", fn () => Drupal\drucron_test\Stage::current()->record("note", "", "", "terminated"))',
     ];
     $consoles = array_filter(['drush', 'dr'], fn ($name) => file_exists("{$this->site->directory}/vendor/bin/$name"));
     foreach (['bin', ...$consoles] as $console) {

@@ -51,7 +51,7 @@ final class SupervisionTest extends JobCommandTestCase {
    */
   public function testSlowExit(): void {
     $this->site->configure(['slow_after' => '0.2s']);
-    $linger = 'php register_shutdown_function(fn () => $this->step("wait", "exit"))';
+    $linger = 'php register_shutdown_function(fn () => (new Drupal\drucron_test\Script(Drupal\drucron_test\Stage::current(), "", "exit"))->play(["do" => "wait exit"]))';
     $this->site->enqueue('a', ['id' => 'lingers', 'do' => $linger]);
     $work = $this->command('work', '--workers=1', '--no-hooks');
     $this->awaitEnd('lingers');
@@ -169,8 +169,8 @@ final class SupervisionTest extends JobCommandTestCase {
    * A supervisor whose release has been deleted says so, and exits.
    */
   public function testDeletedRelease(): void {
-    $release = "{$this->stage->directory}/release";
-    mkdir($release);
+    mkdir($release = "{$this->site->directory}/release-" . hrtime(TRUE));
+    array_map(fn ($name) => symlink("{$this->site->directory}/$name", "$release/$name"), ['env', 'db', basename($this->stage->directory)]);
     (new Process(['cp', '-al', "{$this->site->directory}/web", "{$this->site->directory}/vendor", $release]))->succeed();
     unlink($module = "$release/web/modules/contrib/drucron");
     (new Filesystem())->mirror(dirname(self::BIN, 2), $module);
