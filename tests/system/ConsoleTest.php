@@ -25,7 +25,7 @@ final class ConsoleTest extends JobCommandTestCase {
         $look,
       ];
       $this->site->enqueue('a', ['id' => $command, 'do' => $steps]);
-      $process = $this->site->start('drush', '--uri=https://example.test/sub', '-D', 'own.key=value', $command, ...($command === 'cron' ? [] : ['--workers=2']));
+      $process = $this->site->start('drush', '--uri=https://example.test/sub', $command, '--define=own.key=value', ...($command === 'cron' ? [] : ['--workers=2']));
       $this->awaitEnd($command);
       if ($command === 'drucron:work') {
         $process->signal(SIGTERM);

@@ -182,6 +182,7 @@ final class SupervisionTest extends JobCommandTestCase {
     }
     $this->site->enqueue('a', 'before');
     $this->awaitEnd('before');
+    Wait::until(fn () => count([...Process::descendants($stopped->pid), ...Process::descendants($left->pid)]) === 2, 'only the fork servers');
 
     rename($release, "$release.gone");
     $stopped->signal(SIGTERM);

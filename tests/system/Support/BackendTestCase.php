@@ -33,7 +33,7 @@ abstract class BackendTestCase extends PlatformTestCase {
     $this->startIdsAnew();
     $this->site->configure(['max_deaths' => 1], queues: ['a' => 1]);
     $this->createItems([...self::items('bad', 2, 'throw'), ['id' => 'deadly', 'do' => 'exit']]);
-    $this->site->startCron()->wait();
+    $this->site->startCronCommand()->wait();
     $this->assertSame(['aside', 'failing', 'failing'], $this->failedStates());
 
     $this->startIdsAnew();
