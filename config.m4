@@ -71,7 +71,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/php/turn_class.c src/php/values.c
     src/process/connection_plan.c src/process/death_watch.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
-    src/process/queue_poll.c
+    src/process/queue_poll.c src/process/tally.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c
     src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c

@@ -944,8 +944,12 @@ final class Turn
     /** The Unix time from which a job that has a schedule is due again. */
     public function setDue(int $time): void {}
 
-    /** After a survey: how many items the plan at this index has. False when it is time to end. */
-    public function setCount(int $index, int $count): bool {}
+    /**
+     * After a survey: keeps counting the items of plans that are not native, until it is time to end.
+     * @phpstan-param array<int, \Closure(): int> $counts By the index of the plan. One that throws or is slow is
+     *     left out for a while.
+     */
+    public function count(array $counts): void {}
 
     /** @implementation-alias Drucron\LockHolder::__construct */
     private function __construct() {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: ea6cdb766c4270ec93d36b4accaf9f9d006bb0e0 */
+ * Stub hash: 55e1490aa2daabe81b28009bf847303a1969d3a8 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -377,9 +377,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setDue, 0, 1,
 	ZEND_ARG_TYPE_INFO(0, time, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_setCount, 0, 2, _IS_BOOL, 0)
-	ZEND_ARG_TYPE_INFO(0, index, IS_LONG, 0)
-	ZEND_ARG_TYPE_INFO(0, count, IS_LONG, 0)
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_count, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, counts, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Turn___construct arginfo_class_Drucron_LockHolder___construct
@@ -453,7 +452,7 @@ ZEND_METHOD(Drucron_Turn, answer);
 ZEND_METHOD(Drucron_Turn, decline);
 ZEND_METHOD(Drucron_Turn, skip);
 ZEND_METHOD(Drucron_Turn, setDue);
-ZEND_METHOD(Drucron_Turn, setCount);
+ZEND_METHOD(Drucron_Turn, count);
 ZEND_METHOD(Drucron_Process, isAlive);
 ZEND_METHOD(Drucron_Process, sight);
 ZEND_METHOD(Drucron_Process, followParent);
@@ -712,7 +711,7 @@ static const zend_function_entry class_Drucron_Turn_methods[] = {
 	ZEND_ME(Drucron_Turn, decline, arginfo_class_Drucron_Turn_decline, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, skip, arginfo_class_Drucron_Turn_skip, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, setDue, arginfo_class_Drucron_Turn_setDue, ZEND_ACC_PUBLIC)
-	ZEND_ME(Drucron_Turn, setCount, arginfo_class_Drucron_Turn_setCount, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, count, arginfo_class_Drucron_Turn_count, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Turn___construct, ZEND_ACC_PRIVATE)
 	ZEND_FE_END
 };

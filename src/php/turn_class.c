@@ -5,7 +5,7 @@
 #include "src/process/fork_server.h"
 #include "src/process/launch.h"
 #include "src/process/parent_watch.h"
-#include "src/process/sheet.h"
+#include "src/process/tally.h"
 
 #include <SAPI.h>
 
@@ -130,18 +130,45 @@ ZEND_METHOD(Drucron_Turn, setDue)
     DRUCRON_G(sheet)->due_at = DC_MAX(time, 1);
 }
 
-ZEND_METHOD(Drucron_Turn, setCount)
+/* How often the counting process looks for a count that is due. */
+#define COUNTER_PAUSE (100 * DC_MS)
+
+static long long take_count(void *closure)
 {
-    zend_long index = 0;
-    zend_long count = 0;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "ll", &index, &count) != SUCCESS) {
+    zval count;
+    ZVAL_NULL(&count);
+    call_user_function(NULL, NULL, (zval *)closure, &count, 0, NULL);
+    /* The job's own turn says what is wrong. */
+    if (EG(exception) != NULL && !zend_is_unwind_exit(EG(exception))) {
+        zend_clear_exception();
+    }
+    long long items = Z_TYPE(count) == IS_LONG ? DC_MAX(Z_LVAL(count), 0) : -1;
+    zval_ptr_dtor(&count);
+    return items;
+}
+
+ZEND_METHOD(Drucron_Turn, count)
+{
+    HashTable *counts = NULL;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "h", &counts) != SUCCESS) {
         RETURN_THROWS();
     }
+    /* In the request's memory, since a count may never return. */
+    dc_tally *tallies = ecalloc(zend_hash_num_elements(counts) + 1, sizeof *tallies);
+    size_t count = 0;
+    zend_ulong index = 0;
+    zval *closure = NULL;
+    ZEND_HASH_FOREACH_NUM_KEY_VAL(counts, index, closure)
+    {
+        if (index < DC_SHEET_ENTRIES) {
+            tallies[count++] = (dc_tally){.index = index, .handle = closure};
+        }
+    }
+    ZEND_HASH_FOREACH_END();
     dc_sheet *sheet = DRUCRON_G(sheet);
-    if (index < 0 || index >= DC_SHEET_ENTRIES) {
-        zend_argument_value_error(1, "must be from 0 to %d", DC_SHEET_ENTRIES - 1);
-        RETURN_THROWS();
+    while (count > 0 && !sheet->dismissed && !dc_parent_watch_is_orphaned(DRUCRON_G(parent_watch)) &&
+           dc_tally_take(sheet, tallies, count, take_count)) {
+        dc_sleep(COUNTER_PAUSE);
     }
-    sheet->entries[index].value = DC_MAX(count, 0);
-    RETURN_BOOL(!sheet->dismissed && !dc_parent_watch_is_orphaned(DRUCRON_G(parent_watch)));
+    efree(tallies);
 }

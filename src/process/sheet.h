@@ -40,6 +40,9 @@ typedef struct dc_sheet {
     _Atomic dc_time left_at; /* when its run ended, and only the exit remained; else 0 */
     long long due_at;        /* the Unix time of a scheduled job's next run; 0 if it was not told */
     char error[DC_ERROR_SIZE];
+    _Atomic size_t counting;        /* after a survey: the index of the job that is being counted */
+    _Atomic dc_time counting_since; /* 0 between counts */
+    _Atomic bool count_failed;      /* so it counts no more */
 
     /* Both ways. */
     _Atomic dc_time

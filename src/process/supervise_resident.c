@@ -4,6 +4,7 @@
 #include "src/process/queue_poll.h"
 
 #include "src/process/death_watch.h"
+#include "src/process/tally.h"
 
 #include <stdlib.h>
 
@@ -14,8 +15,6 @@
 #define CHECK_INTERVAL (2 * DC_SECOND)
 #define SURVEY_LIFETIME (60 * DC_SECOND)
 #define PAUSED_SURVEY_LIFETIME (2 * DC_SECOND)
-/* A count that a backend gives is allowed to be a guess, so its queue has a turn this often anyway. */
-#define UNCOUNTED_INTERVAL (60 * DC_SECOND)
 
 typedef struct {
     dc_supervisor *supervisor;
@@ -111,21 +110,6 @@ static void read_survey(resident *self)
     free(survey.jobs);
 }
 
-/* The survey's process has an entry for each job, with the count of one that is not in the table. */
-static void read_counts(const resident *self, dc_time now)
-{
-    const dc_scheduler *scheduler = &self->supervisor->scheduler;
-    for (size_t i = 0; i < scheduler->lane_count; i++) {
-        dc_lane *lane = scheduler->lanes[i];
-        const dc_planned_job *job = lane->job;
-        if (dc_lane_is_watched(lane) && !job->job.native && job->index < DC_SHEET_ENTRIES) {
-            long long count = ((volatile dc_sheet *)self->survey->sheet)->entries[job->index].value;
-            dc_lane_see(lane, count, 0, false, now);
-            lane->sight.waiting += lane->sight.waiting == 0 && now - lane->given_at > UNCOUNTED_INTERVAL;
-        }
-    }
-}
-
 static void follow_survey(resident *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
@@ -138,12 +122,15 @@ static void follow_survey(resident *self, dc_time now)
     if (child != NULL && child->sheet->answered && !self->survey_is_read) {
         read_survey(self);
     }
+    if (child != NULL && self->survey_is_read && !self->paused && now < self->survey_at &&
+        !dc_tally_follow(&supervisor->scheduler, child, now)) {
+        self->survey_at = now;
+    }
     if (child != NULL && child->ended) {
         if (!self->survey_is_read) {
             dc_supervisor_note_failed_start(supervisor, child);
             self->survey_at = 0;
         } else if (child->ending.exit_status != 0 || child->server == NULL) {
-            /* It could not count a queue, and the next may. */
             self->survey_at = DC_MIN(self->survey_at, now + PAUSED_SURVEY_LIFETIME);
         }
         dc_pool_remove(&supervisor->pool, child);
@@ -190,9 +177,6 @@ static dc_status poll_queues(resident *self, dc_time now)
     dc_supervisor *supervisor = self->supervisor;
     long long unix_now = dc_wall_clock() / DC_SECOND;
     bool complete = true;
-    if (self->survey != NULL && self->survey_is_read) {
-        read_counts(self, now);
-    }
     dc_status status = dc_queue_poll_glance(self->db, &supervisor->scheduler, unix_now, &complete);
     if (status == DC_OK && !complete && now >= self->search_at) {
         status = dc_queue_poll_search(self->db, &supervisor->scheduler, unix_now);

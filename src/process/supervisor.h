@@ -10,6 +10,9 @@ typedef struct {
     dc_plan plan;
     long long due; /* Unix time, for a scheduled job */
     size_t index;  /* in the last survey */
+    /* For a queue that is not in the table. */
+    int bad_counts; /* in a row */
+    dc_time uncounted_until;
 } dc_planned_job;
 
 typedef struct {

@@ -210,7 +210,8 @@ static void note_items(dc_lane *lane, const dc_turn_result *result, dc_time now)
     }
     /* What is still in sight cannot be claimed: it is passed over, or another consumer's. */
     lane->sight.waiting = 0;
-    lane->sight.stale_until = now + growing(DC_SECOND / 8, lane->setbacks, 4 * DC_SECOND);
+    lane->sight.stale_until = now + (result->stuck ? growing(DC_SECOND, lane->setbacks, REST)
+                                                   : growing(DC_SECOND / 8, lane->setbacks, 4 * DC_SECOND));
 }
 
 void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_turn_result *result,
@@ -225,7 +226,8 @@ void dc_resident_report(dc_scheduler *scheduler, const dc_step *turn, const dc_t
         lane->trials.setbacks = died ? lane->trials.setbacks + 1 : 0;
         lane->trials.ready_at = now + growing(50 * DC_MS, lane->trials.setbacks, 5 * DC_SECOND);
     } else {
-        bool fruitful = lane->plan.is_queue ? progress > 0 : result->started && !died;
+        bool was_idle = result->stop == DC_STOP_EMPTY && !result->stuck && lane->sight.count == 0;
+        bool fruitful = lane->plan.is_queue ? progress > 0 || was_idle : result->started && !died;
         lane->setbacks = fruitful ? 0 : lane->setbacks + 1;
     }
     dc_time pause = pause_after(lane, turn, result);

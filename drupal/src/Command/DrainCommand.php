@@ -7,7 +7,6 @@ namespace Drupal\drucron\Command;
 use Drucron\Outcome;
 use Drucron\QueueReport;
 use Drucron\StopReason;
-use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
@@ -15,6 +14,7 @@ use Drupal\drucron\Console\Progress;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Process\Orders;
+use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\RunResult;
@@ -61,7 +61,7 @@ final class DrainCommand extends JobCommand {
       return self::REFUSED;
     }
     // Counting a long queue takes a while, so only for a bar that is seen.
-    $total = $output->errors->isDecorated() ? $job->backlog?->count() ?? (int) $this->get(QueueFactory::class)->get((string) $job->queueName())->numberOfItems() : 0;
+    $total = $output->errors->isDecorated() ? $this->get(QueueBuilder::class)->count($job) : 0;
     $progress = new Progress($output, min($total, $limits->items ?: $total), TRUE);
     $orders = new Orders(new RunRequest([$job->id], TRUE, Scope::Drain, limits: $limits, hooks: FALSE), $input->flag('force'));
     $run = NULL;

@@ -12,9 +12,10 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
-use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Run\JobRunner;
+use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
@@ -34,7 +35,8 @@ final class JobProcess {
     private readonly Readiness $readiness,
     private readonly Release $release,
     private readonly ManualRuns $manualRuns,
-    private readonly ItemAccess $items,
+    private readonly JobRepository $jobs,
+    private readonly QueueBuilder $queues,
     private readonly ConnectionKeeper $keeper,
     private readonly Events $events,
     #[AutowireServiceClosure(Dispatcher::class)]
@@ -97,33 +99,10 @@ final class JobProcess {
     $this->runner->rescue();
     $answer = $this->planner->survey($orders->request, $this->release->fingerprint());
     $turn->answer(serialize($answer));
-    $this->count($turn, array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && Job::isQueue($plan['job'])));
-  }
-
-  /**
-   * Keeps counting the queues that the supervisor cannot see in core's table.
-   *
-   * @phpstan-param array<int, array<string, mixed>> $plans
-   */
-  private function count(Turn $turn, array $plans): void {
-    $failed = FALSE;
-    for ($wanted = (bool) $plans; $wanted; sleep(1)) {
-      foreach ($plans as $index => $plan) {
-        try {
-          $wanted = $turn->setCount($index, $this->items->countReady(Job::nameOf($plan['job'])));
-        }
-        catch (\Throwable) {
-          // Its turn logs what is wrong.
-          $turn->setCount($index, 1);
-          $failed = TRUE;
-        }
-      }
-      if ($failed) {
-        // The next survey has new connections.
-        sleep(1);
-        exit(1);
-      }
-    }
+    // The supervisor can only see into core's table.
+    $jobs = $this->jobs->withItems();
+    $unseen = array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && isset($jobs[$plan['job']]));
+    $turn->count(array_map(fn (array $plan): \Closure => fn (): int => $this->queues->count($jobs[$plan['job']]), $unseen));
   }
 
   /**

@@ -118,10 +118,10 @@ final class QueueBuilder {
   }
 
   /**
-   * How many items a queue or a backlog says it has.
+   * How many items of a queue or a backlog are ready.
    */
   public function count(Job $job): int {
-    return $job->backlog?->count() ?? (int) $this->queues->get((string) $job->queueName())->numberOfItems();
+    return $job->backlog?->count() ?? $this->access->countReady((string) $job->queueName());
   }
 
   /**

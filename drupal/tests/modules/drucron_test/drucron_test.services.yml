@@ -4,3 +4,6 @@ services:
     arguments: ['@database']
     tags:
       - { name: queue_factory }
+  Drupal\drucron_test\ScriptedBacklogs:
+    tags:
+      - { name: drucron.backlog, id: test }

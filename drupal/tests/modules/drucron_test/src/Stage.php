@@ -63,6 +63,15 @@ final class Stage {
   }
 
   /**
+   * Adds items to a ScriptedBacklog.
+   */
+  public function addToBacklog(string $name, array ...$parts): void {
+    foreach ($parts as $part) {
+      $this->write(sprintf('backlog-%s-%020d', $name, hrtime(TRUE)), $part);
+    }
+  }
+
+  /**
    * Lets the step "wait NAME" go on.
    */
   public function cue(string $name): void {

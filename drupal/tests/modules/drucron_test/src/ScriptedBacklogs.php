@@ -1,0 +1,25 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_test;
+
+use Drupal\drucron\Backlog\BacklogSetInterface;
+
+/**
+ * After the cue "backlogs": backlog:test:a, which is parallel, and b.
+ */
+final class ScriptedBacklogs implements BacklogSetInterface {
+
+  /**
+   * {@inheritdoc}
+   */
+  public function backlogs(): array {
+    $stage = Stage::current();
+    if ($stage->isCued('broken backlogs')) {
+      throw new \LogicException('The backlogs cannot be listed.');
+    }
+    return $stage->isCued('backlogs') ? ['a' => new ScriptedBacklog($stage, 'a'), 'b' => new ScriptedBacklog($stage, 'b')] : [];
+  }
+
+}
