@@ -304,6 +304,8 @@ final class Queue
     /** Makes it atomic: its items run, several at a time, in this transaction, which also deletes them. */
     public readonly ?Transaction $transaction;
     public readonly bool $atomic;
+    /** For a try by hand: no pause, suspension or failure record holds an item back, and only a death is recorded. */
+    public readonly bool $byHand;
 
     /**
      * @implementation-alias Drucron\Settings::__construct
@@ -327,6 +329,7 @@ final class Queue
         bool $unique = false,
         ?Transaction $transaction = null,
         bool $atomic = false,
+        bool $byHand = false,
     ) {}
 }
 

@@ -37,6 +37,7 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     job->native = is_native(run, queue);
     job->max_attempts = dc_php_get_number(queue, "maxAttempts");
     job->drain.options.lease = dc_php_get_number(queue, "lease");
+    job->drain.options.by_hand = dc_php_get_flag(queue, "byHand");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
     job->drain.options.unique = dc_php_get_flag(queue, "unique");
     read_waits(Z_ARRVAL_P(dc_php_get(queue, "backoff")), &job->drain.options.backoff);

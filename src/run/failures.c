@@ -237,7 +237,10 @@ void dc_failures_judge_death(const dc_settings *settings, const dc_charge *charg
     bool proves = charge->fair && !charge->stopping && !charge->item_guessed;
     record->attempts += proves;
     record->deaths += proves;
-    bool convicted = proves && (record->deaths >= settings->max_deaths || is_out_of_attempts(charge, record));
+    /* One that was set aside before has been tried by hand. */
+    bool convicted =
+        record->state == DC_RECORD_ASIDE ||
+        (proves && (record->deaths >= settings->max_deaths || is_out_of_attempts(charge, record)));
     bool was_for_cli = record->state == DC_RECORD_FOR_CLI;
     if (convicted && charge->outgrew_web) {
         /* The command line gives it as many tries again. */

@@ -70,6 +70,7 @@ typedef struct {
 
 typedef struct {
     long long lease;         /* seconds */
+    bool by_hand;            /* nothing holds an item back, and only a death is recorded */
     bool commit_each;        /* no finished item waits for another to be deleted with */
     bool paced;              /* it has a rate */
     long long careful_items; /* so many items go one at a time, announced */

@@ -60,6 +60,9 @@ static bool is_exhausted(dc_worker *worker)
 static dc_status check_holds(dc_worker *worker, dc_turn_result *result)
 {
     dc_session *session = &worker->session;
+    if (worker->job->drain.options.by_hand) {
+        return DC_OK;
+    }
     if (session->host->is_paused(session->host, worker->job)) {
         result->stop = DC_STOP_PAUSED;
         return DC_OK;
@@ -177,7 +180,7 @@ static dc_status recall(void *context, dc_batch *batch)
         status = dc_failures_exist(worker->session.db, queue->id, &worker->has_failures);
     }
     dc_time since = worker->turn_started_at - queue->drain.orders.suspect_rest;
-    if (status == DC_OK && worker->has_failures) {
+    if (status == DC_OK && worker->has_failures && !queue->drain.options.by_hand) {
         status =
             dc_failures_recall(worker->session.db, queue->id, batch, since, worker->session.host->on_web);
     }
@@ -191,6 +194,9 @@ static dc_status recall(void *context, dc_batch *batch)
 static dc_status blame(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record)
 {
     dc_worker *worker = context;
+    if (worker->job->drain.options.by_hand && verdict->kind != DC_VERDICT_DEATH) {
+        return DC_OK;
+    }
     worker->has_failures = true;
     return dc_call_blame(&worker->session, worker->job, item, verdict, record);
 }
@@ -208,7 +214,9 @@ static dc_status count_delays(void *context, const dc_item *const *items, size_t
     dc_charge charge = {
         .job = worker->job->id, .now = host->now(host), .lease = worker->job->drain.options.lease};
     worker->has_failures = true;
-    return dc_failures_count_delays(worker->session.db, &charge, items, count);
+    return worker->job->drain.options.by_hand
+               ? DC_OK
+               : dc_failures_count_delays(worker->session.db, &charge, items, count);
 }
 
 static const dc_drain_env drain_env = {now,    proceed, take_permit, return_permit, in_transaction, deliver,
