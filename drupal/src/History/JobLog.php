@@ -17,6 +17,11 @@ final class JobLog implements LoggerInterface {
 
   use RfcLoggerTrait;
 
+  /**
+   * In state: when /cron/KEY was last called with a wrong key.
+   */
+  public const WRONG_KEY = 'drucron.wrong_cron_key';
+
   private const MOST_MESSAGES = 50;
   private const LONGEST_MESSAGE = 1000;
 
@@ -47,6 +52,11 @@ final class JobLog implements LoggerInterface {
    * @phpstan-param array<mixed> $context
    */
   public function log($level, string|\Stringable $message, array $context = []): void {
+    // This is core's only sign of it, and not every site has the database log.
+    if ($message === 'Cron could not run because an invalid key was used.') {
+      // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+      \Drupal::keyValue('state')->set(self::WRONG_KEY, time());
+    }
     if ($this->job === NULL) {
       return;
     }

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Run;
 use Drucron\RunStatus;
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\State\StateInterface;
+use Drupal\Core\StreamWrapper\PublicStream;
 use Drupal\Core\Utility\Error;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
@@ -21,6 +22,11 @@ final class CronLog {
    * In state: when and why a heartbeat last had no connection of its own.
    */
   public const HEARTBEAT_PROBLEM = 'drucron.heartbeat_problem';
+
+  /**
+   * In state: when jobs last ran as root, and the folder that is another's.
+   */
+  public const RAN_AS_ROOT = 'drucron.ran_as_root';
 
   /**
    * The placeholders for the hook that has ended and is yet to be logged.
@@ -119,6 +125,17 @@ final class CronLog {
     if (abs(time() - ($this->state->get(self::HEARTBEAT_PROBLEM)[0] ?? 0)) > 3600) {
       $this->state->set(self::HEARTBEAT_PROBLEM, [time(), $error]);
       $this->logger->warning("The heartbeat could open no database connection, and used the run's: @error", ['@error' => $error]);
+    }
+  }
+
+  /**
+   * Warns, once an hour, if jobs run as root while the site's files are not.
+   */
+  public function checkUser(): void {
+    $folder = function_exists('posix_geteuid') && posix_geteuid() === 0 ? realpath(PublicStream::basePath()) : FALSE;
+    if ($folder && fileowner($folder) + filegroup($folder) > 0 && abs(time() - ($this->state->get(self::RAN_AS_ROOT)[0] ?? 0)) > 3600) {
+      $this->state->set(self::RAN_AS_ROOT, [time(), $folder]);
+      $this->logger->warning('Jobs run as root, so the web server may be unable to write the files that they make. Run them as the owner of @folder.', ['@folder' => $folder]);
     }
   }
 

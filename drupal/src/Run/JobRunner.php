@@ -46,7 +46,7 @@ final class JobRunner {
   public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = []): RunResult {
     return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first): RunResult {
       $host = $this->runners->host($request, $observer);
-      $runner = $this->runners->create($host, $request->scope);
+      $runner = $this->runners->create($host, $request->scope, $request->force);
       $hooks = array_map(fn (Job $job): Hook => new Hook($job->id, $job->callback, $job->options->timeLimit), $host->jobs = $this->selection->due($request, FALSE));
       // After the hooks, as core does.
       $queues = fn (): array => $this->buildQueues($request, $host);
@@ -67,7 +67,7 @@ final class JobRunner {
     $this->context->around(function () use ($turn, $request, $job): void {
       $host = $this->runners->host($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
       $host->jobs = [$job->id => $job];
-      $runner = $this->runners->create($host, $request->scope);
+      $runner = $this->runners->create($host, $request->scope, $request->force);
       $definition = $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
       // The supervisor of one run holds the lock for its job processes.
       $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
@@ -111,6 +111,7 @@ final class JobRunner {
   private function close(RunHost $host, array $queues): void {
     $this->context->enter(NULL);
     $this->keeper->retrying($this->log->hooksDone(...));
+    $this->keeper->retrying($this->log->checkUser(...));
     foreach ($queues as $queue) {
       if ($queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
         $host->claim($queue->id);

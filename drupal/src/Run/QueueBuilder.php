@@ -78,10 +78,8 @@ final class QueueBuilder {
       name: $name,
       prepare: fn () => $built->worker = $this->workers->createInstance($name),
       worker: function (mixed $data) use ($built, $job, $queue, $lease): void {
-        // Queues take turns, so this is the only sure sign of whose turn it is.
-        $this->context->enter($job->id);
         try {
-          $built->worker->processItem($data);
+          $this->context->work($job->id, $built->worker, $data);
         }
         catch (DelayedRequeueException $e) {
           $this->delays->note((string) $job->queueName(), max($e->getDelay(), $queue instanceof DelayableQueueInterface ? 0 : $lease));

@@ -51,7 +51,7 @@ final class RunnerFactory {
   /**
    * A runner with the site's connection, thresholds and lock.
    */
-  public function create(RunHost $host, Scope $scope): Runner {
+  public function create(RunHost $host, Scope $scope, bool $force = FALSE): Runner {
     $this->keeper->prepare($host->lockId());
     $settings = new Settings(
       lockTimeout: $this->thresholds->seconds('lock_timeout'),
@@ -70,6 +70,7 @@ final class RunnerFactory {
       permanentException: PermanentFailureException::class,
       site: $this->native->site(),
       grace: self::GRACE,
+      ignoreSuspensions: $force,
       historyCount: $this->thresholds->count('history_count'),
     );
     return new Runner(

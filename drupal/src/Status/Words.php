@@ -144,6 +144,7 @@ final class Words {
         !$job->enabled => Text::t('off'),
         $job->paused => Text::t('paused'),
         $job->hasBrokenSchedule() => Text::t('never: wrong schedule'),
+        $job->suspendedUntil > (int) $job->due => Text::t('suspended for @span', ['@span' => self::span($job->suspendedUntil - $this->status->now)]),
         $job->due === NULL => Text::t('with cron'),
         $job->due <= $this->status->now => Text::t('due now'),
         default => self::relative($job->due, $this->status->now),
@@ -155,7 +156,7 @@ final class Words {
    * A job's schedule, as typed or in other words, with its zone and its limit.
    */
   public static function schedule(JobStatus $job, ?string $words = NULL): string {
-    return ($words ?? ($job->schedule ?: Text::t('every run')))
+    return ($words ?? ($job->schedule ?: $job->pace ?? Text::t('every run')))
       . ($job->timezone === NULL ? '' : " ($job->timezone)")
       . ($job->rate === '' ? '' : ', ' . Text::t('at most @rate', ['@rate' => $job->rate]));
   }

@@ -55,6 +55,11 @@ final class SetupCheck {
       $values = ['@name' => $name, '@config' => Thresholds::configOf($name)];
       yield new Finding('wrong-option', Severity::Warning, Text::t('The setting @name is ignored', $values), "$problem " . Text::t('The default is in force.'), Text::t('Correct @name in the configuration @config.', $values));
     }
+    [$when, $folder] = $this->state->get(CronLog::RAN_AS_ROOT, [0, '']);
+    if (abs($status->now - $when) < 86400) {
+      $values = ['@when' => Words::relative($when, $status->now), '@folder' => $folder];
+      yield new Finding('runs-as-root', Severity::Warning, Text::t('Jobs run as root'), Text::t('They did so @when. The web server may be unable to write the files that they make.', $values), Text::t('Start cron as the owner of @folder, and give that user the files in it that root has. This finding ends a day after the last such run.', $values));
+    }
     [$when, $error] = $this->state->get(CronLog::HEARTBEAT_PROBLEM, [0, '']);
     if (abs($status->now - $when) < 86400) {
       yield new Finding(

@@ -6,6 +6,7 @@ namespace Drupal\drucron\Status\Check;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\State\StateInterface;
+use Drupal\drucron\History\JobLog;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
@@ -82,7 +83,7 @@ final class TriggerCheck {
       return new Finding('late', $severity, Text::t('Cron starts but does not finish'), "$cause " . Text::t('A run has started since.'), Text::t('See what holds the lock, and which job the runs stop in.'), command: Finding::command('status'));
     }
     $cause .= $usual === NULL ? '' : ' ' . Text::t('Before that it came at least every @span.', ['@span' => Words::span($usual)]);
-    return new Finding('no-trigger', $severity, Text::t('Nothing starts cron'), "$cause {$this->triggers()}", self::remedy(), command: Finding::command('run'));
+    return new Finding('no-trigger', $severity, Text::t('Nothing starts cron'), "$cause {$this->triggers($status)}", self::remedy(), command: Finding::command('run'));
   }
 
   /**
@@ -119,15 +120,19 @@ final class TriggerCheck {
       $waited > self::GRACE => Text::t('Items have waited @span for cron to start', ['@span' => Words::span($waited)]),
       default => NULL,
     };
-    return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers(), self::remedy(), command: Finding::command('run'));
+    return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers($status), self::remedy(), command: Finding::command('run'));
   }
 
   /**
    * What the site itself does to start cron.
    */
-  private function triggers(): string {
+  private function triggers(Status $status): string {
     $interval = $this->automatedInterval();
-    return ($interval > 0 ? Text::t('Automated Cron starts it every @span, but only after a visit.', ['@span' => Words::span($interval)]) : Text::t('Automated Cron is off, so the site depends on a trigger from outside.'))
+    // It is written past the cache of the state service.
+    // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
+    $refused = \Drupal::keyValue('state')->get(JobLog::WRONG_KEY, 0);
+    return ($refused > (int) $status->cronLast ? Text::t("Something called /cron/KEY with a wrong key @when, and was refused: give it the address on core's cron settings page.", ['@when' => Words::relative($refused, $status->now)]) . ' ' : '')
+      . ($interval > 0 ? Text::t('Automated Cron starts it every @span, but only after a visit.', ['@span' => Words::span($interval)]) : Text::t('Automated Cron is off, so the site depends on a trigger from outside.'))
       . ($this->state->get('system.maintenance_mode') ? ' ' . Text::t("The site is in maintenance mode, which stops /cron/KEY and drucron's commands.") : '');
   }
 

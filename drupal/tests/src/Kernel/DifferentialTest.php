@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Kernel;
 
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron_test\FrozenTime;
 use Drupal\drucron_test\StockCron;
 use PHPUnit\Framework\Attributes\Group;
@@ -105,6 +106,8 @@ final class DifferentialTest extends CronTestBase {
     $seen = [];
     for ($run = 1; $run <= self::RUNS; $run++) {
       $time->now += $random->getInt(4, 60);
+      // Core forgets a suspension with its run, as drucron does only on request.
+      \Drupal::service(Pauses::class)->resume(NULL);
       $seen[$run] = [
         'returned' => $cron(),
         'cron_last' => \Drupal::state()->get('system.cron_last'),

@@ -8,6 +8,7 @@ use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron_items\ItemInspector;
 use Drupal\drucron_items\Triage;
 use Drupal\drucron_test\InstantRunner;
@@ -72,19 +73,25 @@ final class WrongMomentsTest extends OperatorTestBase {
   }
 
   /**
-   * Core's instant runner finds no items in a queue that is off or scheduled.
+   * Core's instant runner finds no items in a queue that has to wait.
    */
   public function testInstantRunner(): void {
-    $this->setQueues(['on' => 15, 'off' => 15, 'scheduled' => 15, 'keyless' => NULL]);
-    \Drupal::service(JobSettings::class)->save('queue:drucron_test:off', ['enabled' => FALSE]);
-    \Drupal::service(JobSettings::class)->save('queue:drucron_test:scheduled', ['schedule' => '@daily']);
-    $queues = (fn () => $this->queueFactory)->call(\Drupal::service('instant_runner'));
-    $claimed = [];
-    foreach (['on', 'off', 'scheduled', 'keyless'] as $name) {
-      $this->enqueue($name, $name);
-      $claimed[] = $queues->get("drucron_test:$name")->claimItem()->data ?? NULL;
+    $limits = ['off' => ['enabled' => FALSE], 'scheduled' => ['schedule' => '@daily']];
+    $limits += ['rate' => ['rate' => '1/m'], 'concurrency' => ['concurrency' => 1]];
+    $names = [...array_keys($limits), 'paused', 'suspended', 'busy', 'on'];
+    $this->setQueues(array_fill_keys($names, 15) + ['keyless' => NULL]);
+    foreach ($limits as $name => $options) {
+      \Drupal::service(JobSettings::class)->save("queue:drucron_test:$name", $options);
     }
-    $this->assertSame(['on', NULL, NULL, 'keyless'], $claimed);
+    \Drupal::service(Pauses::class)->pause('queue:drucron_test:paused');
+    $this->enqueue('suspended', ['id' => 'down', 'do' => 'suspend 120']);
+    $queues = (fn () => $this->queueFactory)->call(\Drupal::service('instant_runner'));
+    $claim = fn (string $name) => $queues->get("drucron_test:$name")->claimItem()->data ?? NULL;
+    $this->enqueue('busy', ['id' => 'first', 'do' => self::calling(fn () => [$claim('busy')])], 'second');
+    $this->cron();
+    $this->assertSame([[NULL]], $this->stage->notes());
+    array_map(fn (string $name) => $this->enqueue($name, $name), $names = [...$names, 'keyless']);
+    $this->assertSame(['busy', 'on', 'keyless'], array_values(array_filter(array_map($claim, $names))));
   }
 
   /**

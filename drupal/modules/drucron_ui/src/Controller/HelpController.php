@@ -107,6 +107,10 @@ final class HelpController extends ControllerBase {
         $this->t('A queue uses the portable store'),
         $this->t("Its items are taken one at a time, through Drupal's own API. That is slower for quick items, and is normal for Redis, PostgreSQL and SQLite."),
       ],
+      'runs-as-root' => [
+        $this->t('Jobs run as root'),
+        $this->t("Files that they make then belong to root, and the web server cannot change them. Start cron as the user that owns the site's files."),
+      ],
       'no-heartbeat-connection' => [
         $this->t('The heartbeat gets no connection'),
         $this->t('During a slow job, drucron opens one more database connection to show that it is alive. The server has refused that.'),
