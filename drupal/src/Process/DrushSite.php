@@ -13,6 +13,7 @@ use Drush\Drush;
 use Drush\Preflight\Preflight;
 use Drush\Runtime\DependencyInjection;
 use Drush\Runtime\Runtime;
+use Symfony\Component\Console\Event\ConsoleCommandEvent;
 use Symfony\Component\Console\Input\ArgvInput;
 use Symfony\Component\Console\Output\ConsoleOutput;
 use Symfony\Component\Filesystem\Path;
@@ -26,8 +27,10 @@ final class DrushSite {
 
   /**
    * Boots the site that the command line in $_SERVER is about.
+   *
+   * @phpstan-param array<string, mixed> $options
    */
-  public static function boot(ClassLoader $loader, string $uri, int $verbosity): DrupalKernelInterface {
+  public static function boot(ClassLoader $loader, string $uri, array $options, int $verbosity): DrupalKernelInterface {
     $vendor = dirname((string) (new \ReflectionClass(Drush::class))->getFileName(), 4);
     $environment = new Environment(Path::getHomeDirectory(), is_dir($_SERVER['PWD'] ?? '') ? $_SERVER['PWD'] : (string) getcwd(), "$vendor/autoload.php");
     $environment->setConfigFileVariant(Drush::getMajorVersion());
@@ -48,6 +51,10 @@ final class DrushSite {
     $wiring->installHandlers($wiring->initContainer($application, $preflight->config(), $input, $output, $loader, $preflight->drupalFinder(), $preflight->aliasManager()));
     $application->configureGlobalOptions();
     $input->bind($application->getDefinition());
+    foreach (array_intersect_key($options, $input->getOptions()) as $name => $value) {
+      $input->setOption($name, $value);
+    }
+    Drush::service('globalOptionsEventListener')->handleCommandEvent(new ConsoleCommandEvent(NULL, $input, $output));
     Drush::aliasManager()->getSelf()->setUri($uri);
     $application->refineUriSelection($environment->cwd());
 

@@ -94,7 +94,7 @@ final class Launcher {
       // With dr, the path of a site in a subfolder is the request's own.
       'uri' => $request?->getSchemeAndHttpHost() . $request?->getBasePath() . rtrim((string) $request?->getPathInfo(), '/'),
       'argv' => $_SERVER['argv'] ?? [''],
-      'drushVerbosity' => $isDrush ? Drush::output()->getVerbosity() : NULL,
+      'drush' => $isDrush ? [Drush::input()->getOptions(), Drush::output()->getVerbosity()] : NULL,
       'hasRuntime' => class_exists('Symfony\Component\Runtime\GenericRuntime', FALSE),
     ];
   }
