@@ -210,7 +210,9 @@ ZEND_METHOD(Drucron_Runner, settle)
     }
     const dc_batch *batch = &queue->drain.hand.batch;
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->items[i].fate == DC_FATE_DONE) {
+        /* An atomic queue's finished items count as running until their commit. */
+        bool awaits_commit = batch->items[i].fate == DC_FATE_RUNNING && i + 1 < queue->drain.hand.next;
+        if (batch->items[i].fate == DC_FATE_DONE || awaits_commit) {
             add_next_index_long(return_value, (zend_long)batch->items[i].id);
         }
     }

@@ -17,21 +17,25 @@ final class AtomicQueueTest extends SystemTestCase {
   protected function setUp(): void {
     parent::setUp();
     $this->site->install('drucron_atomic');
-    $this->site->configure(jobs: ['queue:drucron_test:a' => ['atomic' => 'Yes']]);
+    $this->site->configure(jobs: ['queue:drucron_test:a' => ['atomic' => 'Yes', 'time_limit' => '3s']]);
     $this->site->sql('DROP TABLE IF EXISTS atomic_sink');
     $this->site->sql('CREATE TABLE atomic_sink (n INT)');
   }
 
   /**
-   * Failures, kills and a change of schema, in job processes.
+   * Failures, kills, the time limit and a change of schema, in job processes.
    */
   public function testWritesHappenOnce(): void {
     $this->site->enqueue('a', ...$this->items([
+      6 => 'php return Drupal::queue("drucron_test:a")->numberOfItems()',
       12 => 'throw',
+      16 => 'php Drupal::database()->schema()->createTable("atomic_new", ["fields" => ["n" => ["type" => "int"]]])',
+      17 => 'php Drupal::database()->schema()->dropTable("atomic_new")',
       20 => $this->firstTime('posix_kill(getmypid(), 9)'),
       28 => $this->firstTime('exit(3)'),
       34 => 'php Drupal::database()->getClientConnection()->commit()',
       40 => $this->firstTime('throw new Drupal\Core\Queue\RequeueException()'),
+      43 => $this->firstTime('while (TRUE) { usleep(1000); }'),
       // PostgreSQL then refuses every statement until the rollback.
       46 => $this->firstTime('try { Drupal::database()->getClientConnection()->query("SELECT * FROM no_table"); } catch (Exception) {}'),
     ]));
@@ -40,6 +44,7 @@ final class AtomicQueueTest extends SystemTestCase {
     $this->runCommand();
 
     $this->assertWrittenOnce(but: 12);
+    $this->assertSame(45, $this->stage->notes('queue:')[0]);
     $this->assertSame(['1'], $this->site->column("SELECT attempts FROM drucron_failure WHERE item <> ''"));
     $this->assertStringContainsString('Scripted failure of 12.', $this->site->log());
     $this->assertStringContainsString('has committed by itself', $this->site->log());
@@ -49,13 +54,43 @@ final class AtomicQueueTest extends SystemTestCase {
    * What an item that rolls back has put into caches, nobody finds there.
    */
   public function testCachesKeepNothingThatRolledBack(): void {
+    // Files stand for any backend that does not roll back.
+    $this->useCache('cache.backend.php', '$settings["php_storage"]["default"]["directory"] = "$app_root/../atomic-' . hrtime(TRUE) . '"');
+    $this->assertCachesFollowTheDatabase();
+  }
+
+  /**
+   * The same with the Redis module's cache and its cache tags.
+   */
+  public function testRedisKeepsNothingThatRolledBack(): void {
+    $this->requireContrib('redis');
+    $module = "{$this->site->directory}/web/modules/contrib/redis";
+    $oldMethod = 'addRootTransactionEndCallback';
+    if (str_contains((string) @file_get_contents("$module/src/Cache/CacheBase.php"), $oldMethod) && !$this->site->evaluate('return method_exists(Drupal::database(), $args[0])', $oldMethod)) {
+      $this->markTestSkipped("This Redis module's cache needs Drupal 10.");
+    }
+    $this->site->install('redis');
+    $this->useCache('cache.backend.redis', '
+      $settings["redis.connection"] = ["interface" => "PhpRedis", "host" => getenv("DRUCRON_TEST_REDIS"), "port" => 0];
+      $settings["cache_prefix"] = "' . hrtime(TRUE) . '";
+      $settings["container_yamls"][] = "modules/contrib/redis/example.services.yml"');
+    $this->assertCachesFollowTheDatabase();
+  }
+
+  /**
+   * Moves the cache bins to another backend.
+   */
+  private function useCache(string $backend, string $settings): void {
+    $this->site->addSettings("\$settings['cache'] = ['default' => '$backend', 'bins' => array_fill_keys(['bootstrap', 'config'], '$backend')]; $settings");
+  }
+
+  /**
+   * Has items change what is cached, and then fail, be killed and succeed.
+   */
+  private function assertCachesFollowTheDatabase(): void {
     $read = 'return [Drupal::state()->get("atomic", "old"), Drupal::config("system.site")->get("slogan"), Drupal\user\Entity\User::load(1)->getTimeZone(), Drupal::cache()->get("atomic")->data ?? "old"]';
     $write = 'Drupal::state()->set("atomic", $v); Drupal::configFactory()->getEditable("system.site")->set("slogan", $v)->save();
       Drupal\user\Entity\User::load(1)->set("timezone", $v)->save(); Drupal::cache()->set("atomic", $v)';
-    // Files stand for any backend that does not roll back.
-    $this->site->addSettings('$settings["cache"]["default"] = "cache.backend.php";
-      $settings["cache"]["bins"] = array_fill_keys(["bootstrap", "config"], "cache.backend.php");
-      $settings["php_storage"]["default"]["directory"] = "$app_root/../atomic-' . hrtime(TRUE) . '"');
     $this->site->evaluate("\$v = 'old'; $write");
     $old = $this->site->evaluate($read);
     $this->assertSame(array_fill(0, 4, 'old'), $old);
@@ -71,8 +106,11 @@ final class AtomicQueueTest extends SystemTestCase {
     $this->assertSame($old, $this->site->evaluate($read));
 
     $this->site->sql('DELETE FROM queue');
-    $this->site->enqueue('a', $change('good'));
+    $this->site->evaluate('Drupal::cache()->set("tagged", 1, tags: ["user:1"])');
+    // The rollback must not make the second take its tags for invalidated.
+    $this->site->enqueue('a', $change('failing', 'throw'), $change('good'));
     $this->site->cron();
+    $this->assertFalse($this->site->evaluate('return Drupal::cache()->get("tagged")'));
     $this->assertSame(['new', 'new', 'new'], array_slice($this->site->evaluate($read), 0, 3));
     $this->site->evaluate('Drupal::configFactory()->getEditable("system.site")->set("slogan", "")->save();
       Drupal\user\Entity\User::load(1)->set("timezone", "UTC")->save()');

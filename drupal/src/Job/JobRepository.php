@@ -174,6 +174,8 @@ final class JobRepository {
       $problems['concurrency'] = 'This backlog can only be worked by one process at a time.';
       $options['concurrency'] = 1;
     }
+    // Its turn then fails, where the default would let writes be repeated.
+    $options['atomic'] ??= isset($problems['atomic']);
     $options = new JobOptions(...$options);
 
     $schedule = NULL;

@@ -21,6 +21,13 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  */
 final class AtomicQueues implements AtomicQueuesInterface {
 
+  /**
+   * What engineProblem() has said, by table.
+   *
+   * @var array<string, string>
+   */
+  private array $engineProblems = [];
+
   public function __construct(
     private readonly ContainerInterface $services,
     private readonly QueueFactory $queues,
@@ -31,15 +38,20 @@ final class AtomicQueues implements AtomicQueuesInterface {
    * {@inheritdoc}
    */
   public function check(string $name): void {
-    $queue = $this->queues->get($name);
+    try {
+      $queue = $this->queues->get($name);
+    }
+    catch (\Throwable $e) {
+      throw new InvalidValueException("The queue $name cannot be reached: {$e->getMessage()}", 0, $e);
+    }
     $table = QueueTable::of($queue);
     $problem = match (TRUE) {
       $table === NULL => "Its items are not in the site's database: the queue is a " . $queue::class . '.',
       $table->connection !== $this->database => "Its items are not on the site's default database connection.",
       !$this->database->getClientConnection() instanceof \PDO => 'The database driver does not use PDO, and so cannot tell when a transaction has ended.',
-      default => $this->engineProblem($table->name),
+      default => $this->engineProblems[$table->name] ??= $this->engineProblem($table->name),
     };
-    if ($problem !== NULL) {
+    if ($problem !== '') {
       throw new InvalidValueException("The queue $name cannot be atomic. $problem");
     }
   }
@@ -62,18 +74,18 @@ final class AtomicQueues implements AtomicQueuesInterface {
   }
 
   /**
-   * Why a table of MySQL takes no part in transactions, or NULL.
+   * Why a table of MySQL takes no part in transactions; else empty.
    */
-  private function engineProblem(string $table): ?string {
+  private function engineProblem(string $table): string {
     if ($this->database->databaseType() !== 'mysql') {
-      return NULL;
+      return '';
     }
     $parts = explode('.', $this->database->getPrefix() . $table);
     $engine = $this->database->query(
       'SELECT [engine] FROM information_schema.tables WHERE [table_schema] = COALESCE(:schema, DATABASE()) AND [table_name] = :table',
       [':table' => array_pop($parts), ':schema' => $parts[0] ?? NULL],
     )->fetchField();
-    return in_array(strtolower((string) $engine), ['myisam', 'aria', 'memory'], TRUE) ? "The table $table uses $engine, which has no transactions. Convert it to InnoDB." : NULL;
+    return in_array(strtolower((string) $engine), ['myisam', 'aria', 'memory'], TRUE) ? "The table $table uses $engine, which has no transactions. Convert it to InnoDB." : '';
   }
 
 }
