@@ -163,6 +163,15 @@ final class EnqueueTest extends PlatformTestCase {
     $this->awaitStart('caller');
     $this->report(0, 'drain', self::QUEUE);
     $this->assertSame(['false', ['new']], [$caller->succeed(), $this->stage->notes()]);
+
+    if ($this->site->env['DB_KIND'] !== 'sqlite') {
+      // A claim that waits for the caller must not be waited for in turn.
+      $this->onSite('$e->add($a, "twin", key: "k")');
+      $claim = $this->site->connect();
+      $claim->beginTransaction();
+      $claim->query('SELECT item_id FROM queue WHERE item_id = ' . $this->site->value('SELECT item_id FROM drucron_key') . ' FOR UPDATE');
+      $this->assertTrue($this->onSite('$transaction = $db->startTransaction(); return $e->add($a, "copy", key: "k")'));
+    }
   }
 
   /**

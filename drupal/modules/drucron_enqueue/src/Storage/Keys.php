@@ -47,7 +47,8 @@ final class Keys {
     // that is long gone would lock the gap, into which others must insert.
     $current = array_column($this->sql->rows("$query {$this->sql->forUpdate()}"), NULL, 'key_hash');
     $mayWait = fn (\stdClass $key): bool => isset($waiting[$key->key_hash]) || $key != ($seen[$key->key_hash] ?? NULL);
-    return $this->waiting($chunk, array_filter($current, $mayWait), $this->sql->forShare());
+    // A locked item is being claimed. To wait for that could end in a deadlock.
+    return $this->waiting($chunk, array_filter($current, $mayWait), $this->sql->forUpdateUnlessLocked());
   }
 
   /**

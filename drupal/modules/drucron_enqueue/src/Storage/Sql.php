@@ -36,7 +36,8 @@ final class Sql {
    */
   public function atomically(\Closure $queries): mixed {
     if ($this->database->inTransaction()) {
-      return $this->dialect === 'mysql' ? $this->snapshot->write(fn (): mixed => $this->attempt($queries)) : $this->attempt($queries);
+      // With no savepoint, whose release would hide the error of a deadlock.
+      return $this->dialect === 'mysql' ? $this->snapshot->write($queries) : $queries();
     }
     for ($try = 1;; $try++) {
       try {
@@ -109,6 +110,16 @@ final class Sql {
   }
 
   /**
+   * The same, and leaves out rows that are locked, where the server can.
+   */
+  public function forUpdateUnlessLocked(): string {
+    return [
+      'mysql' => 'FOR UPDATE /*!80001 SKIP LOCKED */ /*M!100600 SKIP LOCKED */',
+      'pgsql' => 'FOR UPDATE SKIP LOCKED',
+    ][$this->dialect] ?? '';
+  }
+
+  /**
    * Follows a table whose other rows a query must neither walk nor lock.
    */
   public function byPrimaryKey(): string {
@@ -116,7 +127,7 @@ final class Sql {
   }
 
   /**
-   * Runs queries in a transaction, or behind a savepoint.
+   * Runs queries in a transaction of our own.
    */
   private function attempt(\Closure $queries): mixed {
     $transaction = $this->database->startTransaction();
