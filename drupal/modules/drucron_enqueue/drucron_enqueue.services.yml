@@ -16,7 +16,9 @@ services:
   Drupal\drucron_enqueue\Hook\EnqueueHooks:
     arguments: ['@service_container']
   Drupal\drucron_enqueue\Storage\Keys: ~
-  Drupal\drucron_enqueue\Storage\Members: ~
+  Drupal\drucron_enqueue\Storage\Members:
+    arguments:
+      $cache: '@cache.default'
   Drupal\drucron_enqueue\Storage\QueueRows: ~
   Drupal\drucron_enqueue\Storage\Sql: ~
 

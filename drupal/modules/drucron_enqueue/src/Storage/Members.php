@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_enqueue\Storage;
 
+use Drupal\Core\Cache\CacheBackendInterface;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemsByIdInterface;
 
@@ -32,7 +33,7 @@ final class Members {
    */
   private const ON = 'ON q.item_id = m.item_id AND q.created <= m.created';
 
-  public function __construct(private readonly Sql $sql) {}
+  public function __construct(private readonly Sql $sql, private readonly CacheBackendInterface $cache) {}
 
   /**
    * Adds a chunk's new items, and the waiting ones that had the others' keys.
@@ -69,8 +70,17 @@ final class Members {
    * Whether a group has an item to wait for.
    */
   public function haveWaiting(int $group): bool {
-    // As queues go from old to new, this search seldom passes a row.
-    return (bool) $this->sql->rows('SELECT 1 FROM ' . $this->joined() . " WHERE m.group_id = $group AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1');
+    $newest = fn (string $condition): ?\stdClass => $this->sql->rows('SELECT m.item_id FROM ' . $this->joined() . " WHERE m.group_id = $group $condition AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1')[0] ?? NULL;
+    // Or each look would pass all finished items while an early one waits.
+    $last = (int) ($this->cache->get($cid = "drucron_enqueue:awaited:$group")->data ?? 0);
+    if ($newest("AND m.item_id = $last") !== NULL) {
+      return TRUE;
+    }
+    $found = $newest('');
+    if ($found !== NULL) {
+      $this->cache->set($cid, $found->item_id, time() + 86400);
+    }
+    return $found !== NULL;
   }
 
   /**
