@@ -4,6 +4,7 @@ services:
     arguments: ['@database']
     tags:
       - { name: queue_factory }
-  Drupal\drucron_test\ScriptedBacklogs:
+  drucron_test.backlogs:
+    class: Drupal\drucron_test\ScriptedBacklogs
     tags:
       - { name: drucron.backlog, id: test }
