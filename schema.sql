@@ -68,8 +68,7 @@ CREATE TABLE IF NOT EXISTS drucron_failure (
   payload LONGBLOB,
   delays INT NOT NULL DEFAULT 0,
   conflicts INT NOT NULL DEFAULT 0,
-  PRIMARY KEY (job, item),
-  KEY item (item)
+  PRIMARY KEY (job, item)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
 CREATE TABLE IF NOT EXISTS drucron_pace (

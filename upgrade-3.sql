@@ -2,6 +2,7 @@
 -- On a Drupal site, the database updates do this.
 
 ALTER TABLE drucron_failure
+  DROP KEY item,
   ADD delays INT NOT NULL DEFAULT 0,
   ADD conflicts INT NOT NULL DEFAULT 0;
 

@@ -18,7 +18,7 @@ $current = $columns();
 enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
 // What format 3 has added.
-sql('ALTER TABLE drucron_failure DROP delays, DROP conflicts');
+sql('ALTER TABLE drucron_failure ADD KEY item (item), DROP delays, DROP conflicts');
 sql('ALTER TABLE drucron_history DROP isolated');
 sql('DROP TABLE drucron_rotation');
 sql('ALTER TABLE drucron_owner DROP doubted, DROP lock_id');

@@ -2,6 +2,7 @@
 
 #include "src/os/os.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A job's deaths in a row after which a suspect item goes first, for want of a fair try otherwise. */
@@ -9,6 +10,11 @@
 /* The conflicts that an item is excused before one counts as a failure. A slow one counts for several. */
 #define MOST_CONFLICTS 10
 #define SLOW_CONFLICT (10 * DC_SECOND)
+/* So many ids in a row are quicker to walk than to look up. Ids are text here, so that a range of short ones
+ * would also walk all longer ones that start like them. */
+#define SHORTEST_RANGE 16
+#define FEWEST_DIGITS 5
+#define ROWS_AT_A_TIME 50
 #define DELAY_ERROR "It keeps asking for a delay"
 
 static const char *const item_states[] = {
@@ -138,12 +144,40 @@ dc_status dc_failures_charge(dc_db *db, const dc_settings *settings, const dc_ch
                         exists);
 }
 
-static void add_keys(dc_sql *sql, const dc_item *const *items, size_t count)
+/* How many of the keys, from the first, are numbers of one length that follow each other. */
+static size_t count_in_a_row(const char *const *keys, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        dc_sql_add(sql, "%s", i + 1 < count ? "?," : "?)");
-        dc_sql_bind(sql, items[i]->key);
+    size_t digits = strlen(keys[0]);
+    long long first = strtoll(keys[0], NULL, 10);
+    size_t in_a_row = 0;
+    while (in_a_row < count && digits >= FEWEST_DIGITS && digits < DC_ID_SIZE - 3 &&
+           strspn(keys[in_a_row], "0123456789") == digits && keys[in_a_row][digits] == '\0' &&
+           strtoll(keys[in_a_row], NULL, 10) == first + (long long)in_a_row) {
+        in_a_row++;
     }
+    return in_a_row;
+}
+
+/* Ends a statement with the condition for some items of a job. */
+static void add_where(dc_sql *sql, const char *job, const char *const *keys, size_t count)
+{
+    dc_sql_add(sql, " WHERE job = ? AND (");
+    dc_sql_bind(sql, job);
+    bool in_list = false;
+    for (size_t at = 0; at < count;) {
+        size_t in_a_row = count_in_a_row(keys + at, count - at);
+        const char *opening = at == 0 ? "" : in_list ? ") OR " : " OR ";
+        dc_sql_bind(sql, keys[at]);
+        if (in_a_row >= SHORTEST_RANGE) {
+            dc_sql_add(sql, "%s(item BETWEEN ? AND ? AND LENGTH(item) = %zu)", opening, strlen(keys[at]));
+            dc_sql_bind(sql, keys[at + in_a_row - 1]);
+        } else {
+            dc_sql_add(sql, "%s%s", in_list ? "" : opening, in_list ? ",?" : "item IN (?");
+        }
+        in_list = in_a_row < SHORTEST_RANGE;
+        at += in_list ? 1 : in_a_row;
+    }
+    dc_sql_add(sql, "%s", in_list ? "))" : ")");
 }
 
 static dc_status add_delay(dc_db *db, const dc_charge *charge, const dc_item *const *items, size_t count)
@@ -152,10 +186,13 @@ static dc_status add_delay(dc_db *db, const dc_charge *charge, const dc_item *co
     dc_sql_add(&sql,
                "UPDATE {drucron_failure} SET delays = delays + 1, conflicts = 0, due = %lld, "
                "error = CASE WHEN attempts = 0 THEN '" DELAY_ERROR "' ELSE error END, "
-               "failed = CASE WHEN attempts = 0 THEN {now} ELSE failed END WHERE job = ? AND item IN (",
+               "failed = CASE WHEN attempts = 0 THEN {now} ELSE failed END",
                due_after(charge, items[0]->delay));
-    dc_sql_bind(&sql, charge->job);
-    add_keys(&sql, items, count);
+    const char *keys[DC_HAND_MAX];
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = items[i]->key;
+    }
+    add_where(&sql, charge->job, keys, count);
     return dc_db_run(db, &sql, NULL);
 }
 
@@ -287,12 +324,8 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
 dc_status dc_failures_clear(dc_db *db, const char *job, const char *const *items, size_t count)
 {
     dc_sql sql = {0};
-    dc_sql_add(&sql, "DELETE FROM {drucron_failure} WHERE job = ? AND item IN (");
-    dc_sql_bind(&sql, job);
-    for (size_t i = 0; i < count; i++) {
-        dc_sql_add(&sql, "%s", i + 1 < count ? "?," : "?)");
-        dc_sql_bind(&sql, items[i]);
-    }
+    dc_sql_add(&sql, "DELETE FROM {drucron_failure}");
+    add_where(&sql, job, items, count);
     return dc_db_run(db, &sql, NULL);
 }
 
@@ -307,12 +340,12 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
     dc_sql sql = {0};
     dc_sql_add(&sql,
                "SELECT item, state, fingerprint, CASE WHEN deaths > 1 THEN ABS({now} - failed) ELSE -1 END "
-               "FROM {drucron_failure} WHERE job = ? AND item IN (");
-    dc_sql_bind(&sql, job);
+               "FROM {drucron_failure}");
+    const char *keys[DC_HAND_MAX];
     for (size_t i = 0; i < batch->count; i++) {
-        dc_sql_add(&sql, "%s", i + 1 < batch->count ? "?," : "?)");
-        dc_sql_bind(&sql, batch->items[i].key);
+        keys[i] = batch->items[i].key;
     }
+    add_where(&sql, job, keys, batch->count);
     dc_result rows;
     dc_status status = dc_db_run(db, &sql, &rows);
     /* Measured after the answer, so that a slow one makes no death look older than it is. */
@@ -338,10 +371,43 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
     return status;
 }
 
+/* A job's own record is the first of its rows. Reading on from job to job passes few of its items'. */
+static dc_status list_jobs_with_record(dc_db *db, char ***jobs)
+{
+    char after[4 * DC_JOB_SIZE] = "";
+    dc_status status = DC_OK;
+    for (size_t found = ROWS_AT_A_TIME; status == DC_OK && found == ROWS_AT_A_TIME;) {
+        dc_result rows;
+        status =
+            dc_db_select(db, &rows, DC_BIND(after),
+                         "SELECT job, item FROM {drucron_failure} WHERE job > ? ORDER BY job, item LIMIT %d",
+                         ROWS_AT_A_TIME);
+        found = dc_result_rows(&rows);
+        for (size_t row = 0; row < found; row++) {
+            dc_format(after, sizeof after, "%s", dc_result_text(&rows, row, 0));
+            *jobs = dc_result_equals(&rows, row, 1, "") ? dc_add_text(*jobs, after) : *jobs;
+        }
+        dc_result_free(&rows);
+    }
+    return status;
+}
+
 dc_status dc_failures_last_jobs(dc_db *db, dc_result *jobs)
 {
-    return dc_db_select(db, jobs, NULL,
-                        "SELECT job, state FROM {drucron_failure} WHERE item = '' ORDER BY failed, job");
+    *jobs = (dc_result){0};
+    char **ids = NULL;
+    dc_status status = list_jobs_with_record(db, &ids);
+    if (status == DC_OK && ids != NULL) {
+        dc_sql sql = {0};
+        dc_sql_add(&sql, "SELECT job, state FROM {drucron_failure} WHERE item = '' AND job IN (");
+        for (char **id = ids; *id != NULL; id++) {
+            dc_sql_add(&sql, "%s", id[1] != NULL ? "?," : "?) ORDER BY failed, job");
+            dc_sql_bind(&sql, *id);
+        }
+        status = dc_db_run(db, &sql, jobs);
+    }
+    dc_free_texts(ids);
+    return status;
 }
 
 size_t dc_failures_rank(const dc_result *jobs, const char *job, dc_job_state *state)
