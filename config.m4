@@ -64,7 +64,8 @@ if test "$PHP_DRUCRON" != "no"; then
     src/os/os_posix.c src/os/os_windows.c
     src/os/programs.c
     src/php/ask.c src/php/backlog_call.c
-    src/php/blocked_stack.c src/php/connection.c src/php/database.c src/php/guard.c
+    src/php/blocked_stack.c src/php/caught_errors.c
+    src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
     src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/transaction.c

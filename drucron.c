@@ -64,6 +64,7 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_php_connection_startup();
     dc_php_lock_startup();
     dc_php_interrupt_startup();
+    dc_php_caught_errors_startup();
     if (dc_php_is_command_line()) {
         dc_launch_keep_environment();
     }
@@ -73,6 +74,7 @@ static PHP_MINIT_FUNCTION(drucron)
 static PHP_MSHUTDOWN_FUNCTION(drucron)
 {
     dc_launch_free_environment();
+    dc_php_caught_errors_shutdown();
     dc_php_interrupt_shutdown();
     return SUCCESS;
 }

@@ -681,13 +681,19 @@ class Host
     public function lockId(): string {}
 
     /**
-     * Frees the locks of a dead process, before its item is retried. The runner has those in the semaphore table.
-     * Returns the seconds for which the item must wait, if they can only expire.
+     * Frees the locks of a dead process, or of this one, before an item is retried early. The runner frees those
+     * in the semaphore table. Returns the seconds for which the item must wait, if they can only expire.
      */
     public function freeLocks(string $lockId): int {}
 
     /** Whether a process that has no heartbeat, and has been silent for the lock timeout, is seen to live. */
     public function isConnected(string $lockId): bool {}
+
+    /**
+     * Asked when a worker has caught an error of PDO or mysqli, and returned. True counts it as thrown.
+     * @implementation-alias Drucron\Host::inTransaction
+     */
+    public function hasLostConnection(): bool {}
 
     /** The most connections that the database grants, or 0. A Supervisor leaves a third of them free. */
     public function connectionLimit(): int {}

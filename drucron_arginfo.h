@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 9fb2d5889c290f9818fa125349945e92951fbc79 */
+ * Stub hash: 2ea747f88f1cb26e673caff5e810d7ef97e2eb3d */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -264,6 +264,8 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_isConnected, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, lockId, IS_STRING, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Host_hasLostConnection arginfo_class_Drucron_Transaction_isOpen
 
 #define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
 
@@ -652,6 +654,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, lockId, arginfo_class_Drucron_Host_lockId, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, freeLocks, arginfo_class_Drucron_Host_freeLocks, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, isConnected, arginfo_class_Drucron_Host_isConnected, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_Host, hasLostConnection, inTransaction, arginfo_class_Drucron_Host_hasLostConnection, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, connectionLimit, arginfo_class_Drucron_Host_connectionLimit, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, interrupting, arginfo_class_Drucron_Host_interrupting, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)

@@ -58,5 +58,7 @@ void dc_php_connection_startup(void);
 void dc_php_lock_startup(void);
 void dc_php_interrupt_startup(void);
 void dc_php_interrupt_shutdown(void);
+void dc_php_caught_errors_startup(void);
+void dc_php_caught_errors_shutdown(void);
 
 #endif

@@ -110,8 +110,14 @@ void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict
     if (watches) {
         (void)dc_php_tell_host(run, "watchwrites", 0, NULL, false);
     }
+    run->watches_errors = item != NULL && !job->is_backlog;
     dc_php_result ended = job->is_backlog ? dc_php_call_backlog(run)
                                           : dc_php_guarded(&run->guard, call, &self, &run->exception);
+    zend_object *caught = dc_php_take_caught_error(run, ended == DC_PHP_RETURNED);
+    if (caught != NULL) {
+        run->exception = caught;
+        ended = DC_PHP_THREW;
+    }
     verdict->wrote = watches && ended != DC_PHP_ENDED && dc_php_tell_host(run, "haswritten", 0, NULL, false);
     if (ended == DC_PHP_ENDED) {
         verdict->kind = run->guard.blameless ? DC_VERDICT_ABANDONED : DC_VERDICT_DEATH;

@@ -49,8 +49,10 @@ struct dc_php_run {
 
     dc_job *queue_jobs;
     size_t queue_count;
-    HashTable *first;         /* the ids of the jobs that go first, or NULL; borrowed */
-    zend_object *exception;   /* of the last call, until it is explained */
+    HashTable *first;       /* the ids of the jobs that go first, or NULL; borrowed */
+    zend_object *exception; /* of the last call, until it is explained */
+    bool watches_errors;
+    zend_object *caught;      /* the first database error that was thrown while it watched */
     bool rolled_back;         /* the Host has been told to, after a fatal error */
     bool showed_arguments;    /* in traces, before the run */
     zend_fiber *fiber;        /* that the run began in */
@@ -121,5 +123,9 @@ void dc_php_run_free(dc_php_run *run);
 /* Winds up a run that is still open at the end of the request. */
 void dc_php_run_abandon(void);
 dc_lock_mode dc_php_lock_mode(const zval *mode, dc_lock_mode otherwise);
+
+/* Ends the watch for database errors. Hands the first over if the worker has returned without its connection.
+ */
+zend_object *dc_php_take_caught_error(dc_php_run *run, bool returned);
 
 #endif

@@ -34,6 +34,13 @@ static void publish_call(dc_session *session, const char *item)
     dc_watchdog_unlock(session->watchdog);
 }
 
+/* The next statement meets any error again. */
+static void free_own_locks(dc_session *session)
+{
+    long long wait = 0;
+    (void)dc_host_lock_free_all(session->db, session->host, session->owner.lock_id, &wait);
+}
+
 dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, bool announce,
                       dc_verdict *verdict)
 {
@@ -76,6 +83,10 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     if (verdict->kind != DC_VERDICT_SUCCESS) {
         dc_atomic_undo(&job->drain);
         session->host->explain(session->host, job, verdict);
+    }
+    /* These are retried at once, and a worker that finds its lock still taken may skip the work. */
+    if (verdict->kind == DC_VERDICT_EXCUSED || verdict->kind == DC_VERDICT_CONFLICT) {
+        free_own_locks(session);
     }
     if (verdict->error[0] != '\0') {
         dc_replace_text(&job->error, verdict->error);
@@ -122,8 +133,7 @@ dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, c
     }
     if (died) {
         /* The item is free before the host's own clean-up has run, if that ever does. */
-        long long wait = 0;
-        (void)dc_host_lock_free_all(session->db, host, session->owner.lock_id, &wait);
+        free_own_locks(session);
         char error[DC_ERROR_SIZE];
         host->died(host, job->id, charge.item, dc_failures_describe_death(&charge, record, error));
     } else if (verdict->kind == DC_VERDICT_CONFLICT && record->conflicts > 0) {

@@ -62,6 +62,27 @@ final class MainJobTest extends PlatformTestCase {
   }
 
   /**
+   * Tests that a worker which hides its lost connection gets its item again.
+   */
+  public function testLockWithoutConnection(): void {
+    if ($this->site->env['DB_KIND'] === 'sqlite') {
+      $this->markTestSkipped('Needs a database server.');
+    }
+    $cut = $this->isNative() ? 'KILL CONNECTION_ID()' : 'SELECT pg_terminate_backend(pg_backend_pid())';
+    $item = [
+      'id' => 'cut',
+      'do' => [
+        'php return Drupal::lock()->acquire("first") ? "has it" : "skips"',
+        "php try { count(Drupal\\drucron_test\\Stage::current()->started('queue:')) > 1 || Drupal::database()->query('$cut'); } catch (Exception) {}",
+      ],
+    ];
+    $this->createItems([$item]);
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['has it', 'has it'], $this->stage->notes());
+    $this->assertSame(0, $this->countItems());
+  }
+
+  /**
    * Tests that another host leaves a long item alone while its session lasts.
    */
   public function testLongItemOnAnotherHost(): void {

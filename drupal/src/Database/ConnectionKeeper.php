@@ -133,7 +133,7 @@ final class ConnectionKeeper {
   /**
    * Why the connection does not answer or takes no writes, or NULL.
    */
-  private static function probe(Connection $database): ?string {
+  public static function probe(Connection $database): ?string {
     if ($database->databaseType() === 'sqlite') {
       return NULL;
     }

@@ -195,7 +195,18 @@ final class RunHost extends Reporter {
    * {@inheritdoc}
    */
   public function freeLocks(string $lockId): int {
-    return $this->locks?->free($lockId) ?? 0;
+    // So that the service forgets them too. Some would release "cron" as well.
+    if ($lockId === $this->lockId() && $this->locks?->holdsCronApart() !== FALSE) {
+      $this->keeper->retrying(fn (): mixed => $this->services->get('lock')->releaseAll());
+    }
+    return $lockId === $this->lockId() ? 0 : $this->locks?->free($lockId) ?? 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function hasLostConnection(): bool {
+    return ConnectionKeeper::probe($this->services->get('database')) !== NULL;
   }
 
   /**

@@ -47,6 +47,13 @@ final class SiteLocks implements LockService {
   }
 
   /**
+   * Whether the service's releaseAll() leaves the lock "cron" alone.
+   */
+  public function holdsCronApart(): bool {
+    return $this->redis !== NULL;
+  }
+
+  /**
    * Frees a dead process's locks, or returns the seconds to wait them out.
    */
   public function free(string $lockId): int {

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drucron\Tools;
 
+use Drupal\drucron_load\Journal;
+
 /**
  * Judges the workers' journal against the faults. Times are nanoseconds.
  */
@@ -13,6 +15,11 @@ final class Audit {
    * The finished work that one fault may repeat, besides the item in flight.
    */
   private const REPEAT_BOUND = 1000000;
+
+  /**
+   * For how long silences and table locks can hold up what follows a run.
+   */
+  private const LONGEST_STALL = 20e9;
 
   /**
    * The runs of each item and of the hook, in order, by name.
@@ -202,7 +209,9 @@ final class Audit {
    */
   private function faultAfter(object $run): ?array {
     foreach ($this->faults as $fault) {
-      $hits = $fault['process'] === NULL ? isset($this->stockProcesses[$run->process]) : $fault['process'] === $run->process;
+      // A worker that releases a lock needs its connection, as a stock one does.
+      $connected = isset($this->stockProcesses[$run->process]) || $run->end - $run->start >= Journal::LOCKED_FROM * 1000;
+      $hits = $fault['process'] === NULL ? $connected && $fault['from'] < ($run->end ?? INF) + self::LONGEST_STALL : $fault['process'] === $run->process;
       // A run that was frozen just before it started is the one in flight.
       $since = $fault['kind'] === 'freeze' && $fault['from'] < $run->start ? $run->after : $run->start;
       if ($hits && $fault['until'] + 50000000 * (int) ($fault['kind'] !== 'freeze') > $since) {

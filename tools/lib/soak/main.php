@@ -72,6 +72,12 @@ foreach ($audit->recoveryTimes() as $kind => $times) {
 foreach ($items->names() ? $site->query('SELECT * FROM drucron_owner')->fetchAll(PDO::FETCH_ASSOC) : [] as $owner) {
   echo 'Still there: ', json_encode($owner), "\n";
 }
+if (array_filter($findings)) {
+  copy($journal, $kept = sys_get_temp_dir() . '/drucron-soak-' . getmypid());
+  file_put_contents("$kept.faults", implode("\n", array_map(json_encode(...), $soak->faults)));
+  copy("$site->dir/load.log", "$kept.log");
+  echo "The journal is in $kept, beside the faults and the processes' output.\n";
+}
 $failed = (bool) array_filter($findings);
 echo $failed ? "The audit FAILED.\n" : "The audit passed.\n";
 exit($failed ? 3 : 0);

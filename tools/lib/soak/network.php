@@ -29,12 +29,17 @@ $cut = function (int $id) use (&$streams, &$peers, &$silent): void {
     unset($streams[$end], $peers[$end], $silent[$end]);
   }
 };
+$takesLock = function ($stream): bool {
+  [$ready, $none] = [[$stream], NULL];
+  return @stream_select($ready, $none, $none, 0) && preg_match('/load:\d/', (string) @stream_socket_recvfrom($stream, 1000, STREAM_PEEK));
+};
 file_put_contents($argv[2], explode(':', stream_socket_get_name($listener, FALSE))[1]);
 
 while (TRUE) {
   pcntl_signal_dispatch();
   foreach (array_keys(array_filter($silent, fn (float $until): bool => $until < microtime(TRUE))) as $id) {
-    if (isset($silent[$id]) && random_int(0, 3) === 0) {
+    // No runner can free a lock that is taken after its process has died.
+    if (isset($silent[$id]) && (random_int(0, 3) === 0 || $takesLock($streams[$id]))) {
       $cut($id);
     }
     unset($silent[$id]);

@@ -10,6 +10,11 @@ namespace Drupal\drucron_load;
 final class Journal {
 
   /**
+   * The microseconds from which an item holds a lock while it works.
+   */
+  public const LOCKED_FROM = 100000;
+
+  /**
    * Whether this process was given a journal.
    */
   public static function isKept(): bool {

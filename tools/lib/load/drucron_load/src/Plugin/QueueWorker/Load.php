@@ -51,22 +51,10 @@ final class Load extends QueueWorkerBase {
    */
   private static function workLocked(string $name, int $microseconds): void {
     // phpcs:ignore DrupalPractice.Objects.GlobalDrupal
-    $lock = $microseconds >= 100000 && getenv('DRUCRON_LOAD_LOCKS') ? \Drupal::lock() : NULL;
-    if (self::unlessCutOff(fn () => $lock?->acquire("load:$name", 3600)) !== FALSE) {
+    $lock = $microseconds >= Journal::LOCKED_FROM && getenv('DRUCRON_LOAD_LOCKS') ? \Drupal::lock() : NULL;
+    if ($lock?->acquire("load:$name", 3600) !== FALSE) {
       Journal::work($name, $microseconds);
-      self::unlessCutOff(fn () => $lock?->release("load:$name"));
-    }
-  }
-
-  /**
-   * The audit expects no failures, so a lost connection is left to the runner.
-   */
-  private static function unlessCutOff(\Closure $call): mixed {
-    try {
-      return $call();
-    }
-    catch (\Exception) {
-      return NULL;
+      $lock?->release("load:$name");
     }
   }
 
