@@ -109,21 +109,36 @@ services:
       $lockIsSemaphore: '%drucron.lock_is_semaphore%'
   Drupal\drucron\Status\StatusReader: ~
   Drupal\drucron\Status\Unlocker: ~
+  Drupal\drucron\Triage\ItemInspector: ~
   Drupal\drucron\Triage\JobFinder: ~
+  Drupal\drucron\Triage\QueueClearer:
+    arguments:
+      $logger: '@logger.channel.cron'
+  Drupal\drucron\Triage\QueueFinder: ~
+  Drupal\drucron\Triage\Triage:
+    arguments:
+      $logger: '@logger.channel.cron'
+  Drupal\drucron\Triage\Trial: ~
   Drupal\drucron\Hook\RequirementsHooks: ~
 
-  Drupal\drucron\Command\DisableCommand: &command
+  Drupal\drucron\Command\ClearCommand: &command
     arguments: ['@service_container']
     tags: [{ name: console.command }]
+  Drupal\drucron\Command\DisableCommand: *command
+  Drupal\drucron\Command\DiscardCommand: *command
   Drupal\drucron\Command\DrainCommand: *command
   Drupal\drucron\Command\EnableCommand: *command
+  Drupal\drucron\Command\FailedCommand: *command
+  Drupal\drucron\Command\FindCommand: *command
   Drupal\drucron\Command\HealthCommand: *command
   Drupal\drucron\Command\LogCommand: *command
   Drupal\drucron\Command\MetricsCommand: *command
   Drupal\drucron\Command\PauseCommand: *command
   Drupal\drucron\Command\ResumeCommand: *command
+  Drupal\drucron\Command\RetryCommand: *command
   Drupal\drucron\Command\RunCommand: *command
   Drupal\drucron\Command\SetCommand: *command
   Drupal\drucron\Command\StatusCommand: *command
+  Drupal\drucron\Command\TryCommand: *command
   Drupal\drucron\Command\UnlockCommand: *command
   Drupal\drucron\Command\WorkCommand: *command

@@ -6,4 +6,3 @@ core_version_requirement: ^10.6 || ^11 || ^12
 configure: drucron_ui.overview
 dependencies:
   - drucron:drucron
-  - drucron:drucron_items

@@ -70,23 +70,7 @@ abstract class JobCommand extends DrucronCommand {
    */
   protected function runAndReport(Output $output, Progress $progress, \Closure $start, bool $named): int {
     $started = hrtime(TRUE);
-    $pid = getmypid();
-    $this->running = TRUE;
-    // Without job processes, a job's exit(0) must not look like a success.
-    register_shutdown_function(function () use ($pid, $output, $progress): void {
-      if ($this->running && getmypid() === $pid) {
-        $progress->clear();
-        $output->error('A job ended the process. drucron:log tells which.');
-        register_shutdown_function(static fn () => exit(self::FAILURE));
-      }
-    });
-    try {
-      $run = $start();
-    }
-    finally {
-      $this->running = FALSE;
-      $progress->clear();
-    }
+    $run = $this->guard($output, $progress, $start);
     $seconds = (hrtime(TRUE) - $started) / 1e9;
     $output->isJson() ? Report::json($output, $run, $seconds) : Report::table($output, $run, $seconds, $named);
 
@@ -98,6 +82,29 @@ abstract class JobCommand extends DrucronCommand {
       $named && in_array(Outcome::Paused, $outcomes, TRUE) => self::REFUSED,
       default => self::SUCCESS,
     };
+  }
+
+  /**
+   * Runs jobs so that the exit code is a failure if one ends this process.
+   */
+  protected function guard(Output $output, ?Progress $progress, \Closure $start): mixed {
+    $pid = getmypid();
+    $this->running = TRUE;
+    // Without job processes, a job's exit(0) must not look like a success.
+    register_shutdown_function(function () use ($pid, $output, $progress): void {
+      if ($this->running && getmypid() === $pid) {
+        $progress?->clear();
+        $output->error('A job ended the process. drucron:log tells which.');
+        register_shutdown_function(static fn () => exit(self::FAILURE));
+      }
+    });
+    try {
+      return $start();
+    }
+    finally {
+      $this->running = FALSE;
+      $progress?->clear();
+    }
   }
 
 }

@@ -64,16 +64,10 @@ final class JobLog implements LoggerInterface {
       $this->dropped[$this->job] = ($this->dropped[$this->job] ?? 0) + 1;
       return;
     }
-    $text = (string) $message;
-    $placeholders = array_filter(
-      $this->parser->parseMessagePlaceholders($text, $context),
-      fn (mixed $value): bool => is_scalar($value) || $value === NULL || $value instanceof \Stringable,
-    );
-    $plain = fn (mixed $value): string => $value instanceof MarkupInterface ? PlainTextOutput::renderFromHtml($value) : (string) $value;
     $this->messages[$this->job][] = [
       'level' => (int) $level,
       'channel' => (string) ($context['channel'] ?? ''),
-      'text' => mb_strimwidth(mb_scrub(strtr(PlainTextOutput::renderFromHtml($text), array_map($plain, $placeholders))), 0, self::LONGEST_MESSAGE, '...'),
+      'text' => mb_strimwidth($this->plain((string) $message, $context), 0, self::LONGEST_MESSAGE, '...'),
     ];
   }
 
@@ -94,6 +88,20 @@ final class JobLog implements LoggerInterface {
     unset($this->messages[$job], $this->dropped[$job]);
     $this->job = $this->job === $job ? NULL : $this->job;
     return $messages ? json_encode($messages, JSON_INVALID_UTF8_SUBSTITUTE | JSON_THROW_ON_ERROR) : NULL;
+  }
+
+  /**
+   * A message as plain text.
+   *
+   * @phpstan-param array<mixed> $context
+   */
+  public function plain(string $text, array $context): string {
+    $placeholders = array_filter(
+      $this->parser->parseMessagePlaceholders($text, $context),
+      fn (mixed $value): bool => is_scalar($value) || $value === NULL || $value instanceof \Stringable,
+    );
+    $plain = fn (mixed $value): string => $value instanceof MarkupInterface ? PlainTextOutput::renderFromHtml($value) : (string) $value;
+    return mb_scrub(strtr(PlainTextOutput::renderFromHtml($text), array_map($plain, $placeholders)));
   }
 
 }

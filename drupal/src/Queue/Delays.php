@@ -8,7 +8,9 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\KeyValueStore\KeyValueExpirableFactoryInterface;
 
 /**
- * The seconds at which delays end, as a queue stores a delay like any lease.
+ * When the delays of new items end, as a queue stores a delay like any lease.
+ *
+ * A delay that a worker has asked for is in the item's failure record.
  */
 final class Delays {
 

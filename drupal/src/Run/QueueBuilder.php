@@ -9,8 +9,6 @@ use Drucron\BatchResult;
 use Drucron\Queue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
-use Drupal\Core\Queue\DelayableQueueInterface;
-use Drupal\Core\Queue\DelayedRequeueException;
 use Drupal\Core\Queue\Memory;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
@@ -21,7 +19,6 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\RenewableAdapter;
@@ -42,7 +39,6 @@ final class QueueBuilder {
     private readonly StaleSnapshot $snapshot,
     private readonly ItemAccess $access,
     private readonly JobSettings $settings,
-    private readonly Delays $delays,
   ) {}
 
   /**
@@ -77,14 +73,8 @@ final class QueueBuilder {
     return new Queue(
       name: $name,
       prepare: fn () => $built->worker = $this->workers->createInstance($name),
-      worker: function (mixed $data) use ($built, $job, $queue, $lease): void {
-        try {
-          $this->context->work($job->id, $built->worker, $data);
-        }
-        catch (DelayedRequeueException $e) {
-          $this->delays->note((string) $job->queueName(), max($e->getDelay(), $queue instanceof DelayableQueueInterface ? 0 : $lease));
-          throw $e;
-        }
+      worker: function (mixed $data) use ($built, $job): void {
+        $this->context->work($job->id, $built->worker, $data);
       },
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,

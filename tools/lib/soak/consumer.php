@@ -12,8 +12,8 @@ use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
-use Drupal\drucron_items\ItemInspector;
-use Drupal\drucron_items\Triage;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_test\StockCron;
 
 require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php';

@@ -28,7 +28,7 @@ abstract class CronTestBase extends KernelTestBase {
   /**
    * {@inheritdoc}
    */
-  protected static $modules = ['system', 'dblog', 'drucron', 'drucron_items', 'drucron_test', 'drucron_test_late'];
+  protected static $modules = ['system', 'dblog', 'drucron', 'drucron_test', 'drucron_test_late'];
 
   /**
    * Directs the hooks and workers, and tells what they did.

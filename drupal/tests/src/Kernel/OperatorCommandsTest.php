@@ -6,8 +6,8 @@ namespace Drupal\Tests\drucron\Kernel;
 
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron_items\ItemInspector;
-use Drupal\drucron_items\Triage;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_ui\PayloadText;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;

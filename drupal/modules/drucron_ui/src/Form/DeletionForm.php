@@ -11,8 +11,8 @@ use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\Url;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
-use Drupal\drucron_items\QueueFinder;
-use Drupal\drucron_items\TriageResult;
+use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron\Triage\TriageResult;
 use Drupal\drucron_ui\Cells;
 
 /**

@@ -9,10 +9,10 @@ use Drupal\Core\StringTranslation\TranslatableMarkup;
 use Drupal\Core\TempStore\PrivateTempStoreFactory;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
-use Drupal\drucron_items\Item;
-use Drupal\drucron_items\ItemInspector;
-use Drupal\drucron_items\QueueFinder;
-use Drupal\drucron_items\Triage;
+use Drupal\drucron\Triage\Item;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_ui\Cells;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 

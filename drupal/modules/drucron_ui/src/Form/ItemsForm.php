@@ -8,8 +8,8 @@ use Drupal\Core\DependencyInjection\AutowireTrait;
 use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
 use Drupal\Core\TempStore\PrivateTempStoreFactory;
-use Drupal\drucron_items\ItemInspector;
-use Drupal\drucron_items\Triage;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_ui\Cells;
 
 /**

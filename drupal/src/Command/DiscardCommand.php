@@ -2,14 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items\Command;
+namespace Drupal\drucron\Command;
 
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\Output;
+use Drupal\drucron\Console\TriageCommand;
 use Drupal\drucron\Status\Words;
-use Drupal\drucron_items\Triage;
-use Drupal\drucron_items\TriageCommand;
-use Drupal\drucron_items\TriageResult;
+use Drupal\drucron\Triage\Triage;
+use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Attribute\AsCommand;
 
 /**

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items;
+namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\InvalidValueException;
@@ -10,7 +10,6 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\QueueTable;
 use Drupal\drucron\Status\FailedItems;
-use Drupal\drucron\Triage\JobFinder;
 
 /**
  * Finds queues and items by what people type, also where no worker is left.

@@ -2,12 +2,12 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items;
+namespace Drupal\drucron\Console;
 
-use Drupal\drucron\Console\DrucronCommand;
-use Drupal\drucron\Console\Input;
-use Drupal\drucron\Console\Output;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\QueueFinder;
+use Drupal\drucron\Triage\TriageResult;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
 

@@ -2,10 +2,10 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items;
+namespace Drupal\drucron\Console;
 
-use Drupal\drucron\Console\Output;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Triage\Item;
 
 /**
  * Items on a terminal, without their payloads.
@@ -15,7 +15,7 @@ final class ItemTable {
   /**
    * Prints items in the format that was asked for, or says that there are none.
    *
-   * @phpstan-param list<\Drupal\drucron_items\Item> $items
+   * @phpstan-param list<\Drupal\drucron\Triage\Item> $items
    */
   public static function print(Output $output, array $items, string $none): void {
     match (TRUE) {

@@ -2,14 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items\Command;
+namespace Drupal\drucron\Command;
 
 use Drupal\drucron\Console\DrucronCommand;
 use Drupal\drucron\Console\Input;
+use Drupal\drucron\Console\ItemTable;
 use Drupal\drucron\Console\Output;
-use Drupal\drucron_items\ItemInspector;
-use Drupal\drucron_items\ItemTable;
-use Drupal\drucron_items\QueueFinder;
+use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\QueueFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;

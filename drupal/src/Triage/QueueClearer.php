@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items;
+namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Event\DiscardingEvent;

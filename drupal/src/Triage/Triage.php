@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_items;
+namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Event\DiscardingEvent;
@@ -102,7 +102,7 @@ final class Triage {
   /**
    * Retries items that no worker holds, and says how many.
    *
-   * @phpstan-param array<\Drupal\drucron_items\Item> $items
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
    */
   private function makeReady(string $queue, array $items): int {
     $job = Job::QUEUE_PREFIX . $queue;
@@ -120,7 +120,7 @@ final class Triage {
   /**
    * Discards items that no worker holds, and says how many.
    *
-   * @phpstan-param array<\Drupal\drucron_items\Item> $items
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
    */
   private function delete(string $queue, array $items): int {
     // The records last until the items are gone, in case the process dies.
@@ -142,7 +142,7 @@ final class Triage {
   /**
    * Some items as their backend has them, where it can be asked.
    *
-   * @phpstan-param array<\Drupal\drucron_items\Item> $items
+   * @phpstan-param array<\Drupal\drucron\Triage\Item> $items
    * @phpstan-return list<\Drupal\drucron\Queue\StoredItem>
    */
   private static function stored(array $items): array {
