@@ -5,12 +5,14 @@ declare(strict_types=1);
 namespace Drupal\drucron\Run;
 
 use Drupal\Core\Queue\QueueWorkerInterface;
+use Drupal\Core\Routing\RouteObjectInterface;
 use Drupal\Core\Session\AccountInterface;
 use Drupal\Core\Session\AccountProxyInterface;
 use Drupal\Core\Session\AccountSwitcherInterface;
 use Drupal\Core\Session\AnonymousUserSession;
 use Drupal\drucron\History\JobLog;
 use Drupal\workspaces\WorkspaceManagerInterface;
+use Symfony\Component\Routing\Route;
 
 /**
  * What every job starts with, whatever the one before it has switched to.
@@ -54,6 +56,11 @@ final class JobContext {
    */
   public function around(\Closure $run): mixed {
     $this->start = $this->switches->read();
+    $request = $this->start['request'];
+    // A batch needs a route, unless Drush runs it.
+    if ($request?->attributes->has(RouteObjectInterface::ROUTE_OBJECT) === FALSE && !function_exists('drush_backend_batch_process')) {
+      $request->attributes->add([RouteObjectInterface::ROUTE_NAME => '<none>', RouteObjectInterface::ROUTE_OBJECT => new Route('/')]);
+    }
     $this->switcher->switchTo($this->marker = new AnonymousUserSession());
     try {
       return $this->workspaces?->hasActiveWorkspace() ? $this->workspaces->executeOutsideWorkspace($run) : $run();
