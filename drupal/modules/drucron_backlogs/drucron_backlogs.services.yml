@@ -1,0 +1,12 @@
+# DrucronBacklogsServiceProvider adds the adapters of the modules that are there.
+services:
+  _defaults:
+    autowire: true
+
+  Drupal\drucron_backlogs\Holdings: ~
+  Drupal\drucron_backlogs\HookOverrides:
+    tags: [{ name: config.factory.override, priority: 1000 }]
+  Drupal\drucron_backlogs\HookSharing: ~
+  Drupal\drucron_backlogs\Hook\EntityHooks:
+    arguments:
+      $keyValue: '@keyvalue'

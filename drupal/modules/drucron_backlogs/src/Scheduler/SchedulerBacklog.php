@@ -1,0 +1,104 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron_backlogs\Scheduler;
+
+use Drupal\drucron\Backlog\Batch;
+use Drupal\drucron_backlogs\ModuleBacklog;
+use Symfony\Component\DependencyInjection\ContainerInterface;
+
+/**
+ * What Scheduler should have published or unpublished by now.
+ *
+ * Its dates have no index. So the coming ones are looked up once, and again
+ * when a saved entity has changed the stamp.
+ */
+final class SchedulerBacklog extends ModuleBacklog {
+
+  public const COLLECTION = 'drucron_backlogs.scheduler';
+  public const FIELDS = ['publish' => 'publish_on', 'unpublish' => 'unpublish_on'];
+
+  /**
+   * For how many seconds ahead the dates are looked up.
+   */
+  private const HORIZON = 120;
+
+  public function __construct(ContainerInterface $services) {
+    parent::__construct($services, 'backlog:scheduler', 'scheduler');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function count(): int {
+    return $this->countDue($this->services->get('datetime.time')->getCurrentTime(), FALSE);
+  }
+
+  /**
+   * Runs the hook, which has no other duty, unless the job does.
+   */
+  public function runHook(\Closure $hook): void {
+    if (!$this->belongsToJob()) {
+      $hook();
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function workBatch(Batch $batch, bool $isFirst): void {
+    // Scheduler does all that was due when the process began, and no more.
+    if (!$isFirst) {
+      return;
+    }
+    $began = $this->services->get('datetime.time')->getRequestTime();
+    $due = $this->countDue($began, TRUE);
+    // Also with nothing due, since other modules can add to its list.
+    $this->services->get('module_handler')->invoke('scheduler', 'cron');
+    $batch->done = $due === 0 ? 0 : max($due - $this->countDue($began, TRUE), 0);
+  }
+
+  /**
+   * How many dates have come by a time.
+   */
+  private function countDue(int $time, bool $afresh): int {
+    $store = $this->services->get('keyvalue')->get(self::COLLECTION);
+    ['stamp' => $stamp, 'coming' => $coming] = $store->getMultiple(['stamp', 'coming']) + ['stamp' => '', 'coming' => NULL];
+    if ($afresh || $coming === NULL || $coming['stamp'] !== $stamp || $coming['until'] < $time) {
+      $until = $this->services->get('datetime.time')->getCurrentTime() + self::HORIZON;
+      $store->set('coming', $coming = ['stamp' => $stamp, 'until' => $until, 'dates' => $this->dates($until)]);
+    }
+    return array_sum(array_filter($coming['dates'], fn (int $date): bool => $date <= $time, ARRAY_FILTER_USE_KEY));
+  }
+
+  /**
+   * How many translations have each date, up to a time.
+   *
+   * @phpstan-return array<int, int>
+   */
+  private function dates(int $until): array {
+    $manager = $this->services->get('scheduler.manager');
+    $dates = [];
+    foreach ($manager->getPlugins() as $type => $plugin) {
+      $storage = $this->services->get('entity_type.manager')->getStorage($type);
+      $id = $storage->getEntityType()->getKey('id');
+      foreach (self::FIELDS as $process => $field) {
+        $bundles = $manager->getEnabledTypes($type, $process);
+        if (!$bundles) {
+          continue;
+        }
+        $alias = 'items';
+        $query = $storage->getAggregateQuery()->accessCheck(FALSE)->condition($field, $until, '<=')->groupBy($field)->aggregate($id, 'COUNT', NULL, $alias);
+        if ($plugin->typeFieldName()) {
+          $query->condition($plugin->typeFieldName(), $bundles, 'IN');
+        }
+        foreach (($storage->getEntityType()->isRevisionable() ? $query->latestRevision() : $query)->execute() as $row) {
+          $dates[(int) $row[$field]] = ($dates[(int) $row[$field]] ?? 0) + (int) $row[$alias];
+        }
+      }
+    }
+    return $dates;
+  }
+
+}
