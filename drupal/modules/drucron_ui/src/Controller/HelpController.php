@@ -59,6 +59,14 @@ final class HelpController extends ControllerBase {
         $this->t('Items are failing or set aside'),
         $this->t('A failing item is tried again, with growing pauses. One that has ended its process three times, or used up its attempts, is set aside: kept, but not run. Fix the cause and retry it, or discard it.'),
       ],
+      'delaying-item' => [
+        $this->t('An item keeps delaying itself'),
+        $this->t('Its worker puts it off again and again. If what it waits for will never come, discard it.'),
+      ],
+      'needs-command-line' => [
+        $this->t('An item waits for the command line'),
+        $this->t('It needs more time or memory than a web request has. Cron on the command line will run it.'),
+      ],
       'outage' => [
         $this->t('Every item of a queue fails'),
         $this->t('Most likely a service that the worker calls is down. The items stay in the queue. Under drucron:work only a few are tried each minute, until one succeeds.'),
