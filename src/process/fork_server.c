@@ -70,10 +70,11 @@ void dc_fork_server_kill(dc_fork_server *server, int sheet)
     (void)send(server->socket, &sheet, sizeof sheet, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, dc_ending *ending)
+dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, int other, dc_ending *ending)
 {
-    if (poll(&(struct pollfd){.fd = server->socket, .events = POLLIN}, 1,
-             (int)((DC_MAX(span, 0) + DC_MS - 1) / DC_MS)) <= 0) {
+    struct pollfd watched[] = {{.fd = server->socket, .events = POLLIN}, {.fd = other, .events = POLLIN}};
+    (void)poll(watched, other > 0 ? 2 : 1, (int)((DC_MAX(span, 0) + DC_MS - 1) / DC_MS));
+    if (watched[0].revents == 0) {
         return DC_SERVER_QUIET;
     }
     return recv(server->socket, ending, sizeof *ending, 0) == sizeof *ending ? DC_SERVER_ENDING
@@ -212,10 +213,11 @@ void dc_fork_server_kill(dc_fork_server *server, int sheet)
     (void)sheet;
 }
 
-dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, dc_ending *ending)
+dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, int other, dc_ending *ending)
 {
     (void)server;
     (void)span;
+    (void)other;
     (void)ending;
     return DC_SERVER_GONE;
 }

@@ -22,8 +22,8 @@ typedef enum { DC_SERVER_QUIET, DC_SERVER_ENDING, DC_SERVER_GONE } dc_server_new
 dc_fork_server *dc_fork_server_start(char *const *command, char error[DC_ERROR_SIZE]);
 bool dc_fork_server_fork(dc_fork_server *server, int sheet);
 void dc_fork_server_kill(dc_fork_server *server, int sheet);
-/* Waits for at most so long, or until a signal comes. */
-dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, dc_ending *ending);
+/* Waits for at most so long, until a signal comes, or until the other descriptor can be read (0 for none). */
+dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, int other, dc_ending *ending);
 void dc_fork_server_stop(dc_fork_server *server);
 
 /* Returns only in a new child, with its sheet's descriptor; or with -1 if no supervisor has started this. */

@@ -64,7 +64,8 @@ static void hear(dc_pool *pool, dc_fork_server **server, dc_time span)
 {
     dc_ending ending;
     dc_server_news news = DC_SERVER_QUIET;
-    for (; (news = dc_fork_server_listen(*server, span, &ending)) == DC_SERVER_ENDING; span = 0) {
+    for (; (news = dc_fork_server_listen(*server, span, pool->wake_descriptor, &ending)) == DC_SERVER_ENDING;
+         span = 0) {
         for (size_t i = 0; i < pool->count; i++) {
             dc_child *child = pool->children[i];
             if (child->server == *server && child->descriptor == ending.sheet && !child->ended) {

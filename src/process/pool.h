@@ -25,6 +25,7 @@ typedef struct {
     dc_fork_server *old_server; /* starts no more children, and ends with its last */
     dc_child **children;
     size_t count;
+    int wake_descriptor;       /* ends a wait once it can be read; 0 for none */
     char error[DC_ERROR_SIZE]; /* why the last start failed */
 } dc_pool;
 

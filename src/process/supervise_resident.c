@@ -4,12 +4,15 @@
 #include "src/process/queue_poll.h"
 
 #include "src/process/death_watch.h"
+#include "src/process/wake.h"
 #include "src/process/tally.h"
 
 #include <stdlib.h>
 
 /* Under seven statements a second, and an item is seen well within 200 ms. */
 #define GLANCE_INTERVAL (150 * DC_MS)
+/* The datagrams that are read in one go, so that a flood of them holds nothing else up. */
+#define MOST_WAKES 100
 #define SEARCH_INTERVAL (2 * DC_SECOND)
 /* How often to look for a reason to take a survey, and how old one may get without any. */
 #define CHECK_INTERVAL (2 * DC_SECOND)
@@ -27,6 +30,11 @@ typedef struct {
     bool paused;
     char generation[DC_KEY_SIZE];
     char revision[DC_KEY_SIZE];
+
+    dc_wake wake;
+    dc_time wake_open_at;
+    dc_time woken_for;  /* the glance that a datagram last asked for */
+    bool woken_in_turn; /* the item may have come just too late for that turn */
 
     dc_child *finish;
     dc_time glance_at;
@@ -210,6 +218,38 @@ static void look(resident *self, dc_time now)
     self->cut_off = cut_off;
 }
 
+static void glance_soon(resident *self, dc_time now)
+{
+    self->woken_for = now >= self->woken_for ? dc_wake_spend(&self->wake, now) : self->woken_for;
+    if (!self->cut_off && !self->paused) {
+        self->glance_at = DC_MIN(self->glance_at, self->woken_for);
+    }
+}
+
+static void hear_wakes(resident *self, dc_time now)
+{
+    if (now >= self->wake_open_at) {
+        self->wake_open_at = now + CHECK_INTERVAL;
+        dc_wake_open(&self->wake);
+        self->supervisor->pool.wake_descriptor = self->wake.descriptor;
+    }
+    char job[DC_JOB_SIZE];
+    size_t from = 0;
+    for (int heard = 0; heard < MOST_WAKES && dc_wake_hear(&self->wake, job); heard++) {
+        dc_lane *lane = find_lane(&self->supervisor->scheduler, job, &from);
+        if (job[0] != '\0' && (lane == NULL || !dc_lane_is_watched(lane))) {
+            continue;
+        }
+        glance_soon(self, now);
+        self->woken_in_turn |= lane != NULL && lane->running > 0;
+        /* No glance sees its items, so the sender's word stands for them. */
+        if (lane != NULL && !((dc_planned_job *)lane->job)->job.native) {
+            lane->sight.waiting = DC_MAX(lane->sight.waiting, 1);
+            lane->ready_at = DC_MAX(lane->ready_at, self->woken_for);
+        }
+    }
+}
+
 /* A hook's place in the order holds over all supervisors, so each looks at what the others are running. */
 static void see_hooks_elsewhere(const resident *self, dc_time now)
 {
@@ -255,7 +295,7 @@ static dc_time dispatch(resident *self)
     return DC_FOREVER;
 }
 
-dc_status dc_supervisor_work(dc_supervisor *supervisor)
+dc_status dc_supervisor_work(dc_supervisor *supervisor, const char *wake_name)
 {
     dc_session *session = &supervisor->session;
     supervisor->scheduler = (dc_scheduler){.settings = &session->settings,
@@ -263,19 +303,28 @@ dc_status dc_supervisor_work(dc_supervisor *supervisor)
                                            .longest_slice = DC_FOREVER,
                                            .finish_at = DC_FOREVER};
     resident self = {.supervisor = supervisor,
+                     .wake.name = wake_name,
                      .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
     while (!dc_stop_signalled() && !session->host->ending && !dc_supervisor_gives_up(supervisor)) {
         follow_survey(&self, dc_monotonic());
         follow_finish(&self, dc_monotonic());
+        hear_wakes(&self, dc_monotonic());
         look(&self, dc_monotonic());
         dc_time wake_at = dispatch(&self);
         wake_at = DC_MIN(wake_at, self.glance_at);
         bool awaits_survey = self.survey != NULL && !self.survey_is_read;
+        size_t children = supervisor->pool.count;
         dc_supervisor_listen(supervisor,
                              DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
+        if (self.woken_in_turn && supervisor->pool.count < children) {
+            self.woken_in_turn = false;
+            glance_soon(&self, dc_monotonic());
+        }
     }
+    dc_wake_close(&self.wake);
+    supervisor->pool.wake_descriptor = 0;
     dc_status status = dc_supervisor_gives_up(supervisor) ? DC_BACKEND_ERROR : DC_OK;
     if (dc_stop_signalled()) {
         notice(&self, "Stopping after the hooks and items in hand. A second signal stops them at once.");

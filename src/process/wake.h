@@ -1,4 +1,5 @@
-/* Hears the datagrams with which programs on this host say that a job has work. Each holds the job's id.
+/* Hears the datagrams with which programs on this host say that a job has work. Each holds the job's id, or
+ * nothing for any queue in the table.
  *
  * A site's supervisors take the abstract sockets "drucron-NAME-0", "-1" and so on. Senders know only the
  * first, and each supervisor passes on to the next. Anybody may send, so a datagram is only a hint. */
@@ -8,9 +9,9 @@
 #include "src/base.h"
 
 typedef struct {
-    const char *name; /* set by the caller; "" to hear nothing */
-    int descriptor;   /* 0 while it has no socket */
-    int number;       /* of that socket */
+    const char *name;  /* set by the caller; "" to hear nothing */
+    int descriptor;    /* 0 while it has no socket */
+    int number;        /* of that socket */
     dc_time credit_at; /* see dc_wake_spend() */
 } dc_wake;
 
