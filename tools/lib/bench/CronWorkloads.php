@@ -89,11 +89,11 @@ final class CronWorkloads {
   }
 
   /**
-   * Gives every item a record in that state.
+   * Gives every item of load:q0 a record in that state.
    */
   public function recordFailures(string $state): void {
     $this->site->query("REPLACE INTO drucron_failure (job, item, fingerprint, state, attempts, deaths, error, failed, due, witness)
-      SELECT 'queue:load:q0', item_id, CONCAT(created, ':', CRC32(data)), ?, 1, 0, 'Failed.', 0, 0, '' FROM queue", [$state]);
+      SELECT 'queue:load:q0', item_id, CONCAT(created, ':', CRC32(data)), ?, 1, 0, 'Failed.', 0, 0, '' FROM queue WHERE name = 'load:q0'", [$state]);
   }
 
   /**

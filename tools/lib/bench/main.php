@@ -30,6 +30,7 @@ $workloads = [
   'unique' => 'Enqueue',
   'group' => 'Enqueue',
   'crowd' => 'Supervisor',
+  'breadth' => 'Breadth',
   'empty' => 'Cron',
   'sleep' => 'Cron',
   'remote' => 'Cron',

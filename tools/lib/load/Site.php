@@ -108,12 +108,12 @@ final class Site {
   /**
    * Runs a command to its end, and returns its output.
    */
-  public function run(array $command): string {
+  public function run(array $command, int $worstStatus = 0): string {
     // Not a pipe, which a server that the command starts could keep open.
     $output = tmpfile();
     $status = proc_close(proc_open($command, [1 => $output], $pipes));
     rewind($output);
-    return $status === 0 ? stream_get_contents($output) : throw new \RuntimeException(implode(' ', $command) . " ended with status $status.");
+    return $status >= 0 && $status <= $worstStatus ? stream_get_contents($output) : throw new \RuntimeException(implode(' ', $command) . " ended with status $status.");
   }
 
   /**

@@ -60,7 +60,8 @@ final class ItemTransaction implements Transaction {
   public function execute(string $sql, array $values = []): int {
     $write = fn (): int => $this->statements->execute($sql, $values);
     // The heartbeat may have renewed the leases since the transaction began.
-    return str_contains($sql, '{queue}') ? $this->snapshot->write($write) : $write();
+    $isSnapshot = ($this->database->getConnectionOptions()['isolation_level'] ?? NULL) !== 'READ COMMITTED';
+    return $isSnapshot && str_contains($sql, '{queue}') ? $this->snapshot->write($write) : $write();
   }
 
   /**
