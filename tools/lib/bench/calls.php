@@ -18,7 +18,7 @@ $calls = [
   '`claimItem()` and `deleteItem()`' => fn () => $queue->deleteItem($queue->claimItem()),
   "The enqueuer's `add()`, with a key" => fn (int $n) => $enqueuer->add('load:q1', $n, key: uniqid()),
   "The enqueuer's `addAll()` of 1,000 items, in a group" => fn () => $enqueuer->addAll('load:q1', range(1, 1000), group: $group),
-  "A group's `status()`" => fn () => $group->status(),
+  "A group's `progress()`" => fn () => $group->progress(),
 ];
 echo json_encode(array_map(function (\Closure $call): float {
   $times = [];
