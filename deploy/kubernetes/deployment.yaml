@@ -16,6 +16,17 @@ spec:
       terminationGracePeriodSeconds: 300
       # The pod's first process then reaps whatever jobs leave behind.
       shareProcessNamespace: true
+      automountServiceAccountToken: false
+      securityContext:
+        # The web server's user: www-data is 33 in Debian's images, and 82 in Alpine's.
+        runAsUser: 33
+        runAsGroup: 33
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      volumes:
+        - name: tmp
+          emptyDir: {}
       containers:
         - name: drucron
           # Built from deploy/docker/Dockerfile. Give it the same settings and volumes as the web pods.
@@ -23,6 +34,18 @@ spec:
           # Not vendor/bin/drush, which may be a shell script that keeps SIGTERM from PHP.
           command: [php, /var/www/site/vendor/drush/drush/drush.php]
           args: ['--uri=https://www.example.com', 'drucron:work', '--workers=4']
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: tmp
+              mountPath: /tmp
+          env:
+            # Drush writes a cache there.
+            - name: HOME
+              value: /tmp
           envFrom:
             - secretRef:
                 name: site

@@ -38,6 +38,19 @@ final class DeployTest extends JobCommandTestCase {
   }
 
   /**
+   * The pods keep to the "restricted" profile of Kubernetes' pod security.
+   */
+  public function testPodsAreRestricted(): void {
+    foreach (glob(self::DEPLOY . '/kubernetes/*') as $file) {
+      $spec = Yaml::parseFile($file)['spec'];
+      $pod = ($spec['jobTemplate']['spec'] ?? $spec)['template']['spec'];
+      $context = $pod['containers'][0]['securityContext'] + $pod['securityContext'];
+      $this->assertSame([33, TRUE, FALSE], [$context['runAsUser'], $context['runAsNonRoot'], $context['allowPrivilegeEscalation']]);
+      $this->assertSame([['drop' => ['ALL']], ['type' => 'RuntimeDefault']], [$context['capabilities'], $context['seccompProfile']]);
+    }
+  }
+
+  /**
    * Every file's command line works, and a stop lets the item in hand end.
    */
   public function testCommandLines(): void {

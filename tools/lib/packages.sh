@@ -85,6 +85,8 @@ want_group() {
         ;;
     png) pkg-config --exists libpng 2>/dev/null || missing_packages+=(libpng-dev) ;;
     systemd) want_command systemd-analyze systemd ;;
+    pecl) want_command pecl php-pear ;;
+    binutils) want_command readelf binutils ;;
     php-zip) want_php_extensions zip:zip ;;
     xz) want_command xz xz-utils ;;
     *) want_command "$1" "$1" ;;
