@@ -60,6 +60,7 @@
    <file name="src/php/ask.c" role="src"/>
    <file name="src/php/backlog_call.c" role="src"/>
    <file name="src/php/blocked_stack.c" role="src"/>
+   <file name="src/php/caught_errors.c" role="src"/>
    <file name="src/php/classes.h" role="src"/>
    <file name="src/php/connection.c" role="src"/>
    <file name="src/php/connection.h" role="src"/>
@@ -115,6 +116,10 @@
    <file name="src/process/supervise_run.c" role="src"/>
    <file name="src/process/supervisor.c" role="src"/>
    <file name="src/process/supervisor.h" role="src"/>
+   <file name="src/process/tally.c" role="src"/>
+   <file name="src/process/tally.h" role="src"/>
+   <file name="src/process/wake.c" role="src"/>
+   <file name="src/process/wake.h" role="src"/>
    <file name="src/run/atomic.c" role="src"/>
    <file name="src/run/atomic.h" role="src"/>
    <file name="src/run/backlog.c" role="src"/>
