@@ -39,6 +39,12 @@ $workloads = [
   'million' => 'Cron',
   'delayed' => 'Cron',
   'large' => 'Cron',
+  // These install contributed modules, which would slow the others.
+  'waking' => 'Backlog',
+  'jobs' => 'Backlog',
+  'mails' => 'Backlog',
+  'watching' => 'Backlog',
+  'indexing' => 'Backlog',
 ];
 // These have no row in the manual, and run only by name.
 $others = ['parallel' => 'Supervisor', 'buried' => 'Supervisor', 'endurance' => 'Supervisor', 'failover' => 'Supervisor'];

@@ -9,7 +9,7 @@ declare(strict_types=1);
 
 $core = getenv('DRUCRON_CODE') . '/web/core';
 $loader = require "$core/../autoload.php";
-foreach (glob("$core/modules/*/src") as $source) {
+foreach ([...glob("$core/modules/*/src"), ...glob("$core/../modules/contrib/*/src")] as $source) {
   $loader->addPsr4('Drupal\\' . basename(dirname($source)) . '\\', $source);
 }
 foreach (['common', 'errors', 'install', 'module'] as $name) {
