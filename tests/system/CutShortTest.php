@@ -77,8 +77,7 @@ final class CutShortTest extends JobCommandTestCase {
       Drupal::languageManager()->getConfigOverrideLanguage()->getId(),
       (fn () => $this->defaultLangcode)->call(Drupal::translation()),
     ]';
-    $switch = 'php
-      $dutch = new Drupal\Core\Language\Language(["id" => "nl"]);
+    $switch = 'php $dutch = new Drupal\Core\Language\Language(["id" => "nl"]);
       Drupal::service("account_switcher")->switchTo(Drupal\user\Entity\User::load(1));
       Drupal::requestStack()->push($request = Symfony\Component\HttpFoundation\Request::create("http://other.test"));
       Drupal::service("router.request_context")->fromRequest($request);

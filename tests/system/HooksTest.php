@@ -40,10 +40,9 @@ final class HooksTest extends JobCommandTestCase {
    * Queues are worked while hooks have every worker, and after one is killed.
    */
   public function testBusyAndKilledHooks(): void {
-    $this->site->configure(jobs: [self::LATE => ['schedule' => '1h']]);
+    $this->site->configure(['slow_after' => '1h'], [self::LATE => ['schedule' => '1h']]);
     $this->stage->setHook(self::HOOK, ['php Drupal::queue("drucron_test:a")->createItem("of hook")', 'wait go', 'kill']);
     $this->stage->setHook(self::LATE, 'wait never');
-    $this->site->configure(['slow_after' => '1h']);
     $this->command('work', '--workers=2');
     $this->awaitStart(self::HOOK);
     $this->awaitStart(self::LATE);

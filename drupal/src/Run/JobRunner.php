@@ -73,7 +73,7 @@ final class JobRunner {
       $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
       $this->close($host, $report instanceof QueueReport ? [$report] : []);
       if ($definition instanceof Hook) {
-        $this->keeper->retrying(fn () => HeldItems::free($job->id));
+        $this->keeper->retrying(HeldItems::free(...));
       }
     });
   }
