@@ -36,6 +36,7 @@ final class TimeLimitExceeded extends \Error
  * Where locks, owners and failures are kept.
  *
  * In a statement, {name} is a table, {now} the server's clock in Unix milliseconds, and ? the next value.
+ * {for_update} is FOR UPDATE, or nothing where a statement locks the whole database.
  * Failures are thrown as DatabaseException with the right code.
  */
 interface Database
