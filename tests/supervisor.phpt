@@ -85,6 +85,10 @@ foreach ([['/nonexistent/php'], [...$php, '-r', 'exit(3);']] as $command) {
     throws(StartException::class, 'job process', fn () => (new Supervisor(runner(), new TestOverseer(), $command))->run([new Plan('good')]));
     nothing_is_locked();
 }
+// This takes half a minute.
+if (getenv('ALL_CASES')) {
+    throws(StartException::class, 'before it had booted', fn () => (new Supervisor(runner(), new TestOverseer(), $command))->work());
+}
 throws(ValueError::class, 'empty', fn () => (new Supervisor(runner(), new TestOverseer(), []))->work());
 throws(TypeError::class, 'Plan', fn () => (new Supervisor(runner(), new TestOverseer(), $server))->run(['good']));
 same(null, Turn::await());

@@ -129,6 +129,17 @@ final class SupervisionTest extends JobCommandTestCase {
   }
 
   /**
+   * A cron command that has a thread does not fork, and is supervised too.
+   */
+  public function testCronCommandWithThread(): void {
+    $this->site->addSettings('str_ends_with($_SERVER["SCRIPT_FILENAME"], "script.php") && Drucron\Process::followParent(posix_getppid(), 1)');
+    $this->site->enqueue('a', ['id' => 'deadly', 'do' => 'kill 9', 'times' => 1], 'behind');
+    $this->site->startCronCommand()->succeed();
+    $this->assertEqualsCanonicalizing([self::HOOK, self::LATE, 'deadly', 'behind'], $this->stage->ended());
+    $this->assertNotSame($this->deliveries(self::HOOK)[0]['pid'], $this->deliveries(self::LATE)[0]['pid']);
+  }
+
+  /**
    * A script whose job is blocked past its limit ends with an error code.
    */
   public function testBlockedScript(): void {
