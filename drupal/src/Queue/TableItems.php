@@ -155,7 +155,7 @@ final class TableItems implements ItemsByIdInterface {
       // The same as the extension's.
       'mysql' => 'COALESCE(CRC32([data]), 0)',
       // Its MD5() is PHP's, and a payload may not fit into PHP's memory.
-      'sqlite' => "CASE WHEN LENGTH(CAST([data] AS BLOB)) > 16000000 THEN LENGTH(CAST([data] AS BLOB)) ELSE MD5(COALESCE([data], '')) END",
+      'sqlite' => "MD5(COALESCE(SUBSTR(CAST([data] AS BLOB), 1, 16000000), ''))",
       default => "MD5(COALESCE([data], ''))",
     };
     $rows = $this->table->rows($query->fields('q', ['item_id', 'created', 'expire']), ['fingerprint' => "CONCAT([created], ':', $checksum)"]);
