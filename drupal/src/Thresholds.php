@@ -103,6 +103,10 @@ final class Thresholds {
         $problems[$name] = $e->getMessage();
       }
     }
+    foreach (['drucron.settings' => self::SETTINGS + ['hook_schedule' => 1], 'drucron.health' => self::HEALTH] as $config => $known) {
+      $unknown = array_diff_key((array) $this->config->get($config)->get(), $known, ['_core' => 1, 'langcode' => 1]);
+      $problems += array_fill_keys(array_keys($unknown), "$config has no such setting.");
+    }
     return $problems;
   }
 

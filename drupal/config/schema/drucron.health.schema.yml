@@ -27,8 +27,8 @@ drucron.health:
       label: 'Age of a pause without an end that is a warning'
       requiredKey: false
     failures_warning:
-      type: integer
+      type: drucron.number
       label: 'Failures in a row of a job or an item that are a warning'
     failures_critical:
-      type: integer
+      type: drucron.number
       label: 'Failures in a row of a job that are critical'

@@ -3,6 +3,15 @@ drucron.duration:
   type: string
   label: 'Seconds, or a duration such as 15m or 2 hours'
 
+# Not cast either, or "no" would be saved as true, and "five" as 0.
+drucron.flag:
+  type: ignore
+  label: 'Yes or no'
+
+drucron.number:
+  type: ignore
+  label: 'A whole number'
+
 drucron.settings:
   type: config_object
   label: 'drucron thresholds'
@@ -13,7 +22,7 @@ drucron.settings:
       payload: settings
   mapping:
     native:
-      type: boolean
+      type: drucron.flag
       label: 'Use a connection of its own on MySQL and MariaDB'
     hook_schedule:
       type: string
@@ -37,10 +46,10 @@ drucron.settings:
       type: drucron.duration
       label: 'Time limit of an item whose queue has none of its own'
     max_deaths:
-      type: integer
+      type: drucron.number
       label: 'Processes that an item may end before it is set aside'
     prompt_attempts:
-      type: integer
+      type: drucron.number
       label: 'Failures of an item before its delays start to grow'
     backoff_start:
       type: drucron.duration
@@ -49,7 +58,7 @@ drucron.settings:
       type: drucron.duration
       label: 'Longest delay of a failing item'
     requeue_tries:
-      type: integer
+      type: drucron.number
       label: 'Deliveries in one run of an item that keeps asking to be requeued'
     suspend_deadline:
       type: drucron.duration
@@ -58,7 +67,7 @@ drucron.settings:
       type: drucron.duration
       label: 'How long history is kept'
     history_count:
-      type: integer
+      type: drucron.number
       label: 'History entries kept for each job'
 
 drucron.jobs:
@@ -80,7 +89,7 @@ drucron.jobs:
             payload: job
         mapping:
           enabled:
-            type: boolean
+            type: drucron.flag
             label: 'On'
             requiredKey: false
           schedule:
@@ -92,7 +101,7 @@ drucron.jobs:
             label: 'Time zone of the schedule'
             requiredKey: false
           order:
-            type: integer
+            type: drucron.number
             label: 'Order'
             requiredKey: false
           time_limit:
@@ -104,7 +113,7 @@ drucron.jobs:
             label: 'Working time of the queue in one run'
             requiredKey: false
           concurrency:
-            type: integer
+            type: drucron.number
             label: 'Processes that may work the queue at once'
             requiredKey: false
           rate:
@@ -112,11 +121,11 @@ drucron.jobs:
             label: 'Most items in a span of time, such as 100/m'
             requiredKey: false
           max_attempts:
-            type: integer
+            type: drucron.number
             label: 'Failures after which an item is set aside'
             requiredKey: false
           commit_each:
-            type: boolean
+            type: drucron.flag
             label: 'Delete every item before the next starts'
             requiredKey: false
           backoff:
@@ -124,10 +133,10 @@ drucron.jobs:
             label: 'Waits between the attempts of an item, such as 10s, 1m, 10m'
             requiredKey: false
           unique:
-            type: boolean
+            type: drucron.flag
             label: 'Work only one of identical items that are waiting'
             requiredKey: false
           atomic:
-            type: boolean
+            type: drucron.flag
             label: 'Commit the writes of an item together with its deletion'
             requiredKey: false

@@ -36,7 +36,7 @@ final class JobCheck {
   private function wrongOptions(JobStatus $job): ?Finding {
     return $job->problems === [] ? NULL : new Finding(
       'wrong-option',
-      $job->hasBrokenSchedule() ? Severity::Warning : Severity::Notice,
+      Severity::Warning,
       $job->hasBrokenSchedule() ? Text::t('@job does not run', ['@job' => $job->id]) : Text::t('An option of @job is ignored', ['@job' => $job->id]),
       implode(' ', array_map(fn (string $option, string $problem): string => "$option: $problem", array_keys($job->problems), $job->problems)),
       Text::t("Correct the job's options, also in any exported drucron.jobs.yml."),

@@ -9,6 +9,7 @@ use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
+use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Run\CronLog;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Severity;
@@ -32,6 +33,7 @@ final class SetupCheck {
     private readonly Thresholds $thresholds,
     private readonly StateInterface $state,
     private readonly ModuleHandlerInterface $modules,
+    private readonly JobSettings $settings,
   ) {}
 
   /**
@@ -54,6 +56,9 @@ final class SetupCheck {
     foreach ($this->thresholds->problems() as $name => $problem) {
       $values = ['@name' => $name, '@config' => Thresholds::configOf($name)];
       yield new Finding('wrong-option', Severity::Warning, Text::t('The setting @name is ignored', $values), "$problem " . Text::t('The default is in force.'), Text::t('Correct @name in the configuration @config.', $values));
+    }
+    if ($strays = $this->settings->strayKeys(array_column($status->jobs, 'id'))) {
+      yield new Finding('wrong-option', Severity::Notice, Text::t('Options are set for no job'), Text::t('No job of this site goes by @keys.', ['@keys' => implode(', ', $strays)]), Text::t('Correct the key in the configuration drucron.jobs, or delete it if its module is gone.'));
     }
     [$when, $folder] = $this->state->get(CronLog::RAN_AS_ROOT, [0, '']);
     if (abs($status->now - $when) < 86400) {
