@@ -147,10 +147,12 @@ final class UltimateCronImportTest extends JobCommandTestCase {
     file_put_contents("$folder/" . self::PREFIX . 'ultimate_cron_queue_drucron_test__a.yml', "status: false\n");
     file_put_contents("$folder/" . self::PREFIX . 'system_cron.yml', "status: false\ncallback: 'system#cron'\n");
     file_put_contents("$folder/" . self::PREFIX . 'broken.yml', "status: [\n");
+    touch("$folder/" . self::PREFIX . 'dblog_cron.yml');
 
     $named = $this->import("--source=$folder", '--dry-run', '--format=json');
     $this->assertSame(1, $named->wait());
-    $this->assertSame([self::PREFIX . 'broken.yml is not valid configuration.'], array_merge(...array_column(json_decode($named->output(), TRUE), 'problems')));
+    $empty = 'Its file is empty or names no callback, so nothing was taken from it.';
+    $this->assertSame([self::PREFIX . 'broken.yml is not valid configuration.', $empty], array_merge(...array_column(json_decode($named->output(), TRUE), 'problems')));
     $this->assertSame(1, $this->import()->wait());
     $this->assertEquals(['system_cron' => ['enabled' => FALSE, 'schedule' => '6,21,36,51 * * * *']], $this->options());
   }

@@ -81,7 +81,8 @@ final class CutShortTest extends JobCommandTestCase {
       Drupal::service("account_switcher")->switchTo(Drupal\user\Entity\User::load(1));
       Drupal::requestStack()->push($request = Symfony\Component\HttpFoundation\Request::create("http://other.test"));
       Drupal::service("router.request_context")->fromRequest($request);
-      Drupal::theme()->setActiveTheme(new Drupal\Core\Theme\ActiveTheme(["name" => "other"]));
+      (fn () => $this->name = "other")->call($theme = clone Drupal::theme()->getActiveTheme());
+      Drupal::theme()->setActiveTheme($theme);
       Drupal::service("language.default")->set($dutch);
       Drupal::languageManager()->reset()->setConfigOverrideLanguage($dutch);
       Drupal::translation()->setDefaultLangcode("nl");

@@ -97,7 +97,7 @@ final class UltimateCronImporter {
   private function planJob(string $id, array $source, array $jobs, string $rate): ImportedJob {
     $enabled = InvalidValueException::unlessBoolean($source['status'] ?? TRUE);
     $callback = InvalidValueException::unlessText($source['callback'] ?? '');
-    if ($callback === '') {
+    if ($source === [] || ($callback === '' && !str_starts_with($id, self::QUEUE_PREFIX))) {
       throw new InvalidValueException('Its file is empty or names no callback, so nothing was taken from it.');
     }
     $targets = array_filter($jobs, fn (Job $job): bool => self::isSameJob($job, $id, $callback));

@@ -11,6 +11,7 @@ use Drupal\drucron\Thresholds;
 use Drupal\system\Access\CronAccessCheck;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
+use Symfony\Component\Filesystem\Filesystem;
 
 /**
  * Tests that mistakes in a site's setup are read as meant, or are named.
@@ -34,6 +35,7 @@ final class MisreadInputTest extends OperatorTestBase {
    */
   public function testImportAndKey(): void {
     $this->setQueues(['a' => 15, 'b' => 15, 'c' => 15]);
+    $this->config('system.site')->set('uuid', 'a site')->save();
     $this->copyConfig(\Drupal::service('config.storage'), $sync = \Drupal::service('config.storage.sync'));
     $sync->write('drucron.settings', Yaml::decode('{ native: off, max_deaths: five, slow_afer: 1s }'));
     $sync->write('drucron.jobs', Yaml::decode(<<<YAML
@@ -78,7 +80,7 @@ final class MisreadInputTest extends OperatorTestBase {
     $this->assertStringNotContainsString('root', $this->findings());
     chown($files, 33);
     $this->cron();
-    rmdir($files);
+    (new Filesystem())->remove($files);
     $this->assertStringContainsString('Jobs run as root', $this->findings());
     $this->assertStringContainsString('Jobs run as root', $this->log());
   }
