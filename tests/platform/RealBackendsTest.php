@@ -73,8 +73,7 @@ final class RealBackendsTest extends PlatformTestCase {
    * Tests that a set-aside item does not stand in for the same work.
    */
   public function testQueueUnique(): void {
-    $this->requireContrib('queue_unique');
-    $this->site->install('queue_unique');
+    $this->installContrib('queue_unique');
     $this->site->addSettings('$settings["queue_default"] = "queue_unique.database"');
     $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
     $work = ['id' => 'work', 'do' => 'throw', 'times' => 1];
@@ -92,11 +91,21 @@ final class RealBackendsTest extends PlatformTestCase {
   }
 
   /**
+   * Installs a module, or skips the test.
+   */
+  private function installContrib(string $module): void {
+    $this->requireContrib($module);
+    if ($this->site->evaluate('return Drupal::service("extension.list.module")->checkIncompatibility($args[0])', $module)) {
+      $this->markTestSkipped("This release of $module is for another Drupal.");
+    }
+    $this->site->install($module);
+  }
+
+  /**
    * Moves the site's queues and locks to the Redis module.
    */
   private function useRedisModule(): \Redis {
-    $this->requireContrib('redis');
-    $this->site->install('redis');
+    $this->installContrib('redis');
     file_put_contents($services = $this->stage->directory . '/redis.yml', 'services: { lock: { class: Drupal\Core\Lock\LockBackendInterface, factory: ["@redis.lock.factory", get] } }');
     $this->site->addSettings('
       $settings["redis.connection"] = ["interface" => "PhpRedis", "host" => getenv("DRUCRON_TEST_REDIS"), "port" => 0];

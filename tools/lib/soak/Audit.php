@@ -17,11 +17,6 @@ final class Audit {
   private const REPEAT_BOUND = 1000000;
 
   /**
-   * For how long silences and table locks can hold up what follows a run.
-   */
-  private const LONGEST_STALL = 20e9;
-
-  /**
    * The runs of each item and of the hook, in order, by name.
    *
    * A run has its process, its start, its end or NULL, and "after": the time of
@@ -119,6 +114,10 @@ final class Audit {
       $explained = 0;
       // Which of two runs is the spare one shows only in which had a fault.
       foreach ($runs as $n => $run) {
+        if ($n < count($runs) - 1 && $this->wasCutOff($run)) {
+          $explained++;
+          continue;
+        }
         $fault = $n < count($runs) - 1 || $this->wasFrozen($run) ? $this->faultAfter($run) : NULL;
         if ($fault !== NULL && $explained < count($runs) - 1) {
           $explained++;
@@ -179,6 +178,14 @@ final class Audit {
   }
 
   /**
+   * Whether a worker can have failed to release its lock after a whole run.
+   */
+  private function wasCutOff(object $run): bool {
+    $isDuring = fn (array $fault): bool => $fault['until'] + 5e7 > $run->start && $fault['from'] < $run->end + 1e8;
+    return $run->end - $run->start >= Journal::LOCKED_FROM * 1000 && array_filter($this->faultsOf[0] ?? [], $isDuring);
+  }
+
+  /**
    * The fault that ended a process, if one did.
    */
   private function deathOf(int $process): ?array {
@@ -209,9 +216,7 @@ final class Audit {
    */
   private function faultAfter(object $run): ?array {
     foreach ($this->faults as $fault) {
-      // A worker that releases a lock needs its connection, as a stock one does.
-      $connected = isset($this->stockProcesses[$run->process]) || $run->end - $run->start >= Journal::LOCKED_FROM * 1000;
-      $hits = $fault['process'] === NULL ? $connected && $fault['from'] < ($run->end ?? INF) + self::LONGEST_STALL : $fault['process'] === $run->process;
+      $hits = $fault['process'] === NULL ? isset($this->stockProcesses[$run->process]) : $fault['process'] === $run->process;
       // A run that was frozen just before it started is the one in flight.
       $since = $fault['kind'] === 'freeze' && $fault['from'] < $run->start ? $run->after : $run->start;
       if ($hits && $fault['until'] + 50000000 * (int) ($fault['kind'] !== 'freeze') > $since) {
