@@ -305,6 +305,9 @@ static void equip(dc_worker *worker, dc_job *queue)
 
 static dc_status drain_in_rotation(dc_db *db, dc_job *queue, const dc_turn_orders *orders)
 {
+    if (queue->drain.options.by_hand) {
+        return dc_drain_turn(&queue->drain, orders);
+    }
     dc_marks *marks = &queue->drain.marks;
     bool is_stored = false;
     dc_status status = dc_rotation_resume(db, queue->id, marks, &is_stored);

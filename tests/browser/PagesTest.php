@@ -137,6 +137,45 @@ final class PagesTest extends PageTestCase {
   }
 
   /**
+   * Backlogs and groups are shown with their progress.
+   */
+  public function testBacklogsAndGroups(): void {
+    $browser = self::$browser;
+    $this->stage->cue('backlogs');
+    $this->stage->addToBacklog('a', ['id' => 'x'], ['id' => 'y'], ['id' => 'z', 'fails' => TRUE]);
+    $this->site->install('drucron_enqueue');
+    try {
+      $this->site->evaluate('
+        $enqueuer = Drupal::service(Drupal\drucron_enqueue\Enqueuer::class);
+        $enqueuer->addAll("drucron_test:a", ["p", "q", "r", "s"], group: $enqueuer->group("Sync <b>"))');
+      $this->command('drain', self::A, '--items-limit=3')->succeed();
+      $browser->visit(self::OVERVIEW);
+      $browser->screenshot('backlogs');
+      $this->assertStringContainsString('3 of 4', $browser->text('#drucron-groups'));
+      $this->assertSame([0.75, 'Sync <b>'], $browser->run('const bar = document.querySelector("progress"); return [bar.position, bar.ariaLabel]'));
+      $this->assertSame('3', $browser->texts('#drucron-backlogs td')[2]);
+    }
+    finally {
+      $this->site->uninstall('drucron_enqueue');
+    }
+    $browser->leaveBy('#drucron-backlogs td a');
+    $this->assertShows('Waiting3');
+    $browser->press('Run now');
+    $this->awaitText('2 done, 1 failed', '.messages');
+    $this->assertShows('Waiting0');
+    $browser->screenshot('backlog');
+    $browser->press('Settings');
+    $this->assertSame([], $browser->texts('[name=max_attempts]'));
+    $browser->enter('rate', '5/s');
+    $this->assertSame(['backlog:test:a' => ['rate' => '5/s']], $this->stored());
+
+    // The page of help has all that the manual has.
+    $browser->visit(self::OVERVIEW . '/help');
+    preg_match_all('/^### ([a-z-]+)$/m', file_get_contents(__DIR__ . '/../../docs/troubleshooting.md'), $codes);
+    $this->assertSame(['unreadable-status'], array_values(array_diff($codes[1], $browser->run('return [...document.querySelectorAll("main [id]")].map(e => e.id)'))));
+  }
+
+  /**
    * Markup and escapes in a name, an error, a message and a payload stay text.
    */
   public function testHostileText(): void {

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Console;
 use Drupal\Core\Logger\RfcLoggerTrait;
 use Drupal\Core\Logger\RfcLogLevel;
 use Drupal\drucron\History\JobLog;
+use Drush\Drush;
 use Psr\Log\LoggerInterface;
 
 /**
@@ -24,7 +25,9 @@ final class TerminalLog implements LoggerInterface {
    * @phpstan-param array<mixed> $context
    */
   public function log($level, string|\Stringable $message, array $context = []): void {
-    if ($this->jobLog->job !== NULL) {
+    // Drush prints notices and worse by itself.
+    $isPrinted = $level <= RfcLogLevel::NOTICE && class_exists(Drush::class, FALSE) && Drush::hasContainer();
+    if ($this->jobLog->job !== NULL && !$isPrinted) {
       $this->output->block(sprintf('[%s] %s: %s', RfcLogLevel::getLevels()[$level]->getUntranslatedString(), $context['channel'] ?? '', $this->jobLog->plain((string) $message, $context)), '');
     }
   }

@@ -74,16 +74,17 @@ final class Words {
    */
   public function stores(): array {
     $names = [];
-    foreach ($this->status->queues as $queue) {
-      $names[$queue->store->value ?? (Job::isQueue($queue->id) ? 'unknown' : 'own')][$queue->storeReason][] = $queue->name;
+    $queues = array_filter($this->status->queues, fn (QueueStatus $queue): bool => Job::isQueue($queue->id));
+    foreach ($queues as $queue) {
+      $names[$queue->store->value ?? 'unknown'][$queue->storeReason][] = $queue->name;
     }
     $lines = [];
     foreach ($names as $store => $reasons) {
-      foreach ($reasons as $reason => $queues) {
-        $lines[] = "Store $store" . (count($reasons) > 1 ? ' (' . implode(', ', $queues) . ')' : '') . ": $reason";
+      foreach ($reasons as $reason => $alike) {
+        $lines[] = "Store $store" . (count($reasons) > 1 ? ' (' . implode(', ', $alike) . ')' : '') . ": $reason";
       }
     }
-    if (in_array(NULL, array_column($this->status->queues, 'leased'), TRUE)) {
+    if (in_array(NULL, array_column($queues, 'leased'), TRUE)) {
       $lines[] = "A question mark is what the queue's backend does not tell.";
     }
     return $lines;

@@ -75,6 +75,7 @@ final class Cells {
     return self::tag('span', match ($state) {
       'succeeded' => new TranslatableMarkup('succeeded'),
       'failed' => new TranslatableMarkup('failed'),
+      'partly done' => new TranslatableMarkup('partly done'),
       'died' => new TranslatableMarkup('died'),
       'killed' => new TranslatableMarkup('killed'),
       'suspended' => new TranslatableMarkup('suspended'),
@@ -86,7 +87,7 @@ final class Cells {
       'suspect' => new TranslatableMarkup('suspect'),
       'aside' => new TranslatableMarkup('set aside'),
       default => $state,
-    }, $state === '-' ? '' : "drucron-badge drucron--$state");
+    }, $state === '-' ? '' : 'drucron-badge drucron--' . strtr($state, ' ', '-'));
   }
 
   /**

@@ -16,6 +16,8 @@ use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\RunRequest;
+use Drupal\drucron\Status\Entry;
+use Drupal\drucron\Status\History;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Unlocker;
@@ -51,6 +53,7 @@ final class RunNow {
     private readonly CronInterface $cron,
     private readonly Availability $availability,
     private readonly Unlocker $unlocker,
+    private readonly History $history,
     private readonly AccountInterface $account,
     private readonly EventDispatcherInterface $events,
     KeyValueExpirableFactoryInterface $keyValue,
@@ -123,8 +126,8 @@ final class RunNow {
       $this->unlocker->rescue();
       return $job === Pauses::ALL ? new RunSummary(JobOutcome::Died, TRUE) : NULL;
     }
-    if (!$isRunning && $last?->started >= $since && !$this->waits($job)) {
-      return new RunSummary($last->outcome, FALSE, $last->error, $last->seconds, isset($status->queues[$job]) ? $last->succeeded : NULL, $last->failed, $last->postponed);
+    if (!$isRunning && $last !== NULL && $last->started >= $since && !$this->waits($job)) {
+      return RunSummary::ofHistory(array_filter($this->history->recent($job, 200), fn (Entry $run): bool => $run->started >= $since) ?: [$last]);
     }
     if (!$isRunning && $this->waits($job) && ($status->queues[$job]->ready ?? NULL) === 0) {
       $this->manualRuns->set($job, TRUE);

@@ -8,7 +8,9 @@ use Drucron\HookReport;
 use Drucron\QueueReport;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\Duration;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 
@@ -37,6 +39,18 @@ final class RunSummary {
   public static function of(HookReport|QueueReport $report): self {
     $counts = $report instanceof HookReport ? [] : [$report->succeeded, $report->failed, $report->delayed + $report->passedOver];
     return new self(JobOutcome::from($report->outcome->value), FALSE, $report->error, $report->seconds, ...$counts);
+  }
+
+  /**
+   * Adds up the history's entries, of which each process writes its own.
+   *
+   * @phpstan-param non-empty-array<\Drupal\drucron\Status\Entry> $runs
+   */
+  public static function ofHistory(array $runs): self {
+    $told = current(array_filter($runs, fn (Entry $run): bool => $run->outcome !== JobOutcome::Succeeded)) ?: reset($runs);
+    $seconds = max(array_map(fn (Entry $run): float => $run->started + $run->seconds, $runs)) - min(array_column($runs, 'started'));
+    $counts = array_map(fn (string $count): int => array_sum(array_column($runs, $count)), Job::hasItems($told->job) ? ['succeeded', 'failed', 'postponed'] : []);
+    return new self($told->outcome, FALSE, $told->error, $seconds, ...$counts);
   }
 
   /**
@@ -83,7 +97,7 @@ final class RunSummary {
     ];
     return match ($this->outcome) {
       NULL => $this->t('The run has left no result. The findings and the history may say why.'),
-      JobOutcome::Failed => $this->t('The job did not succeed: @error', $values),
+      JobOutcome::Failed => $this->error === NULL ? $this->t('Not every item succeeded.') : $this->t('The job did not succeed: @error', $values),
       JobOutcome::Died => $this->t('The job ended its process: @error', $values),
       JobOutcome::Locked => $this->t('The job, or a cron run without drucron, is running already.'),
       JobOutcome::Suspended => $this->t('After @items the worker suspended its queue: @error', $values),

@@ -11,7 +11,7 @@ use PHPUnit\Framework\Attributes\DataProvider;
 /**
  * The command that runs one item in the foreground.
  */
-final class TryTest extends JobCommandTestCase {
+final class TryOnBackendsTest extends JobCommandTestCase {
 
   private const QUEUE = 'drucron_test:a';
 
@@ -42,7 +42,7 @@ final class TryTest extends JobCommandTestCase {
       'secret' => 'hunter2',
       'do' => ['php print "Printed\n"', 'log Logged', "php require '$step'"],
     ]);
-    $this->site->cron();
+    $this->command('run')->wait();
     $this->command('pause')->succeed();
     $found = fn () => json_decode($this->command('failed', '--format=json')->succeed(), TRUE);
     [$item] = $before = $found();
