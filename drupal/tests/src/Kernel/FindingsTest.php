@@ -187,6 +187,23 @@ final class FindingsTest extends OperatorTestBase {
   }
 
   /**
+   * The last few of many workers' entries are no rate, and remedies come once.
+   */
+  public function testManyWorkersAndRemedies(): void {
+    $time = $this->freezeTime();
+    $this->enqueue('a', 'left');
+    foreach ([...array_fill(0, 16, [10, 100]), ...array_fill(0, 12, [1, 0])] as [$age, $succeeded]) {
+      $this->addRun(self::A, $time->now - $age, 1, succeeded: $succeeded);
+    }
+    $this->assertEqualsWithDelta(150, $this->read()->queues[self::A]->rate, 15);
+
+    $this->addRun('system_cron', $time->now, 1, 'failed');
+    $this->addRun('dblog_cron', $time->now, 1, 'failed');
+    $status = $this->command(0, 'status');
+    $this->assertSame([1, 1], [substr_count($status, 'Read its messages'), substr_count($status, 'is failing", above.')]);
+  }
+
+  /**
    * Of another backend, what is unknown is said, and samples show growth.
    */
   public function testOtherBackends(): void {
