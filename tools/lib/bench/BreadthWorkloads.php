@@ -101,6 +101,7 @@ final class BreadthWorkloads {
       '`drucron:failed`' => ['failed'],
       '`drucron:find`, for the last item of the longest queue' => ['find', 'load:q1', $this->lastPayload()],
       '`drucron:drain`, for 100 items' => ['drain', 'load:q1', '--items-limit=100'],
+      '`drucron:try`' => ['try', 'load:q0', '1', '--keep'],
       '`drucron:unlock`' => ['unlock'],
     ];
     return $rows + array_map(fn (array $arguments): float => $this->command(...$arguments), $commands);
