@@ -85,10 +85,7 @@ final class BreadthWorkloads {
    * The commands that can be repeated.
    */
   private function views(): array {
-    $rows = [
-      "A cron run with nothing due, under core" => 1000 * $this->cron->time('core')['seconds'],
-      'The same under drucron' => 1000 * $this->cron->time('drucron')['seconds'],
-    ];
+    $rows = ['The cron service, with nothing due' => 1000 * $this->cron->time('drucron')['seconds']];
     $this->evaluate('Drupal::state()->delete("drucron.housekeeping_last")');
     $rows['The same when it also counts the queues, every five minutes'] = 1000 * $this->cron->time('drucron')['seconds'];
     $commands = [

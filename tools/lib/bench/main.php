@@ -32,13 +32,10 @@ $workloads = [
   'crowd' => 'Supervisor',
   'breadth' => 'Breadth',
   'empty' => 'Cron',
-  'sleep' => 'Cron',
   'remote' => 'Cron',
   'turn' => 'Supervisor',
   'resting' => 'Supervisor',
   'million' => 'Cron',
-  'delayed' => 'Cron',
-  'large' => 'Cron',
   // These install contributed modules, which would slow the others.
   'waking' => 'Backlog',
   'jobs' => 'Backlog',
@@ -47,7 +44,7 @@ $workloads = [
   'indexing' => 'Backlog',
 ];
 // These have no row in the manual, and run only by name.
-$others = ['parallel' => 'Supervisor', 'buried' => 'Supervisor', 'endurance' => 'Supervisor', 'failover' => 'Supervisor'];
+$others = array_fill_keys(['sleep', 'delayed', 'large'], 'Cron') + array_fill_keys(['parallel', 'buried', 'endurance', 'failover'], 'Supervisor');
 
 $options = ['rounds' => 3, 'workers' => 256];
 $chosen = [];
