@@ -67,9 +67,23 @@ final class Keys {
   public function prune(): void {
     $query = 'SELECT k.key_hash, k.item_id FROM {drucron_key} k WHERE k.key_hash > :after AND NOT EXISTS (SELECT 1 FROM {queue} q WHERE q.item_id = k.item_id) ORDER BY k.key_hash LIMIT 400';
     for ($after = ''; $keys = $this->sql->rows($query, [':after' => $after]); $after = end($keys)->key_hash) {
-      // A key that has been taken meanwhile has another item.
-      $unused = $this->sql->database->delete('drucron_key')->condition('key_hash', array_column($keys, 'key_hash'), 'IN')->condition('item_id', array_column($keys, 'item_id'), 'IN');
-      $this->sql->atomically($unused->execute(...));
+      $this->sql->atomically(fn () => $this->deleteUnused(array_column($keys, 'item_id', 'key_hash')));
+    }
+  }
+
+  /**
+   * Deletes keys that still have these items, and waits for no caller.
+   *
+   * @phpstan-param array<string, int|string> $items
+   */
+  private function deleteUnused(array $items): void {
+    $query = "SELECT key_hash, item_id FROM {drucron_key} {$this->sql->byPrimaryKey()} WHERE key_hash IN (:hashes[]) {$this->sql->forUpdateUnlessLocked()}";
+    $locked = array_column($this->sql->rows($query, [':hashes[]' => array_keys($items)]), 'item_id', 'key_hash');
+    $unused = array_keys(array_intersect_assoc($locked, $items));
+    // MySQL would walk a small table, and so meet the locked rows again.
+    $delete = $this->sql->dialect === 'mysql' ? 'DELETE k FROM {drucron_key} k FORCE INDEX (PRIMARY)' : 'DELETE FROM {drucron_key}';
+    if ($unused) {
+      $this->sql->database->query("$delete WHERE key_hash IN (:hashes[])", [':hashes[]' => $unused]);
     }
   }
 
