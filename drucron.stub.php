@@ -304,7 +304,6 @@ final class Queue
     public readonly bool $unique;
     /** Makes it atomic: its items run, several at a time, in this transaction, which also deletes them. */
     public readonly ?Transaction $transaction;
-    public readonly bool $atomic;
     /** For a try by hand: no pause, suspension or failure record holds an item back, and only a death is recorded. */
     public readonly bool $byHand;
 
@@ -329,7 +328,6 @@ final class Queue
         array $backoff = [],
         bool $unique = false,
         ?Transaction $transaction = null,
-        bool $atomic = false,
         bool $byHand = false,
     ) {}
 }

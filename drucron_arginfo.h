@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 603f54c61dfce482e73f3c9c879960826ca80bbc */
+ * Stub hash: 35aaac52e3dd2d64babfe67c9b0c5dab465071ec */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -141,7 +141,6 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoff, IS_ARRAY, 0, "[]")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, unique, _IS_BOOL, 0, "false")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, transaction, Drucron\\Transaction, 1, "null")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, atomic, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, byHand, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
@@ -1122,12 +1121,6 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_string *property_transaction_name = zend_string_init("transaction", sizeof("transaction") - 1, 1);
 	zend_declare_typed_property(class_entry, property_transaction_name, &property_transaction_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_transaction_class_Drucron_Transaction, 0, MAY_BE_NULL));
 	zend_string_release(property_transaction_name);
-
-	zval property_atomic_default_value;
-	ZVAL_UNDEF(&property_atomic_default_value);
-	zend_string *property_atomic_name = zend_string_init("atomic", sizeof("atomic") - 1, 1);
-	zend_declare_typed_property(class_entry, property_atomic_name, &property_atomic_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
-	zend_string_release(property_atomic_name);
 
 	zval property_byHand_default_value;
 	ZVAL_UNDEF(&property_byHand_default_value);
