@@ -268,7 +268,8 @@ void dc_one_run_report(dc_scheduler *scheduler, const dc_step *turn, const dc_tu
         return;
     }
     lane->ready_at = DC_MAX(lane->ready_at, now);
-    if (dc_counts_moved(&result->counts) > 0 && !scheduler->finished) {
+    /* After a suspension, core has the queue go last. */
+    if (dc_counts_moved(&result->counts) > 0 && lane->idle_since == 0 && !scheduler->finished) {
         for (size_t i = scheduler->lane_count - 1; scheduler->lanes[i] != lane; i--) {
             scheduler->lanes[i]->fed_at = now;
         }

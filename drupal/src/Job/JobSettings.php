@@ -59,20 +59,21 @@ final class JobSettings {
    * @phpstan-return array<string, mixed>
    */
   public function stored(string $job): array {
-    $stored = $this->config->get('drucron.jobs')->get(self::key($job)) ?? [];
-    return is_array($stored) ? $stored : ['enabled' => $stored];
+    $stored = $this->config->get('drucron.jobs')->get(self::key($job));
+    return is_array($stored) ? $stored : [];
   }
 
   /**
-   * The keys in the configuration that belong to none of these jobs.
+   * The keys in the configuration that hold options of none of these jobs.
    *
    * @phpstan-param list<string> $jobs
    * @phpstan-return list<string>
    */
   public function strayKeys(array $jobs): array {
-    $stored = (array) $this->config->get('drucron.jobs')->get();
+    $config = $this->config->get('drucron.jobs');
+    $stored = (array) $config->get();
     $keys = [...array_keys($stored), ...preg_replace('/^/', 'jobs.', array_keys((array) ($stored['jobs'] ?? [])))];
-    return array_values(array_diff($keys, ['_core', 'langcode', 'jobs'], array_map(self::key(...), $jobs)));
+    return array_values(array_diff($keys, ['_core', 'langcode', 'jobs'], array_map(self::key(...), array_filter($jobs, fn (string $job): bool => is_array($config->get(self::key($job)))))));
   }
 
   /**

@@ -58,7 +58,7 @@ final class SetupCheck {
       yield new Finding('wrong-option', Severity::Warning, Text::t('The setting @name is ignored', $values), "$problem " . Text::t('The default is in force.'), Text::t('Correct @name in the configuration @config.', $values));
     }
     if ($strays = $this->settings->strayKeys(array_column($status->jobs, 'id'))) {
-      yield new Finding('wrong-option', Severity::Notice, Text::t('Options are set for no job'), Text::t('No job of this site goes by @keys.', ['@keys' => implode(', ', $strays)]), Text::t('Correct the key in the configuration drucron.jobs, or delete it if its module is gone.'));
+      yield new Finding('wrong-option', Severity::Notice, Text::t('Some configuration of jobs is ignored'), Text::t('These keys name no job of this site, or have no options under them: @keys.', ['@keys' => implode(', ', $strays)]), Text::t('Correct the key in the configuration drucron.jobs, or delete it if its module is gone.'));
     }
     [$when, $folder] = $this->state->get(CronLog::RAN_AS_ROOT, [0, '']);
     if (abs($status->now - $when) < 86400) {

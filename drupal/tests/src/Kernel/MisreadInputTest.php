@@ -52,7 +52,7 @@ final class MisreadInputTest extends OperatorTestBase {
 
     $jobs = \Drupal::service(JobRepository::class)->all();
     $off = array_keys(array_filter($jobs, fn ($job) => !$job->options->enabled));
-    $this->assertEqualsCanonicalizing(['system_cron', 'drucron_test_cron', 'drucron_test_late_cron', 'queue:drucron_test:c'], $off);
+    $this->assertEqualsCanonicalizing(['system_cron', 'drucron_test_cron', 'drucron_test_late_cron'], $off);
     $options = $jobs['queue:drucron_test:a']->options;
     $this->assertSame([FALSE, 4], [$options->commitEach, $options->concurrency]);
     $this->assertFalse(\Drupal::service(Thresholds::class)->allowsNative());
@@ -61,7 +61,7 @@ final class MisreadInputTest extends OperatorTestBase {
     \Drupal::state()->set('system.cron_key', 'right');
     (new CronAccessCheck())->access('secret');
     $findings = $this->findings();
-    foreach (['enbled: There is no such', 'max_attempts: It must', 'setting max_deaths', 'setting slow_afer', 'jobs.system_corn', 'wrong key'] as $cause) {
+    foreach (['enbled: There is no such', 'max_attempts: It must', 'setting max_deaths', 'setting slow_afer', 'jobs.system_corn', 'test:c', 'wrong key'] as $cause) {
       $this->assertStringContainsString($cause, $findings);
     }
     $this->assertStringNotContainsString('secret', $findings);
