@@ -129,6 +129,22 @@ final class AdaptersTest extends ContribTestCase {
   }
 
   /**
+   * A node that is saved while it is being indexed is indexed again.
+   */
+  public function testSaveDuringIndexing(): void {
+    $this->stage->setHook('index old', 'wait saved');
+    $this->stage->setHook('index restless', 'php Drupal\Core\Cache\Cache::invalidateTags(["node:" . Drupal::state()->get("restless")])');
+    $node = $this->work('article', 'old');
+    $this->site->evaluate('Drupal::state()->set("restless", $args[0])', $this->work('article', 'restless'));
+    $drain = $this->command('drain', self::INDEX);
+    $this->awaitStart('index old');
+    $this->site->evaluate('Drupal\node\Entity\Node::load($args[0])->setTitle("new")->save()', $node);
+    $this->stage->cue('saved');
+    $drain->succeed();
+    $this->assertSame(['new', 'restless'], array_keys($this->work('results')['indexed']));
+  }
+
+  /**
    * Status suggests the submodule.
    */
   public function testSuggestion(): void {

@@ -38,8 +38,12 @@ abstract class ModuleBacklog extends Backlog {
       return;
     }
     $this->owner = $batch->owner;
-    foreach ($isFirst ? $this->holdings()->takeAbandoned($this->id) : [] as $items) {
-      $this->free($items);
+    if ($isFirst) {
+      // A hook's batch under Drush has changed the state in another process.
+      $this->services->get('state')->resetCache();
+      foreach ($this->holdings()->takeAbandoned($this->id) as $items) {
+        $this->free($items);
+      }
     }
     $this->workBatch($batch, $isFirst);
   }

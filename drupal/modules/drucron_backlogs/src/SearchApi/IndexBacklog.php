@@ -19,6 +19,11 @@ final class IndexBacklog extends ModuleBacklog {
    */
   private const BATCH = 50;
 
+  /**
+   * Ends the repeats of an item whose own indexing changes it.
+   */
+  private const MOST_REPEATS = 5;
+
   public function __construct(ContainerInterface $services, private readonly IndexInterface $index) {
     parent::__construct($services, "backlog:search_api:{$index->id()}", 'search_api');
   }
@@ -44,9 +49,48 @@ final class IndexBacklog extends ModuleBacklog {
     $size = min($batch->limit, $this->cronLimit() > 0 ? $this->cronLimit() : self::BATCH);
     $next = fn (): array => $this->index->hasValidTracker() ? $this->index->getTrackerInstance()->getRemainingItems($size) : [];
     $before = $next();
-    if ($before) {
-      // Items that have been deleted leave the backlog without being indexed.
-      $batch->done = $this->index->indexItems($size) ?: count(array_diff($before, $next()));
+    if (!$before) {
+      return;
+    }
+    $versions = $this->versions($before);
+    // An earlier job of this process may have loaded them.
+    $this->services->get('entity.memory_cache')->deleteAll();
+    // Items that have been deleted leave the backlog without being indexed.
+    $batch->done = $this->index->indexItems($size) ?: count(array_diff($before, $next()));
+    $this->trackAgain(array_keys(array_diff_assoc($this->versions($before), $versions)));
+  }
+
+  /**
+   * For those items that are entities, a number that each save changes.
+   *
+   * @phpstan-param array<string> $items
+   * @phpstan-return array<string, int|string>
+   */
+  private function versions(array $items): array {
+    $tags = preg_filter('~^entity:(\w+)/(.+):[^:]+$~D', '$1:$2', array_combine($items, $items));
+    $checksums = $this->services->get('cache_tags.invalidator.checksum');
+    $checksums->reset();
+    // This reads them all in one statement.
+    $checksums->getCurrentChecksum(array_values($tags));
+    return array_map(fn (string $tag): int|string => $checksums->getCurrentChecksum([$tag]), $tags);
+  }
+
+  /**
+   * Puts back items that were saved during their batch.
+   *
+   * Search API takes them for indexed. That is likely here, since a batch
+   * follows a save so closely.
+   *
+   * @phpstan-param list<string> $items
+   */
+  private function trackAgain(array $items): void {
+    $repeats = $this->services->get('keyvalue.expirable')->get('drucron_backlogs.repeats');
+    foreach ($items as $item) {
+      $count = $repeats->get($key = md5("$this->id $item"), 0);
+      if ($count < self::MOST_REPEATS) {
+        $repeats->setWithExpire($key, $count + 1, 60);
+        $this->index->getTrackerInstance()->trackItemsUpdated([$item]);
+      }
     }
   }
 
