@@ -81,6 +81,16 @@ final class RealBackendsTest extends PlatformTestCase {
     $this->assertTrue($this->site->cron());
     $this->assertSame(0, $this->site->evaluate('return Drupal::service(Drupal\drucron\Queue\ItemAccess::class)->countReady($args[0])', self::QUEUE));
 
+    // As release 2 has left it.
+    $this->site->evaluate('
+      $hash = Drupal\queue_unique\UniqueDatabaseQueue::hash($args[0], serialize($args[1]));
+      if (Drupal::database()->query("SELECT 1 FROM {queue_unique} WHERE hash = ?", [$hash])->fetchField()) {
+        throw new Exception("It has kept its hash");
+      }
+      Drupal::database()->update("queue_unique")->fields(["hash" => $hash])->execute();
+      Drupal::moduleHandler()->loadInclude("drucron", "install");
+      drucron_update_10002()', self::QUEUE, $work);
+
     $this->command('work', '--no-hooks');
     $this->createItems([$work]);
     $this->awaitEnd('work');

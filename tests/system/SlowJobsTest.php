@@ -41,7 +41,7 @@ final class SlowJobsTest extends SystemTestCase {
   }
 
   /**
-   * Tests that collecting garbage waits for a heartbeat that is behind.
+   * Tests that collecting garbage spares the item of a heartbeat that is behind.
    */
   public function testLeaseAfterOutage(): void {
     $this->requireMysql('it is about the heartbeat');
@@ -51,12 +51,16 @@ final class SlowJobsTest extends SystemTestCase {
     $cron->signal(SIGSTOP);
     Wait::until(fn () => $this->site->items('a')['slow'] < time());
 
-    // The heartbeat comes back just after the collection has begun.
-    $this->assertFalse($this->site->evaluate('
+    $this->site->enqueue('a', 'abandoned');
+    $this->site->sql('UPDATE queue SET expire = 1 WHERE expire = 0');
+    $this->assertSame(['abandoned'], $this->site->evaluate('
       $queue = Drupal::queue("drucron_test:a");
-      $waker = popen("sleep 0.1; kill -CONT $args[0]", "r");
       $queue->garbageCollection();
-      return $queue->claimItem()', $cron->pid));
+      for ($ids = []; $item = $queue->claimItem(); $queue->deleteItem($item)) {
+        $ids[] = $item->data["id"] ?? $item->data;
+      }
+      return $ids'));
+    $cron->signal(SIGCONT);
     $this->stage->cue('go');
     $this->assertSame('true', $cron->succeed());
     $this->assertSame([], $this->site->items('a'));
