@@ -62,7 +62,8 @@ final class TryOnBackendsTest extends JobCommandTestCase {
 
     file_put_contents($step, '');
     $this->assertEnds(0, 'has been deleted', $this->try("#$item[id]"));
-    $this->assertSame([[], 0], [$found(), $this->site->evaluate('return Drupal::queue($args[0])->numberOfItems()', self::QUEUE)]);
+    $this->assertSame([], $found());
+    $this->assertSame(0, $this->site->evaluate('return Drupal::queue($args[0])->numberOfItems()', self::QUEUE));
     $this->assertEnds(2, 'has no item', $this->try($item['id']));
   }
 
@@ -71,7 +72,8 @@ final class TryOnBackendsTest extends JobCommandTestCase {
    */
   public function testHold(): void {
     $this->site->configure(jobs: [self::A => ['concurrency' => 2]], queues: ['a' => 1]);
-    $this->site->enqueue('a', 'ahead', ['id' => 'x', 'do' => 'wait never', 'times' => 1], ['id' => 'y', 'do' => 'delay 600']);
+    $this->site->enqueue('a', 'ahead', ['id' => 'x', 'do' => 'wait never', 'times' => 1]);
+    $this->site->enqueue('a', ['id' => 'y', 'do' => 'delay 600']);
     [, $x, $y] = $this->site->column('SELECT item_id FROM queue ORDER BY item_id');
     $this->assertEnds(1, 'DelayedRequeueException', $this->try($y));
     $this->assertSame(['ahead' => 0, 'x' => 0, 'y' => 0], $this->site->items('a'));

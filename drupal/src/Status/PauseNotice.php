@@ -38,9 +38,11 @@ final class PauseNotice implements EventSubscriberInterface {
     }
     $messenger = $this->services->get('messenger');
     $claims = [new TranslatableMarkup('Cron ran successfully.'), new TranslatableMarkup('Cron run failed.')];
+    $truth = new TranslatableMarkup('Nothing was run, because all jobs are paused. <code>drush drucron:resume</code> ends the pause.');
     foreach ($messenger->deleteAll() as $type => $messages) {
       foreach ($messages as $message) {
-        $messenger->addMessage(...(array_intersect([$message], $claims) ? [new TranslatableMarkup('Nothing was run, because all jobs are paused. <code>drush drucron:resume</code> ends the pause.'), 'warning'] : [$message, $type]));
+        $isClaim = (bool) array_intersect([$message], $claims);
+        $messenger->addMessage($isClaim ? $truth : $message, $isClaim ? 'warning' : $type);
       }
     }
   }

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Triage;
 
-
 /**
  * What a queue held when an operator was asked about emptying it.
  */

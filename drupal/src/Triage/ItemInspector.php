@@ -54,13 +54,14 @@ final class ItemInspector {
   public function search(string $queue, string $text, int $limit): array {
     $inPayloads = array_map(strval(...), $this->access->of($queue)?->search($text, $limit) ?? []);
     sort($inPayloads, SORT_NATURAL);
-    $found = [];
-    foreach ($this->inspect($queue, array_values(array_unique([ltrim($text, '#'), ...$this->failedItems->search(Job::QUEUE_PREFIX . $queue, $text), ...$inPayloads]))) as $item) {
-      if (array_push($found, $item->id) === $limit) {
+    $inRecords = $this->failedItems->search(Job::QUEUE_PREFIX . $queue, $text);
+    $ids = [];
+    foreach ($this->inspect($queue, array_values(array_unique([ltrim($text, '#'), ...$inRecords, ...$inPayloads]))) as $item) {
+      if (array_push($ids, $item->id) === $limit) {
         break;
       }
     }
-    return $found;
+    return $ids;
   }
 
   /**
@@ -81,7 +82,8 @@ final class ItemInspector {
       $delays = $this->delaysOf($job, $chunk);
       $isDelay = [];
       foreach ($chunk as $id) {
-        [$stored, $record] = [$found[$id] ?? NULL, $records[$id] ?? NULL];
+        $stored = $found[$id] ?? NULL;
+        $record = $records[$id] ?? NULL;
         $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
         if ($stored === NULL && ($record === NULL || ($items !== NULL && !PayloadId::is($id)))) {
           continue;

@@ -130,7 +130,7 @@ final class Triage {
       $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
       $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
       $stored = self::stored($doomed);
-    $this->events->dispatch(new DiscardingEvent($queue, array_column($stored, 'id')));
+      $this->events->dispatch(new DiscardingEvent($queue, array_column($stored, 'id')));
       return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
     }
     catch (\Throwable $e) {

@@ -159,7 +159,10 @@ final class Alerts implements EventSubscriberInterface {
     ])), $findings, $news);
     // What is new comes first, so that a long list does not cut it off.
     $lines = array_slice(array_intersect_key($lines, array_filter($news)) + $lines, 0, self::MOST_FINDINGS);
-    $body = ["$subject.", ...$lines, ...($lines ? [Text::t('The Status report and "drush drucron:status" have the details.')] : [])];
+    $body = ["$subject.", ...$lines];
+    if ($lines) {
+      $body[] = Text::t('The Status report and "drush drucron:status" have the details.');
+    }
     $params = ['subject' => $subject, 'body' => $body];
     // NULL where a module has put the mail into a queue, or has dropped it.
     return $this->mail->mail('drucron_alerts', 'health', $this->setting('mail'), $this->languages->getDefaultLanguage()->getId(), $params)['result'] !== FALSE;

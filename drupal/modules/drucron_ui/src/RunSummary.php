@@ -37,7 +37,9 @@ final class RunSummary {
    * Reads a report of the extension.
    */
   public static function of(HookReport|QueueReport $report): self {
-    $counts = $report instanceof HookReport ? [] : [$report->succeeded, $report->failed, $report->delayed + $report->passedOver];
+    $counts = $report instanceof HookReport
+      ? []
+      : [$report->succeeded, $report->failed, $report->delayed + $report->passedOver];
     return new self(JobOutcome::from($report->outcome->value), FALSE, $report->error, $report->seconds, ...$counts);
   }
 
@@ -49,7 +51,8 @@ final class RunSummary {
   public static function ofHistory(array $runs): self {
     $told = current(array_filter($runs, fn (Entry $run): bool => $run->outcome !== JobOutcome::Succeeded)) ?: reset($runs);
     $seconds = max(array_map(fn (Entry $run): float => $run->started + $run->seconds, $runs)) - min(array_column($runs, 'started'));
-    $counts = array_map(fn (string $count): int => array_sum(array_column($runs, $count)), Job::hasItems($told->job) ? ['succeeded', 'failed', 'postponed'] : []);
+    $names = Job::hasItems($told->job) ? ['succeeded', 'failed', 'postponed'] : [];
+    $counts = array_map(fn (string $name): int => array_sum(array_column($runs, $name)), $names);
     return new self($told->outcome, FALSE, $told->error, $seconds, ...$counts);
   }
 
@@ -59,7 +62,11 @@ final class RunSummary {
    * @phpstan-return array<string, mixed>
    */
   public function message(): array {
-    $counts = Words::counts(['done' => (int) $this->succeeded, 'failed' => $this->failed, 'postponed' => $this->postponed]);
+    $counts = Words::counts([
+      'done' => (int) $this->succeeded,
+      'failed' => $this->failed,
+      'postponed' => $this->postponed,
+    ]);
     $lines = [
       $this->isCron ? $this->ofCron() : $this->ofJob(),
       ...($this->failed + $this->postponed > 0 || ($this->succeeded > 0 && $this->outcome?->isFailure()) ? [$this->t('Items: @counts.', ['@counts' => $counts])] : []),

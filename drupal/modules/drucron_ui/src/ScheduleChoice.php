@@ -87,7 +87,9 @@ final class ScheduleChoice {
    * The time of day as the first two fields of a crontab expression.
    */
   private function minuteAndHour(): string {
-    $typed = preg_replace(['/(?<=\d)[.h](?=\d)/', '/\./', '/^(\d\d?)(\d\d)$/D', '/^\d\d?$/D'], [':', '', '$1:$2', '$0:00'], strtolower(InvalidValueException::unlessText($this->time)));
+    // Such as 18.30, 7 a.m., 0630 and 6.
+    $spellings = ['/(?<=\d)[.h](?=\d)/' => ':', '/\./' => '', '/^(\d\d?)(\d\d)$/D' => '$1:$2', '/^\d\d?$/D' => '$0:00'];
+    $typed = preg_replace(array_keys($spellings), $spellings, strtolower(InvalidValueException::unlessText($this->time)));
     [$hour, $minute] = Schedule::timeOfDay((string) $typed) ?? [24, 60];
     return $hour < 24 && $minute < 60 ? "$minute $hour" : throw new InvalidValueException('Write the time like 06:30.');
   }

@@ -47,7 +47,10 @@ final class WorkTables {
       Cells::heading($this->t('Queues')),
       $this->table('queues', $this->t('Queue'), $rows['queues'] ?? []) + ['#empty' => $this->t('No module has a queue.')],
       ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), (new Words($status))->stores()),
-      isset($rows['backlogs']) ? [Cells::heading($this->t('Backlogs')), $this->table('backlogs', $this->t('Backlog'), $rows['backlogs'])] : [],
+      isset($rows['backlogs']) ? [
+        Cells::heading($this->t('Backlogs')),
+        $this->table('backlogs', $this->t('Backlog'), $rows['backlogs']),
+      ] : [],
       ...array_map($this->section(...), array_filter($status->sections, fn (Section $section): bool => (bool) $section->rows)),
     ];
   }
@@ -119,13 +122,18 @@ final class WorkTables {
         '#context' => ['total' => max($entry->total, 1), 'ended' => $entry->total - $entry->waiting, 'label' => $row[0]],
       ];
       $rows[] = [
-        Cells::cell('text', [Cells::tag('div', $row[0]), $bar]),
+        Cells::cell('text', ['name' => Cells::tag('div', $row[0]), 'bar' => $bar]),
         ...array_map(fn (string $text): array => Cells::cell('short', $text), array_slice($row, 1)),
       ];
     }
     return [
       Cells::tag('h2', $section->title),
-      ['#type' => 'table', '#attributes' => ['id' => "drucron-$section->name"], '#header' => $section->headers, '#rows' => $rows],
+      [
+        '#type' => 'table',
+        '#attributes' => ['id' => "drucron-$section->name"],
+        '#header' => $section->headers,
+        '#rows' => $rows,
+      ],
     ];
   }
 

@@ -170,7 +170,7 @@ final class UltimateCronImporter {
       JobKind::Queue => $id === self::QUEUE_PREFIX . str_replace(':', '__', (string) $job->queueName()),
       // Newer releases write the callback the second way.
       JobKind::Hook => $id === "{$job->provider}_cron" && in_array($callback, [$id, "$job->provider#cron"], TRUE),
-      JobKind::Service => FALSE,
+      default => FALSE,
     };
   }
 
