@@ -117,7 +117,8 @@ final class EnqueueTest extends OperatorTestBase {
 
     $this->assertMatchesRegularExpression('/Sync "all" +1 +open +1,500 of 2,000 +1,499 +1 +500 +3m 20s/', $this->command(0, 'status'));
     $entry = json_decode($this->command(0, 'status', ['--format' => 'json']), TRUE)['groups'][0];
-    $this->assertSame([2000, 500, 200, 'open'], [$entry['total'], $entry['waiting'], $entry['secondsLeft'], $entry['state']]);
+    $expected = ['total' => 2000, 'waiting' => 500, 'secondsLeft' => 200, 'state' => 'open'];
+    $this->assertEquals($expected, array_intersect_key($entry, $expected));
     $metrics = $this->command(0, 'metrics');
     $this->assertStringContainsString('drucron_group_items{group="Sync \"all\"",id="1",state="waiting"} 500', $metrics);
     $this->assertStringContainsString('drucron_group_seconds_left{group="Sync \"all\"",id="1"} 200', $metrics);
