@@ -793,7 +793,7 @@ final class Plan
     public readonly bool $native;
     /** The Unix time from which it is due; for run(), 0 says that it is. Null for a job without a schedule. */
     public readonly ?int $due;
-    /** For work(): whether a Task::Finish follows once this and all jobs like it have run. */
+    /** Hooks with this run one at a time and in order. Under work(), a Task::Finish follows the last. */
     public readonly bool $inRound;
     /** For run(): whether it is in RunReport::$owed of the last run. */
     public readonly bool $first;

@@ -26,9 +26,10 @@ typedef struct {
 
 /* The wishes on one side of the finish. */
 typedef struct {
-    wish best;       /* of those that can be granted now; without a lane for none */
-    dc_time wake_at; /* when the next of the others can */
-    size_t queues;   /* that wish for a plain turn */
+    wish best;             /* of those that can be granted now; without a lane for none */
+    dc_time wake_at;       /* when the next of the others can */
+    size_t queues;         /* that wish for a plain turn */
+    dc_time round_free_at; /* as in dc_round */
 } wishes;
 
 static bool wants_plain_turn(const dc_scheduler *scheduler, const dc_lane *lane)
@@ -123,8 +124,9 @@ static void weigh(dc_scheduler *scheduler, wishes *all, wish wish, dc_time now)
     if (!dc_lane_has_room(lane)) {
         return;
     }
-    if (wish.ready_at > now) {
-        all->wake_at = DC_MIN(all->wake_at, wish.ready_at);
+    dc_time ready_at = lane->plan.in_round ? DC_MAX(wish.ready_at, all->round_free_at) : wish.ready_at;
+    if (ready_at > now) {
+        all->wake_at = DC_MIN(all->wake_at, ready_at);
         return;
     }
     const dc_lane *best = all->best.lane;
@@ -137,7 +139,7 @@ static void weigh(dc_scheduler *scheduler, wishes *all, wish wish, dc_time now)
 
 static wishes gather(dc_scheduler *scheduler, dc_time now)
 {
-    wishes all = {.wake_at = DC_FOREVER};
+    wishes all = {.wake_at = DC_FOREVER, .round_free_at = dc_round_of(scheduler).free_at};
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         dc_lane *lane = scheduler->lanes[i];
         for (dc_turn_kind kind = DC_TURN_PLAIN; kind <= DC_TURN_TRIAL; kind++) {

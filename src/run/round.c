@@ -1,4 +1,4 @@
-/* The hooks without a schedule, under a resident scheduler: one at a time and in order, as core runs them. */
+/* The hooks without a schedule: one at a time and in order, as core runs them. */
 #include "src/run/policy.h"
 
 /* Due times are whole seconds, but each has been carried over to this clock by itself. */

@@ -13,6 +13,7 @@
 typedef struct {
     bool is_queue;
     long long concurrency;
+    bool in_round;        /* a hook without a schedule: these run one at a time, and precede the finish */
     dc_time budget;       /* of a queue, in one run or each time that its schedule comes */
     long long item_limit; /* successes in one run; 0 for none */
 
@@ -24,7 +25,6 @@ typedef struct {
     /* For a resident scheduler. */
     bool scheduled; /* else it is a queue that is worked as items arrive */
     dc_time due_at;
-    bool in_round;   /* a hook that goes by the common schedule, and so precedes the finish */
     size_t position; /* in the order of a run */
     bool retired;    /* gets no more turns */
 } dc_plan;

@@ -147,6 +147,17 @@ TEST(one_run_looks_again_at_a_queue_that_an_earlier_one_may_have_added_to)
     assert_int_equal(dc_scheduler_next(&scheduler, START + 3, 2).kind, DC_STEP_FINISH);
 }
 
+TEST(one_run_with_many_workers_also_keeps_the_order_of_hooks)
+{
+    open_lanes(false, "hhhq");
+    dc_step first = expect_turn(0, START, 4);
+    expect_turn(3, START, 3);
+    assert_int_equal(expect_wait(START, 2), START + SLOW_AFTER);
+    end_hook(first, START + 1);
+    expect_turn(1, START + 1, 3);
+    expect_turn(2, START + 1 + SLOW_AFTER, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +168,7 @@ int main(void)
         cmocka_unit_test(queues_get_one_more_process_while_hooks_have_all),
         cmocka_unit_test(a_rate_or_a_suspension_is_asked_again_when_the_plans_change),
         cmocka_unit_test(one_run_looks_again_at_a_queue_that_an_earlier_one_may_have_added_to),
+        cmocka_unit_test(one_run_with_many_workers_also_keeps_the_order_of_hooks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

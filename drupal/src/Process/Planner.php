@@ -65,7 +65,6 @@ final class Planner {
     $jobs = array_filter($jobs, fn (Job $job): bool => !$this->pauses->isPaused($job->id));
     $plans = array_map(fn (Job $job): array => $this->describe($request, $job) + [
       'due' => $due[$job->id] ?? NULL,
-      'inRound' => HookPace::covers($job),
     ], array_values($jobs));
 
     $cronLast = (int) $this->state->get('system.cron_last');
@@ -81,7 +80,7 @@ final class Planner {
   /**
    * What every plan has.
    *
-   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool}
+   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool, inRound: bool}
    */
   private function describe(RunRequest $request, Job $job): array {
     return [
@@ -90,6 +89,7 @@ final class Planner {
       'concurrency' => $job->options->concurrency,
       'itemLimit' => $request->limits->items,
       'native' => $this->queues->isInTable($job),
+      'inRound' => HookPace::covers($job),
     ];
   }
 

@@ -8,8 +8,10 @@ use Drupal\Core\Queue\QueueFactory;
 
 /**
  * Core's factory, which tells of the queues whose items cannot be held singly.
+ *
+ * It is not final, because tests of core and other modules mock its class.
  */
-final class WatchedQueueFactory extends QueueFactory {
+class WatchedQueueFactory extends QueueFactory {
 
   /**
    * {@inheritdoc}
