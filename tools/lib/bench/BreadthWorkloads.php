@@ -56,9 +56,10 @@ final class BreadthWorkloads {
    * Writes a file with so many services that are jobs, and gives its name.
    */
   private function writeJobs(int $jobs): string {
-    $service = ['class' => 'ArrayObject', 'tags' => [['name' => 'drucron.job', 'method' => 'count', 'schedule' => '1d']]];
+    $tag = ['name' => 'drucron.job', 'method' => 'count', 'schedule' => '1d'];
     $ids = array_map(fn (int $n): string => "job$n", range(1, $jobs));
-    file_put_contents($file = "{$this->site->dir}/jobs-$jobs.yml", json_encode(['services' => array_fill_keys($ids, $service)]));
+    $services = array_map(fn (string $id): array => ['class' => 'ArrayObject', 'tags' => [['id' => $id] + $tag]], $ids);
+    file_put_contents($file = "{$this->site->dir}/jobs-$jobs.yml", json_encode(['services' => array_combine($ids, $services)]));
     return $file;
   }
 
@@ -95,7 +96,7 @@ final class BreadthWorkloads {
       '`drucron:metrics`' => ['metrics'],
       '`drucron:log`' => ['log'],
       '`drucron:log JOB`' => ['log', 'load:q0'],
-      '`drucron:failed`' => ['failed'],
+      '`drucron:failed`' => ['failed', '--format=json'],
       '`drucron:find`, for the last item of the longest queue' => ['find', 'load:q1', $this->lastPayload()],
       '`drucron:drain`, for 100 items' => ['drain', 'load:q1', '--items-limit=100'],
       '`drucron:try`' => ['try', 'load:q0', '1', '--keep'],
