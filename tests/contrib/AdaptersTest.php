@@ -145,6 +145,21 @@ final class AdaptersTest extends ContribTestCase {
   }
 
   /**
+   * Under a rate, an address that is refused fails, and holds up no other.
+   */
+  public function testRefusedMail(): void {
+    $this->site->configure(jobs: [self::MAILS => ['rate' => '100/s']]);
+    array_map(fn (int $number) => $this->stage->cue("refuse r$number@example.test"), [1, 4, 5]);
+    $issue = $this->work('newsletter', 8);
+    // Refused mails go behind the others by the second.
+    $this->site->sql('UPDATE simplenews_mail_spool SET timestamp = msid');
+    $report = $this->report(1, 'drain', self::MAILS)[self::MAILS];
+    $this->assertSame([5, 3, 3], [$report['succeeded'], $report['failed'], $this->backlogs('failed')[self::MAILS]]);
+    $this->assertSame([5, TRUE], $this->work('newsletterState', $issue));
+    $this->assertEachOnce(8, $this->stage->started('mail'));
+  }
+
+  /**
    * Status suggests the submodule.
    */
   public function testSuggestion(): void {

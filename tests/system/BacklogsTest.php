@@ -38,7 +38,8 @@ final class BacklogsTest extends JobCommandTestCase {
     $this->assertSame(['b1', 'b2', 'b3', 'b4', 'b5'], $this->stage->ended(self::SERIAL), 'The budget is checked between batches.');
     $status = json_decode($this->command('status', '--format=json')->succeed(), TRUE);
     $backlogs = array_column($status['queues'], NULL, 'id');
-    $this->assertSame([0, 1, 3], [$backlogs[self::PARALLEL]['ready'], $backlogs[self::PARALLEL]['failed'], $backlogs[self::SERIAL]['ready']]);
+    $this->assertSame([0, 1], [$backlogs[self::PARALLEL]['ready'], $backlogs[self::PARALLEL]['failed']]);
+    $this->assertSame(3, $backlogs[self::SERIAL]['ready']);
     $this->assertGreaterThan(0, $backlogs[self::SERIAL]['secondsToDrain']);
     $this->assertSame(self::PARALLEL, array_column($status['findings'], 'job', 'code')['backlog-failures']);
     $this->assertStringContainsString('drucron_queue_items{queue="backlog:test:b",state="ready"} 3', $this->command('metrics')->succeed());

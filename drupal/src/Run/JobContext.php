@@ -59,7 +59,8 @@ final class JobContext {
     $request = $this->start['request'];
     // A batch needs a route, unless Drush runs it.
     if ($request?->attributes->has(RouteObjectInterface::ROUTE_OBJECT) === FALSE && !function_exists('drush_backend_batch_process')) {
-      $request->attributes->add([RouteObjectInterface::ROUTE_NAME => '<none>', RouteObjectInterface::ROUTE_OBJECT => new Route('/')]);
+      $request->attributes->set(RouteObjectInterface::ROUTE_NAME, '<none>');
+      $request->attributes->set(RouteObjectInterface::ROUTE_OBJECT, new Route('/'));
     }
     $this->switcher->switchTo($this->marker = new AnonymousUserSession());
     try {

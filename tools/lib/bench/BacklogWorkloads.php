@@ -36,7 +36,7 @@ final class BacklogWorkloads {
     $this->proxy = stream_socket_server('tcp://127.0.0.1:0');
     $proxy = 'http://' . stream_socket_get_name($this->proxy, FALSE);
     file_put_contents("$site->dir/web/sites/default/settings.load.php", "\$settings['http_client_config']['proxy'] = '$proxy';\n", FILE_APPEND);
-    $this->evaluate('Drupal::service("module_installer")->install(["drucron_contrib_test", "drucron_backlogs"])');
+    $this->install();
     $this->evaluate('Work::configure(); Drupal::configFactory()->getEditable("xmlsitemap.settings")->set("disable_cron_regeneration", TRUE)->save()');
     $this->evaluate('Work::clear()');
   }
@@ -59,7 +59,11 @@ final class BacklogWorkloads {
     }
     $supervisor->stop();
     $this->evaluate('Work::article("due", ["status" => 0, "publish_on" => time() - 1])');
-    [$scheduler, $purge, $core] = $this->withoutDrucron(fn (): array => [$this->drush('scheduler:cron'), $this->drush('p:queue-work'), $this->drush('cron')]);
+    $this->removeDrucron();
+    $scheduler = $this->drush('scheduler:cron');
+    $purge = $this->drush('p:queue-work');
+    $core = $this->drush('cron');
+    $this->install();
     $cells = fn (array $waits, float $own): string => sprintf('within %.1f s | within %.0f s | %.1f s after it is started', max($waits), 60 + $core, $own);
     return [
       "Purge sends a saved node's tags" => $cells($purged, $purge),
@@ -76,11 +80,11 @@ final class BacklogWorkloads {
     $this->stage->setHook('index', 'block 0.01');
     $reindex = fn () => $this->site->query('UPDATE search_api_item SET status = 1');
     $left = fn (): int => (int) $this->site->query('SELECT COUNT(*) FROM search_api_item WHERE status = 1')->fetchColumn();
-    [$own, $core] = $this->withoutDrucron(function () use ($reindex, $left): array {
-      $own = $this->drush('search-api:index');
-      $reindex();
-      return [$own, self::everyMinute(5000, $this->drush('cron'), 5000 - $left())];
-    });
+    $this->removeDrucron();
+    $own = $this->drush('search-api:index');
+    $reindex();
+    $core = self::everyMinute(5000, $this->drush('cron'), 5000 - $left());
+    $this->install();
     $this->site->query('UPDATE search_api_item SET status = 0');
     $supervisor = $this->start(2);
     $started = microtime(TRUE);
@@ -95,12 +99,14 @@ final class BacklogWorkloads {
    */
   public function jobs(): array {
     $add = fn (int $count) => $this->evaluate("Work::jobs(array_map(fn (\$n) => ['id' => \"j\$n\", 'do' => 'block 0.025'], range(1, $count)))");
-    $time = function (string ...$command) use ($add): float {
-      $add(400);
-      $this->drush(...$command);
-      return 5 * $this->span('advancedqueue', 400);
-    };
-    [$core, $own] = $this->withoutDrucron(fn (): array => [$time('cron'), $time('advancedqueue:queue:process', 'default')]);
+    $this->removeDrucron();
+    $add(400);
+    $this->drush('cron');
+    $core = 5 * $this->span('advancedqueue', 400);
+    $add(400);
+    $this->drush('advancedqueue:queue:process', 'default');
+    $own = 5 * $this->span('advancedqueue', 400);
+    $this->install();
     $supervisor = $this->start(8, ['backlog:advancedqueue:default' => ['concurrency' => 8]]);
     $add(2000);
     $added = microtime(TRUE);
@@ -117,13 +123,13 @@ final class BacklogWorkloads {
    */
   public function mails(): array {
     $this->stage->setHook('mail', 'block 0.05');
-    [$core, $own] = $this->withoutDrucron(function (): array {
-      $this->evaluate('Work::newsletter(220)');
-      $core = self::everyMinute(3000, $this->drush('cron'), count($this->stage->ended('mail')));
-      $this->forgetJournal();
-      $this->drush('simplenews:spool-send', '0');
-      return [$core, 15 * $this->span('mail', 200)];
-    });
+    $this->removeDrucron();
+    $this->evaluate('Work::newsletter(220)');
+    $core = self::everyMinute(3000, $this->drush('cron'), count($this->stage->ended('mail')));
+    $this->forgetJournal();
+    $this->drush('simplenews:spool-send', '0');
+    $own = 15 * $this->span('mail', 200);
+    $this->install();
     $supervisor = $this->start(6, ['backlog:simplenews' => ['enabled' => TRUE, 'concurrency' => 6]]);
     $issue = $this->evaluate('echo Work::newsletter(3000)');
     $started = microtime(TRUE);
@@ -142,7 +148,8 @@ final class BacklogWorkloads {
    */
   public function watching(): array {
     $supervisor = $this->start(2, ['backlog:simplenews' => ['enabled' => TRUE]], ['hook_schedule' => '@yearly']);
-    $read = fn (): array => [array_sum($supervisor->tree()), $this->site->query('SELECT (SELECT COUNT(*) FROM watchdog) + (SELECT COUNT(*) FROM drucron_history)')->fetchColumn()];
+    $rows = 'SELECT (SELECT COUNT(*) FROM watchdog) + (SELECT COUNT(*) FROM drucron_history)';
+    $read = fn (): array => [array_sum($supervisor->tree()), $this->site->query($rows)->fetchColumn()];
     $before = $read();
     sleep(62);
     $after = $read();
@@ -162,17 +169,18 @@ final class BacklogWorkloads {
   }
 
   /**
-   * Measures something on the site without drucron.
+   * Leaves cron to core, with warm caches.
    */
-  private function withoutDrucron(\Closure $measure): array {
+  private function removeDrucron(): void {
     $this->evaluate('Drupal::service("module_installer")->uninstall(["drucron"])');
-    try {
-      $this->drush('status');
-      return $measure();
-    }
-    finally {
-      $this->evaluate('Drupal::service("module_installer")->install(["drucron_backlogs"])');
-    }
+    $this->drush('php:eval', '1');
+  }
+
+  /**
+   * Installs drucron and the modules.
+   */
+  private function install(): void {
+    $this->evaluate('Drupal::service("module_installer")->install(["drucron_contrib_test", "drucron_backlogs"])');
   }
 
   /**

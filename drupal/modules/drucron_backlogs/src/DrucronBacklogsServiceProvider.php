@@ -42,7 +42,9 @@ final class DrucronBacklogsServiceProvider extends ServiceProviderBase {
       unset($adapters['simplenews']);
     }
     foreach ($adapters as $module => [$class, $hook]) {
-      $container->register($class, $class)->addArgument(new Reference('service_container'))->addTag('drucron.backlog', ['id' => $module, 'hook' => $hook]);
+      $container->register($class, $class)
+        ->addArgument(new Reference('service_container'))
+        ->addTag('drucron.backlog', ['id' => $module, 'hook' => $hook]);
     }
   }
 

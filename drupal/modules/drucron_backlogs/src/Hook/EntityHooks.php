@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_backlogs\Hook;
 
+use Drupal\Component\Utility\DeprecationHelper;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Entity\ContentEntityInterface;
 use Drupal\Core\Entity\EntityInterface;
@@ -30,8 +31,7 @@ final class EntityHooks {
     if (!$entity instanceof ContentEntityInterface || !$entity->hasField(SchedulerBacklog::FIELDS['publish'])) {
       return;
     }
-    // Drupal has the method from 11.2.
-    $original = method_exists($entity, 'getOriginal') ? $entity->getOriginal() : $entity->original ?? NULL;
+    $original = DeprecationHelper::backwardsCompatibleCall(\Drupal::VERSION, '11.2.0', fn () => $entity->getOriginal(), fn () => $entity->original ?? NULL);
     if (!self::isScheduled($entity) && !self::isScheduled($original ?? $entity)) {
       return;
     }

@@ -64,7 +64,8 @@ final class SchedulerBacklog extends ModuleBacklog {
    */
   private function countDue(int $time, bool $afresh): int {
     $store = $this->services->get('keyvalue')->get(self::COLLECTION);
-    ['stamp' => $stamp, 'coming' => $coming] = $store->getMultiple(['stamp', 'coming']) + ['stamp' => '', 'coming' => NULL];
+    $stored = $store->getMultiple(['stamp', 'coming']);
+    [$stamp, $coming] = [$stored['stamp'] ?? '', $stored['coming'] ?? NULL];
     if ($afresh || $coming === NULL || $coming['stamp'] !== $stamp || $coming['until'] < $time) {
       $until = $this->services->get('datetime.time')->getCurrentTime() + self::HORIZON;
       $store->set('coming', $coming = ['stamp' => $stamp, 'until' => $until, 'dates' => $this->dates($until)]);

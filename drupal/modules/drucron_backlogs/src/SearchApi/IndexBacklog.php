@@ -64,7 +64,7 @@ final class IndexBacklog extends ModuleBacklog {
    * For those items that are entities, a number that each save changes.
    *
    * @phpstan-param array<string> $items
-   * @phpstan-return array<string, int|string>
+   * @phpstan-return array<int|string>
    */
   private function versions(array $items): array {
     $tags = preg_filter('~^entity:(\w+)/(.+):[^:]+$~D', '$1:$2', array_combine($items, $items));

@@ -8,6 +8,7 @@ use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron_backlogs\ModuleBacklog;
+use Drupal\simplenews\Spool\SpoolList;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
@@ -31,6 +32,13 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    * @var list<int>
    */
   private array $held = [];
+
+  /**
+   * The ids of the mails that were refused since this run last sent one.
+   *
+   * @var list<int>
+   */
+  private array $refused = [];
 
   public function __construct(ContainerInterface $services) {
     parent::__construct($services, 'backlog:simplenews', 'simplenews');
@@ -101,12 +109,22 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
       return;
     }
     $mailer = $this->services->get('simplenews.mailer');
+    $refusedBefore = $this->refused = $isFirst ? [] : $this->refused;
     $this->spool()->listener = fn (array $mails, int $status) => $this->follow($batch, $mails, $status);
     try {
-      $mailer->sendSpool(min($batch->limit, self::BATCH));
+      $sent = $mailer->sendSpool(min($batch->limit, self::BATCH));
     }
     finally {
       $this->spool()->listener = NULL;
+    }
+    // Simplenews takes a refusal for the address's fault if the same batch has
+    // sent a mail. Under a rate a batch is one mail, so look across batches.
+    if ($sent > 0) {
+      $this->giveUpOn($refusedBefore);
+      $this->refused = [];
+    }
+    elseif (count($this->refused) < SpoolList::MAX_ERRORS) {
+      $batch->failed += count(array_diff($this->refused, $refusedBefore));
     }
     if ($this->holdings()->release($this->id, $batch->owner) && $this->count() === 0) {
       $this->changeIssues($mailer->updateSendStatus(...));
@@ -117,8 +135,7 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    * {@inheritdoc}
    */
   protected function free(array $items): void {
-    $query = $this->services->get('database')->select('simplenews_mail_spool', 's')->fields('s', ['msid', 'status', 'entity_type', 'entity_id']);
-    $mails = $items ? $query->condition('msid', $items, 'IN')->execute()->fetchAllAssoc('msid') : [];
+    $mails = $this->load($items);
     $unfinished = array_filter($items, fn (int|string $id): bool => (int) ($mails[$id]->status ?? 0) === Spool::STATUS_IN_PROGRESS);
     // The first may have gone out. It stays locked for Simplenews's own time.
     if (count($unfinished) > 1) {
@@ -144,10 +161,25 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     }
     elseif ($status === Spool::STATUS_PENDING) {
       // Any process may claim them now.
+      array_push($this->refused, ...$mails);
       $this->holdings()->hold($this->id, $batch->owner, $this->held = array_values(array_diff($this->held, $mails)));
     }
     $batch->done += $status === Spool::STATUS_DONE || $status === Spool::STATUS_SKIPPED ? count($mails) : 0;
     $batch->failed += $status === Spool::STATUS_FAILED ? count($mails) : 0;
+  }
+
+  /**
+   * Marks mails as failed for good, unless they have been claimed again.
+   *
+   * @phpstan-param list<int> $ids
+   */
+  private function giveUpOn(array $ids): void {
+    $database = $this->services->get('database');
+    $fail = fn (int $id): bool => (bool) $database->update('simplenews_mail_spool')
+      ->fields(['status' => Spool::STATUS_FAILED])->condition('msid', $id)->condition('status', Spool::STATUS_PENDING)->execute();
+    if ($failed = $this->load(array_values(array_filter($ids, $fail)))) {
+      $this->changeIssues(fn () => $this->addToCounts($failed));
+    }
   }
 
   /**
@@ -182,6 +214,17 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     finally {
       $lock->release(self::ISSUE_LOCK);
     }
+  }
+
+  /**
+   * Rows of the spool, by their ids.
+   *
+   * @phpstan-param list<int|string> $ids
+   * @phpstan-return array<\stdClass>
+   */
+  private function load(array $ids): array {
+    $sql = 'SELECT [msid], [status], [entity_type], [entity_id] FROM {simplenews_mail_spool} WHERE [msid] IN (:ids[])';
+    return $ids ? $this->services->get('database')->query($sql, [':ids[]' => $ids])->fetchAllAssoc('msid') : [];
   }
 
   /**

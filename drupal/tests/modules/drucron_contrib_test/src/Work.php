@@ -29,7 +29,9 @@ final class Work {
     NodeType::create([
       'type' => 'article',
       'name' => 'Article',
-      'third_party_settings' => ['scheduler' => ['publish_enable' => TRUE, 'unpublish_enable' => TRUE, 'publish_past_date' => 'schedule']],
+      'third_party_settings' => [
+        'scheduler' => ['publish_enable' => TRUE, 'unpublish_enable' => TRUE, 'publish_past_date' => 'schedule'],
+      ],
     ])->save();
     Role::load('anonymous')->grantPermission('access content')->save();
     xmlsitemap_link_bundle_settings_save('node', 'article', ['status' => 1, 'priority' => 0.5, 'changefreq' => 0]);
@@ -49,8 +51,8 @@ final class Work {
       'datasource_settings' => ['entity:node' => ['bundles' => ['default' => FALSE, 'selected' => ['article']]]],
       'tracker_settings' => ['default' => []],
       'field_settings' => [
-        'title' => ['label' => 'Title', 'datasource_id' => 'entity:node', 'property_path' => 'title', 'type' => 'string'],
-        'status' => ['label' => 'Status', 'datasource_id' => 'entity:node', 'property_path' => 'status', 'type' => 'boolean'],
+        'title' => ['datasource_id' => 'entity:node', 'property_path' => 'title', 'type' => 'string'],
+        'status' => ['datasource_id' => 'entity:node', 'property_path' => 'status', 'type' => 'boolean'],
       ],
       'options' => ['index_directly' => FALSE, 'cron_limit' => 50],
     ])->save();
@@ -64,7 +66,7 @@ final class Work {
       'parser_configuration' => ['line_limit' => 7],
       'processor' => 'entity:node',
       'processor_configuration' => ['values' => ['type' => 'article'], 'authorize' => FALSE],
-      'custom_sources' => ['title' => ['label' => 'title', 'value' => 'title', 'machine_name' => 'title', 'type' => 'csv']],
+      'custom_sources' => ['title' => ['value' => 'title', 'machine_name' => 'title', 'type' => 'csv']],
       'mappings' => [['target' => 'title', 'map' => ['value' => 'title'], 'unique' => ['value' => 1]]],
     ])->save();
   }
@@ -125,7 +127,7 @@ final class Work {
     $issue = Node::create([
       'type' => 'simplenews_issue',
       'title' => 'Issue',
-      'simplenews_issue' => ['target_id' => 'default', 'status' => SIMPLENEWS_STATUS_SEND_PENDING, 'subscribers' => $count],
+      'simplenews_issue' => ['target_id' => 'default', 'status' => SIMPLENEWS_STATUS_SEND_PENDING],
     ]);
     $issue->save();
     $transaction = \Drupal::database()->startTransaction();
@@ -142,7 +144,7 @@ final class Work {
   }
 
   /**
-   * How many of an issue's mails Simplenews has counted, and whether it is done.
+   * An issue's own count of sent mails, and whether it is done.
    */
   public static function newsletterState(int $id): array {
     $state = Node::load($id)->simplenews_issue;
@@ -153,7 +155,7 @@ final class Work {
    * Makes a feed of the articles "f1", "f2" and so on, which is due.
    */
   public static function feed(int $count): void {
-    file_put_contents('public://articles.csv', implode("\n", ['title', ...array_map(fn (int $number): string => "f$number", range(1, $count))]));
+    file_put_contents('public://articles.csv', "title\nf" . implode("\nf", range(1, $count)));
     Feed::create(['type' => 'articles', 'title' => 'Articles', 'source' => 'public://articles.csv', 'next' => 1])->save();
   }
 
@@ -175,7 +177,9 @@ final class Work {
       'indexed' => array_map(intval(...), $indexed),
       'to index' => Index::load('articles')->getTrackerInstance()->getRemainingItemsCount(),
       'jobs' => array_map(intval(...), Queue::load('default')->getBackend()->countJobs()),
-      'feeds' => array_values(array_map(fn (Feed $feed): array => [(int) $feed->getItemCount(), $feed->isLocked(), (int) $feed->getQueuedTime()], Feed::loadMultiple())),
+      'feeds' => array_values(array_map(fn (Feed $feed): array => [
+        (int) $feed->getItemCount(), $feed->isLocked(), (int) $feed->getQueuedTime(),
+      ], Feed::loadMultiple())),
       'sitemap' => $titles($listed[1]),
       'sitemap needs a rebuild' => (bool) \Drupal::state()->get('xmlsitemap_rebuild_needed'),
     ];

@@ -19,7 +19,8 @@ final class ScriptedBacklogs implements BacklogSetInterface {
     if ($stage->isCued('broken backlogs')) {
       throw new \LogicException('The backlogs cannot be listed.');
     }
-    return $stage->isCued('backlogs') ? ['a' => new ScriptedBacklog($stage, 'a'), 'b' => new ScriptedBacklog($stage, 'b')] : [];
+    $names = $stage->isCued('backlogs') ? ['a' => 'a', 'b' => 'b'] : [];
+    return array_map(fn (string $name) => new ScriptedBacklog($stage, $name), $names);
   }
 
 }

@@ -29,7 +29,7 @@ final class ScriptedMail implements MailInterface {
   public function mail(array $message): bool {
     $stage = Stage::current();
     (new Script($stage, 'mail', $message['to']))->play($stage->hook($message['to']) ?: $stage->hook('mail'));
-    return TRUE;
+    return !$stage->isCued("refuse {$message['to']}");
   }
 
 }
