@@ -895,10 +895,10 @@ final class Supervisor
 
     /**
      * Runs jobs as they come due and as items arrive, until a signal comes or the Overseer throws.
-     * With a $wakeName, a datagram with a job's id to "udg://\0drucron-NAME-0" has it look for that job's items.
+     * A datagram with a job's id to "udg://\0drucron-SITE-0", with the Settings' site, has it look for that job's items.
      * @throws StartException
      */
-    public function work(string $wakeName = ""): void {}
+    public function work(): void {}
 
     /**
      * Supervises the Runner::run() that follows, without a second boot. This forks and returns only in the child,

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 9afb6a6db3d71b2d20fb1e60a2322bcb376ea969 */
+ * Stub hash: 13b563f19859709f405f09a9faeadf032d8b5400 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -357,9 +357,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Supervisor_run, 0, 
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::Exclusive")
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_work, 0, 0, IS_VOID, 0)
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, wakeName, IS_STRING, 0, "\"\"")
-ZEND_END_ARG_INFO()
+#define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_split, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)

@@ -227,20 +227,12 @@ ZEND_METHOD(Drucron_Supervisor, run)
 
 ZEND_METHOD(Drucron_Supervisor, work)
 {
-    const char *wake_name = "";
-    size_t length = 0;
+    ZEND_PARSE_PARAMETERS_NONE();
     php_supervisor self;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "|p", &wake_name, &length) != SUCCESS) {
-        RETURN_THROWS();
-    }
-    if (length >= DC_KEY_SIZE) {
-        zend_argument_value_error(1, "must be at most %d bytes long", DC_KEY_SIZE - 1);
-        RETURN_THROWS();
-    }
     if (!open_supervisor(&self, Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE)) {
         RETURN_THROWS();
     }
-    throw_if_nothing_starts(&self, dc_supervisor_work(&self.supervisor, wake_name));
+    throw_if_nothing_starts(&self, dc_supervisor_work(&self.supervisor));
     close_supervisor(&self);
 }
 

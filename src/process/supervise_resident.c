@@ -295,7 +295,7 @@ static dc_time dispatch(resident *self)
     return DC_FOREVER;
 }
 
-dc_status dc_supervisor_work(dc_supervisor *supervisor, const char *wake_name)
+dc_status dc_supervisor_work(dc_supervisor *supervisor)
 {
     dc_session *session = &supervisor->session;
     supervisor->scheduler = (dc_scheduler){.settings = &session->settings,
@@ -303,7 +303,7 @@ dc_status dc_supervisor_work(dc_supervisor *supervisor, const char *wake_name)
                                            .longest_slice = DC_FOREVER,
                                            .finish_at = DC_FOREVER};
     resident self = {.supervisor = supervisor,
-                     .wake.name = wake_name,
+                     .wake.name = session->settings.site,
                      .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);

@@ -61,7 +61,7 @@ typedef struct {
 /* One run. DC_BACKEND_ERROR if job processes do not start. */
 dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_time time_limit);
 /* Until a signal comes, or the host ends. DC_BACKEND_ERROR if job processes have long failed to start. */
-dc_status dc_supervisor_work(dc_supervisor *self, const char *wake_name);
+dc_status dc_supervisor_work(dc_supervisor *self);
 void dc_supervisor_free(dc_supervisor *self);
 
 /* What those two share. */

@@ -42,7 +42,7 @@ final class WaitingTest extends JobCommandTestCase {
    */
   public function testSendsAtCommit(): void {
     $this->assertSame(['', self::A, self::B, 2001], $this->site->evaluate('
-      $socket = stream_socket_server("udg://\0drucron-" . Drupal\drucron\Queue\Wake::name(Drupal::database()) . "-0", flags: STREAM_SERVER_BIND);
+      $socket = stream_socket_server("udg://\0drucron-" . Drupal\drucron\Database\NativeConnection::siteOf(Drupal::database()) . "-0", flags: STREAM_SERVER_BIND);
       stream_set_blocking($socket, FALSE);
       $heard = [];
       $transaction = Drupal::database()->startTransaction();
@@ -62,7 +62,7 @@ final class WaitingTest extends JobCommandTestCase {
    * A supervisor passes on what it hears, and takes the place of one that stops.
    */
   public function testListens(): void {
-    $name = 'drucron-' . $this->site->evaluate('return Drupal\drucron\Queue\Wake::name(Drupal::database())');
+    $name = 'drucron-' . $this->site->evaluate('return Drupal\drucron\Database\NativeConnection::siteOf(Drupal::database())');
     $listens = fn (int $number) => str_contains(file_get_contents('/proc/net/unix'), "@$name-$number");
     $first = $this->command('work', '--no-hooks');
     Wait::until(fn () => $listens(0), 'the first socket');

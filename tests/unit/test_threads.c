@@ -67,7 +67,7 @@ static void call(dc_host *host, dc_job *job UNUSED, const dc_item *item, dc_verd
     test_run *self = (test_run *)host;
     self->deliveries[item->id]++;
     self->work(self, item->id);
-    verdict->kind = DC_VERDICT_SUCCESS;
+    verdict->kind = self->run.worker.session.call.timed_out ? DC_VERDICT_FAILURE : DC_VERDICT_SUCCESS;
 }
 
 static void explain(dc_host *host UNUSED, dc_job *job UNUSED, dc_verdict *verdict)
@@ -211,6 +211,8 @@ TEST(a_batch_is_settled_after_the_thread_has_moved_its_expiry)
 static void overrun(test_run *self, long long id UNUSED)
 {
     AWAIT(atomic_exchange(&self->poked, false) && dc_call_is_over_limit(&self->run.worker.session));
+    dc_call_note_interruption(&self->run.worker.session);
+    assert_false(dc_call_is_over_limit(&self->run.worker.session));
 }
 
 TEST(a_call_over_its_limit_is_poked_and_fails)

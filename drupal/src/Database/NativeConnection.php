@@ -64,11 +64,18 @@ final class NativeConnection {
    * Text that tells this site's database from a copy, which has the same rows.
    */
   public function site(): string {
-    $options = $this->database->getConnectionOptions();
+    return self::siteOf($this->database);
+  }
+
+  /**
+   * The same, for a connection.
+   */
+  public static function siteOf(Connection $database): string {
+    $options = $database->getConnectionOptions();
     $name = (string) ($options['database'] ?? '');
-    $name = $this->database->databaseType() === 'sqlite' ? realpath($name) : $name;
+    $name = $database->databaseType() === 'sqlite' ? realpath($name) : $name;
     $address = [$options['unix_socket'] ?? '', $options['host'] ?? '', $options['port'] ?? ''];
-    return md5(implode('|', [...$address, $name, $this->database->getPrefix()]));
+    return md5(implode('|', [...$address, $name, $database->getPrefix()]));
   }
 
   /**

@@ -5,12 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Process;
 
 use Drucron\Supervisor;
-use Drupal\Core\Database\Database;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\ManualRuns;
-use Drupal\drucron\Queue\Wake;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\ObserverInterface;
 use Drupal\drucron\Run\RunnerFactory;
@@ -83,7 +81,7 @@ final class ProcessRunner {
       }
     };
     $runner = $this->runners->create($this->runners->host($orders->request), $orders->request->scope);
-    (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work(Wake::name(Database::getConnection()));
+    (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work();
     try {
       // Without the release, loading its classes is an error that is logged.
       if ($orders->request->hooks && is_file(__FILE__)) {

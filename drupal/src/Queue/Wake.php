@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Queue;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\NativeConnection;
 
 /**
  * Tells the supervisors on this host that a job has work.
@@ -18,6 +19,18 @@ final class Wake {
    * The nanoseconds after a datagram in which one more would add nothing.
    */
   private const PAUSE = 2e6;
+
+  /**
+   * The same where no supervisor listens.
+   */
+  private const PAUSE_ALONE = 1e9;
+
+  /**
+   * The connection, for the rest of the request.
+   *
+   * @var resource|false
+   */
+  private static mixed $socket = FALSE;
 
   /**
    * By job: until when nothing is sent; INF while a commit is awaited.
@@ -42,24 +55,20 @@ final class Wake {
   }
 
   /**
-   * What a site's supervisors listen to. The web may reach its server otherwise.
-   */
-  public static function name(Connection $database): string {
-    return md5(($database->getConnectionOptions()['database'] ?? '') . '|' . $database->getPrefix());
-  }
-
-  /**
    * Sends the datagram.
    */
   private static function send(Connection $database, string $job): void {
-    self::$quietUntil[$job] = hrtime(TRUE) + self::PAUSE;
+    $now = hrtime(TRUE);
     // Not every error handler heeds an @.
     set_error_handler(static fn (): bool => TRUE);
-    $socket = stream_socket_client("udg://\0drucron-" . self::name($database) . '-0');
-    if ($socket !== FALSE && stream_set_blocking($socket, FALSE)) {
-      stream_socket_sendto($socket, $job);
+    if (!self::$socket || stream_socket_sendto(self::$socket, $job) < 0) {
+      self::$socket = stream_socket_client("udg://\0drucron-" . NativeConnection::siteOf($database) . '-0');
+      if (self::$socket && stream_set_blocking(self::$socket, FALSE)) {
+        stream_socket_sendto(self::$socket, $job);
+      }
     }
     restore_error_handler();
+    self::$quietUntil[$job] = $now + (self::$socket ? self::PAUSE : self::PAUSE_ALONE);
   }
 
 }

@@ -23,13 +23,17 @@ final class SupervisorWorkloads {
    */
   public function latency(): array {
     $supervisor = $this->startWithJournal(4);
-    $created = json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/trickle.php', '200']));
+    [$created, $costs] = json_decode($this->site->run(["{$this->site->dir}/script", __DIR__ . '/trickle.php', '200']));
     $this->awaitBacklog(0);
     $supervisor->stop();
     $audit = new Audit($this->journal);
     $waits = array_map(fn (int $time, int $item): float => ($audit->starts($item)[0] - $time) / 1e6, $created, array_keys($created));
     sort($waits);
-    return ['From `createItem()` to the worker\'s start' => sprintf('median %.0f ms, 99%% within %.0f ms', $waits[99], $waits[197])];
+    sort($costs);
+    return [
+      'From `createItem()` to the worker\'s start' => sprintf('median %.0f ms, 99%% within %.0f ms', $waits[99], $waits[197]),
+      'What waking adds to `createItem()`' => sprintf('median %.0f µs', $costs[99] / 1e3),
+    ];
   }
 
   /**
