@@ -70,7 +70,7 @@ final class NativeConnection {
   /**
    * The same, for a connection.
    */
-  public static function siteOf(Connection $database): string {
+  public static function siteOf(DrupalConnection $database): string {
     $options = $database->getConnectionOptions();
     $name = (string) ($options['database'] ?? '');
     $name = $database->databaseType() === 'sqlite' ? realpath($name) : $name;
