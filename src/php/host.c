@@ -1,8 +1,6 @@
 /* The dc_host of a run: passes what the C asks on to the Host, the LockService and run()'s closures. */
 #include "src/php/php_run.h"
 
-#include <SAPI.h>
-
 static dc_php_run *run_of(dc_host *host)
 {
     return (dc_php_run *)host;
@@ -222,7 +220,7 @@ static void release_lock(dc_host *host)
 void dc_php_host_init(dc_php_run *run)
 {
     run->host = (dc_host){
-        .on_web = strcmp(sapi_module.name, "cli") != 0,
+        .on_web = !dc_php_is_command_line(),
         .now = now,
         .in_transaction = in_transaction,
         .resources = dc_php_resources,

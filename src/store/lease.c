@@ -248,12 +248,18 @@ static bool is_finished(const dc_item *item)
     return dc_item_is_due(item) && item->fate == DC_FATE_DONE;
 }
 
+/* leased is a condition on the expiry that no index can serve. */
 static void add_deletes(dc_sql *sql, const dc_batch *batch, dc_id_set *done, const char *leased)
 {
     dc_sql fence = {0};
     dc_sql_add(&fence, "AND %s", leased);
     dc_lease_add_identity(&fence, *batch, is_finished);
-    dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
+    if (done->count == 1) {
+        /* Nothing beats the key for one id, so it needs no hint, and this form takes the server less. */
+        dc_id_set_write(done, sql, DC_NO_WAIT "DELETE FROM {queue} WHERE", fence.text);
+    } else {
+        dc_id_set_write(done, sql, DELETE_BY_ID, fence.text);
+    }
     dc_sql_free(&fence);
 }
 
@@ -278,7 +284,7 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
     dc_id_set done = {0};
     (void)collect_done(batch, &done);
     /* A finished item that someone has released is still finished. One that another has leased is theirs. */
-    add_deletes(&sql, batch, &done, "(expire = @lease OR expire = 0)");
+    add_deletes(&sql, batch, &done, "expire + 0 IN (@lease, 0)");
     dc_id_set_free(&done);
     add_expiry_changes(&sql, batch, now);
 
@@ -301,7 +307,7 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
 static dc_sql delete_statement(const dc_lease *lease, const dc_batch *batch, dc_id_set *done)
 {
     char fence[PIECE];
-    dc_format(fence, sizeof fence, "expire = %lld", lease->expire);
+    dc_format(fence, sizeof fence, "expire + 0 = %lld", lease->expire);
     dc_sql sql = {0};
     bool split = dc_id_set_is_split(done);
     dc_sql_add(&sql, "%s", split ? "START TRANSACTION; " : "");

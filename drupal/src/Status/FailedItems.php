@@ -196,7 +196,7 @@ final class FailedItems {
     $future = (time() + 3600) * 1000;
     foreach ($this->jobs() as $job) {
       $items = $this->access->of(Job::nameOf($job));
-      foreach ($this->chunks($job) as $records) {
+      foreach ($this->chunks($job, "([state] <> 'delayed' OR [due] < " . time() . ')') as $records) {
         $applying = $this->applying($job, $records);
         foreach (array_diff_key($records, $applying) as $stale) {
           $this->database->delete('drucron_failure')->condition('job', $job)->condition('item', $stale->item)->condition('failed', $stale->failed)->execute();

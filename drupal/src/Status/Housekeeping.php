@@ -65,6 +65,7 @@ final class Housekeeping implements EventSubscriberInterface {
     $ofRemoved = fn (string $table) => $this->services->get('database')->delete($table)->condition('job', $jobs ?: [''], 'NOT IN');
     $ofRemoved('drucron_schedule')->condition('job', Timetable::ROUND, '<>')->execute();
     $ofRemoved('drucron_failure')->condition('item', '')->execute();
+    $ofRemoved('drucron_rotation')->execute();
     // The other rows are the open transactions' of atomic queues, and locked.
     $ofRemoved('drucron_pace')->condition('job', 'queue', '>')->execute();
   }

@@ -60,6 +60,7 @@ final class Item {
     return match (TRUE) {
       $this->state === ItemState::Aside => Text::t('on retry'),
       $this->state === ItemState::Leased => Text::t('running'),
+      $this->state === ItemState::ForCli => Text::t('on the command line'),
       $this->expire === NULL => '?',
       default => $this->expire > $now ? Words::relative($this->expire, $now) : Text::t('next run'),
     };

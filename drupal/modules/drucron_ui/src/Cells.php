@@ -85,6 +85,7 @@ final class Cells {
       'delayed' => new TranslatableMarkup('delayed'),
       'failing' => new TranslatableMarkup('failing'),
       'suspect' => new TranslatableMarkup('suspect'),
+      'cli' => new TranslatableMarkup('for the command line'),
       'aside' => new TranslatableMarkup('set aside'),
       default => $state,
     }, $state === '-' ? '' : 'drucron-badge drucron--' . strtr($state, ' ', '-'));
