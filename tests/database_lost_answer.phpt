@@ -49,7 +49,8 @@ for ($lost = 1, $reached = true; $reached; $lost += UNDER_VALGRIND ? 7 : 1) {
     same([2, 4, 6, 9, 10], queued());
     same([6, 9, 10], queued('expire = 0'));
     same([4], queued('expire > UNIX_TIMESTAMP() + 4000'));
-    same([['gone', '', 'suspect', 1, 1], ['queue:q', id_of(2), 'failing', 1, 0]], failures());
+    $records = [['queue:q', id_of(2), 'failing', 1, 0], ['queue:q', id_of(4), 'delayed', 0, 0]];
+    same([['gone', '', 'suspect', 1, 1], ...$records], failures());
     nothing_is_locked();
 }
 between(25, 100, $lost);

@@ -206,9 +206,10 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
     if (verdict->kind == DC_VERDICT_DEATH || verdict->kind == DC_VERDICT_ABANDONED) {
         dc_format(verdict->error, sizeof verdict->error, "%s",
                   verdict->kind == DC_VERDICT_DEATH ? run->guard.cause : "");
-    } else if (verdict->kind == DC_VERDICT_UNREADABLE && exception == NULL) {
+    } else if (exception == NULL) {
+        /* Every other failure has one. */
         dc_format(verdict->error, sizeof verdict->error, "The payload cannot be unserialized");
-    } else if (exception != NULL && verdict->kind == DC_VERDICT_FAILURE && job->is_queue && !timed_out &&
+    } else if (verdict->kind == DC_VERDICT_FAILURE && job->is_queue && !timed_out &&
                read_signal(run, job, exception, verdict)) {
         dc_php_release(&run->guard, exception);
     } else {

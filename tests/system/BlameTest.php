@@ -22,18 +22,16 @@ final class BlameTest extends JobCommandTestCase {
     $this->site->evaluate('Drupal::keyValue("rivals")->setMultiple(["a" => 0, "b" => 0])');
     foreach (['a' => 'b', 'b' => 'a'] as $own => $other) {
       // The inner transaction is that of an entity's save.
-      $this->site->enqueue($own, [
-        'id' => $own,
-        'do' => "php \$outer = Drupal::database()->startTransaction();
-          \$write = fn (\$name) => Drupal::database()->update('key_value')->fields(['value' => serialize(mt_rand())])->condition('collection', 'rivals')->condition('name', \$name)->execute();
-          \$write('$own');
-          (\$stage = Drupal\drucron_test\Stage::current())->cue('$own');
-          for (\$waits = 0; \$waits < 12000 && !\$stage->isCued('$other'); \$waits++) { usleep(5000); }
-          \$inner = Drupal::database()->startTransaction();
-          try { \$write('$other'); }
-          catch (Exception \$e) { \$inner->rollBack(); \$outer->rollBack(); throw new Drupal\Core\Entity\EntityStorageException('Not saved.', 0, \$e); }
-          unset(\$inner, \$outer)",
-      ]);
+      $step = "php \$outer = Drupal::database()->startTransaction();
+        \$write = fn (\$name) => Drupal::database()->update('key_value')->fields(['value' => serialize(mt_rand())])->condition('collection', 'rivals')->condition('name', \$name)->execute();
+        \$write('$own');
+        (\$stage = Drupal\drucron_test\Stage::current())->cue('$own');
+        for (\$waits = 0; \$waits < 12000 && !\$stage->isCued('$other'); \$waits++) { usleep(5000); }
+        \$inner = Drupal::database()->startTransaction();
+        try { \$write('$other'); }
+        catch (Exception \$e) { \$inner->rollBack(); \$outer->rollBack(); throw new Drupal\Core\Entity\EntityStorageException('Not saved.', 0, \$e); }
+        unset(\$inner, \$outer)";
+      $this->site->enqueue($own, ['id' => $own, 'do' => $step]);
     }
     $this->command('run', self::A, self::B, '--workers=2')->succeed();
     $this->assertEqualsCanonicalizing(['a', 'b'], $this->stage->ended('queue:'));

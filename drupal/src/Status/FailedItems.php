@@ -83,7 +83,8 @@ final class FailedItems {
    */
   public function mostDelayed(string $job, ItemState $state, int $leastDelays = 0): ?FailureRecord {
     $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [state] = :state AND [delays] >= $leastDelays ORDER BY [delays] DESC LIMIT 100";
-    return current($this->applying($job, array_map(FailureRecord::fromRow(...), $this->tables->rows($sql, [':job' => $job, ':state' => $state->value])))) ?: NULL;
+    $rows = $this->tables->rows($sql, [':job' => $job, ':state' => $state->value]);
+    return current($this->applying($job, array_map(FailureRecord::fromRow(...), $rows))) ?: NULL;
   }
 
   /**

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 /**
- * Where a queue item stands. Those from Delayed on are stored with its failures.
+ * Where a queue item stands. All but the first two can be stored with it.
  */
 enum ItemState: string {
 

@@ -10,7 +10,7 @@ namespace Drupal\drucron\Status;
 final class Streak {
 
   /**
-   * The items that fail for the first time, with no success, that are an outage.
+   * The first failures of items, with no success, that make an outage.
    */
   private const OUTAGE = 10;
 
