@@ -32,6 +32,14 @@ final class RunNowTest extends PageTestCase {
       $browser->visit(self::OVERVIEW . "/job/$job");
       $this->runNow($text, 'error');
     }
+    $this->stage->setHook(self::LATE, []);
+    foreach (['exit' => 'A job ended the request', 'log Fine' => 'Cron ran successfully.'] as $step => $text) {
+      $this->stage->setHook(self::HOOK, $step);
+      $this->site->evaluate('Drupal::state()->set("system.cron_last", time() + 7200)');
+      $browser->visit(self::OVERVIEW);
+      $browser->press('Run cron');
+      $this->awaitText($text, '.messages');
+    }
     $this->site->sql("DELETE FROM watchdog WHERE type = 'php'");
   }
 

@@ -94,7 +94,10 @@ final class WorkTest extends PageTestCase {
     $browser->click('[name=atomic]');
     $browser->enter('backoff', '10s, 1m');
     $browser->screenshot('queue-settings');
-    $this->assertEquals(['backoff' => '10s, 1m', 'unique' => TRUE, 'atomic' => TRUE], $this->stored()[self::A]);
+    $this->assertShows('Atomic items: Atomic queues need the module drucron_atomic.');
+    $browser->click('[name=atomic]');
+    $browser->press('Save settings');
+    $this->assertEquals(['backoff' => '10s, 1m', 'unique' => TRUE], $this->stored()[self::A]);
   }
 
   /**

@@ -54,7 +54,7 @@ final class JobChanges {
       $this->shown[$option] = is_bool($value) ? $value : (is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '');
     }
     if ($values) {
-      $this->compare($settings, fn (string $field): string => is_scalar($values[$field] ?? NULL) ? trim((string) $values[$field]) : '');
+      $this->compare($settings, $job, fn (string $field): string => is_scalar($values[$field] ?? NULL) ? trim((string) $values[$field]) : '');
     }
   }
 
@@ -63,7 +63,7 @@ final class JobChanges {
    *
    * @phpstan-param \Closure(string): string $text
    */
-  private function compare(JobSettings $settings, \Closure $text): void {
+  private function compare(JobSettings $settings, Job $job, \Closure $text): void {
     $opened = array_filter(array_intersect_key((array) json_decode($text('shown'), TRUE), $this->shown), is_scalar(...)) + $this->shown;
     $this->meanwhile = array_keys(array_diff_assoc($this->shown, $opened));
     $choice = new ScheduleChoice(...array_map($text, ['kind', 'minutes', 'time', 'day', 'expression']));
@@ -71,7 +71,7 @@ final class JobChanges {
       try {
         $value = $option === 'schedule' ? $choice->schedule() : (is_bool($shown) ? (bool) $text($option) : $text($option));
         if ($value !== '') {
-          $settings->parse($option, $value);
+          $settings->parseFor($job->id, $option, $value);
         }
         if ($value !== $shown) {
           $this->options[$option] = $value === '' ? NULL : $value;
