@@ -70,7 +70,9 @@ final class DrainCommand extends JobCommand {
     }, TRUE);
     $result = $run->jobs[$job->id] ?? NULL;
     $isStuck = $result instanceof QueueReport && $result->outcome === Outcome::Unfinished && $result->stopReason === StopReason::Drained;
-    $isStuck && $output->error($job->backlog !== NULL ? 'The backlog has items left, and its last batch did none of them.' : 'Items that keep asking to be requeued, without doing any work, are still in the queue.');
+    if ($isStuck) {
+      $output->error($job->backlog !== NULL ? 'The backlog has items left, and its last batch did none of them.' : 'Items that keep asking to be requeued, without doing any work, are still in the queue.');
+    }
     return $code === self::SUCCESS && ($isStuck || $result?->outcome === Outcome::Suspended) ? self::FAILURE : $code;
   }
 

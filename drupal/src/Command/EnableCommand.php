@@ -39,7 +39,9 @@ class EnableCommand extends DrucronCommand {
       }
       $states[$job->id] = $this->get(JobFinder::class)->job($job->id)->options->enabled;
     }
-    $output->isJson() && $output->json(['enabled' => $states]);
+    if ($output->isJson()) {
+      $output->json(['enabled' => $states]);
+    }
     foreach ($states as $id => $enabled) {
       $state = "$id is " . ($enabled ? 'on' : 'off');
       if ($enabled !== static::ENABLES) {

@@ -74,8 +74,12 @@ final class LogCommand extends DrucronCommand {
     }
     $output->line();
     $output->line(self::started($run), 'cyan');
-    $run->error === NULL || $output->block("Error: $run->error");
-    $run->stack === NULL || $output->block("Slow at:\n$run->stack");
+    if ($run->error !== NULL) {
+      $output->block("Error: $run->error");
+    }
+    if ($run->stack !== NULL) {
+      $output->block("Slow at:\n$run->stack");
+    }
     foreach ($run->messages as $message) {
       $output->block(sprintf('[%s] %s: %s', RfcLogLevel::getLevels()[$message['level']] ?? $message['level'], $message['channel'], $message['text']));
     }

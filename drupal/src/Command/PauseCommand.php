@@ -53,7 +53,9 @@ final class PauseCommand extends DrucronCommand {
 
     $running = $input->flag('wait') ? $this->await($jobs, $timeout) : [];
     $output->isJson() ? $output->json(['paused' => $jobs ?: [Pauses::ALL], 'running' => $running]) : $output->line($text);
-    $running && $output->error('After ' . Duration::format($timeout) . ' this still runs: ' . implode('; ', $running) . '.');
+    if ($running) {
+      $output->error('After ' . Duration::format($timeout) . ' this still runs: ' . implode('; ', $running) . '.');
+    }
     return $running ? self::FAILURE : self::SUCCESS;
   }
 

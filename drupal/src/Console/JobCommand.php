@@ -50,7 +50,9 @@ abstract class JobCommand extends DrucronCommand {
     if ($reason !== NULL) {
       // With --quiet, a crontab must not mail for what passes by itself.
       $reason === self::IN_MAINTENANCE ? $output->note("Nothing was run. $reason") : $output->error("Nothing was run. $reason");
-      $output->isJson() && $output->json(['status' => 'refused', 'reason' => $reason, 'jobs' => []]);
+      if ($output->isJson()) {
+        $output->json(['status' => 'refused', 'reason' => $reason, 'jobs' => []]);
+      }
       return FALSE;
     }
     $address = $this->get(RequestStack::class)->getCurrentRequest()?->getSchemeAndHttpHost();

@@ -32,7 +32,9 @@ final class Events {
     }
     foreach ($listeners as $listener) {
       try {
-        $event->isPropagationStopped() || $listener($event, $event::class, $this->dispatcher);
+        if (!$event->isPropagationStopped()) {
+          $listener($event, $event::class, $this->dispatcher);
+        }
       }
       catch (\Throwable $e) {
         $this->keeper->retrying(fn () => $this->logger->error('A listener of @event failed: @error', [

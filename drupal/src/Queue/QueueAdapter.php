@@ -69,7 +69,9 @@ class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function release(Item $item): void {
-    $this->isLeased($item) && $this->queue->releaseItem(self::original($item));
+    if ($this->isLeased($item)) {
+      $this->queue->releaseItem(self::original($item));
+    }
   }
 
   /**
@@ -88,7 +90,9 @@ class QueueAdapter implements QueueBackend {
     // Under an id of its own, so that an item with the same payload is new.
     $kept = ['payload' => serialize($item->data), 'item' => $item->id . '-' . bin2hex(random_bytes(3))];
     // One that cannot be moved now comes back, and is set aside again.
-    !$this->database->inTransaction() && $this->changeRecord((string) $item->id, $kept) && $this->queue->deleteItem(self::original($item));
+    if (!$this->database->inTransaction() && $this->changeRecord((string) $item->id, $kept)) {
+      $this->queue->deleteItem(self::original($item));
+    }
   }
 
   /**
@@ -107,7 +111,9 @@ class QueueAdapter implements QueueBackend {
     if ($this->hasOldRecords ??= (bool) (clone $records)->condition('fingerprint', '')->range(0, 1)->execute()->fetchCol()) {
       $old = mb_scrub(self::idOf($original));
       $isOnlyOld = $records->condition('item', [$old, $item->id], 'IN')->execute()->fetchCol() === [$old];
-      $isOnlyOld && $this->changeRecord($old, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
+      if ($isOnlyOld) {
+        $this->changeRecord($old, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
+      }
     }
     return $item;
   }

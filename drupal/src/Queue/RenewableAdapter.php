@@ -53,7 +53,9 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     // An open transaction may not see the item of a batch at all.
     if (PayloadId::is($item->id) || $this->find($item) !== NULL || ($item->original === NULL && !$this->items->find([$item->id]))) {
       parent::delete($item);
-      $this->items instanceof RedisItems && $this->items->dropLease((string) $item->id);
+      if ($this->items instanceof RedisItems) {
+        $this->items->dropLease((string) $item->id);
+      }
     }
   }
 

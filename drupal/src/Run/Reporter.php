@@ -101,7 +101,9 @@ abstract class Reporter extends Host {
   public function died(string $job, ?string $item, string $error): void {
     $this->keeper->retrying(fn () => $this->log->died($job, $item, $error));
     $this->keeper->retrying(fn () => HeldItems::free($job));
-    $item === NULL || $this->itemFailed($job, $item, $error);
+    if ($item !== NULL) {
+      $this->itemFailed($job, $item, $error);
+    }
   }
 
   /**

@@ -131,7 +131,9 @@ final class RunHost extends Reporter {
    * {@inheritdoc}
    */
   public function starting(string $job): bool {
-    $this->started && $this->keeper->reconnectIfLost();
+    if ($this->started) {
+      $this->keeper->reconnectIfLost();
+    }
     if (!$this->claim($job)) {
       return FALSE;
     }

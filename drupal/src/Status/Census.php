@@ -57,7 +57,9 @@ final class Census {
     $all = (int) $this->table->rows(clone $query, ['total' => 'COUNT(*)'])[0]->total;
     // The index on expire has no names, and looking each up takes seconds. So
     // the largest queue gets whatever the others do not have.
-    $all < self::MANY || $query->condition('name', $largest, '<>');
+    if ($all >= self::MANY) {
+      $query->condition('name', $largest, '<>');
+    }
     // Not by the bare name, or MySQL reads every row through that index.
     $columns = ['queue_name' => "CONCAT([name], '')", 'total' => 'COUNT(*)'];
     $counts = [];

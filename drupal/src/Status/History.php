@@ -51,10 +51,14 @@ final class History {
     $oldest = (int) (($now - $this->thresholds->seconds('history_age')) * 1e3);
     foreach ($this->tables->rows('SELECT [job], MIN([started]) AS [oldest], MAX([started]) AS [newest] FROM {drucron_history} GROUP BY [job]') as $job) {
       $before = in_array($job->job, $existing, TRUE) ? min($oldest, (int) $job->newest) : $oldest;
-      $job->oldest < $before && $this->database->delete('drucron_history')->condition('job', $job->job)->condition('started', $before, '<')->execute();
+      if ($job->oldest < $before) {
+        $this->database->delete('drucron_history')->condition('job', $job->job)->condition('started', $before, '<')->execute();
+      }
       // Entries from a clock that was ahead would stay the newest.
       $future = ($now + 3600) * 1000;
-      $job->newest > $future && $this->database->update('drucron_history')->fields(['started' => $now * 1000])->condition('job', $job->job)->condition('started', $future, '>')->execute();
+      if ($job->newest > $future) {
+        $this->database->update('drucron_history')->fields(['started' => $now * 1000])->condition('job', $job->job)->condition('started', $future, '>')->execute();
+      }
     }
   }
 
