@@ -37,6 +37,17 @@ foreach (stores() as $store => $options) {
     nothing_is_locked();
 }
 
+start_case('a queue of delayed items is not started for the sake of a busy one');
+enqueue([1, 2]);
+sql('UPDATE queue SET expire = ?', time() + 600);
+enqueue(range(1, 300), 'busy');
+$runner = runner(host: new TestHost(starting: fn (string $job) => note($job) ?? true));
+$runner->drain(queue());
+same([], take_notes());
+sql("UPDATE queue SET expire = 1 WHERE name = 'q' AND data = ?", serialize(2));
+$runner->drain(queue());
+same(['queue:q', 2], take_notes());
+
 echo "done\n";
 ?>
 --EXPECT--

@@ -154,8 +154,10 @@ dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *loo
                       .has_items = dc_result_number(&row, 0, 1) > 0};
     dc_result_free(&row);
     if (status == DC_OK && !look->sparse && !look->has_items) {
+        /* The sum keeps the server off the index that all queues share. */
         status = dc_db_execute(db, &look->has_items, DC_BIND(queue),
-                               "SELECT item_id FROM {queue} WHERE name = ? LIMIT 1");
+                               "SELECT item_id FROM {queue} WHERE name = ? AND expire + 0 < %lld LIMIT 1",
+                               DC_MAX(now, 1));
     }
     return status == DC_NO_TABLE ? DC_OK : status;
 }
