@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Process;
 
 use Drupal\Core\DrupalKernel;
+use Drupal\Core\DrupalKernelInterface;
 use Drupal\Core\Site\Settings;
 use Symfony\Component\HttpFoundation\Request;
 
@@ -38,12 +39,18 @@ final class Site {
     self::failOnExceptions();
     $kernel->setSitePath($sitePath ?? DrupalKernel::findSitePath($request, TRUE, $root));
     Settings::initialize($root, $kernel->getSitePath(), $loader);
-    // Older Drupals would run Automated Cron when the kernel terminates.
-    $GLOBALS['config']['automated_cron.settings']['interval'] = 0;
     $kernel->boot();
     $kernel->preHandle($request);
     $kernel->getContainer()->get('router.request_context')->fromRequest($request);
     return $kernel;
+  }
+
+  /**
+   * Turns off what older Drupals would run when the kernel terminates.
+   */
+  public static function stopAutomatedCron(DrupalKernelInterface $kernel): void {
+    $GLOBALS['config']['automated_cron.settings']['interval'] = 0;
+    $kernel->getContainer()->get('config.factory')->reset('automated_cron.settings');
   }
 
   /**

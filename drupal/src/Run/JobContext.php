@@ -31,6 +31,13 @@ final class JobContext {
    */
   private array $start = [];
 
+  /**
+   * The switches and the account before the job's first and second items.
+   *
+   * @var list<array{array<string, mixed>, \Drupal\Core\Session\AccountInterface}>
+   */
+  private array $snapshots = [];
+
   public function __construct(
     private readonly AccountSwitcherInterface $switcher,
     private readonly AccountProxyInterface $currentUser,
@@ -81,6 +88,7 @@ final class JobContext {
       return;
     }
     $this->log->job = $job;
+    $this->snapshots = [];
     // Never the marker itself, which a job could replace without switching.
     $this->restore($this->start, $job === NULL ? NULL : new AnonymousUserSession());
   }
@@ -91,15 +99,18 @@ final class JobContext {
   public function work(string $job, QueueWorkerInterface $worker, mixed $data): void {
     // Queues take turns, so this is the only sure sign of whose turn it is.
     $this->enter($job);
-    $account = $this->currentUser->getAccount();
-    $switches = $this->switches->read();
+    // A worker may set itself up in its constructor or with its first item.
+    if (count($this->snapshots) < 2) {
+      $this->snapshots[] = [$this->switches->read(), $this->currentUser->getAccount()];
+    }
+    $returned = FALSE;
     try {
       $worker->processItem($data);
-      $switches = NULL;
+      $returned = TRUE;
     }
     finally {
-      if ($switches !== NULL) {
-        $this->restore($switches, $account);
+      if (!$returned) {
+        $this->restore(...$this->snapshots[1] ?? $this->snapshots[0]);
       }
     }
   }
