@@ -41,7 +41,13 @@ sql('RENAME TABLE drucron_history TO away');
 same('completed', runner(historyCount: 10)->run([hook('h')])->status->value);
 sql('RENAME TABLE away TO drucron_history');
 
-foreach (array_diff(TABLES, ['drucron_history']) as $table) {
+start_case('nor does the lack of drucron_rotation');
+enqueue([1]);
+sql('RENAME TABLE drucron_rotation TO away');
+has(runner()->drain(queue()), succeeded: 1);
+sql('RENAME TABLE away TO drucron_rotation');
+
+foreach (array_diff(TABLES, ['drucron_history', 'drucron_rotation']) as $table) {
     start_case("no $table");
     enqueue([1]);
     sql("RENAME TABLE $table TO away");
