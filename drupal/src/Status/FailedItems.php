@@ -71,11 +71,14 @@ final class FailedItems {
    * The record of a job's item that was last set aside, or that last failed.
    */
   public function latest(string $job, bool $aside): ?FailureRecord {
-    $latest = NULL;
-    foreach ($this->current($job) as $record) {
-      $latest = ($record->state === ItemState::Aside) === $aside && $record->failed >= $latest?->failed ? $record : $latest;
+    $state = $aside ? "= 'aside'" : "NOT IN ('aside', 'delayed')";
+    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] $state ORDER BY [failed] DESC, [item] DESC LIMIT 1000";
+    for ($offset = 0; $rows = $this->tables->rows("$sql OFFSET $offset", [':job' => $job]); $offset += 1000) {
+      if ($latest = current($this->applying($job, array_map(FailureRecord::fromRow(...), $rows)))) {
+        return $this->records($job, [$latest->item])[$latest->item] ?? NULL;
+      }
     }
-    return $latest === NULL ? NULL : $this->records($job, [$latest->item])[$latest->item] ?? NULL;
+    return NULL;
   }
 
   /**
