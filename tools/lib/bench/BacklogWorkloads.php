@@ -61,6 +61,7 @@ final class BacklogWorkloads {
     $this->evaluate('Work::article("due", ["status" => 0, "publish_on" => time() - 1])');
     $this->removeDrucron();
     $scheduler = $this->drush('scheduler:cron');
+    $this->drush('p:processor-add', 'drush_purge_queue_work');
     $purge = $this->drush('p:queue-work');
     $core = $this->drush('cron');
     $this->install();
