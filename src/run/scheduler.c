@@ -52,8 +52,9 @@ void dc_scheduler_report(dc_scheduler *scheduler, const dc_step *turn, const dc_
     lane->started |= result->started;
     lane->item_time = result->stop == DC_STOP_EMPTY ? 0 : lane->item_time;
     lane->succeeded += result->counts.succeeded;
-    /* Turns that run side by side spend the same time. A death costs the whole life of its process. */
-    dc_time took = (result->stop == DC_STOP_DIED ? now - turn->time : result->took) / lane->running--;
+    /* Turns that run side by side spend the same time. One that uses its process up costs all of its life. */
+    bool used_up = result->stop == DC_STOP_DIED || result->stop == DC_STOP_EXHAUSTED;
+    dc_time took = (used_up ? now - turn->time : result->took) / lane->running--;
     if (turn->orders.kind == DC_TURN_TRIAL) {
         bool died = result->stop == DC_STOP_DIED;
         lane->trials.spent += took;

@@ -123,6 +123,22 @@ TEST(a_queue_in_an_outage_gets_a_few_probes_a_minute)
     assert_in_range(count_rows(&job->queue, ROW_LEFT_LEASED), 10 + 3, 10 + 5);
 }
 
+TEST(a_queue_that_needs_a_process_for_each_item_keeps_to_its_budget)
+{
+    dc_settings settings = {0};
+    dc_scheduler scheduler = {.settings = &settings, .longest_slice = DC_FOREVER, .has_queues = true};
+    dc_scheduler_add(&scheduler, NULL, (dc_plan){.is_queue = true, .concurrency = 1, .budget = DC_SECOND});
+    dc_turn_result result = {.stop = DC_STOP_EXHAUSTED, .started = true, .took = DC_MS, .counts.failed = 1};
+    int turns = 0;
+    dc_time now = 1;
+    for (dc_step step; (step = dc_scheduler_next(&scheduler, now, 1)).kind == DC_STEP_TURN; turns++) {
+        now += 50 * DC_MS;
+        dc_scheduler_report(&scheduler, &step, &result, now);
+    }
+    assert_int_equal(turns, 20);
+    dc_scheduler_free(&scheduler);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +146,7 @@ int main(void)
         cmocka_unit_test(under_any_time_limit_no_job_starves),
         cmocka_unit_test(a_resident_scheduler_starves_no_job),
         cmocka_unit_test(a_queue_in_an_outage_gets_a_few_probes_a_minute),
+        cmocka_unit_test(a_queue_that_needs_a_process_for_each_item_keeps_to_its_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
