@@ -85,6 +85,45 @@ foreach ($cases as $name => [$database, $store]) {
     same(['x', 'a', 'b'], take_notes());
 }
 
+// Payloads of 100 kB make a queue large.
+$large = fn (int ...$numbers) => array_map(fn (int $number) => sprintf('%03d', $number) . str_repeat('x', 100000), $numbers);
+$add = fn (int ...$numbers) => array_map(fn (string $payload) => insert(pdo(), $payload), $large(...$numbers));
+foreach (array_diff_key($cases, ['native, repeatable read' => 0]) as $name => [$database, $store]) {
+    $worked = [];
+    $turn = function (int $items = 0) use ($database, $store, &$worked) {
+        $worker = function (string $payload) use (&$worked) {
+            $worked[] = (int) $payload;
+        };
+        runner($database)->drain(new Drucron\Queue('q', $worker, ...$store, budget: INF, unique: true, itemLimit: $items));
+    };
+    $change = fn (int $from, int $to) => sql('UPDATE queue SET data = ? WHERE data = ?', ...array_map(serialize(...), $large($to, $from)));
+
+    start_case("$name: later turns of a large queue read only its tail, and still find the copies");
+    $add(...range(1, 30), ...[20], ...range(31, 80), ...[5, 40]);
+    $delayed = value('SELECT MIN(item_id) + 30 FROM queue');
+    sql('UPDATE queue SET expire = ? WHERE item_id = ?', time() + 600, $delayed);
+    $turn(2);
+    same(79, count(column('SELECT item_id FROM queue')));
+    // A turn that read the whole queue would delete one of these.
+    $change(50, 49);
+    $turn(1);
+    same(78, count(column('SELECT item_id FROM queue')));
+    $change(49, 50);
+    sql('UPDATE queue SET data = ? WHERE data = ? LIMIT 1', ...array_map(serialize(...), $large(49, 50)));
+    sql('UPDATE queue SET expire = 0');
+    $add(1, 10, 10, 45, 80, 81, 81);
+    $turn();
+    same([...range(1, 80), 1, 81], $worked);
+
+    start_case("$name: what is known of a large queue does not hold for its successor");
+    foreach ([range(1, 60), array_fill(0, 60, 7)] as $numbers) {
+        sql('TRUNCATE queue');
+        $add(...$numbers);
+        $turn(1);
+    }
+    same([], queued());
+}
+
 start_case('three processes');
 enqueue(array_merge(...array_fill(0, 5, range(1, 300))));
 $children = array_map(fn () => new Child(fn () => runner()->drain(queue(unique: true, concurrency: 3))), range(1, 3));

@@ -20,7 +20,7 @@ runner()->drain(queue(['bad' => fn () => throw new Exception()]));
 // What format 3 has added.
 sql('ALTER TABLE drucron_failure ADD KEY item (item), DROP delays, DROP conflicts');
 sql('ALTER TABLE drucron_history DROP isolated');
-sql('DROP TABLE drucron_rotation');
+sql('DROP TABLE drucron_distinct, drucron_rotation');
 sql('ALTER TABLE drucron_owner DROP doubted, DROP lock_id');
 sql('ALTER TABLE drucron_pace CHANGE next_start slot BIGINT, DROP spacing, DROP suspended_until, DROP held_by');
 // What format 2 had added.

@@ -38,20 +38,16 @@ bool dc_digests_add(dc_digests *digests, long long id, uint64_t digest)
     uint32_t older = *slot;
     digests->rows[digests->count++] = (dc_row){.id = id, .digest = digest, .older = older};
     *slot = (uint32_t)digests->count;
+    const dc_id_map *rising = &digests->rising;
+    bool rises = rising->count == 0 || id > rising->entries[rising->count - 1].id;
+    dc_id_map_set(rises ? &digests->rising : &digests->others, id, *slot);
     return older != 0;
-}
-
-static int compare_id(const void *id, const void *row)
-{
-    long long one = *(const long long *)id;
-    long long other = ((const dc_row *)row)->id;
-    return (one > other) - (one < other);
 }
 
 dc_row *dc_digests_find(const dc_digests *digests, long long id)
 {
-    return digests->count == 0 ? NULL
-                               : bsearch(&id, digests->rows, digests->count, sizeof(dc_row), compare_id);
+    return row_at(digests,
+                  (uint32_t)(dc_id_map_get(&digests->rising, id) + dc_id_map_get(&digests->others, id)));
 }
 
 dc_row *dc_digests_newest(const dc_digests *digests, uint64_t digest)
@@ -71,5 +67,7 @@ void dc_digests_free(dc_digests *digests)
 {
     free(digests->rows);
     free(digests->newest);
+    dc_id_map_free(&digests->rising);
+    dc_id_map_free(&digests->others);
     *digests = (dc_digests){0};
 }

@@ -18,8 +18,10 @@ typedef struct {
     const char *queue;
 
     dc_digests digests;
-    long long read_up_to; /* the table's highest id at the last read */
-    dc_time reread_at;    /* monotonic; rows that were committed late are found only by starting over */
+    long long skipped_up_to; /* rows up to this id are known to differ, and are read only when claimed */
+    size_t page;             /* the rows of the next read */
+    long long read_up_to;    /* the table's highest id at the last read */
+    dc_time reread_at;       /* monotonic; rows that were committed late are found only by starting over */
 } dc_twins;
 
 /* Before a claim: of ready rows with one payload, leaves the oldest. */
