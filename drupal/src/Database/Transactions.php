@@ -43,6 +43,10 @@ final class Transactions {
         if (empty($kept[$key]) && self::clientHasOne($database)) {
           $database->getClientConnection()->rollBack();
         }
+        // Before PHP 8.4, this driver knows of none that plain SQL has begun.
+        if (empty($kept[$key]) && $database->databaseType() === 'sqlite') {
+          $database->getClientConnection()->exec('SAVEPOINT drucron; ROLLBACK');
+        }
       }
       catch (\Exception) {
         // The connection is lost, and the server rolls back by itself.
