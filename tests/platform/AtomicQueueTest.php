@@ -95,7 +95,10 @@ final class AtomicQueueTest extends SystemTestCase {
     $old = $this->site->evaluate($read);
     $this->assertSame(array_fill(0, 4, 'old'), $old);
 
-    $change = fn (string $id, string ...$then): array => ['id' => $id, 'do' => ["php \$v = 'new'; $write", "php $read", ...$then]];
+    $change = fn (string $id, string ...$then): array => [
+      'id' => $id,
+      'do' => ["php \$v = 'new'; $write", "php $read", ...$then],
+    ];
     $this->site->enqueue('a', $change('failing', 'throw'), ['id' => 'reader', 'do' => "php $read"]);
     $this->site->cron();
     $this->assertSame([array_fill(0, 4, 'new'), $old], $this->stage->notes('queue:'));
@@ -122,7 +125,10 @@ final class AtomicQueueTest extends SystemTestCase {
   public function testRollbackIsFollowedByFreshProcess(): void {
     $items = array_map(fn (int $n): array => [
       'id' => "$n",
-      'do' => ["php \$GLOBALS['done'][$n] ??= Drupal::database()->query('INSERT INTO {atomic_sink} VALUES ($n)')", ...($n === 30 ? ['throw'] : [])],
+      'do' => [
+        "php \$GLOBALS['done'][$n] ??= Drupal::database()->query('INSERT INTO {atomic_sink} VALUES ($n)')",
+        ...($n === 30 ? ['throw'] : []),
+      ],
     ], range(1, 50));
     $this->site->enqueue('a', ...$items);
     $this->runCommand();

@@ -113,7 +113,7 @@ final class FailedItems {
   }
 
   /**
-   * The ids under which a job has records with some text: an error or a payload.
+   * The ids of a job's records that have some text in their error or payload.
    *
    * @phpstan-return list<string>
    */

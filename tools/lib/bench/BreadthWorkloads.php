@@ -38,18 +38,28 @@ final class BreadthWorkloads {
     try {
       $sites = [[5, 10, 2000, 1000], [500, 300, 2000000, 80000]];
       [$small, $large] = array_map(function (array $sizes) use ($settings, $usual): array {
-        file_put_contents($settings, $usual . "\$settings['container_yamls'][] = '{$this->writeJobs($sizes[1])}';");
+        $jobs = $this->writeJobs($sizes[1]);
+        file_put_contents($settings, "$usual\$settings['container_yamls'][] = '$jobs';");
         $this->grow(...$sizes);
         return [...$this->views(), ...$this->pages(), ...$this->calls(), ...$this->changes()];
       }, $sites);
     }
     finally {
       file_put_contents($settings, $usual);
-      array_map(fn (string $table) => $this->site->query("TRUNCATE $table"), ['queue', 'drucron_failure', 'drucron_history']);
+      $this->emptyTables();
       $this->evaluate('Drupal::service("module_installer")->uninstall(' . var_export(self::MODULES, TRUE) . ')');
     }
     $cell = fn (float $time): string => number_format($time, $time < 1 ? 3 : (int) ($time < 10));
     return array_combine(array_keys($small), array_map(fn (float $one, float $other): string => "{$cell($one)} | {$cell($other)}", $small, $large));
+  }
+
+  /**
+   * Empties what grow() fills.
+   */
+  private function emptyTables(): void {
+    foreach (['queue', 'drucron_failure', 'drucron_history'] as $table) {
+      $this->site->query("TRUNCATE $table");
+    }
   }
 
   /**
@@ -68,7 +78,7 @@ final class BreadthWorkloads {
    */
   private function grow(int $queues, int $jobs, int $items, int $history): void {
     $this->site->configure(array_fill(0, $queues, 3600), ['queue:load:q1' => ['enabled' => FALSE]]);
-    array_map(fn (string $table) => $this->site->query("TRUNCATE $table"), ['queue', 'drucron_failure', 'drucron_history']);
+    $this->emptyTables();
     $add = fn (string $name, string $expire, int $count) => $this->site->query("INSERT INTO queue (name, data, expire, created)
       SELECT $name, CONCAT('s:12:\"node:', LPAD(seq, 7, 0), '\";'), $expire, UNIX_TIMESTAMP() - 60 FROM seq_1_to_$count");
     $add("'load:q0'", '253402300799', intdiv($items, 20));
@@ -96,7 +106,7 @@ final class BreadthWorkloads {
       '`drucron:metrics`' => ['metrics'],
       '`drucron:log`' => ['log'],
       '`drucron:log JOB`' => ['log', 'load:q0'],
-      '`drucron:failed`' => ['failed', '--format=json'],
+      '`drucron:failed`' => ['failed'],
       '`drucron:find`, for the last item of the longest queue' => ['find', 'load:q1', $this->lastPayload()],
       '`drucron:drain`, for 100 items' => ['drain', 'load:q1', '--items-limit=100'],
       '`drucron:try`' => ['try', 'load:q0', '1', '--keep'],
@@ -110,7 +120,8 @@ final class BreadthWorkloads {
    */
   private function pages(): array {
     $this->url = trim($this->site->run([dirname(__DIR__, 2) . '/site', 'serve', $this->site->dir]));
-    $this->request('/user/login', ['form_id' => 'user_login_form', 'name' => 'admin', 'pass' => $this->site->env['SITE_ADMIN_PASSWORD']]);
+    $password = $this->site->env['SITE_ADMIN_PASSWORD'];
+    $this->request('/user/login', ['form_id' => 'user_login_form', 'name' => 'admin', 'pass' => $password]);
     $paths = [
       'The overview page' => '',
       "A job's page" => '/job/job1',
@@ -193,7 +204,11 @@ final class BreadthWorkloads {
   private function request(string $path, ?array $form = NULL): float {
     $options = ['follow_location' => 0, 'timeout' => 120] + ($form === NULL
       ? ['header' => "Cookie: $this->cookie"]
-      : ['method' => 'POST', 'header' => 'Content-Type: application/x-www-form-urlencoded', 'content' => http_build_query($form)]);
+      : [
+        'method' => 'POST',
+        'header' => 'Content-Type: application/x-www-form-urlencoded',
+        'content' => http_build_query($form),
+      ]);
     $started = hrtime(TRUE);
     $stream = @fopen(rtrim($this->url, '/') . $path, 'r', FALSE, stream_context_create(['http' => $options])) ?: throw new \RuntimeException(error_get_last()['message']);
     stream_get_contents($stream);

@@ -44,7 +44,8 @@ $workloads = [
   'indexing' => 'Backlog',
 ];
 // These have no row in the manual, and run only by name.
-$others = array_fill_keys(['sleep', 'delayed', 'large'], 'Cron') + array_fill_keys(['parallel', 'buried', 'endurance', 'failover'], 'Supervisor');
+$others = array_fill_keys(['sleep', 'delayed', 'large'], 'Cron')
+  + array_fill_keys(['parallel', 'buried', 'endurance', 'failover'], 'Supervisor');
 
 $options = ['rounds' => 3, 'workers' => 256];
 $chosen = [];

@@ -51,7 +51,8 @@ final class Items {
    * Readies the site for an atomic queue whose items each write a row.
    */
   public function writeRows(): void {
-    $this->site->run(["{$this->site->dir}/script", '-r', 'Drupal::service("module_installer")->install(["drucron_atomic"])']);
+    $install = 'Drupal::service("module_installer")->install(["drucron_atomic"])';
+    $this->site->run(["{$this->site->dir}/script", '-r', $install]);
     $this->site->query('CREATE TABLE load_sink (value INT)');
     putenv('DRUCRON_LOAD_ROWS=1');
   }

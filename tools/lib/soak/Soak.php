@@ -176,7 +176,8 @@ final class Soak {
           unset($this->frozen[$pid]);
         }
       }
-      foreach ($this->onCore ? ['core', 'stock', 'stock 2'] : ['cron', 'cron 2', 'drain', 'supervisor', ...$this->atomic ? [] : ['stock']] as $role) {
+      $roles = ['cron', 'cron 2', 'drain', 'supervisor', ...$this->atomic ? [] : ['stock']];
+      foreach ($this->onCore ? ['core', 'stock', 'stock 2'] : $roles as $role) {
         if (!($this->consumers[$role] ?? NULL)?->isRunning() && microtime(TRUE) - ($this->startedAt[$role] ?? 0) > 1.5) {
           $this->consumers[$role] = $this->start(strtok($role, ' '));
           $this->startedAt[$role] = microtime(TRUE);

@@ -87,7 +87,7 @@ final class GuardedBackend implements CacheBackendInterface, CacheTagsInvalidato
   /**
    * {@inheritdoc}
    *
-   * @phpstan-param array<string> $cids
+   * @phpstan-param array<mixed> $cids
    * @phpstan-return array<object>
    */
   public function getMultiple(&$cids, $allow_invalid = FALSE) {
@@ -161,8 +161,8 @@ final class GuardedBackend implements CacheBackendInterface, CacheTagsInvalidato
    * {@inheritdoc}
    */
   public function invalidateAll(): void {
-    // Drupal 12 has only the first.
-    self::$changedBins !== NULL || !method_exists($this->bin, 'invalidateAll') ? $this->deleteAll() : $this->bin->invalidateAll();
+    // Drupal 12's backends have only this.
+    $this->deleteAll();
   }
 
   /**
@@ -217,7 +217,7 @@ final class GuardedBackend implements CacheBackendInterface, CacheTagsInvalidato
   /**
    * Takes the changed entries out of the bin.
    */
-  private function expel(\Closure $remove): void {
+  protected function expel(\Closure $remove): void {
     if ($this->isEmptied) {
       $this->bin->deleteAll();
       return;

@@ -77,7 +77,7 @@ final class ItemTransaction implements Transaction {
    * {@inheritdoc}
    */
   public function isOpen(): bool {
-    return $this->database->getClientConnection() === $this->client && $this->client->inTransaction() && $this->database->inTransaction();
+    return $this->root !== NULL && $this->database->getClientConnection() === $this->client && $this->client->inTransaction() && $this->database->inTransaction();
   }
 
   /**
