@@ -13,6 +13,7 @@ typedef struct {
     size_t capacity;
     const char **values; /* borrowed */
     size_t value_count;
+    bool is_impatient; /* on our own connection, a row that stays locked gives DC_BUSY, with nothing done */
 } dc_sql;
 
 void dc_sql_add(dc_sql *sql, const char *format, ...) DC_PRINTF(2, 3);

@@ -258,6 +258,7 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
     unsigned error = 0;
     dc_time tried_at = started;
     dc_time table_waits = 0;
+    bool may_give_up = sql->is_impatient;
 
     for (dc_time pause = 0; !attempt(self, sql, result, &error, &was_open);
          pause = DC_MIN(2 * pause + DC_MS, 250 * DC_MS), tried_at = dc_monotonic()) {
@@ -267,6 +268,12 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
         dc_time took = dc_monotonic() - tried_at;
         if (error == LOCK_WAIT_TIMEOUT && took > TABLE_WAIT && patience > 0 && table_waits < TABLE_PATIENCE) {
             table_waits += took + pause;
+        }
+        /* After any other error, an attempt may have gone through. */
+        may_give_up &= kind_of(error) == CONFLICT;
+        if (may_give_up && error == LOCK_WAIT_TIMEOUT && took <= TABLE_WAIT &&
+            dc_monotonic() - started >= CONFLICT_PATIENCE) {
+            return DC_BUSY;
         }
         dc_time allowed =
             table_waits + (kind_of(error) == CONFLICT ? DC_MAX(patience, CONFLICT_PATIENCE) : patience);

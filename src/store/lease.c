@@ -148,8 +148,8 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
         newest = DC_MAX(newest, batch->items[i].created);
     }
     const dc_id_map *held = terms->adds_to;
-    long long list_sum = lease->list_sum;
-    dc_sql sql = {0};
+    dc_lease before = *lease;
+    dc_sql sql = {.is_impatient = terms->is_impatient};
     begin_counted(&sql, lease, terms);
     if (terms->all_or_none) {
         add_bold_claim(&sql, &ids, batch);
@@ -172,8 +172,12 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
         keep_listed(batch, dc_result_text(&row, 0, ROW_LIST));
         status = DC_OK;
     }
+    if (status == DC_BUSY) {
+        batch->count = 0;
+        lease->expire = before.expire;
+    }
     /* A further try must notice a changed list too. */
-    lease->list_sum = batch->count == 0 ? list_sum : lease->list_sum;
+    lease->list_sum = batch->count == 0 ? before.list_sum : lease->list_sum;
     dc_result_free(&row);
     return status;
 }

@@ -34,7 +34,8 @@ typedef struct {
     /* Or else the ids that stay on the list, whose expiry the new items get. Nothing is leased if another
      * thread has changed the list. */
     const dc_id_map *adds_to;
-    bool all_or_none; /* which is quicker, if no other consumer has taken any */
+    bool all_or_none;  /* which is quicker, if no other consumer has taken any */
+    bool is_impatient; /* a row that stays locked gives DC_BUSY, and an empty batch */
 } dc_lease_terms;
 
 /* Leases those of the batch's items that are still free, and drops the others from it. An error drops none.

@@ -39,6 +39,10 @@ static dc_status read_on(dc_scan *self, dc_db *db, size_t limit, size_t offset)
                    self->cursor_created, self->cursor_created, onward, self->cursor_id);
     }
     dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu OFFSET %zu", order, order, limit, offset);
+    /* An older server goes on waiting for such a row. */
+    dc_sql_add(&sql, "%s",
+               self->skips_locked ? " /*!80001 FOR UPDATE SKIP LOCKED */ /*M!100600 FOR UPDATE SKIP LOCKED */"
+                                  : "");
     dc_result_free(&self->rows);
     return dc_db_run(db, &sql, &self->rows);
 }
@@ -99,7 +103,13 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
     self->leased_at = dc_monotonic();
     dc_lease_terms terms = claim->terms;
     terms.all_or_none = wanted >= MANY && !self->has_met_rival;
+    terms.is_impatient = !self->skips_locked;
     dc_status status = dc_lease_take(db, lease, batch, &terms);
+    if (status == DC_BUSY) {
+        self->skips_locked = true;
+        self->has_cursor = false;
+        return DC_OK;
+    }
     self->has_met_rival |= batch->count < wanted;
     self->rivals =
         batch->count < wanted ? DC_MIN(2 * self->rivals + 8, MOST_RIVALS) : self->rivals - (self->rivals > 0);

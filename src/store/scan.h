@@ -26,6 +26,7 @@ typedef struct {
     bool lacks_index;       /* the table does not have core's indexes */
     bool expects_more;      /* the last read found as many rows as it asked for */
     bool has_met_rival;     /* a claim of this turn has not won all its rows */
+    bool skips_locked;      /* one has met a row that another transaction keeps locked */
     size_t scanned;         /* rows, in this turn */
     size_t largest_payload; /* of the last read, in bytes */
     size_t rivals;          /* grows with each claim that is lost, and shrinks with each that is won */
