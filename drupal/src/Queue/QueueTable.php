@@ -20,7 +20,7 @@ final class QueueTable {
     public readonly string $name = 'queue',
     // The least expire value of an item that is set aside.
     public readonly int $asideFrom = DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK,
-    /** @var list<string> Those by which it refuses an item that it has. */
+    // Those by which it refuses an item that it has.
     public readonly array $uniqueColumns = [],
     // Whether a subclass has replaced claimItem().
     public readonly bool $hasOwnClaim = FALSE,

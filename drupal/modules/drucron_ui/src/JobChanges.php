@@ -67,6 +67,7 @@ final class JobChanges {
     $opened = array_filter(array_intersect_key((array) json_decode($text('shown'), TRUE), $this->shown), is_scalar(...)) + $this->shown;
     $this->meanwhile = array_keys(array_diff_assoc($this->shown, $opened));
     $choice = new ScheduleChoice(...array_map($text, ['kind', 'minutes', 'time', 'day', 'expression']));
+    $fields = ['schedule' => in_array($choice->kind, ['minutes', 'expression'], TRUE) ? $choice->kind : 'time'];
     foreach ($opened as $option => $shown) {
       try {
         $value = $option === 'schedule' ? $choice->schedule() : (is_bool($shown) ? (bool) $text($option) : $text($option));
@@ -78,8 +79,7 @@ final class JobChanges {
         }
       }
       catch (InvalidValueException $e) {
-        $field = in_array($choice->kind, ['minutes', 'expression'], TRUE) ? $choice->kind : 'time';
-        $this->errors[$option === 'schedule' ? $field : $option] = $e->getMessage();
+        $this->errors[$fields[$option] ?? $option] = $e->getMessage();
       }
     }
   }
