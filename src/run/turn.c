@@ -11,6 +11,8 @@
 #define RECHECK_INTERVAL DC_SECOND
 /* Hooks that have taken less than this leave the first item a fair try. */
 #define STILL_FRESH DC_SECOND
+/* To drop so many takes long enough to be left to the thread that claims ahead. */
+#define MANY_RECORDS 100
 
 static dc_time now(void *context)
 {
@@ -204,7 +206,9 @@ static dc_status blame(void *context, const dc_item *item, const dc_verdict *ver
 static dc_status forgive(void *context, const char *const *items, size_t count)
 {
     dc_worker *worker = context;
-    return dc_failures_clear(worker->session.db, worker->job->id, items, count);
+    bool can_wait = count >= MANY_RECORDS && worker->job->drain.hand.store == &worker->store.store;
+    return can_wait ? dc_native_store_forgive(&worker->store, items, count)
+                    : dc_failures_clear(worker->session.db, worker->job->id, items, count);
 }
 
 static dc_status count_delays(void *context, const dc_item *const *items, size_t count)

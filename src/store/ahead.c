@@ -30,6 +30,7 @@ static bool is_awaited_by(dc_ahead *ahead, dc_time time)
 static void claim_and_keep(void *argument)
 {
     dc_ahead *ahead = argument;
+    (void)dc_pardon_grant(&ahead->pardon, ahead->db);
     /* Someone may have released the items in hand, which must not be claimed a second time. */
     dc_claim claim = {.limit = ahead->limit, .marks = &ahead->held, .terms.adds_to = &ahead->held};
     ahead->status = dc_scan_claim(&ahead->scan, ahead->db, &ahead->lease, &claim, &ahead->batch);
@@ -98,6 +99,7 @@ void dc_ahead_free(dc_ahead *ahead)
         (void)dc_ahead_await(ahead, &(dc_lease){0});
         dc_monitor_free(ahead->monitor);
         dc_result_free(&ahead->scan.rows);
+        dc_pardon_free(&ahead->pardon);
         dc_id_map_free(&ahead->held);
         free(ahead->batch.items);
     }

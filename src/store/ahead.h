@@ -9,6 +9,7 @@
 #define DRUCRON_AHEAD_H
 
 #include "src/os/os.h"
+#include "src/store/pardon.h"
 #include "src/store/scan.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     bool hangs_up; /* the connection is the thread's alone, and is not kept through a slow item */
     dc_scan scan;
     dc_lease lease;
+    dc_pardon pardon; /* which the thread grants first */
     size_t limit;
 
     dc_id_map held;   /* the ids of the batch in hand */

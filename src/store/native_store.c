@@ -101,6 +101,9 @@ static void claim_ahead(dc_store *store, const dc_batch *batch, size_t limit, dc
     ahead->scan.rows = (dc_result){0};
     ahead->lease = *self->lease;
     ahead->limit = limit;
+    dc_pardon_free(&ahead->pardon);
+    ahead->pardon = self->pardon;
+    self->pardon = (dc_pardon){0};
     dc_ahead_start(ahead, batch);
 }
 
@@ -255,7 +258,15 @@ static dc_status reset(dc_store *store)
 {
     dc_native_store *self = (dc_native_store *)store;
     self->scan.has_cursor = false;
-    return drop_ahead(self);
+    dc_status status = drop_ahead(self);
+    return status == DC_OK ? dc_pardon_grant(&self->pardon, self->db) : status;
+}
+
+dc_status dc_native_store_forgive(dc_native_store *self, const char *const *keys, size_t count)
+{
+    dc_status status = dc_pardon_grant(&self->pardon, self->db);
+    self->pardon = dc_pardon_new(self->job, keys, count);
+    return status;
 }
 
 void dc_native_store_init(dc_native_store *self)
@@ -274,6 +285,7 @@ void dc_native_store_init(dc_native_store *self)
 void dc_native_store_free(dc_native_store *self)
 {
     dc_ahead_free(&self->ahead);
+    dc_pardon_free(&self->pardon);
     dc_mysql_free(self->second_db);
     dc_mysql_free(self->borrowed_db);
     self->second_db = self->borrowed_db = NULL;

@@ -25,6 +25,7 @@ typedef struct {
     long long sent;             /* items whose delete is unanswered */
     dc_result large_payload;    /* of the item in hand, if the scan left it out */
 
+    dc_pardon pardon; /* for the next claim ahead to take along */
     dc_ahead ahead;
     dc_db *second_db;   /* for claims ahead while fast items keep the run's connection busy; or NULL */
     dc_db *borrowed_db; /* the run's connection, for the others; or NULL */
@@ -32,6 +33,8 @@ typedef struct {
 } dc_native_store;
 
 void dc_native_store_init(dc_native_store *self);
+/* Drops the records of finished items, by the next reset at the latest. */
+dc_status dc_native_store_forgive(dc_native_store *self, const char *const *keys, size_t count);
 void dc_native_store_free(dc_native_store *self);
 
 #endif
