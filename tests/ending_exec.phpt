@@ -19,7 +19,7 @@ foreach (places() as $job => $options) {
     $descriptors = fn () => shell_exec('ls -l /proc/self/fd');
     $sockets = substr_count($descriptors(), 'socket:');
     run_with($job, function () use ($descriptors, $sockets) {
-        await(fn () => count(other_connections()) >= 2);
+        await_heartbeat_connection();
         lacks('/dev/shm/', $descriptors());
         // The heartbeat's socket is marked only once it has connected.
         await(fn () => $sockets === substr_count($descriptors(), 'socket:'));

@@ -26,8 +26,9 @@ same($idle, $count());
 same([], other_connections());
 
 $runner->run([hook('a', function () use ($count, &$owner) {
-    same(2, $count()[0]);
-    await(fn () => count(other_connections()) === 2);
+    // The watchdog and the heartbeat.
+    same(3, $count()[0]);
+    await_heartbeat_connection();
     $owner = value('SELECT id FROM drucron_owner');
     same(true, file_exists("/dev/shm/drucron-$owner"));
 })]);

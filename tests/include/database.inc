@@ -134,3 +134,12 @@ function other_connections(): array
 {
     return column('SELECT id FROM information_schema.processlist WHERE db = ? AND id <> CONNECTION_ID()', DATABASE);
 }
+
+/** Waits for the heartbeat's connection, which would be gone too soon if its row were not locked meanwhile. */
+function await_heartbeat_connection()
+{
+    sql('BEGIN');
+    sql('SELECT id FROM drucron_owner FOR UPDATE');
+    await(fn () => count(other_connections()) >= 2);
+    sql('COMMIT');
+}

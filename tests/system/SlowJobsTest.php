@@ -41,7 +41,7 @@ final class SlowJobsTest extends SystemTestCase {
   }
 
   /**
-   * Tests that collecting garbage spares the item of a heartbeat that is behind.
+   * Tests that collecting garbage spares the item of a late heartbeat.
    */
   public function testLeaseAfterOutage(): void {
     $this->requireMysql('it is about the heartbeat');

@@ -34,9 +34,15 @@ final class SiteLocks implements LockService {
    * {@inheritdoc}
    */
   public function acquire(float $lifetime): bool {
+    // The first try extends it, and the second takes it if it was free. The
+    // third is for two processes that have got in each other's way.
     $holder = $this->cronHolder();
-    // One that believes that it has the lock only extends it, and then knows.
-    return $holder->acquire('cron', $lifetime) || ($this->redis !== NULL && ($holder->acquire('cron', $lifetime) || $this->cronHolder()->acquire('cron', $lifetime)));
+    foreach ($this->redis === NULL ? [$holder] : [$holder, $holder, $this->cronHolder()] as $trying) {
+      if ($trying->acquire('cron', $lifetime)) {
+        return TRUE;
+      }
+    }
+    return FALSE;
   }
 
   /**

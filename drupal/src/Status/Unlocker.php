@@ -31,7 +31,8 @@ final class Unlocker {
    */
   public function free(array $forced, ?CronLockHolder $stock): void {
     if (!$this->rescue(array_column($forced, 'id'))) {
-      array_map($this->handOver(...), [...$forced, ...array_filter($this->processes->all(), fn (Process $process): bool => !$process->isLive())]);
+      $dead = array_filter($this->processes->all(), fn (Process $process): bool => !$process->isLive());
+      array_map($this->handOver(...), [...$forced, ...$dead]);
     }
     // The lock is read first, as a process writes its own row first.
     $holder = $this->processes->lockHolder([]);

@@ -15,7 +15,8 @@ final class Server {
   private readonly Process $network;
 
   public function __construct(private readonly Site $site) {
-    $this->network = $site->start([PHP_BINARY, __DIR__ . '/network.php', $site->env['DB_PORT'], "$site->dir/port", "$site->dir/silence"]);
+    $arguments = [$site->env['DB_PORT'], "$site->dir/port", "$site->dir/silence"];
+    $this->network = $site->start([PHP_BINARY, __DIR__ . '/network.php', ...$arguments]);
     while (!$port = @file_get_contents("$site->dir/port")) {
       usleep(20000);
     }
