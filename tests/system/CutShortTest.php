@@ -90,7 +90,8 @@ final class CutShortTest extends JobCommandTestCase {
       Drupal\Core\Database\Database::setActiveConnection("other")';
     $items = [['id' => 'first', 'do' => $look]];
     foreach (['throw', 'delay 100', 'requeue'] as $end) {
-      array_push($items, ['id' => $end, 'do' => [$switch, $look, $end], 'times' => 1], ['id' => "after $end", 'do' => $look]);
+      $items[] = ['id' => $end, 'do' => [$switch, $look, $end], 'times' => 1];
+      $items[] = ['id' => "after $end", 'do' => $look];
     }
     $this->site->enqueue('a', ...$items);
     try {

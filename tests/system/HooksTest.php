@@ -79,6 +79,21 @@ final class HooksTest extends JobCommandTestCase {
   }
 
   /**
+   * Later runs without a supervisor set a new pace, from the history.
+   */
+  public function testNewPace(): void {
+    $this->assertSame(['every 15m', 'every 3m'], $this->site->evaluate('
+      $pace = Drupal::service(Drupal\drucron\Schedule\HookPace::class);
+      $pace->learn();
+      $before = $pace->text();
+      foreach ([100, 280, 460] as $later) {
+        Drupal::database()->insert("drucron_history")->fields(["job" => "system_cron", "started" => (time() + $later) * 1000, "outcome" => "succeeded", "host" => ""])->execute();
+      }
+      $pace->learn();
+      return [$before, $pace->text()]'));
+  }
+
+  /**
    * Without a log the last run's age tells, and the pace stays within bounds.
    */
   public function testPaceWithoutLog(): void {

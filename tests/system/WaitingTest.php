@@ -38,7 +38,7 @@ final class WaitingTest extends JobCommandTestCase {
   }
 
   /**
-   * A datagram goes out when an item is committed, and a full socket is no harm.
+   * A datagram goes out at an item's commit, and a full socket is no harm.
    */
   public function testSendsAtCommit(): void {
     $this->assertSame(['', self::A, self::B, 2001], $this->site->evaluate('
@@ -59,7 +59,7 @@ final class WaitingTest extends JobCommandTestCase {
   }
 
   /**
-   * A supervisor passes on what it hears, and takes the place of one that stops.
+   * A supervisor passes on what it hears, and moves up when one stops.
    */
   public function testListens(): void {
     $name = 'drucron-' . $this->site->evaluate('return Drupal\drucron\Database\NativeConnection::siteOf(Drupal::database())');

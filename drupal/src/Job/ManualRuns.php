@@ -49,7 +49,7 @@ final class ManualRuns {
    * When a supervisor was last seen, unless it is known to be gone.
    */
   public function supervisorSeen(bool $ofAllJobs = TRUE): ?float {
-    $seen = (float) max([0, ...$this->keyValue->get('state')->getMultiple(array_slice(self::SUPERVISOR_KEYS, (int) $ofAllJobs))]);
+    $seen = (float) max($this->keyValue->get('state')->getMultiple(array_slice(self::SUPERVISOR_KEYS, (int) $ofAllJobs)) ?: [0]);
     return abs($this->time->getCurrentTime() - $seen) < self::SILENCE ? $seen : NULL;
   }
 

@@ -99,7 +99,7 @@ final class Pauses {
   }
 
   /**
-   * Ends a job's pause and suspension, the pause of ALL, or with NULL every one.
+   * Ends a job's pause and suspension, the pause of ALL, or with NULL all.
    */
   public function resume(?string $job): void {
     $store = $this->keyValue->get(self::COLLECTION);

@@ -52,7 +52,7 @@ final class Switches {
       $old['theme'] === NULL ? $themes->resetActiveTheme() : $themes->setActiveTheme($old['theme']);
     }
     if ($now['language'] !== $old['language']) {
-      [$default, $interface, $config, $negotiator] = $old['language'] + [2 => NULL, NULL];
+      [$default, $interface, $config, $negotiator] = $old['language'];
       $this->services->get('language.default')->set($default);
       $this->services->get('string_translation')->setDefaultLangcode($interface ?? $default->getId());
       $languages = $this->services->get('language_manager');
@@ -70,10 +70,12 @@ final class Switches {
    */
   private function language(): array {
     $languages = $this->services->get('language_manager');
+    $isConfigurable = method_exists($languages, 'getNegotiator');
     return [
       $this->services->get('language.default')->get(),
       (fn (): mixed => $this->defaultLangcode ?? NULL)->call($this->services->get('string_translation')),
-      ...(method_exists($languages, 'getNegotiator') ? [$languages->getConfigOverrideLanguage(), $languages->getNegotiator()] : []),
+      $isConfigurable ? $languages->getConfigOverrideLanguage() : NULL,
+      $isConfigurable ? $languages->getNegotiator() : NULL,
     ];
   }
 

@@ -83,11 +83,11 @@ final class HookPace {
    */
   public function learn(): void {
     $since = $this->state->get(self::STATE_KEY) === NULL ? 0 : $this->nextRound();
-    $recent = fn (string $sql): array => $this->database->queryRange($sql, 0, 10, [':since' => $since])->fetchCol();
-    $runs = $recent("SELECT [started] / 1000 FROM {drucron_history} WHERE [job] = 'system_cron' AND [started] / 1000 > :since ORDER BY [started] DESC");
+    $recent = fn (string $sql, int $from): array => $this->database->queryRange($sql, 0, 10, [':since' => $from])->fetchCol();
+    $runs = $recent("SELECT [started] / 1000 FROM {drucron_history} WHERE [job] = 'system_cron' AND [started] > :since ORDER BY [started] DESC", $since * 1000);
     if (count($runs) < 3 && $this->database->schema()->tableExists('watchdog')) {
       // The longer list.
-      $runs = max($runs, $recent("SELECT [timestamp] FROM {watchdog} WHERE [type] = 'cron' AND [message] LIKE 'Cron run completed.' AND [timestamp] > :since ORDER BY [wid] DESC"));
+      $runs = max($runs, $recent("SELECT [timestamp] FROM {watchdog} WHERE [type] = 'cron' AND [message] LIKE 'Cron run completed.' AND [timestamp] > :since ORDER BY [wid] DESC", $since));
     }
     $gaps = array_map(fn (mixed $later, mixed $earlier): float => $later - $earlier, array_slice($runs, 0, -1), array_slice($runs, 1));
     if (count($gaps) >= 2 || $since === 0) {

@@ -106,7 +106,7 @@ final class DifferentialTest extends CronTestBase {
     $seen = [];
     for ($run = 1; $run <= self::RUNS; $run++) {
       $time->now += $random->getInt(4, 60);
-      // Core forgets a suspension with its run, as drucron does only on request.
+      // Core forgets a suspension with its run, and drucron on request.
       \Drupal::service(Pauses::class)->resume(NULL);
       $seen[$run] = [
         'returned' => $cron(),

@@ -13,6 +13,8 @@ use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 use Symfony\Component\Filesystem\Filesystem;
 
+// phpcs:disable DrupalPractice.Objects.StrictSchemaDisabled
+
 /**
  * Tests that mistakes in a site's setup are read as meant, or are named.
  *
@@ -27,7 +29,6 @@ final class MisreadInputTest extends OperatorTestBase {
    *
    * @var bool
    */
-  // phpcs:ignore DrupalPractice.Objects.StrictSchemaDisabled.StrictConfigSchema
   protected $strictConfigSchema = FALSE;
 
   /**
@@ -61,7 +62,8 @@ final class MisreadInputTest extends OperatorTestBase {
     \Drupal::state()->set('system.cron_key', 'right');
     (new CronAccessCheck())->access('secret');
     $findings = $this->findings();
-    foreach (['enbled: There is no such', 'max_attempts: It must', 'setting max_deaths', 'setting slow_afer', 'jobs.system_corn', 'test:c', 'wrong key'] as $cause) {
+    $ofJobs = ['enbled: There is no such', 'max_attempts: It must', 'jobs.system_corn', 'test:c'];
+    foreach ([...$ofJobs, 'setting max_deaths', 'setting slow_afer', 'wrong key'] as $cause) {
       $this->assertStringContainsString($cause, $findings);
     }
     $this->assertStringNotContainsString('secret', $findings);
