@@ -19,7 +19,7 @@ services:
   Drupal\drucron\Database\ConnectionKeeper: ~
   Drupal\drucron\Database\NativeConnection: ~
   Drupal\drucron\Database\Tables: ~
-  Drupal\drucron\Schedule\HookPace: ~
+  Drupal\drucron\Job\HookPace: ~
   Drupal\drucron\Schedule\Timetable: ~
   Drupal\drucron\Job\JobRepository:
     arguments:

@@ -83,7 +83,7 @@ final class HooksTest extends JobCommandTestCase {
    */
   public function testNewPace(): void {
     $this->assertSame(['every 15m', 'every 3m'], $this->site->evaluate('
-      $pace = Drupal::service(Drupal\drucron\Schedule\HookPace::class);
+      $pace = Drupal::service(Drupal\drucron\Job\HookPace::class);
       $pace->learn();
       $before = $pace->text();
       foreach ([100, 280, 460] as $later) {
@@ -101,7 +101,7 @@ final class HooksTest extends JobCommandTestCase {
       return array_map(function ($age) {
         Drupal::state()->delete("drucron.hook_pace");
         Drupal::state()->set("system.cron_last", $age === NULL ? NULL : time() - $age);
-        ($pace = Drupal::service(Drupal\drucron\Schedule\HookPace::class))->learn();
+        ($pace = Drupal::service(Drupal\drucron\Job\HookPace::class))->learn();
         return $pace->text();
       }, $args)', 5, 300, 10800, NULL));
   }

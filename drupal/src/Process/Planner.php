@@ -7,6 +7,7 @@ namespace Drupal\drucron\Process;
 use Drucron\Plan;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\State\StateInterface;
+use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
@@ -14,7 +15,6 @@ use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Selection;
-use Drupal\drucron\Schedule\HookPace;
 
 /**
  * Describes the jobs to the extension's scheduler.

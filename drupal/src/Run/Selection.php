@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron\Run;
 
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
-use Drupal\drucron\Schedule\HookPace;
 use Drupal\drucron\Schedule\Timetable;
 
 /**

@@ -2,15 +2,14 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron\Schedule;
+namespace Drupal\drucron\Job;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobSettings;
-use Drupal\drucron\Job\ManualRuns;
+use Drupal\drucron\Schedule\Schedule;
+use Drupal\drucron\Schedule\Timetable;
 
 /**
  * How often drucron:work runs the hooks that have no schedule.
