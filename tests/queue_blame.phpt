@@ -92,7 +92,7 @@ foreach (stores() as $store => $options) {
 
 start_case('the records of ids in a row are read and dropped together, and no others');
 sql('ALTER TABLE queue AUTO_INCREMENT = 99800');
-enqueue(range(1, 5000));
+enqueue(range(1, $count = UNDER_VALGRIND ? 600 : 5000));
 $record = "INSERT INTO drucron_failure (job, item, fingerprint, state, attempts, failed) SELECT ?, CONCAT(item_id, ?), CONCAT(created, ':', CRC32(data)), 'failing', 1, 0 FROM queue";
 array_map(fn ($values) => sql($record, ...$values), [['queue:q', ''], ['queue:other', ''], ['queue:q', '00']]);
 sql("UPDATE drucron_failure SET state = 'suspect' WHERE job = 'queue:q' AND item = ?", id_of(450));
@@ -101,7 +101,7 @@ runner()->drain(queue());
 same([100, 400], queued());
 same(450, array_slice(notes(), -1)[0]);
 same([id_of(400), id_of(100)], column("SELECT item FROM drucron_failure WHERE job = 'queue:q' AND LENGTH(item) < 7 ORDER BY 1"));
-same(10002, count(failures()));
+same(2 * $count + 2, count(failures()));
 
 $unread = new class () extends TableBackend {
     public function claim(int $lease): ?Item
