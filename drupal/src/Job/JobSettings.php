@@ -112,6 +112,8 @@ final class JobSettings {
 
   /**
    * The same, and refuses what the job's backend cannot do.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
    */
   public function parseFor(string $job, string $option, mixed $value): bool|int|float|string {
     $parsed = $this->parse($option, $value);
