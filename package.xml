@@ -163,6 +163,8 @@
    <file name="src/store/ahead.h" role="src"/>
    <file name="src/store/digests.c" role="src"/>
    <file name="src/store/digests.h" role="src"/>
+   <file name="src/store/distinct.c" role="src"/>
+   <file name="src/store/distinct.h" role="src"/>
    <file name="src/store/handover.c" role="src"/>
    <file name="src/store/handover.h" role="src"/>
    <file name="src/store/id_set.c" role="src"/>
@@ -171,6 +173,8 @@
    <file name="src/store/lease.h" role="src"/>
    <file name="src/store/native_store.c" role="src"/>
    <file name="src/store/native_store.h" role="src"/>
+   <file name="src/store/pardon.c" role="src"/>
+   <file name="src/store/pardon.h" role="src"/>
    <file name="src/store/scan.c" role="src"/>
    <file name="src/store/scan.h" role="src"/>
    <file name="src/store/store.h" role="src"/>

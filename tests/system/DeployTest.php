@@ -45,8 +45,10 @@ final class DeployTest extends JobCommandTestCase {
       $spec = Yaml::parseFile($file)['spec'];
       $pod = ($spec['jobTemplate']['spec'] ?? $spec)['template']['spec'];
       $context = $pod['containers'][0]['securityContext'] + $pod['securityContext'];
-      $this->assertSame([33, TRUE, FALSE], [$context['runAsUser'], $context['runAsNonRoot'], $context['allowPrivilegeEscalation']]);
-      $this->assertSame([['drop' => ['ALL']], ['type' => 'RuntimeDefault']], [$context['capabilities'], $context['seccompProfile']]);
+      $this->assertSame([33, TRUE], [$context['runAsUser'], $context['runAsNonRoot']]);
+      $this->assertFalse($context['allowPrivilegeEscalation']);
+      $this->assertSame(['drop' => ['ALL']], $context['capabilities']);
+      $this->assertSame('RuntimeDefault', $context['seccompProfile']['type']);
     }
   }
 

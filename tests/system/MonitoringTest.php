@@ -33,7 +33,8 @@ final class MonitoringTest extends JobCommandTestCase {
     $errors = fn (string $job) => array_column(array_filter($reported, fn ($one) => $one['name'] === "drucron/$job"), 'error');
     $this->assertSame([NULL], $errors(self::HOOK));
     $this->assertSame(['LogicException: Scripted failure of ' . self::LATE . '.'], $errors(self::LATE));
-    $this->assertSame(['RuntimeException: Scripted failure of bad1.', 'RuntimeException: Scripted failure of bad2.', NULL], $errors(self::A));
+    $thrown = 'RuntimeException: Scripted failure of';
+    $this->assertSame(["$thrown bad1.", "$thrown bad2.", NULL], $errors(self::A));
     $this->assertCount($deaths, preg_grep('/^NoticedError: .*(killed|signal)/i', array_filter($errors(self::B))));
   }
 

@@ -50,10 +50,11 @@ final class FromRelease2Test extends TestCase {
     }
     $this->assertStringContainsString('Scripted failure', $this->command('log', self::A)->succeed());
 
-    // The killed run's item comes back. Nothing set aside, paused or not due runs.
+    // Only the killed run's items run: none set aside, paused or not due.
     $before = count($stage->started());
     Wait::until(fn () => $this->site->cron() && in_array('in hand', $stage->ended(), TRUE), 'the item of the killed run');
-    $this->assertSame([], array_intersect(array_slice($stage->started(), $before), ['fatal', 'hopeless', 'paused', self::HOOK]));
+    $since = array_slice($stage->started(), $before);
+    $this->assertSame([], array_intersect($since, ['fatal', 'hopeless', 'paused', self::HOOK]));
 
     $this->command('retry', self::A)->succeed();
     $this->command('retry', 'drucron_test:d')->succeed();

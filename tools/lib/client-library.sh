@@ -62,7 +62,7 @@ build_connector() {
 # in_build_folder NAME: runs build_NAME.
 in_build_folder() (
     mkdir -p "$prefix/build/$1"
-    cd "$prefix/build/$1"
+    cd "$prefix/build/$1" || exit
     trap '(($? == 0)) || tail -n 40 ../log >&3' EXIT
     exec 3>&2 >../log 2>&1
     "build_$1"

@@ -27,19 +27,26 @@ version_of_headers() {
     ! printf '%s\n' "$OLDEST_PHP" "$version" | sort -CV || echo "$version"
 }
 
+# compile OPTION...: the files named on standard input, for build_prebuilt.
+compile() {
+    # shellcheck disable=SC2016
+    xargs -P "$JOBS" -I{} bash -c 'exec "${@:2}" -c "$1" -o "$0/_${1//\//-}.o"' "$objects" {} \
+        "$client/bin/cc" -std=gnu11 -O2 -D_GNU_SOURCE -I. -isystem"$client/include" "$@"
+}
+
 # build_prebuilt SOURCE HEADERS TARGET FILE
-# PHP's structures are the same on every 64-bit Linux, so one set of headers serves all targets.
 build_prebuilt() (
     local client objects
     client=$(client_library "$3")
     objects=$(mktemp -d)
     trap 'rm -rf "$objects"' EXIT
+    # One set of headers serves every 64-bit Linux, but for x86's floating-point unit, which would add a field elsewhere.
+    cp -rL "$2" "$objects/php"
+    sed -i '/^#define HAVE_.*FPU_/d' "$objects/php/main/php_config.h"
     cd "$1" || exit
-    # shellcheck disable=SC2016,SC2035
-    { printf '%s\n' *.c && find src -name '*.c'; } | xargs -P "$JOBS" -I{} \
-        bash -c 'exec "${@:2}" -c "$1" -o "$0/${1//\//-}.o"' "$objects" {} \
-        "$client/bin/cc" -std=gnu11 -O2 -D_GNU_SOURCE -DCOMPILE_DL_DRUCRON -I. -isystem"$client/include" \
-        -isystem"$2"{,/main,/Zend,/TSRM}
+    # Apart, so that Zig finds what needs no PHP in its cache.
+    find ./*.c src -name '*.c' ! -name drucron.c ! -path 'src/php/*' | compile
+    printf '%s\n' drucron.c src/php/*.c | compile -DCOMPILE_DL_DRUCRON -isystem"$objects"/php{,/main,/Zend,/TSRM}
     echo '{ global: get_module; local: *; };' >"$objects/exports"
     mkdir -p "${4%/*}"
     # Never unloaded, since OpenSSL leaves each thread a destructor.
