@@ -142,6 +142,21 @@ final class AdaptersTest extends ContribTestCase {
     $this->stage->cue('saved');
     $drain->succeed();
     $this->assertSame(['new', 'restless'], array_keys($this->work('results')['indexed']));
+
+    // The same where the whole batch falls within the save's transaction.
+    $this->site->sql('UPDATE search_api_item SET status = 1');
+    $save = $this->site->startCode('
+      $transaction = Drupal::database()->startTransaction();
+      Drupal\node\Entity\Node::load($args[0])->setTitle("newer")->save();
+      (new Drupal\drucron_test\Script(Drupal\drucron_test\Stage::current(), "save", "save"))->play(["do" => "wait indexed"])', $node);
+    $this->awaitStart('save');
+    $drain = $this->command('drain', self::INDEX);
+    $this->awaitStart('index new', 2);
+    $this->stage->cue('indexed');
+    $save->succeed();
+    $drain->succeed();
+    $this->report(0, 'drain', self::INDEX);
+    $this->assertSame(['newer', 'restless'], array_keys($this->work('results')['indexed']));
   }
 
   /**

@@ -30,6 +30,7 @@ final class SameResultsTest extends ContribTestCase {
     $this->assertSame(['later'], $core['still scheduled']);
     $this->assertSame(['queued' => 0, 'processing' => 0, 'success' => 12, 'failure' => 1], $core['jobs']);
     $this->assertSame([[20, FALSE, 0]], $core['feeds']);
+    $this->assertCount(5, $core['sitemap before its rebuild']);
     $this->assertCount(26, $core['published']);
     $this->assertSame($core['published'], $core['sitemap']);
     $this->assertSame($core['published'], array_keys(array_filter($core['indexed'])));
@@ -39,11 +40,6 @@ final class SameResultsTest extends ContribTestCase {
       $this->site->install($module);
       foreach ($this->triggers() as $name => $trigger) {
         $results = $this->resultsOf($trigger);
-        // Core's Drush misses the feed there: it has cached a flag that the
-        // batch's process clears. A sitemap with all that is published is right.
-        if ($results['sitemap before its rebuild'] === $core['published']) {
-          unset($results['sitemap before its rebuild']);
-        }
         $differences["$name, with $module"] = array_filter($results, fn (mixed $value, string $key) => $value !== $core[$key], ARRAY_FILTER_USE_BOTH);
       }
     }
@@ -109,7 +105,9 @@ final class SameResultsTest extends ContribTestCase {
       $work::jobs($args[0]);
       $work::feed(20)', [...self::items('j', 12), ['id' => 'bad', 'do' => 'throw']]);
     array_map($trigger, range(1, self::RUNS));
-    $regenerated = $this->work('results')['sitemap'];
+    // XML sitemap can miss what changes during or after its batch, as the feed
+    // does under core's Drush. So only what was there before counts.
+    $regenerated = array_values(preg_grep('/^n/', $this->work('results')['sitemap']));
 
     // Only the rebuild brings these links back.
     $this->site->sql("UPDATE xmlsitemap SET access = 0 WHERE type = 'node'");

@@ -10,3 +10,4 @@ services:
   Drupal\drucron_backlogs\Hook\EntityHooks:
     arguments:
       $keyValue: '@keyvalue'
+      $tracking: '@?search_api.entity_datasource.tracking_manager'

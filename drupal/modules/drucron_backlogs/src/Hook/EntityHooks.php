@@ -11,44 +11,81 @@ use Drupal\Core\Entity\EntityInterface;
 use Drupal\Core\Hook\Attribute\Hook;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron_backlogs\Scheduler\SchedulerBacklog;
+use Drupal\search_api\Plugin\search_api\datasource\ContentEntityTrackingManager;
 
 /**
- * Tells Scheduler's backlog when dates change.
+ * Tells the backlogs of Scheduler and Search API of saved entities.
  */
 final class EntityHooks {
 
   public function __construct(
     private readonly Connection $database,
     private readonly KeyValueFactoryInterface $keyValue,
+    private readonly ?ContentEntityTrackingManager $tracking = NULL,
   ) {}
 
   /**
-   * Implements hook_entity_insert() and hook_entity_update().
+   * Implements hook_entity_insert().
    */
   #[Hook('entity_insert')]
-  #[Hook('entity_update')]
-  public function saved(EntityInterface $entity): void {
-    if (!$entity instanceof ContentEntityInterface || !$entity->hasField(SchedulerBacklog::FIELDS['publish'])) {
-      return;
-    }
-    $original = DeprecationHelper::backwardsCompatibleCall(\Drupal::VERSION, '11.2.0', fn () => $entity->getOriginal(), fn () => $entity->original ?? NULL);
-    if (!self::isScheduled($entity) && !self::isScheduled($original ?? $entity)) {
-      return;
-    }
-    $stamp = fn () => $this->keyValue->get(SchedulerBacklog::COLLECTION)->set('stamp', bin2hex(random_bytes(8)));
-    if ($this->database->inTransaction()) {
-      // Or all who save such an entity would wait for each other's commit.
-      $this->database->transactionManager()->addPostTransactionCallback($stamp);
-    }
-    else {
-      $stamp();
+  public function inserted(EntityInterface $entity): void {
+    if (self::isScheduled($entity)) {
+      $this->afterCommit($this->stampDates(...));
     }
   }
 
   /**
-   * Whether any translation has a date.
+   * Implements hook_entity_update().
    */
-  private static function isScheduled(ContentEntityInterface $entity): bool {
+  #[Hook('entity_update')]
+  public function updated(EntityInterface $entity): void {
+    $original = DeprecationHelper::backwardsCompatibleCall(\Drupal::VERSION, '11.2.0', fn () => $entity->getOriginal(), fn () => $entity->original ?? NULL);
+    if (self::isScheduled($entity) || self::isScheduled($original)) {
+      $this->afterCommit($this->stampDates(...));
+    }
+    if ($this->tracking !== NULL && $entity instanceof ContentEntityInterface && empty($entity->search_api_skip_tracking)) {
+      $this->afterCommit(fn () => $this->trackAgain($entity));
+    }
+  }
+
+  /**
+   * Has Scheduler's backlog look its dates up again.
+   */
+  private function stampDates(): void {
+    $this->keyValue->get(SchedulerBacklog::COLLECTION)->set('stamp', bin2hex(random_bytes(8)));
+  }
+
+  /**
+   * Marks an entity for indexing, as a batch may have just done its old state.
+   */
+  private function trackAgain(ContentEntityInterface $entity): void {
+    $item = fn (string $language): string => "entity:{$entity->getEntityTypeId()}/{$entity->id()}:$language";
+    foreach ($this->tracking->getIndexesForEntity($entity) as $index) {
+      if ($index->status() && $index->hasValidTracker()) {
+        $index->getTrackerInstance()->trackItemsUpdated(array_map($item, array_keys($entity->getTranslationLanguages())));
+      }
+    }
+  }
+
+  /**
+   * Calls a function once other processes can see the entity.
+   */
+  private function afterCommit(\Closure $call): void {
+    if ($this->database->inTransaction()) {
+      $this->database->transactionManager()->addPostTransactionCallback(fn (bool $committed) => $committed ? $call() : NULL);
+    }
+    else {
+      $call();
+    }
+  }
+
+  /**
+   * Whether any translation has one of Scheduler's dates.
+   */
+  private static function isScheduled(?EntityInterface $entity): bool {
+    if (!$entity instanceof ContentEntityInterface) {
+      return FALSE;
+    }
     foreach (array_filter(SchedulerBacklog::FIELDS, $entity->hasField(...)) as $field) {
       foreach (array_keys($entity->getTranslationLanguages()) as $language) {
         if (!$entity->getTranslation($language)->get($field)->isEmpty()) {
