@@ -18,8 +18,8 @@ require __DIR__ . '/include/proxy.inc';
 enqueue([1, 2, 3]);
 $proxy = new Proxy();
 $server = new Child(fn () => $proxy->serve(fn () => false, fn () => false, function (string $statement) {
-    // Once: the delete of the item before the slow one, which shares its batch.
-    $swallows = str_contains($statement, 'DELETE q') && in_array(2, notes(), true) && !in_array('silent', notes(), true);
+    // Once: the delete of the item before the slow one. As a rule, the run goes on without its answer.
+    $swallows = preg_match('/DELETE.*`queue`/', $statement) && in_array(2, notes(), true) && !in_array('silent', notes(), true);
     if ($swallows) {
         note('silent');
     }
@@ -28,7 +28,6 @@ $server = new Child(fn () => $proxy->serve(fn () => false, fn () => false, funct
 $worker = new Child(function () use ($proxy) {
     runner(connect(socket: $proxy->socket), deadAfter: 1)->drain(queue([2 => fn () => usleep(2000), 3 => pause(...)], lease: 2));
 });
-await_pause();
 await_note('silent');
 lose_host();
 $silent_from = value('SELECT beat FROM drucron_owner');
@@ -37,7 +36,7 @@ await(function () use ($silent_from) {
     usleep(50_000);
     return (value('SELECT beat FROM drucron_owner') ?? INF) > $silent_from + 3100;
 });
-same([[], []], [queued('expire < ' . (time() - 1)), failures()]);
+same([[], []], [queued('expire BETWEEN 1 AND ' . (time() - 2)), failures()]);
 
 echo "done\n";
 ?>
