@@ -39,8 +39,9 @@ final class AtomicQueueTest extends SystemTestCase {
       // PostgreSQL then refuses every statement until the rollback.
       46 => $this->firstTime('try { Drupal::database()->getClientConnection()->query("SELECT * FROM no_table"); } catch (Exception) {}'),
     ]));
+    $failing = $this->site->column('SELECT item_id FROM queue ORDER BY item_id')[11];
     $this->runCommand();
-    $this->site->sql("UPDATE queue SET expire = 0 WHERE data NOT LIKE '%VALUES (12)%'");
+    $this->site->sql("UPDATE queue SET expire = 0 WHERE item_id <> $failing");
     $this->runCommand();
 
     $this->assertWrittenOnce(but: 12);
@@ -134,6 +135,22 @@ final class AtomicQueueTest extends SystemTestCase {
     $this->runCommand();
     $this->assertWrittenOnce(but: 30);
     $this->assertCount(2, array_unique(array_column($this->stage->journal('start', 'queue:'), 'pid')));
+  }
+
+  /**
+   * A real subclass of core's queue, with a table of its own, under Drush.
+   */
+  public function testQueueUnique(): void {
+    $this->requireContrib('queue_unique');
+    $this->requireCommand('drush');
+    $this->site->install('queue_unique');
+    $this->site->addSettings('$settings["queue_default"] = "queue_unique.database"');
+    $items = $this->items([12 => 'throw', 30 => $this->firstTime('posix_kill(getmypid(), 9)')]);
+    $this->site->evaluate('$queue = Drupal::queue("drucron_test:a"); $queue->deleteQueue(); array_map($queue->createItem(...), $args)', ...$items);
+    $this->site->start('drush', 'cron')->wait();
+    $this->assertEquals(array_values(array_diff(range(1, 50), [12])), $this->site->column('SELECT n FROM atomic_sink ORDER BY n'), $this->site->describeProcesses());
+    $this->assertSame('1', $this->site->value('SELECT COUNT(*) FROM queue_unique'));
+    $this->site->sql('DELETE FROM queue_unique');
   }
 
   /**

@@ -120,7 +120,8 @@ final class SupervisorWorkloads {
    */
   public function crowd(int $workers): array {
     $url = $this->cron->slowUrl();
-    $one = 40 / $this->cron->once('drucron', $url, 40)['seconds'];
+    // A bare loop, as a short run's hooks would make one worker look slow.
+    $one = 20 / $this->cron->once('bare', $url, 20)['seconds'];
     [$rate, $cost] = $this->supervisedRate($url, $workers, 300 * $workers);
     return ["HTTP calls of 100 ms, on $workers workers" => sprintf('%s a second, %.0f times one worker, in %s', number_format($rate), $rate / $one, $cost)];
   }
