@@ -64,13 +64,12 @@ final class AtomicQueueTest extends SystemTestCase {
    * The same with the Redis module's cache and its cache tags.
    */
   public function testRedisKeepsNothingThatRolledBack(): void {
-    $this->requireContrib('redis');
+    $this->installContrib('redis');
     $module = "{$this->site->directory}/web/modules/contrib/redis";
     $oldMethod = 'addRootTransactionEndCallback';
     if (str_contains((string) @file_get_contents("$module/src/Cache/CacheBase.php"), $oldMethod) && !$this->site->evaluate('return method_exists(Drupal::database(), $args[0])', $oldMethod)) {
       $this->markTestSkipped("This Redis module's cache needs Drupal 10.");
     }
-    $this->site->install('redis');
     $this->useCache('cache.backend.redis', '
       $settings["redis.connection"] = ["interface" => "PhpRedis", "host" => getenv("DRUCRON_TEST_REDIS"), "port" => 0];
       $settings["cache_prefix"] = "' . hrtime(TRUE) . '";
@@ -141,9 +140,8 @@ final class AtomicQueueTest extends SystemTestCase {
    * A real subclass of core's queue, with a table of its own, under Drush.
    */
   public function testQueueUnique(): void {
-    $this->requireContrib('queue_unique');
     $this->requireCommand('drush');
-    $this->site->install('queue_unique');
+    $this->installContrib('queue_unique');
     $this->site->addSettings('$settings["queue_default"] = "queue_unique.database"');
     $items = $this->items([12 => 'throw', 30 => $this->firstTime('posix_kill(getmypid(), 9)')]);
     $this->site->evaluate('$queue = Drupal::queue("drucron_test:a"); $queue->deleteQueue(); array_map($queue->createItem(...), $args)', ...$items);

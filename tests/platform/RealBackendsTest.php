@@ -101,17 +101,6 @@ final class RealBackendsTest extends PlatformTestCase {
   }
 
   /**
-   * Installs a module, or skips the test.
-   */
-  private function installContrib(string $module): void {
-    $this->requireContrib($module);
-    if ($this->site->evaluate('return Drupal::service("extension.list.module")->checkIncompatibility($args[0])', $module)) {
-      $this->markTestSkipped("This release of $module is for another Drupal.");
-    }
-    $this->site->install($module);
-  }
-
-  /**
    * Moves the site's queues and locks to the Redis module.
    */
   private function useRedisModule(): \Redis {

@@ -81,4 +81,15 @@ abstract class SystemTestCase extends TestCase {
     }
   }
 
+  /**
+   * Installs a module, or skips the test.
+   */
+  protected function installContrib(string $module): void {
+    $this->requireContrib($module);
+    if ($this->site->evaluate('return Drupal::service("extension.list.module")->checkIncompatibility($args[0])', $module)) {
+      $this->markTestSkipped("This release of $module is for another Drupal.");
+    }
+    $this->site->install($module);
+  }
+
 }
