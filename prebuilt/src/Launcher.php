@@ -14,6 +14,14 @@ final class Launcher {
    */
   private const WITH_VALUE = ['--root', '-r', '--uri', '-l', '--define', '-D'];
 
+  private const USAGE = <<<'TEXT'
+    drucron NAME ...     runs drucron:NAME, from the list below
+    drucron drush ...    runs any Drush command with the extension loaded
+    drucron extension    prints the path of the extension for this PHP
+
+
+    TEXT;
+
   public function __construct(private readonly Project $project, private readonly Extensions $extensions) {}
 
   /**
@@ -37,6 +45,8 @@ final class Launcher {
     }
     elseif ($command === '' || $command === 'list') {
       array_splice($arguments, $at, 1, ['list', $hasDrush ? '--filter=drucron' : 'drucron']);
+      $arguments = array_values(array_diff($arguments, ['--help', '-h']));
+      fwrite(STDERR, self::USAGE);
     }
     else {
       $at = $command === 'help' ? self::nextWord($arguments, $at + 1) : $at;
