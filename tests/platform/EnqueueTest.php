@@ -115,6 +115,9 @@ final class EnqueueTest extends PlatformTestCase {
       $q->deleteQueue();
       $expect("gone", TRUE);
       $expect("other case", TRUE, key: "K");
+      $expect("long", TRUE, key: str_repeat("k", 14));
+      $expect("longer", TRUE, key: str_repeat("k", 15));
+      $expect("the same long one", FALSE, key: str_repeat("k", 15));
       $expect("number", TRUE, key: 7);
       $expect("the same as text", FALSE, key: "7");
       $wrong["in bulk"] = $e->addAll($a, [...range(1, 1200), ...range(1, 1200)], key: fn ($id) => $id) !== 1199;
@@ -149,6 +152,23 @@ final class EnqueueTest extends PlatformTestCase {
   }
 
   /**
+   * Keys that look new, of which a caller that is yet to commit has some.
+   */
+  public function testKeysTakenMeanwhile(): void {
+    $caller = $this->site->startCode(self::PRELUDE . '
+      $transaction = $db->startTransaction();
+      $e->addAll($a, ["b1", "d1"], key: fn ($id) => $id[0]);
+      (new Drupal\drucron_test\Script(Drupal\drucron_test\Stage::current(), "caller", "caller"))->play(["do" => ["wait adding", "sleep 0.5"]]);');
+    $this->awaitStart('caller');
+    $seen = $this->onSite('
+      Drupal\drucron_test\Stage::current()->cue("adding");
+      return [$e->addAll($a, ["a2", "b2", "c2", "d2"], key: fn ($id) => $id[0], group: $group = $e->group("Late")), $group->progress()->summary()]');
+    $caller->succeed();
+    $this->assertSame([2, '0 of 4'], $seen);
+    $this->assertSame(['b1', 'd1', 'a2', 'c2'], array_map(unserialize(...), $this->onSite('return $db->query("SELECT data FROM {queue} ORDER BY item_id")->fetchCol()')));
+  }
+
+  /**
    * An item whose key keeps another out sees that caller's changes.
    */
   public function testKeyInTransaction(): void {
@@ -161,8 +181,11 @@ final class EnqueueTest extends PlatformTestCase {
       (new Drupal\drucron_test\Script(Drupal\drucron_test\Stage::current(), "caller", "caller"))->play(["do" => "sleep 1"]);
       return $queued');
     $this->awaitStart('caller');
+    // It waits for the item, or leaves it to the second.
     $this->report(0, 'drain', self::QUEUE);
-    $this->assertSame(['false', ['new']], [$caller->succeed(), $this->stage->notes()]);
+    $queued = $caller->succeed();
+    $this->report(0, 'drain', self::QUEUE);
+    $this->assertSame(['false', ['new']], [$queued, $this->stage->notes()]);
 
     if ($this->site->env['DB_KIND'] !== 'sqlite') {
       // A claim that waits for the caller must not be waited for in turn.
@@ -229,18 +252,28 @@ final class EnqueueTest extends PlatformTestCase {
     if (!getenv('ALL_CASES')) {
       $this->requireMysql('other databases are left to ALL_CASES=1');
     }
-    $this->site->configure(jobs: ['queue:drucron_groups' => ['backoff' => '1s']]);
+    $this->site->configure(jobs: [
+      'queue:drucron_groups' => ['backoff' => '1s'],
+      'queue:drucron_test:c' => ['max_attempts' => 1],
+      'drucron_groups' => ['schedule' => '2s'],
+    ]);
     $supervisor = $this->command('work');
     $this->awaitStart(self::LATE);
     $due = $this->onSite('
       $e->add($a, ["id" => "killed", "do" => "kill", "times" => 1], group: $group = $e->group("Killed", ["do" => "kill", "times" => 1]));
       $group->close();
+      $e->add("drucron_test:c", ["id" => "deadly", "do" => ["sleep 0.5", "kill"]], group: $group = $e->group("Deadly"));
+      $group->close();
       $e->group("Failing", ["do" => "throw", "times" => 1])->close();
       $e->add("drucron_test:b", "delayed", delay: $due = new DateTimeImmutable("+1 second"));
       return $due->format("U.u")');
-    Wait::until(fn () => count($this->stage->notes('group')) === 2, fn () => "two events from {$supervisor->describe()}");
+    Wait::until(fn () => count($this->stage->notes('group')) === 3, fn () => "three events from {$supervisor->describe()}");
     $this->awaitEnd('delayed');
-    $this->assertEvents(['Killed: 1 done, 0 failed, 0 discarded of 1', 'Failing: 0 done, 0 failed, 0 discarded of 0']);
+    $this->assertEvents([
+      'Killed: 1 done, 0 failed, 0 discarded of 1',
+      'Deadly: 0 done, 1 failed, 0 discarded of 1',
+      'Failing: 0 done, 0 failed, 0 discarded of 0',
+    ]);
     $this->assertSame([2, 2], [count($this->deliveries('Killed')), count($this->deliveries('Failing'))]);
     $this->assertGreaterThanOrEqual((float) $due, $this->deliveries('delayed')[0]['time']);
   }

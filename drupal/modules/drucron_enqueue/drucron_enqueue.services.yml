@@ -7,6 +7,8 @@ services:
     arguments:
       $dispatcher: '@event_dispatcher'
       $logger: '@logger.channel.cron'
+    # For a last item after which no turn ends, as when it kills its processes.
+    tags: [{ name: drucron.job, id: drucron_groups, method: endAll, schedule: 1m }]
   Drupal\drucron_enqueue\Groups: ~
   Drupal\drucron_enqueue\GroupStatus:
     tags: [{ name: drucron.status_section }]
@@ -15,7 +17,9 @@ services:
     tags: [{ name: event_subscriber }]
   Drupal\drucron_enqueue\Hook\EnqueueHooks:
     arguments: ['@service_container']
-  Drupal\drucron_enqueue\Storage\Keys: ~
+  Drupal\drucron_enqueue\Storage\Keys:
+    arguments:
+      $cache: '@cache.default'
   Drupal\drucron_enqueue\Storage\Members:
     arguments:
       $cache: '@cache.default'

@@ -101,7 +101,8 @@ final class Enqueuer {
     $queued = 0;
     foreach ($this->rows->portions($queue, $this->serialize($queue, $payloads, $key)) as $portion) {
       $chunk = new Chunk($queue, $portion, (int) $this->time->getCurrentTime(), $expire ?: HeldItems::$expire);
-      $added = $this->write($chunk, $key !== NULL, $group);
+      $hasNewKeys = $key !== NULL && count($portion) > 1 && !$this->sql->database->inTransaction() && $this->keys->areNew($chunk);
+      $added = $hasNewKeys ? $this->writeWithNewKeys($chunk, $group) : $this->write($chunk, $key !== NULL, $group);
       if ($added === NULL) {
         break;
       }
@@ -150,6 +151,26 @@ final class Enqueuer {
       }
       return count($ids);
     });
+  }
+
+  /**
+   * The same for keys that look new, which need not be locked beforehand.
+   */
+  private function writeWithNewKeys(Chunk $chunk, ?int $group): ?int {
+    $lost = $this->sql->atomically(function () use ($chunk, $group): ?array {
+      if ($group !== NULL && !$this->groups->admits($group)) {
+        return NULL;
+      }
+      $ids = $this->rows->insertAndIdentify($chunk);
+      $lost = $this->keys->assignNew($chunk, $ids);
+      $this->rows->takeBack($lost);
+      if ($group !== NULL && count($lost) < count($ids)) {
+        $this->members->add($group, $chunk->without($lost), $ids, []);
+      }
+      return $lost;
+    });
+    // Not in that transaction: its shared locks on them could cause a deadlock.
+    return $lost === NULL ? NULL : count($chunk->payloads) - count($lost) + ($lost ? (int) $this->write($chunk->only($lost), TRUE, $group) : 0);
   }
 
   /**

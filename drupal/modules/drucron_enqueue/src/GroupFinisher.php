@@ -67,6 +67,9 @@ final class GroupFinisher {
       // Those that were in a process's hand then may have come back.
       $this->groups->discardWaiting($id);
     }
+    elseif ($this->members->haveKnownTwin($id)) {
+      return;
+    }
     if ($this->members->haveWaiting($id)) {
       return;
     }

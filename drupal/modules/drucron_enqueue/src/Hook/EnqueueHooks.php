@@ -29,7 +29,7 @@ final class EnqueueHooks {
     $this->services->get(QueueRows::class)->ensureTable();
     $this->services->get(GroupFinisher::class)->endAllLater();
     $this->services->get(GroupFinisher::class)->prune();
-    $this->services->get(Keys::class)->prune();
+    $this->services->get(Keys::class)->prune($this->services->get('datetime.time')->getCurrentTime());
   }
 
   /**

@@ -31,4 +31,13 @@ final class Chunk {
     return new self($this->queue, array_diff_key($this->payloads, $unwanted), $this->created, $this->expire);
   }
 
+  /**
+   * The same with only those.
+   *
+   * @phpstan-param array<int|string, mixed> $wanted
+   */
+  public function only(array $wanted): self {
+    return new self($this->queue, array_intersect_key($this->payloads, $wanted), $this->created, $this->expire);
+  }
+
 }

@@ -4,7 +4,9 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_enqueue\Storage;
 
+use Drupal\Core\Cache\CacheBackendInterface;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Status\Processes;
 
 /**
  * Which item has each key.
@@ -14,13 +16,32 @@ use Drupal\drucron\Job\Job;
  */
 final class Keys {
 
-  public function __construct(private readonly Sql $sql) {}
+  /**
+   * The bytes of a key that fit into the column without a hash.
+   */
+  private const LONGEST_PLAIN = 14;
+
+  /**
+   * The keys that pruning may look at for each second that passes.
+   */
+  private const PRUNED_A_SECOND = 2000;
+
+  private const NEXT_PRUNING = 'drucron_enqueue:next_pruning';
+
+  public function __construct(
+    private readonly Sql $sql,
+    private readonly Processes $processes,
+    private readonly CacheBackendInterface $cache,
+  ) {}
 
   /**
    * What stands for a key of a queue. It is never a number.
    */
   public function hash(string $queue, string $key): string {
-    return 'k' . substr(hash('sha256', "$queue\0$key"), 0, 39);
+    // Keys such as ids mostly come in order, which an index is fastest at.
+    return strlen($key) <= self::LONGEST_PLAIN
+      ? 'p' . substr(md5($queue), 0, 10) . dechex(strlen($key)) . bin2hex($key)
+      : 'k' . substr(hash('sha256', "$queue\0$key"), 0, 39);
   }
 
   /**
@@ -33,11 +54,9 @@ final class Keys {
    *   By hash, the item_id and created of each item that is waiting.
    */
   public function take(Chunk $chunk, bool $hold): array {
-    $hashes = array_map(fn (int|string $hash): string => "'$hash'", array_keys($chunk->payloads));
-    // In one order, so that two chunks cannot wait for each other.
-    sort($hashes);
+    $hashes = self::hashes($chunk);
     $this->sql->upsert('drucron_key', ['key_hash'], [], $hashes);
-    $query = "SELECT * FROM {drucron_key} {$this->sql->byPrimaryKey()} WHERE key_hash IN (" . implode(', ', $hashes) . ')';
+    $query = $this->select($hashes);
     $seen = array_column($this->sql->rows($query), NULL, 'key_hash');
     $waiting = $this->waiting($chunk, $seen, '');
     if (!$hold) {
@@ -57,18 +76,78 @@ final class Keys {
    * @phpstan-param array<int|string, int> $ids
    */
   public function assign(Chunk $chunk, array $ids): void {
-    $rows = array_map(fn (int|string $hash, int $id): string => "'$hash', $id, $chunk->created, $chunk->expire", array_keys($ids), $ids);
-    $this->sql->upsert('drucron_key', ['key_hash'], ['item_id', 'created', 'expire'], $rows);
+    $this->sql->upsert('drucron_key', ['key_hash'], ['item_id', 'created', 'expire'], self::rows($chunk, $ids));
   }
 
   /**
-   * Forgets the keys whose items are gone.
+   * Whether none of a chunk's keys is known, as far as can be seen.
    */
-  public function prune(): void {
+  public function areNew(Chunk $chunk): bool {
+    $hashes = self::hashes($chunk);
+    // One step in the index mostly settles it.
+    $first = $this->sql->rows("SELECT key_hash FROM {drucron_key} WHERE key_hash BETWEEN $hashes[0] AND " . end($hashes) . ' ORDER BY key_hash LIMIT 1')[0]->key_hash ?? NULL;
+    return $first === NULL || (!isset($chunk->payloads[$first]) && !$this->sql->rows($this->select($hashes) . ' LIMIT 1'));
+  }
+
+  /**
+   * Takes such keys and gives them to new items, in one write.
+   *
+   * @phpstan-param non-empty-array<int|string, int> $ids
+   * @phpstan-return array<int|string, int>
+   *   Those of the ids whose keys another process has taken meanwhile.
+   */
+  public function assignNew(Chunk $chunk, array $ids): array {
+    // In the order of take(), so that two chunks cannot wait for each other.
+    ksort($ids, SORT_STRING);
+    $added = $this->sql->insertMissing('drucron_key', ['key_hash', 'item_id', 'created', 'expire'], self::rows($chunk, $ids));
+    return $added === count($ids) ? [] : array_diff_assoc($ids, array_column($this->sql->rows($this->select(self::hashes($chunk))), 'item_id', 'key_hash'));
+  }
+
+  /**
+   * Forgets the keys whose items are gone. The more are left, the less often.
+   */
+  public function prune(int $now): void {
+    if ($now < ($this->cache->get(self::NEXT_PRUNING)->data ?? 0)) {
+      return;
+    }
     $query = 'SELECT k.key_hash, k.item_id FROM {drucron_key} k WHERE k.key_hash > :after AND NOT EXISTS (SELECT 1 FROM {queue} q WHERE q.item_id = k.item_id) ORDER BY k.key_hash LIMIT 400';
     for ($after = ''; $keys = $this->sql->rows($query, [':after' => $after]); $after = end($keys)->key_hash) {
       $this->sql->atomically(fn () => $this->deleteUnused(array_column($keys, 'item_id', 'key_hash')));
     }
+    $rest = intdiv((int) $this->sql->rows('SELECT COUNT(*) AS n FROM {drucron_key}')[0]->n, self::PRUNED_A_SECOND);
+    if ($rest > 0) {
+      $this->cache->set(self::NEXT_PRUNING, $now + $rest);
+    }
+  }
+
+  /**
+   * A chunk's hashes as SQL, sorted, so that no two chunks wait for each other.
+   *
+   * @phpstan-return list<string>
+   */
+  private static function hashes(Chunk $chunk): array {
+    $hashes = array_map(fn (int|string $hash): string => "'$hash'", array_keys($chunk->payloads));
+    sort($hashes, SORT_STRING);
+    return $hashes;
+  }
+
+  /**
+   * The query for the rows of some hashes.
+   *
+   * @phpstan-param list<string> $hashes
+   */
+  private function select(array $hashes): string {
+    return "SELECT * FROM {drucron_key} {$this->sql->byPrimaryKey()} WHERE key_hash IN (" . implode(', ', $hashes) . ')';
+  }
+
+  /**
+   * The values of the rows that give keys to items.
+   *
+   * @phpstan-param array<int|string, int> $ids
+   * @phpstan-return list<string>
+   */
+  private static function rows(Chunk $chunk, array $ids): array {
+    return array_map(fn (int|string $hash, int $id): string => "'$hash', $id, $chunk->created, $chunk->expire", array_keys($ids), $ids);
   }
 
   /**
@@ -80,10 +159,8 @@ final class Keys {
     $query = "SELECT key_hash, item_id FROM {drucron_key} {$this->sql->byPrimaryKey()} WHERE key_hash IN (:hashes[]) {$this->sql->forUpdateUnlessLocked()}";
     $locked = array_column($this->sql->rows($query, [':hashes[]' => array_keys($items)]), 'item_id', 'key_hash');
     $unused = array_keys(array_intersect_assoc($locked, $items));
-    // MySQL would walk a small table, and so meet the locked rows again.
-    $delete = $this->sql->dialect === 'mysql' ? 'DELETE k FROM {drucron_key} k FORCE INDEX (PRIMARY)' : 'DELETE FROM {drucron_key}';
     if ($unused) {
-      $this->sql->database->query("$delete WHERE key_hash IN (:hashes[])", [':hashes[]' => $unused]);
+      $this->sql->database->query($this->sql->deleteByPrimaryKey('drucron_key') . ' WHERE key_hash IN (:hashes[])', [':hashes[]' => $unused]);
     }
   }
 
@@ -97,26 +174,32 @@ final class Keys {
     $ids = implode(', ', array_filter(array_column($keys, 'item_id')));
     $query = "SELECT item_id, created, expire FROM {queue} {$this->sql->byPrimaryKey()} WHERE item_id IN ($ids) AND name = :name $lock";
     $items = $ids === '' ? [] : array_column($this->sql->rows($query, [':name' => $chunk->queue]), NULL, 'item_id');
-    $waiting = [];
-    foreach ($keys as $hash => $key) {
+    $retries = $this->awaitingRetry($chunk, $items);
+    return array_filter($keys, function (\stdClass $key) use ($items, $retries): bool {
       $item = $items[$key->item_id] ?? NULL;
       // Core's table does not tell a lease from a delay.
-      if ($item !== NULL && $item->created <= $key->created && ((int) $item->expire === 0 || $item->expire === $key->expire || $this->awaitsRetry($chunk, $item))) {
-        $waiting[$hash] = $key;
-      }
-    }
-    return $waiting;
+      return $item !== NULL && $item->created <= $key->created && ((int) $item->expire === 0 || $item->expire === $key->expire || isset($retries[$item->item_id]));
+    });
   }
 
   /**
-   * Whether an item failed or asked for a delay, and was not claimed since.
+   * The items that failed or asked for a delay, and were not claimed since.
+   *
+   * @phpstan-param array<int|string, \stdClass> $items
+   * @phpstan-return array<int|string, \stdClass>
    */
-  private function awaitsRetry(Chunk $chunk, \stdClass $item): bool {
+  private function awaitingRetry(Chunk $chunk, array $items): array {
+    $ids = array_keys(array_filter($items, fn (\stdClass $item): bool => $item->expire >= $chunk->created));
+    if (!$ids) {
+      return [];
+    }
     $job = Job::QUEUE_PREFIX . $chunk->queue;
-    return $item->expire >= $chunk->created && $this->sql->rows(
-      "SELECT 1 FROM {drucron_failure} WHERE job = :job AND item = :item AND state IN ('failing', 'delayed') AND fingerprint LIKE :created AND due >= $item->expire",
-      [':job' => $job, ':item' => (string) $item->item_id, ':created' => "$item->created:%"],
-    );
+    $records = $this->sql->rows("SELECT item, fingerprint, due FROM {drucron_failure} WHERE job = :job AND item IN ('" . implode("', '", $ids) . "') AND state IN ('failing', 'delayed')", [':job' => $job]);
+    // After a short wait, a new lease can end before the record's time too.
+    $inHand = $records ? $this->processes->inHand($job) : [];
+    $waits = fn (\stdClass $record): bool => !isset($inHand[$record->item]) && $record->due >= $items[$record->item]->expire
+      && str_starts_with($record->fingerprint, $items[$record->item]->created . ':');
+    return array_column(array_filter($records, $waits), NULL, 'item');
   }
 
 }

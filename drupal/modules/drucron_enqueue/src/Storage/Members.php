@@ -22,6 +22,11 @@ final class Members {
   private const PAGE = 1000;
 
   /**
+   * The part of a checksum that comes from the payload.
+   */
+  private const PAYLOAD_BITS = (1 << 48) - 1;
+
+  /**
    * Whether the item q is set aside, by drucron's queue class or by core's.
    */
   private const IS_ASIDE = '(q.expire >= ' . (DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK) . ' OR ABS(q.expire - ' . ItemsByIdInterface::ASIDE_32_BIT . ') <= ' . ItemsByIdInterface::ASIDE_SLACK . ')';
@@ -89,16 +94,31 @@ final class Members {
    * In a unique queue, that is the one which is worked for both.
    */
   public function haveTwinIn(int $group, string $queue): bool {
-    $newest = (int) $this->sql->rows("SELECT MAX(item_id) AS id FROM {drucron_group_item} WHERE group_id = $group")[0]->id;
-    $query = "SELECT item_id, data FROM {queue} q WHERE name = :name AND item_id > :after AND item_id < $newest AND NOT " . self::IS_ASIDE . ' ORDER BY item_id LIMIT 100';
-    $checksums = [];
-    for ($after = 0; $items = $this->sql->rows($query, [':name' => $queue, ':after' => $after]); $after = (int) end($items)->item_id) {
-      array_push($checksums, ...array_map(fn (\stdClass $item): int => self::checksum($queue, (string) $item->data), $items));
-      if (count($checksums) >= 10 * self::PAGE && $this->haveAny($group, array_splice($checksums, 0))) {
-        return TRUE;
+    $first = self::queueBits($queue);
+    $newest = (int) $this->sql->rows("SELECT MAX(item_id) AS id FROM {drucron_group_item} WHERE group_id = $group AND checksum BETWEEN $first AND " . ($first | self::PAYLOAD_BITS))[0]->id;
+    // The newest twin is the last to end, and so the one to remember.
+    $query = 'SELECT item_id, created, data FROM {queue} q WHERE name = :name AND item_id < :before AND NOT ' . self::IS_ASIDE . ' ORDER BY item_id DESC LIMIT 100';
+    $older = [];
+    for ($before = $newest; $items = $this->sql->rows($query, [':name' => $queue, ':before' => $before]); $before = (int) end($items)->item_id) {
+      foreach ($items as $item) {
+        $older[self::checksum($queue, (string) $item->data)] ??= [(int) $item->item_id, (int) $item->created];
+      }
+      if (count($older) >= 10 * self::PAGE) {
+        if ($this->rememberTwin($group, $older)) {
+          return TRUE;
+        }
+        $older = [];
       }
     }
-    return $checksums && $this->haveAny($group, $checksums);
+    return $older && $this->rememberTwin($group, $older);
+  }
+
+  /**
+   * Whether the twin that was found last is yet to end, which is quick to see.
+   */
+  public function haveKnownTwin(int $group): bool {
+    [$id, $created] = $this->cache->get("drucron_enqueue:twin:$group")->data ?? [0, 0];
+    return $id > 0 && $this->sql->rows("SELECT 1 FROM {queue} q WHERE item_id = $id AND created = $created AND NOT " . self::IS_ASIDE);
   }
 
   /**
@@ -154,19 +174,32 @@ final class Members {
   }
 
   /**
-   * Whether a group has an item with one of some checksums.
+   * Remembers the first of some items that has a member's checksum, if any.
    *
-   * @phpstan-param list<int> $checksums
+   * @phpstan-param array<int, array{int, int}> $items
+   *   By checksum, the id and the time of creation.
    */
-  private function haveAny(int $group, array $checksums): bool {
-    return (bool) $this->sql->rows("SELECT 1 FROM {drucron_group_item} WHERE group_id = $group AND discarded = 0 AND checksum IN (" . implode(', ', $checksums) . ') LIMIT 1');
+  private function rememberTwin(int $group, array $items): bool {
+    $shared = $this->sql->rows("SELECT DISTINCT checksum FROM {drucron_group_item} WHERE group_id = $group AND discarded = 0 AND checksum IN (" . implode(', ', array_keys($items)) . ')');
+    $twins = array_intersect_key($items, array_column($shared, NULL, 'checksum'));
+    if ($twins) {
+      $this->cache->set("drucron_enqueue:twin:$group", reset($twins), time() + 86400);
+    }
+    return (bool) $twins;
   }
 
   /**
    * A number that items with the same queue and payload share.
    */
   private static function checksum(string $queue, string $payload): int {
-    return (int) hexdec(substr(hash('xxh3', "$queue\0$payload"), 1));
+    return self::queueBits($queue) | (int) hexdec(substr(hash('xxh3', $payload), 4));
+  }
+
+  /**
+   * The high bits of that number, which tell what queues a group has used.
+   */
+  private static function queueBits(string $queue): int {
+    return (crc32($queue) & 0x7FFF) << 48;
   }
 
 }

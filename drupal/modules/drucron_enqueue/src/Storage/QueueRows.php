@@ -67,8 +67,9 @@ final class QueueRows {
    * @phpstan-return \Generator<array<int|string, string>>
    */
   public function portions(string $queue, iterable $payloads): \Generator {
-    // SQLite before 3.32 binds at most 999 values.
-    $mostRows = $this->sql->dialect === 'sqlite' ? 250 : 1000;
+    // SQLite before 3.32 binds at most 999 values. MariaDB makes a table of a
+    // list of 1,000, and may then walk and lock other rows than those listed.
+    $mostRows = $this->sql->dialect === 'sqlite' ? 250 : 990;
     $perRow = strlen($queue) + self::ROW_BYTES;
     // Escaping can double a payload.
     $room = min(self::BYTES, ($this->packet() - self::STATEMENT_BYTES) >> 1);
@@ -122,6 +123,17 @@ final class QueueRows {
       $this->sql->dialect === 'sqlite', count($chunk->payloads) === 1 => range($reported - count($chunk->payloads) + 1, $reported),
       default => $this->readBack($chunk, $reported),
     });
+  }
+
+  /**
+   * Takes back items that the open transaction has inserted.
+   *
+   * @phpstan-param array<int> $ids
+   */
+  public function takeBack(array $ids): void {
+    if ($ids) {
+      $this->sql->database->query($this->sql->deleteByPrimaryKey('queue') . ' WHERE item_id IN (' . implode(', ', $ids) . ')');
+    }
   }
 
   /**

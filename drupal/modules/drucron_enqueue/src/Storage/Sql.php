@@ -85,14 +85,21 @@ final class Sql {
   }
 
   /**
-   * The same, and faster, but leaves a row that exists as it is.
+   * The same, and faster, but leaves a row that exists. Says how many were new.
    *
    * @phpstan-param list<string> $columns
    * @phpstan-param non-empty-list<string> $rows
    */
-  public function insertMissing(string $table, array $columns, array $rows): void {
+  public function insertMissing(string $table, array $columns, array $rows): int {
     $into = self::into($table, $columns, $rows);
-    $this->database->query($this->dialect === 'mysql' ? "INSERT IGNORE $into" : "INSERT $into ON CONFLICT DO NOTHING");
+    $statement = $this->database->prepareStatement($this->dialect === 'mysql' ? "INSERT IGNORE $into" : "INSERT $into ON CONFLICT DO NOTHING", [], TRUE);
+    try {
+      $statement->execute();
+    }
+    catch (\Exception $e) {
+      $this->database->exceptionHandler()->handleExecutionException($e, $statement);
+    }
+    return (int) $statement->rowCount();
   }
 
   /**
@@ -124,6 +131,13 @@ final class Sql {
    */
   public function byPrimaryKey(): string {
     return $this->dialect === 'mysql' ? 'FORCE INDEX (PRIMARY)' : '';
+  }
+
+  /**
+   * Starts a DELETE of that kind. MySQL would walk a small table.
+   */
+  public function deleteByPrimaryKey(string $table): string {
+    return $this->dialect === 'mysql' ? "DELETE t FROM {{$table}} t FORCE INDEX (PRIMARY)" : "DELETE FROM {{$table}}";
   }
 
   /**
