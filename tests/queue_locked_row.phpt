@@ -30,6 +30,18 @@ foreach ([[1], [700, 701, 1500]] as $locked) {
     runner()->drain(queue());
     same($locked, take_notes());
 }
+
+start_case('its delay is over, and it has a twin');
+enqueue([1, 2, 3, 3, 4]);
+sql('UPDATE queue SET expire = 1 WHERE item_id <= ?', id_of(2));
+$caller->beginTransaction();
+foreach ([id_of(1), id_of(4) - 1] as $id) {
+    $caller->query("SELECT 1 FROM queue WHERE item_id = $id FOR UPDATE");
+}
+runner()->drain(queue(unique: true));
+same([2, 3, 4], take_notes());
+same([1, 3], queued());
+$caller->commit();
 echo "done\n";
 ?>
 --EXPECT--

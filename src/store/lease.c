@@ -420,27 +420,53 @@ dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *hol
                          item);
 }
 
+static dc_sql ids_of(const dc_result *rows)
+{
+    dc_sql ids = {0};
+    for (size_t row = 0; row < dc_result_rows(rows); row++) {
+        add_to_list(&ids, dc_result_number(rows, row, 0));
+    }
+    return ids;
+}
+
+static dc_status free_rows(dc_db *db, const dc_result *rows, long long now, bool is_impatient)
+{
+    if (dc_result_rows(rows) == 0) {
+        return DC_OK;
+    }
+    dc_sql ids = ids_of(rows);
+    dc_sql sql = {.is_impatient = is_impatient};
+    dc_sql_add(&sql, UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld", ids.text, now);
+    dc_sql_free(&ids);
+    return dc_db_run(db, &sql, NULL);
+}
+
+/* The others are left to a later turn. */
+static dc_status free_unlocked_rows(dc_db *db, const dc_result *rows, long long now)
+{
+    dc_sql ids = ids_of(rows);
+    dc_result unlocked;
+    dc_status status = dc_db_select(
+        db, &unlocked, NULL, "SELECT item_id FROM " DC_BY_ID " WHERE item_id IN (%s)" DC_UNLOCKED, ids.text);
+    status = status == DC_OK ? free_rows(db, &unlocked, now, false) : status;
+    dc_result_free(&unlocked);
+    dc_sql_free(&ids);
+    return status;
+}
+
 dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now)
 {
     dc_status status = DC_OK;
-    for (size_t found = DC_BATCH_MAX; status == DC_OK && found == DC_BATCH_MAX;) {
+    for (bool has_more = true; status == DC_OK && has_more;) {
         dc_result rows;
         status = dc_db_select(
             db, &rows, DC_BIND(queue, job),
             "SELECT item_id FROM {queue} WHERE expire BETWEEN 1 AND %lld AND name = ? AND expire "
             "NOT IN (SELECT lease FROM {drucron_owner} WHERE job = ? AND batch IS NOT NULL) LIMIT %d",
             now - 1, DC_BATCH_MAX);
-        found = dc_result_rows(&rows);
-        dc_sql ids = {0};
-        for (size_t row = 0; row < found; row++) {
-            add_to_list(&ids, dc_result_number(&rows, row, 0));
-        }
-        if (found > 0) {
-            status = dc_db_execute(db, NULL, NULL,
-                                   UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld",
-                                   ids.text, now);
-        }
-        dc_sql_free(&ids);
+        status = status == DC_OK ? free_rows(db, &rows, now, true) : status;
+        has_more = status == DC_OK && dc_result_rows(&rows) == DC_BATCH_MAX;
+        status = status == DC_BUSY ? free_unlocked_rows(db, &rows, now) : status;
         dc_result_free(&rows);
     }
     return status;

@@ -19,6 +19,8 @@
 /* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row
  * second. Waiting for that entry would make them a deadlock's victim, so we fail at once and retry. */
 #define DC_NO_WAIT "/*M! SET STATEMENT innodb_lock_wait_timeout = 0 FOR */ "
+/* Ends a read that leaves out locked rows. On an older server it is a plain one. */
+#define DC_UNLOCKED " /*!80001 FOR UPDATE SKIP LOCKED */ /*M!100600 FOR UPDATE SKIP LOCKED */"
 
 typedef struct {
     const char *owner;

@@ -39,10 +39,7 @@ static dc_status read_on(dc_scan *self, dc_db *db, size_t limit, size_t offset)
                    self->cursor_created, self->cursor_created, onward, self->cursor_id);
     }
     dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu OFFSET %zu", order, order, limit, offset);
-    /* An older server goes on waiting for such a row. */
-    dc_sql_add(&sql, "%s",
-               self->skips_locked ? " /*!80001 FOR UPDATE SKIP LOCKED */ /*M!100600 FOR UPDATE SKIP LOCKED */"
-                                  : "");
+    dc_sql_add(&sql, "%s", self->skips_locked ? DC_UNLOCKED : "");
     dc_result_free(&self->rows);
     return dc_db_run(db, &sql, &self->rows);
 }

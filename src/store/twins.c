@@ -199,21 +199,24 @@ static dc_status delete_copies(sweep *self)
     }
     dc_sql_add(&may_go, "))");
 
-    dc_status status = DC_OK;
+    dc_sql sql = {.is_impatient = true};
     if (self->twins->is_mysql) {
-        status = dc_db_execute(self->twins->db, NULL, NULL,
-                               "START TRANSACTION; SELECT COUNT(*) FROM " DC_BY_ID
-                               " WHERE item_id IN (%s) LOCK IN SHARE MODE; " DC_NO_WAIT
-                               "DELETE c FROM {queue} c FORCE INDEX (PRIMARY) "
-                               "STRAIGHT_JOIN {queue} k FORCE INDEX (PRIMARY) %s; COMMIT",
-                               dc_sql_text(&self->keepers), dc_sql_text(&may_go));
+        dc_sql_add(&sql,
+                   "START TRANSACTION; SELECT COUNT(*) FROM " DC_BY_ID
+                   " WHERE item_id IN (%s) LOCK IN SHARE MODE; " DC_NO_WAIT
+                   "DELETE c FROM {queue} c FORCE INDEX (PRIMARY) "
+                   "STRAIGHT_JOIN {queue} k FORCE INDEX (PRIMARY) %s; COMMIT",
+                   dc_sql_text(&self->keepers), dc_sql_text(&may_go));
     } else {
-        status =
-            dc_db_execute(self->twins->db, NULL, NULL,
-                          "DELETE FROM {queue} WHERE item_id IN (%s) AND item_id IN (SELECT item_id FROM ("
-                          "SELECT c.item_id FROM {queue} c JOIN {queue} k %s ORDER BY 1 {for_update}) t)",
-                          dc_sql_text(&self->copies), dc_sql_text(&may_go));
+        dc_sql_add(&sql,
+                   "DELETE FROM {queue} WHERE item_id IN (%s) AND item_id IN (SELECT item_id FROM ("
+                   "SELECT c.item_id FROM {queue} c JOIN {queue} k %s ORDER BY 1 {for_update}) t)",
+                   dc_sql_text(&self->copies), dc_sql_text(&may_go));
     }
+    dc_status status = dc_db_run(self->twins->db, &sql, NULL);
+    /* Another transaction keeps one of the rows locked, so not all copies are gone. */
+    self->has_read_all &= status != DC_BUSY;
+    status = status == DC_BUSY ? DC_OK : status;
     dc_sql_free(&may_go);
     dc_sql_free(&self->copies);
     dc_sql_free(&self->keepers);

@@ -155,6 +155,7 @@ final class EnqueueTest extends PlatformTestCase {
    * Keys that look new, of which a caller that is yet to commit has some.
    */
   public function testKeysTakenMeanwhile(): void {
+    $this->useRepeatableRead();
     $caller = $this->site->startCode(self::PRELUDE . '
       $transaction = $db->startTransaction();
       $e->addAll($a, ["b1", "d1"], key: fn ($id) => $id[0]);

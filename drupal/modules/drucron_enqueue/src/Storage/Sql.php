@@ -35,13 +35,15 @@ final class Sql {
    * @phpstan-return T
    */
   public function atomically(\Closure $queries): mixed {
+    // Under REPEATABLE READ, others can change rows after the first read.
+    $write = $this->dialect === 'mysql' ? fn (): mixed => $this->snapshot->write($queries) : $queries;
     if ($this->database->inTransaction()) {
       // With no savepoint, whose release would hide the error of a deadlock.
-      return $this->dialect === 'mysql' ? $this->snapshot->write($queries) : $queries();
+      return $write();
     }
     for ($try = 1;; $try++) {
       try {
-        return $this->attempt($queries);
+        return $this->attempt($write);
       }
       catch (\Exception $e) {
         if ($try === self::TRIES || !self::isDeadlock($e)) {
