@@ -256,7 +256,7 @@ final class EnqueueTest extends PlatformTestCase {
     $this->site->configure(jobs: [
       'queue:drucron_groups' => ['backoff' => '1s'],
       'queue:drucron_test:c' => ['max_attempts' => 1],
-      'drucron_groups' => ['schedule' => '2s'],
+      'drucron_ended_groups' => ['schedule' => '2s'],
     ]);
     $supervisor = $this->command('work');
     $this->awaitStart(self::LATE);

@@ -8,7 +8,7 @@ services:
       $dispatcher: '@event_dispatcher'
       $logger: '@logger.channel.cron'
     # For a last item after which no turn ends, as when it kills its processes.
-    tags: [{ name: drucron.job, id: drucron_groups, method: endAll, schedule: 1m }]
+    tags: [{ name: drucron.job, id: drucron_ended_groups, method: endAll, schedule: 1m }]
   Drupal\drucron_enqueue\Groups: ~
   Drupal\drucron_enqueue\GroupStatus:
     tags: [{ name: drucron.status_section }]

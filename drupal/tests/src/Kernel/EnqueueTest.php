@@ -102,6 +102,31 @@ final class EnqueueTest extends OperatorTestBase {
   }
 
   /**
+   * A key waits with its item, runs with it, and is pruned when it is gone.
+   */
+  public function testKeys(): void {
+    $time = $this->freezeTime();
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $add = fn (): bool => $enqueuer->add(self::QUEUE, ['id' => 'again', 'do' => 'delay 0'], key: 'k');
+    $add();
+    $this->cron();
+    $this->assertFalse($add());
+    $time->now++;
+    $lease = $this->container->get(JobRepository::class)->queues()[self::A]->lease;
+    $this->database->update('queue')->fields(['expire' => $time->now + $lease])->execute();
+    $this->assertTrue($add(), 'A lease right after the delay is no wait.');
+
+    $enqueuer->addAll('no_worker', range(1, 4000), key: fn (int $id) => $id);
+    $left = function (int $seconds) use ($time): int {
+      $time->now += $seconds;
+      $this->container->get(EnqueueHooks::class)->cron();
+      $this->database->delete('queue')->execute();
+      return (int) $this->database->query('SELECT COUNT(*) FROM {drucron_key}')->fetchField();
+    };
+    $this->assertSame([4001, 4001, 0], [$left(0), $left(1), $left(1)]);
+  }
+
+  /**
    * Progress, the finding for an open group, the command, and pruning.
    */
   public function testOperators(): void {

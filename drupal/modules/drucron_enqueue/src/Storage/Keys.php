@@ -6,7 +6,6 @@ namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Cache\CacheBackendInterface;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Status\Processes;
 
 /**
  * Which item has each key.
@@ -28,11 +27,7 @@ final class Keys {
 
   private const NEXT_PRUNING = 'drucron_enqueue:next_pruning';
 
-  public function __construct(
-    private readonly Sql $sql,
-    private readonly Processes $processes,
-    private readonly CacheBackendInterface $cache,
-  ) {}
+  public function __construct(private readonly Sql $sql, private readonly CacheBackendInterface $cache) {}
 
   /**
    * What stands for a key of a queue. It is never a number.
@@ -195,9 +190,8 @@ final class Keys {
     }
     $job = Job::QUEUE_PREFIX . $chunk->queue;
     $records = $this->sql->rows("SELECT item, fingerprint, due FROM {drucron_failure} WHERE job = :job AND item IN ('" . implode("', '", $ids) . "') AND state IN ('failing', 'delayed')", [':job' => $job]);
-    // After a short wait, a new lease can end before the record's time too.
-    $inHand = $records ? $this->processes->inHand($job) : [];
-    $waits = fn (\stdClass $record): bool => !isset($inHand[$record->item]) && $record->due >= $items[$record->item]->expire
+    // A lease that was taken after the shortest wait ends at the record's time.
+    $waits = fn (\stdClass $record): bool => $record->due > $items[$record->item]->expire
       && str_starts_with($record->fingerprint, $items[$record->item]->created . ':');
     return array_column(array_filter($records, $waits), NULL, 'item');
   }
