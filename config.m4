@@ -70,7 +70,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
     src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/transaction.c
     src/php/turn_class.c src/php/values.c
-    src/process/connection_plan.c src/process/death_watch.c
+    src/process/connection_plan.c src/process/deadline.c src/process/death_watch.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c src/process/tally.c
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c src/process/wake.c

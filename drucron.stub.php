@@ -904,11 +904,12 @@ final class Supervisor
      * Supervises the Runner::run() that follows, without a second boot. This forks and returns only in the child,
      * which goes on with all that is open. The parent runs no more PHP, and exits as the child does. If the child
      * has left work, the parent first becomes $command, whose Turn::await() gives a Task::TakeOver with $orders.
+     * With $database, a child that is slow to exit is not ended while that holds up writes.
      *
      * @phpstan-param list<string> $command
      * @return bool False if it could not fork, as in a process that has threads.
      */
-    public static function split(array $command, string $orders = ""): bool {}
+    public static function split(array $command, string $orders = "", ?Connection $database = null): bool {}
 }
 
 enum Task

@@ -18,6 +18,7 @@ struct dc_watchdog {
 
     dc_monitor *monitor; /* guards the rest */
     dc_vitals vitals;
+    dc_time held_up_at;        /* when the beats were last seen not to get through */
     dc_time peeked_for;        /* the poke whose stack it has looked for */
     char stack[DC_STACK_SIZE]; /* of the blocked call */
 };
@@ -80,6 +81,15 @@ static void end_process(const dc_watchdog_setup *setup, dc_time since)
     setup->end_process(setup->context);
 }
 
+/* As during a backup. Code that waits for the database then is not hung. */
+static bool writes_are_held_up(const dc_watchdog *watchdog)
+{
+    const dc_settings *settings = watchdog->setup.owner->settings;
+    return watchdog->setup.options != NULL && !watchdog->vitals.lost &&
+           dc_monotonic() - watchdog->vitals.confirmed_at >
+               DC_MIN(settings->dead_after, settings->lock_timeout);
+}
+
 /* A worker's constructor or a backend's claim has its job's time limit, and any other code the lock's. */
 static void attend_to_other_code(dc_watchdog *watchdog)
 {
@@ -92,7 +102,10 @@ static void attend_to_other_code(dc_watchdog *watchdog)
     }
     dc_time limit = dc_limit_outside_calls(settings, flight->in_call ? flight->time_limit : 0);
     dc_time since = host->in_code_since(host);
-    if (since == 0 || dc_monotonic() - since < limit + settings->grace) {
+    if (writes_are_held_up(watchdog)) {
+        watchdog->held_up_at = dc_monotonic();
+    }
+    if (since == 0 || dc_monotonic() - DC_MAX(since, watchdog->held_up_at) < limit + settings->grace) {
         return;
     }
     if (!flight->in_call) {

@@ -1,4 +1,5 @@
 /* Drucron\Supervisor. */
+#include "src/php/connection.h"
 #include "src/php/php_run.h"
 #include "src/php/values.h"
 
@@ -241,13 +242,17 @@ ZEND_METHOD(Drucron_Supervisor, split)
     HashTable *words = NULL;
     const char *orders = "";
     size_t size = 0;
+    zval *connection = NULL;
+    const dc_mysql_options *options = NULL;
     char **command = NULL;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "h|s", &words, &orders, &size) != SUCCESS ||
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "h|sO!", &words, &orders, &size, &connection,
+                              dc_ce.connection) != SUCCESS ||
+        (connection != NULL && dc_php_connection_db(Z_OBJ_P(connection), &options) == NULL) ||
         (command = read_command(words)) == NULL) {
         RETURN_THROWS();
     }
     bool may_fork = dc_php_is_command_line() && DRUCRON_G(sheet) == NULL && DRUCRON_G(run) == NULL;
-    dc_sheet *sheet = may_fork ? dc_split(command, orders, size) : NULL;
+    dc_sheet *sheet = may_fork ? dc_split(command, orders, size, options) : NULL;
     dc_free_texts(command);
     if (sheet != NULL) {
         dc_php_become_job_process(sheet);

@@ -2,6 +2,7 @@
 #ifndef DRUCRON_POOL_H
 #define DRUCRON_POOL_H
 
+#include "src/process/deadline.h"
 #include "src/process/fork_server.h"
 #include "src/process/stand_in.h"
 #include "src/run/scheduler.h"
@@ -15,6 +16,7 @@ typedef struct {
     bool hung;              /* the scheduler goes on without it */
     dc_stand_in *stand_in;  /* while it is slow to exit */
     bool overdue;           /* it is being ended for that */
+    dc_deadline deadline;
     bool ended;
     dc_ending ending; /* all 0 if its server went before it did */
 } dc_child;

@@ -4,9 +4,6 @@
 
 #include "src/process/sheet.h"
 
-/* Past a call's time limit. The process ends itself long before, unless it is frozen. */
-#define CALL_ALLOWANCE (5 * DC_SECOND)
-
 #ifdef __linux__
 
 #include <fcntl.h>
@@ -96,14 +93,6 @@ void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time to
     /* Modules put work off until the exit, and the more of it the longer the run was. */
     sheet->end_by =
         sheet->left_at + dc_limit_outside_calls(settings, sheet->time_limit) + settings->grace + took;
-}
-
-bool dc_sheet_is_overdue(const dc_sheet *sheet)
-{
-    dc_time now = dc_monotonic();
-    dc_time call_started = ((const volatile dc_turn_progress *)&sheet->progress)->call_started;
-    return now > sheet->end_by || (call_started != 0 && sheet->time_limit > 0 &&
-                                   now > call_started + sheet->time_limit + CALL_ALLOWANCE);
 }
 
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size)

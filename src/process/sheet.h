@@ -64,8 +64,6 @@ void dc_sheet_close(dc_sheet *sheet, int descriptor);
 void dc_sheet_enter_run(dc_sheet *sheet);
 /* Starts the time that the process has to exit. */
 void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time took);
-/* Whether the process is to be ended from outside. */
-bool dc_sheet_is_overdue(const dc_sheet *sheet);
 
 /* False if it is too long. */
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size);

@@ -22,6 +22,7 @@ static const int heard_signals[] = {SIGCHLD,  SIGTERM, SIGINT,  SIGHUP, SIGQUIT,
 typedef struct {
     pid_t child;
     dc_sheet *sheet;
+    const dc_mysql_options *options;
     sigset_t heard;
     bool stopping; /* a signal has asked for that */
     bool overdue;  /* the child was ended for that */
@@ -60,9 +61,10 @@ static void pass_on(parent *self, int number)
 /* Leaves the child unreaped, so that no other process can get its group's number. */
 static void await_child(parent *self)
 {
+    dc_deadline deadline = {0};
     while (waitid(P_PID, (id_t)self->child, &self->ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            self->ending.si_pid == 0) {
-        if (dc_sheet_is_overdue(self->sheet)) {
+        if (!self->overdue && dc_deadline_has_passed(&deadline, self->sheet, self->options)) {
             self->overdue = true;
             kill(self->child, SIGKILL);
         }
@@ -109,11 +111,11 @@ static _Noreturn void supervise(parent *self, char *const *command, int descript
     _exit(exit_status(self));
 }
 
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size)
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options)
 {
     int descriptor = -1;
     /* Other extensions' threads, such as gRPC's, would be missing in the child. */
-    parent self = {.sheet = dc_thread_count() == 1 ? dc_sheet_create(&descriptor) : NULL};
+    parent self = {.sheet = dc_thread_count() == 1 ? dc_sheet_create(&descriptor) : NULL, .options = options};
     if (self.sheet == NULL) {
         return NULL;
     }
@@ -147,11 +149,12 @@ dc_sheet *dc_split(char *const *command, const char *orders, size_t size)
 
 #else
 
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size)
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options)
 {
     (void)command;
     (void)orders;
     (void)size;
+    (void)options;
     return NULL;
 }
 

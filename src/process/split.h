@@ -7,9 +7,9 @@
 #ifndef DRUCRON_SPLIT_H
 #define DRUCRON_SPLIT_H
 
-#include "src/process/sheet.h"
+#include "src/process/deadline.h"
 
 /* Returns in the child, with its sheet. NULL, and nothing has changed, if this process cannot fork safely. */
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size);
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options);
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 #define REPORT_INTERVAL (100 * DC_MS)
-/* A process that has not reached its job by then never will. */
-#define BOOT_LIMIT (300 * DC_SECOND)
 /* An exit that takes longer is shown to operators. */
 #define SLOW_EXIT DC_SECOND
 /* A turn that has lasted this long shows how quick its items are. */
@@ -91,7 +89,7 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
     dc_sheet *sheet = child->sheet;
     child->step = step != NULL ? *step : (dc_step){.time = dc_monotonic()};
     sheet->task = task;
-    sheet->end_by = dc_monotonic() + BOOT_LIMIT;
+    sheet->end_by = dc_monotonic() + DC_BOOT_LIMIT;
     sheet->memory_cap = self->memory_cap;
     sheet->memory_limit = self->memory_limit;
     if (step != NULL) {
@@ -246,8 +244,11 @@ static void note_slow_call(dc_child *child, dc_time now)
 static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time now)
 {
     const dc_sheet *sheet = child->sheet;
-    if (!child->ended && dc_sheet_is_overdue(sheet)) {
+    if (!child->ended && !child->overdue &&
+        dc_deadline_has_passed(&child->deadline, sheet, self->session.options)) {
         child->overdue = true;
+    }
+    if (child->overdue) {
         dc_pool_kill(child);
     }
     dc_time left_at = sheet->left_at;

@@ -15,6 +15,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Component\Utility\Environment;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Run\CronLog;
@@ -53,6 +54,7 @@ final class Dispatcher {
     private readonly CronLog $log,
     private readonly StateInterface $state,
     private readonly ConnectionKeeper $keeper,
+    private readonly NativeConnection $native,
     private readonly Tables $tables,
     private readonly Thresholds $thresholds,
     private readonly TimeInterface $time,
@@ -66,7 +68,7 @@ final class Dispatcher {
     if ($this->launcher->canStart() && $this->launcher->isCronCommand() && !$this->context->isOpen()) {
       $orders = new Orders($request, TRUE);
       $takeOver = ['orders' => serialize($orders), 'requestTime' => $this->time->getRequestMicroTime()];
-      if (!Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()))) {
+      if (!Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()), $this->native->get())) {
         return $this->command($orders, 1)->status;
       }
     }
