@@ -31,9 +31,9 @@ final class QueueStatus {
     public readonly ?int $lastSuccess,
     // Items finished per second lately, the time between runs included.
     public readonly ?float $rate,
-    // For the ready items at that rate, unless the backlog grows.
+    // For the ready items at that rate, unless the queue grows.
     public readonly ?float $secondsToDrain,
-    // The evidence that the backlog only grows.
+    // The evidence that the queue only grows.
     public readonly ?string $growth,
     public readonly ?StoreKind $store,
     public readonly string $storeReason,

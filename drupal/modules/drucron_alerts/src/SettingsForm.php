@@ -26,7 +26,7 @@ final class SettingsForm extends ConfigFormBase {
     $form['mail'] = [
       '#type' => 'email',
       '#title' => $this->t('Mail address'),
-      '#description' => $this->t("Gets one mail when cron's health changes, and one when it is healthy again."),
+      '#description' => $this->t('Gets one mail when a problem is new or gets worse, and one when cron is healthy again.'),
       '#config_target' => 'drucron_alerts.settings:mail',
     ];
     $form['url'] = [

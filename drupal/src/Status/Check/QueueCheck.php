@@ -232,7 +232,7 @@ final class QueueCheck {
       'growing-backlog',
       // Where the age is unknown, the evidence itself has taken a while.
       ($queue->oldestAge ?? INF) >= $this->thresholds->seconds('backlog_after') ? Severity::Warning : Severity::Notice,
-      Text::t('The backlog of @queue only grows', ['@queue' => $queue->name]),
+      Text::t('@queue only grows', ['@queue' => $queue->name]),
       "$queue->growth " . Text::t('It has @items ready.', ['@items' => Words::items((int) $queue->ready)]),
       Text::t('Give it more time: run cron more often, raise its budget, or keep drucron:work running, with a higher concurrency if its worker allows. To catch up now, drain it.'),
       $queue->id,

@@ -57,7 +57,7 @@ final class HelpController extends ControllerBase {
       ],
       'poison-item' => [
         $this->t('Items are failing or set aside'),
-        $this->t('A failing item is tried again, with growing pauses. One that has ended its process three times, or used up its attempts, is set aside: kept, but not run. Fix the cause and retry it, or discard it.'),
+        $this->t('A failing item is tried again, after growing waits. One that has ended its process three times, has used up its attempts or can never succeed is set aside: kept, but not run. Fix the cause and retry it, or discard it.'),
       ],
       'delaying-item' => [
         $this->t('An item keeps delaying itself'),
@@ -76,7 +76,7 @@ final class HelpController extends ControllerBase {
         $this->t('Items are ready and cron runs, but none is finished. Usually the worker suspends its queue, because something that it needs is away.'),
       ],
       'growing-backlog' => [
-        $this->t('A backlog only grows'),
+        $this->t('A queue only grows'),
         $this->t('Items come faster than they are finished. Give the queue a larger budget, or more processes under drucron:work.'),
       ],
       'backlog-failures' => [
