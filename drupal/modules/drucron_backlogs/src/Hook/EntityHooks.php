@@ -8,6 +8,7 @@ use Drupal\Component\Utility\DeprecationHelper;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Entity\ContentEntityInterface;
 use Drupal\Core\Entity\EntityInterface;
+use Drupal\Core\Entity\EntityTypeManagerInterface;
 use Drupal\Core\Hook\Attribute\Hook;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron_backlogs\Scheduler\SchedulerBacklog;
@@ -20,6 +21,7 @@ final class EntityHooks {
 
   public function __construct(
     private readonly Connection $database,
+    private readonly EntityTypeManagerInterface $entityTypes,
     private readonly KeyValueFactoryInterface $keyValue,
     private readonly ?ContentEntityTrackingManager $tracking = NULL,
   ) {}
@@ -62,6 +64,8 @@ final class EntityHooks {
     $item = fn (string $language): string => "entity:{$entity->getEntityTypeId()}/{$entity->id()}:$language";
     foreach ($this->tracking->getIndexesForEntity($entity) as $index) {
       if ($index->status() && $index->hasValidTracker()) {
+        // The batch may also have put that state back into the cache.
+        $this->entityTypes->getStorage($entity->getEntityTypeId())->resetCache([$entity->id()]);
         $index->getTrackerInstance()->trackItemsUpdated(array_map($item, array_keys($entity->getTranslationLanguages())));
       }
     }

@@ -24,6 +24,11 @@ final class IndexBacklog extends ModuleBacklog {
    */
   private const MOST_REPEATS = 5;
 
+  /**
+   * Finds the entity type and the id in an item's id.
+   */
+  private const ENTITY_ITEM = '~^entity:(\w+)/(.+):[^:]+$~D';
+
   public function __construct(ContainerInterface $services, private readonly IndexInterface $index) {
     parent::__construct($services, "backlog:search_api:{$index->id()}", 'search_api');
   }
@@ -67,7 +72,7 @@ final class IndexBacklog extends ModuleBacklog {
    * @phpstan-return array<int|string>
    */
   private function versions(array $items): array {
-    $tags = preg_filter('~^entity:(\w+)/(.+):[^:]+$~D', '$1:$2', array_combine($items, $items));
+    $tags = preg_filter(self::ENTITY_ITEM, '$1:$2', array_combine($items, $items));
     $checksums = $this->services->get('cache_tags.invalidator.checksum');
     $checksums->reset();
     // This reads them all in one statement.
@@ -86,6 +91,9 @@ final class IndexBacklog extends ModuleBacklog {
   private function trackAgain(array $items): void {
     $repeats = $this->services->get('keyvalue.expirable')->get('drucron_backlogs.repeats');
     foreach ($items as $item) {
+      // Loading it during the save may have put its old state in the cache.
+      preg_match(self::ENTITY_ITEM, $item, $parts);
+      $this->services->get('entity_type.manager')->getStorage($parts[1])->resetCache([$parts[2]]);
       $count = $repeats->get($key = md5("$this->id $item"), 0);
       if ($count < self::MOST_REPEATS) {
         $repeats->setWithExpire($key, $count + 1, 60);
