@@ -270,10 +270,11 @@ void dc_one_run_report(dc_scheduler *scheduler, const dc_step *turn, const dc_tu
         return;
     }
     lane->ready_at = DC_MAX(lane->ready_at, now);
-    /* After a suspension, core has the queue go last. */
-    if (dc_counts_moved(&result->counts) > 0 && lane->idle_since == 0 && !scheduler->finished) {
+    if (dc_counts_moved(&result->counts) > 0 && !scheduler->finished) {
         for (size_t i = scheduler->lane_count - 1; scheduler->lanes[i] != lane; i--) {
-            scheduler->lanes[i]->fed_at = now;
+            dc_lane *later = scheduler->lanes[i];
+            /* After a suspension, core has the queue go last. */
+            later->fed_at = lane->idle_since == 0 || later->plan.follows_all ? now : later->fed_at;
         }
     }
     if (result->stop == DC_STOP_LOCKED && lane->running > 0) {

@@ -30,7 +30,8 @@ static void add_lanes(dc_run *run, dc_job *jobs, size_t count)
                         .concurrency = 1,
                         .budget = job->budget,
                         .item_limit = job->item_limit,
-                        .owed = job->owed};
+                        .owed = job->owed,
+                        .follows_all = strcmp(job->id, DC_FINAL_STEPS) == 0};
         plan.suspect_rank = dc_worker_rank(job, &run->last_jobs, &plan.trial_first);
         plan.trial_first &= run->ledger == NULL;
         /* In this process, it might end every run before any other job. */

@@ -20,6 +20,7 @@ typedef struct {
     /* For one run. */
     bool owed;           /* the last run did not reach it, so it goes first */
     size_t suspect_rank; /* from 1 for a job that ended its last process, and so goes last */
+    bool follows_all;    /* it stays behind the other queues, even one that has suspended */
     bool trial_first;    /* its suspect item can have a fair try, or any at all, only before all else */
 
     /* For a resident scheduler. */
@@ -28,6 +29,9 @@ typedef struct {
     size_t position; /* in the order of a run */
     bool retired;    /* gets no more turns */
 } dc_plan;
+
+/* The queue that follows all: a group's final step belongs in the run of its last item. */
+#define DC_FINAL_STEPS "queue:drucron_groups"
 
 /* What is known of the suspect items of a queue. */
 typedef struct {
