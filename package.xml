@@ -90,6 +90,8 @@
    <file name="src/php/values.h" role="src"/>
    <file name="src/process/connection_plan.c" role="src"/>
    <file name="src/process/connection_plan.h" role="src"/>
+   <file name="src/process/deadline.c" role="src"/>
+   <file name="src/process/deadline.h" role="src"/>
    <file name="src/process/death_watch.c" role="src"/>
    <file name="src/process/death_watch.h" role="src"/>
    <file name="src/process/fork_server.c" role="src"/>

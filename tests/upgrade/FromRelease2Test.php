@@ -82,7 +82,8 @@ final class FromRelease2Test extends TestCase {
     $this->site->enqueue('d', ['id' => 'hopeless', 'do' => 'throw', 'times' => 1]);
     $this->command('run')->wait();
 
-    $this->site->configure(['max_deaths' => 3]);
+    // Release 3 cannot read its recorder, and so waits out its silence.
+    $this->site->configure(['max_deaths' => 3, 'lock_timeout' => '10s']);
     $this->site->enqueue('b', ['id' => 'in hand', 'do' => 'wait never', 'times' => 1], 'behind');
     $cron = $this->site->startCron();
     Wait::until(fn () => in_array('in hand', $this->site->stage->started(), TRUE), 'the item in hand');
