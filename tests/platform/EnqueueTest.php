@@ -166,7 +166,7 @@ final class EnqueueTest extends PlatformTestCase {
       return [$e->addAll($a, ["a2", "b2", "c2", "d2"], key: fn ($id) => $id[0], group: $group = $e->group("Late")), $group->progress()->summary()]');
     $caller->succeed();
     $this->assertSame([2, '0 of 4'], $seen);
-    $this->assertSame(['b1', 'd1', 'a2', 'c2'], array_map(unserialize(...), $this->onSite('return $db->query("SELECT data FROM {queue} ORDER BY item_id")->fetchCol()')));
+    $this->assertSame(['b1', 'd1', 'a2', 'c2'], $this->onSite('return array_map(unserialize(...), $db->query("SELECT data FROM {queue} ORDER BY item_id")->fetchCol())'));
   }
 
   /**
@@ -263,13 +263,16 @@ final class EnqueueTest extends PlatformTestCase {
     $due = $this->onSite('
       $e->add($a, ["id" => "killed", "do" => "kill", "times" => 1], group: $group = $e->group("Killed", ["do" => "kill", "times" => 1]));
       $group->close();
-      $e->add("drucron_test:c", ["id" => "deadly", "do" => ["sleep 0.5", "kill"]], group: $group = $e->group("Deadly"));
-      $group->close();
       $e->group("Failing", ["do" => "throw", "times" => 1])->close();
       $e->add("drucron_test:b", "delayed", delay: $due = new DateTimeImmutable("+1 second"));
       return $due->format("U.u")');
-    Wait::until(fn () => count($this->stage->notes('group')) === 3, fn () => "three events from {$supervisor->describe()}");
+    Wait::until(fn () => count($this->stage->notes('group')) === 2, fn () => "two events from {$supervisor->describe()}");
     $this->awaitEnd('delayed');
+    // No turn ends after this item has been set aside.
+    $this->onSite('
+      $e->add("drucron_test:c", ["id" => "deadly", "do" => ["sleep 0.5", "kill"]], group: $group = $e->group("Deadly"));
+      $group->close()');
+    Wait::until(fn () => count($this->stage->notes('group')) === 3, fn () => "a third event from {$supervisor->describe()}");
     $this->assertEvents([
       'Killed: 1 done, 0 failed, 0 discarded of 1',
       'Deadly: 0 done, 1 failed, 0 discarded of 1',
