@@ -113,6 +113,11 @@ void dc_programs_end(dc_time since)
     }
 }
 
+void dc_each_descriptor(void (*visit)(long long descriptor, void *context), void *context)
+{
+    each_number_in("/proc/self/fd", visit, context);
+}
+
 static void drop_if_socket(long long descriptor, void *at_once)
 {
     struct stat file;
@@ -128,12 +133,12 @@ static void drop_if_socket(long long descriptor, void *at_once)
 
 void dc_sockets_keep_from_programs(void)
 {
-    each_number_in("/proc/self/fd", drop_if_socket, &(bool){false});
+    dc_each_descriptor(drop_if_socket, &(bool){false});
 }
 
 void dc_sockets_close(void)
 {
-    each_number_in("/proc/self/fd", drop_if_socket, &(bool){true});
+    dc_each_descriptor(drop_if_socket, &(bool){true});
 }
 
 static void count_one(long long thread, void *count)

@@ -16,5 +16,7 @@ void dc_sockets_keep_from_programs(void);
 void dc_sockets_close(void);
 
 size_t dc_thread_count(void);
+/* Linux only. */
+void dc_each_descriptor(void (*visit)(long long descriptor, void *context), void *context);
 
 #endif

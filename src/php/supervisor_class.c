@@ -178,6 +178,14 @@ static void throw_if_nothing_starts(php_supervisor *self, dc_status status)
     }
 }
 
+/* A suspect runs only after the takeover, and the command must fail for as long as that dies. */
+static void fail_for_deaths(const dc_scheduler *scheduler, dc_sheet *sheet)
+{
+    for (size_t i = 0; i < scheduler->lane_count && sheet->first_exit_status == 0; i++) {
+        sheet->first_exit_status = ((dc_planned_job *)scheduler->lanes[i]->job)->job.stop == DC_STOP_DIED;
+    }
+}
+
 static void close_supervisor(php_supervisor *self)
 {
     bool was_resident = self->supervisor.scheduler.resident;
@@ -203,7 +211,7 @@ ZEND_METHOD(Drucron_Supervisor, run)
     dc_supervisor *supervisor = &self.supervisor;
     dc_survey survey = {0};
     read_plans(self.run, plans, &survey);
-    const dc_sheet *sheet = DRUCRON_G(sheet);
+    dc_sheet *sheet = DRUCRON_G(sheet);
     supervisor->ledger = sheet != NULL && sheet->task == DC_TASK_TAKE_OVER ? &sheet->ledger : NULL;
     bool is_finished = supervisor->ledger != NULL && supervisor->ledger->finished;
     self.run->finish = finish == NULL || is_finished ? NULL : Z_OBJ_P(finish);
@@ -214,6 +222,9 @@ ZEND_METHOD(Drucron_Supervisor, run)
     free(survey.jobs);
     /* Only suspects were left, and the run that has the lock now tries them. */
     status = is_finished && status == DC_BUSY ? DC_OK : status;
+    if (supervisor->ledger != NULL) {
+        fail_for_deaths(&supervisor->scheduler, sheet);
+    }
 
     throw_if_nothing_starts(&self, status);
     if (dc_php_run_has_result(self.run, status, supervisor->error)) {

@@ -66,8 +66,11 @@ void dc_launch_in_place(char *const *command, int descriptor)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    /* What the command was given stays open, as it may be a wrapper's lock. */
+    if (fcntl(DC_LAUNCH_DESCRIPTOR, F_GETFD) == 0) {
+        fcntl(DC_LAUNCH_DESCRIPTOR, F_DUPFD, DC_LAUNCH_DESCRIPTOR + 1);
+    }
     dup2(descriptor, DC_LAUNCH_DESCRIPTOR);
-    close_all_on_exec();
     fcntl(DC_LAUNCH_DESCRIPTOR, F_SETFD, 0);
     execve(command[0], command, environment());
 }

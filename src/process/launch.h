@@ -15,7 +15,7 @@ void dc_launch_free_environment(void);
 
 /* Its pid, or a negative error number. What it prints goes to standard error. */
 long long dc_launch_beside(char *const *command, int descriptor);
-/* Returns only if it cannot. */
+/* Returns only if it cannot. The program also keeps this process's files open. */
 void dc_launch_in_place(char *const *command, int descriptor);
 
 #endif

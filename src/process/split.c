@@ -1,6 +1,7 @@
 #include "src/process/split.h"
 
 #include "src/os/programs.h"
+#include "src/process/file_locks.h"
 #include "src/process/launch.h"
 
 #ifdef __linux__
@@ -133,7 +134,7 @@ dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const 
     (void)fflush(NULL);
 
     pid_t parent_pid = getpid();
-    self.child = dc_sheet_set_text(self.sheet, orders, size) ? fork() : -1;
+    self.child = dc_sheet_set_text(self.sheet, orders, size) ? (pid_t)dc_fork_with_file_locks() : -1;
     if (self.child > 0) {
         supervise(&self, command, descriptor);
     }

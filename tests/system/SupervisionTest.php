@@ -129,6 +129,28 @@ final class SupervisionTest extends JobCommandTestCase {
   }
 
   /**
+   * The cron command keeps its locks on files, and fails while a job dies.
+   */
+  public function testCronCommandFilesAndExitCode(): void {
+    $file = "{$this->stage->directory}/file";
+    $this->site->addSettings("if (str_ends_with(\$_SERVER['SCRIPT_FILENAME'], 'script.php') && !isset(\$GLOBALS['own'])) {
+      \$GLOBALS['own'] = [new PDO('sqlite:$file.sqlite'), fopen('$file.lock', 'c')];
+      \$GLOBALS['own'][0]->exec('PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS t (a)');
+      flock(\$GLOBALS['own'][1], LOCK_EX);
+    }");
+    $this->site->startCronCommand()->succeed();
+    $this->assertSame(["$file.sqlite"], glob("$file.sqlite*"));
+
+    $this->stage->setHook(self::HOOK, 'kill 9');
+    $this->stage->setHook(self::LATE, "php return flock(fopen('$file.lock', 'c'), LOCK_EX | LOCK_NB) ? 'free' : 'held'");
+    $this->assertSame(128 + SIGKILL, $this->site->startCronCommand()->wait());
+    $this->assertSame(['held'], $this->stage->notes());
+    $this->assertSame(1, $this->site->startCronCommand()->wait());
+    $this->stage->setHook(self::HOOK, 'sleep 0');
+    $this->site->startCronCommand()->succeed();
+  }
+
+  /**
    * A cron command that has a thread does not fork, and is supervised too.
    */
   public function testCronCommandWithThread(): void {
