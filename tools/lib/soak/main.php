@@ -72,7 +72,7 @@ foreach ($audit->recoveryTimes() as $kind => $times) {
 foreach ($items->names() ? $site->query('SELECT * FROM drucron_owner')->fetchAll(PDO::FETCH_ASSOC) : [] as $owner) {
   echo 'Still there: ', json_encode($owner), "\n";
 }
-if (array_filter($findings)) {
+if (array_filter($findings) && !in_array('--core', $argv, TRUE)) {
   copy($journal, $kept = sys_get_temp_dir() . '/drucron-soak-' . getmypid());
   file_put_contents("$kept.faults", implode("\n", array_map(json_encode(...), $soak->faults)));
   copy("$site->dir/load.log", "$kept.log");
