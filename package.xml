@@ -94,6 +94,8 @@
    <file name="src/process/deadline.h" role="src"/>
    <file name="src/process/death_watch.c" role="src"/>
    <file name="src/process/death_watch.h" role="src"/>
+   <file name="src/process/file_locks.c" role="src"/>
+   <file name="src/process/file_locks.h" role="src"/>
    <file name="src/process/fork_server.c" role="src"/>
    <file name="src/process/fork_server.h" role="src"/>
    <file name="src/process/launch.c" role="src"/>
@@ -167,10 +169,10 @@
    <file name="src/store/digests.h" role="src"/>
    <file name="src/store/distinct.c" role="src"/>
    <file name="src/store/distinct.h" role="src"/>
-   <file name="src/store/handover.c" role="src"/>
-   <file name="src/store/handover.h" role="src"/>
    <file name="src/store/id_set.c" role="src"/>
    <file name="src/store/id_set.h" role="src"/>
+   <file name="src/store/joint_delete.c" role="src"/>
+   <file name="src/store/joint_delete.h" role="src"/>
    <file name="src/store/lease.c" role="src"/>
    <file name="src/store/lease.h" role="src"/>
    <file name="src/store/native_store.c" role="src"/>

@@ -40,10 +40,10 @@ char *dc_copy_text(const char *text)
     return text == NULL ? NULL : dc_copy(text, strlen(text));
 }
 
-void dc_replace_text(char **slot, const char *text)
+void dc_replace_text(char **kept, const char *text)
 {
-    free(*slot);
-    *slot = dc_copy_text(text);
+    free(*kept);
+    *kept = dc_copy_text(text);
 }
 
 char **dc_add_text(char **texts, const char *text)

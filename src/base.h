@@ -60,7 +60,7 @@ void *dc_resize(void *block, size_t count, size_t size);
 char *dc_copy(const char *bytes, size_t size);
 /* NULL stays NULL. */
 char *dc_copy_text(const char *text);
-void dc_replace_text(char **slot, const char *text);
+void dc_replace_text(char **kept, const char *text);
 
 /* A copy of a list of texts that ends in NULL, with one more. texts, which is used up, may be NULL. */
 char **dc_add_text(char **texts, const char *text);

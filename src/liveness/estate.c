@@ -40,7 +40,7 @@ typedef struct {
     const char *job;   /* NULL for none */
     const char *batch; /* NULL for none */
     dc_announcement announced;
-    bool recorded; /* it ran on this host */
+    bool recorded; /* it ran on this machine */
     dc_flight flight;
     char error[DC_ERROR_SIZE];
     long long item_free_from; /* the Unix time until which the item in flight pauses; 0 for not at all */
@@ -125,7 +125,7 @@ static dc_time time_in_job(const estate *self)
 }
 
 /* A web server ends a request that is over its time with a signal, and no such limit is under a second. Of a
- * process on another host, it is taken that it served the web if its rescuer does. */
+ * process on another machine, it is taken that it served the web if its rescuer does. */
 static bool outgrew_web(const estate *self)
 {
     bool on_web = self->recorded ? self->flight.on_web != 0 : self->host->on_web;

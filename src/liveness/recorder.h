@@ -1,7 +1,7 @@
 /* The flight recorder: a little shared memory in which a process notes what it is running.
  *
  * It costs no round trip, so it is exact even inside a batch, and it survives kill -9. A later run on
- * the same host learns from it that the process is gone, without waiting, and what to blame. It is
+ * the same machine learns from it that the process is gone, without waiting, and what to blame. It is
  * only ever a hint: no item is deleted on its word. */
 #ifndef DRUCRON_RECORDER_H
 #define DRUCRON_RECORDER_H
@@ -45,7 +45,7 @@ void dc_recorder_enter(dc_recorder *recorder, const char *item, const char *fing
 void dc_recorder_note_stack(dc_recorder *recorder, const char *stack, long long memory);
 void dc_recorder_leave(dc_recorder *recorder);
 
-/* DC_SHARED_ABSENT for an owner on another host, or of another site. site may be NULL for any. */
+/* DC_SHARED_ABSENT for an owner on another machine, or of another site. site may be NULL for any. */
 dc_shared_state dc_recorder_read(const char *owner, const char *site, dc_flight *flight);
 /* Leaves alone one that is another site's, or still open. */
 void dc_recorder_remove(const char *owner, const char *site);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef enum {
     DC_ALIVE,
-    DC_SILENT, /* for too long, on a host that cannot be seen */
+    DC_SILENT, /* for too long, on a machine that cannot be seen */
     DC_FROZEN, /* the same, though it exists */
     DC_GONE,
 } dc_condition;

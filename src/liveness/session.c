@@ -90,7 +90,7 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
         dc_signals_restore();
     }
     dc_recorder_close(&session->recorder);
-    /* A recorder that is left behind lets the next run on this host take over without waiting. */
+    /* A recorder that is left behind lets the next run on this machine take over without waiting. */
     if (!session->registered || (cleanly && status == DC_OK)) {
         dc_recorder_remove(session->owner.id, session->settings.site);
     }

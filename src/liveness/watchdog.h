@@ -1,6 +1,7 @@
-/* The thread that stays awake while PHP works or is blocked: it shows this host that the process lives, and
- * pokes PHP when a job is slow or over its time limit. It makes no Zend call and waits for no statement, so a
- * database that takes no writes cannot make the process look frozen. The statements are its heartbeat's. */
+/* The thread that stays awake while PHP works or is blocked: it shows this machine that the process lives,
+ * and pokes PHP when a job is slow or over its time limit. It makes no Zend call and waits for no statement,
+ * so a database that takes no writes cannot make the process look frozen. The statements are its heartbeat's.
+ */
 #ifndef DRUCRON_WATCHDOG_H
 #define DRUCRON_WATCHDOG_H
 

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Counts time that the machine spent suspended, since other hosts do. Never 0. */
+/* Counts time that the machine spent suspended, since other machines do. Never 0. */
 dc_time dc_monotonic(void);
 dc_time dc_wall_clock(void);
 /* May return early when a signal arrives. */

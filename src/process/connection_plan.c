@@ -58,7 +58,8 @@ long long dc_connection_plan_workers(dc_connection_plan *plan, const dc_session 
         plan->count_due_at = now + COUNT_LIFETIME;
     }
     plan->workers = dc_connection_plan_fit(plan->limit, plan->elsewhere, session->options != NULL);
-    /* Another host may be starting processes that cannot be counted yet, so half of the room is left to it.
+    /* Another machine may be starting processes that cannot be counted yet, so half of the room is left to
+     * it.
      */
     return plan->workers - DC_MAX(plan->workers - plan->own, 0) / 2;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     long long limit;     /* the database's; 0 for none */
     long long elsewhere; /* processes that run jobs, and are not this pool's */
-    long long own;       /* those that are, and that other hosts can count */
+    long long own;       /* those that are, and that other machines can count */
     long long workers;   /* what dc_connection_plan_fit() made of that */
     dc_time limit_due_at;
     dc_time count_due_at;

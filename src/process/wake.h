@@ -1,5 +1,5 @@
-/* Hears the datagrams with which programs on this host say that a job has work. Each holds the job's id, or
- * nothing for any queue in the table.
+/* Hears the datagrams with which programs on this machine say that a job has work. Each holds the job's id,
+ * or nothing for any queue in the table.
  *
  * A site's supervisors take the abstract sockets "drucron-NAME-0", "-1" and so on. Senders know only the
  * first, and each supervisor passes on to the next. Anybody may send, so a datagram is only a hint. */

@@ -278,7 +278,7 @@ void dc_one_run_report(dc_scheduler *scheduler, const dc_step *turn, const dc_tu
         }
     }
     if (result->stop == DC_STOP_LOCKED && lane->running > 0) {
-        /* Other hosts have the other slots. */
+        /* Other machines have the other slots. */
         lane->plan.concurrency = lane->running;
     } else if (!goes_on(scheduler, turn, result, now)) {
         lane->closed = true;

@@ -53,7 +53,7 @@ typedef struct {
     dc_status (*return_permit)(void *context);
     /* Whether the worker's own database connection is inside a transaction. */
     bool (*in_transaction)(void *context);
-    /* With announce, the item is written down first, so that even a lost host leaves the blame on it.
+    /* With announce, the item is written down first, so that even a lost machine leaves the blame on it.
      * DC_BUSY, without a delivery, when another process has written it down. */
     dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
     /* Fills in each item's record. In a unique queue, it also drops the items' copies. */

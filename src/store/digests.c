@@ -7,8 +7,8 @@ static dc_row *row_at(const dc_digests *digests, uint32_t place)
     return place == 0 ? NULL : &digests->rows[place - 1];
 }
 
-/* The slot that the digest has, or would get. */
-static uint32_t *slot_of(const dc_digests *digests, uint64_t digest)
+/* The bucket that the digest has, or would get. */
+static uint32_t *bucket_of(const dc_digests *digests, uint64_t digest)
 {
     size_t mask = 2 * digests->capacity - 1;
     size_t at = (size_t)digest & mask;
@@ -25,7 +25,7 @@ static void grow(dc_digests *digests)
     free(digests->newest);
     digests->newest = dc_alloc(2 * digests->capacity, sizeof(uint32_t));
     for (size_t i = 0; i < digests->count; i++) {
-        *slot_of(digests, digests->rows[i].digest) = (uint32_t)i + 1;
+        *bucket_of(digests, digests->rows[i].digest) = (uint32_t)i + 1;
     }
 }
 
@@ -34,13 +34,13 @@ bool dc_digests_add(dc_digests *digests, long long id, uint64_t digest)
     if (digests->count == digests->capacity) {
         grow(digests);
     }
-    uint32_t *slot = slot_of(digests, digest);
-    uint32_t older = *slot;
+    uint32_t *bucket = bucket_of(digests, digest);
+    uint32_t older = *bucket;
     digests->rows[digests->count++] = (dc_row){.id = id, .digest = digest, .older = older};
-    *slot = (uint32_t)digests->count;
+    *bucket = (uint32_t)digests->count;
     const dc_id_map *rising = &digests->rising;
     bool rises = rising->count == 0 || id > rising->entries[rising->count - 1].id;
-    dc_id_map_set(rises ? &digests->rising : &digests->others, id, *slot);
+    dc_id_map_set(rises ? &digests->rising : &digests->others, id, *bucket);
     return older != 0;
 }
 
@@ -52,7 +52,7 @@ dc_row *dc_digests_find(const dc_digests *digests, long long id)
 
 dc_row *dc_digests_newest(const dc_digests *digests, uint64_t digest)
 {
-    return digests->count == 0 ? NULL : row_at(digests, *slot_of(digests, digest));
+    return digests->count == 0 ? NULL : row_at(digests, *bucket_of(digests, digest));
 }
 
 dc_row *dc_digests_older(const dc_digests *digests, dc_row *row)

@@ -18,7 +18,7 @@ typedef struct {
     dc_row *rows; /* in the order in which they were added */
     size_t count;
     size_t capacity;  /* a power of two */
-    uint32_t *newest; /* the place of each digest's newest row, in twice as many slots */
+    uint32_t *newest; /* the place of each digest's newest row, in twice as many buckets */
     /* The place of each id. Most rise, and the others would be slow to put in between those. */
     dc_id_map rising;
     dc_id_map others;

@@ -1,6 +1,6 @@
 #include "src/store/native_store.h"
 
-#include "src/store/handover.h"
+#include "src/store/joint_delete.h"
 
 #include <string.h>
 
@@ -251,7 +251,7 @@ static dc_status settle_soon(dc_store *store, dc_batch *batch)
 static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds)
 {
     dc_native_store *self = (dc_native_store *)store;
-    return dc_handover_delete(workers, self->db, self->lease, batch, holds);
+    return dc_joint_delete(workers, self->db, self->lease, batch, holds);
 }
 
 static dc_status reset(dc_store *store)

@@ -1,4 +1,4 @@
-#include "src/store/handover.h"
+#include "src/store/joint_delete.h"
 
 #include "src/liveness/owner.h"
 #include "src/store/id_set.h"
@@ -64,8 +64,8 @@ static dc_status delete_and_ask(dc_db *workers, dc_db *own, const char *owner, c
     return status;
 }
 
-dc_status dc_handover_delete(dc_db *workers, dc_db *own, const dc_lease *lease, const dc_batch *batch,
-                             bool *holds)
+dc_status dc_joint_delete(dc_db *workers, dc_db *own, const dc_lease *lease, const dc_batch *batch,
+                          bool *holds)
 {
     dc_id_set ids = {0};
     for (size_t i = 0; i < batch->count; i++) {
