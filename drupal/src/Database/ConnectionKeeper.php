@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Database;
 
 use Drupal\Core\Database\Connection;
-use Drupal\Core\Database\Database;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -70,9 +69,8 @@ final class ConnectionKeeper {
     $hadTransaction = $this->inTransaction();
     $wasLost = $this->reconnectDefault();
     // After one failure the database log writes on a connection of its own.
-    $targets = (new \ReflectionProperty(Database::class, 'connections'))->getValue()[$this->database->getKey()] ?? [];
-    foreach ($targets as $other) {
-      if ($other->getTarget() === 'dedicated_dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
+    foreach (Transactions::connections() as $other) {
+      if ($other->getKey() === $this->database->getKey() && $other->getTarget() === 'dedicated_dblog' && !$other->inTransaction() && self::probe($other) !== NULL) {
         $wasLost = $this->reconnect($other) === NULL || $wasLost;
       }
     }
@@ -138,10 +136,9 @@ final class ConnectionKeeper {
       return NULL;
     }
     // A transaction may be read-only on purpose.
-    $client = $database->getClientConnection();
-    $writes = !$database->inTransaction() && !($client instanceof \PDO && $client->inTransaction());
+    $writes = !$database->inTransaction() && !Transactions::clientHasOne($database);
     try {
-      @$client->query($writes ? $database->prefixTables('UPDATE {drucron_schedule} SET mark = 0 WHERE 1 = 0') : 'SELECT 1');
+      @$database->getClientConnection()->query($writes ? $database->prefixTables('UPDATE {drucron_schedule} SET mark = 0 WHERE 1 = 0') : 'SELECT 1');
       return NULL;
     }
     catch (\Exception $e) {

@@ -9,9 +9,33 @@ use Drupal\Core\Database\Database;
 use Drupal\Core\Database\Transaction\TransactionManagerBase;
 
 /**
- * Rolls back for code that was cut off, since Drupal would commit its half.
+ * Rolls back for code that fails or is cut off: Drupal would commit its half.
  */
 final class Transactions {
+
+  /**
+   * Runs code in a transaction, which is rolled back if the code throws.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $code
+   * @phpstan-return T
+   */
+  public static function run(Connection $database, \Closure $code): mixed {
+    $transaction = $database->startTransaction();
+    try {
+      return $code();
+    }
+    catch (\Throwable $e) {
+      try {
+        $transaction->rollBack();
+      }
+      catch (\Exception) {
+        // The server has done so already, and the first error says why.
+      }
+      throw $e;
+    }
+  }
 
   /**
    * How many transactions each open connection has, by its object id.
@@ -60,7 +84,7 @@ final class Transactions {
    *
    * @phpstan-return array<int, \Drupal\Core\Database\Connection>
    */
-  private static function connections(): array {
+  public static function connections(): array {
     $all = array_merge(...array_map(array_values(...), array_values((new \ReflectionProperty(Database::class, 'connections'))->getValue())));
     return array_combine(array_map(spl_object_id(...), $all), $all);
   }
@@ -77,7 +101,7 @@ final class Transactions {
   /**
    * Whether the client has a transaction, which plain SQL may have begun.
    */
-  private static function clientHasOne(Connection $database): bool {
+  public static function clientHasOne(Connection $database): bool {
     $client = $database->getClientConnection();
     return $client instanceof \PDO && $client->inTransaction();
   }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Event\DiscardingEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
@@ -124,19 +125,14 @@ final class Triage {
    */
   private function delete(string $queue, array $items): int {
     // The records last until the items are gone, in case the process dies.
-    $transaction = $this->database->startTransaction();
-    try {
+    return Transactions::run($this->database, function () use ($queue, $items): int {
       // Of a retry and a discard at the same moment, one gets the record.
       $won = array_flip($this->failedItems->forget(Job::QUEUE_PREFIX . $queue, array_column($items, 'id')));
       $doomed = array_filter($items, fn (Item $item): bool => $item->failed === NULL || isset($won[$item->id]));
       $stored = self::stored($doomed);
       $this->events->dispatch(new DiscardingEvent($queue, array_column($stored, 'id')));
       return count($doomed) - count($stored) + $this->access->of($queue)?->delete($stored);
-    }
-    catch (\Throwable $e) {
-      $transaction->rollBack();
-      throw $e;
-    }
+    });
   }
 
   /**

@@ -8,6 +8,7 @@ use Drucron\Queue;
 use Drucron\QueueReport;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Run\JobContext;
@@ -55,10 +56,14 @@ final class Trial {
         }
       };
       $backend = new TrialBackend($item, $keep, $this->access->of($item->queue), $this->failedItems, $this->time);
+      $atomic = fn (mixed $data) => Transactions::run($this->database, function () use ($usual, $data, $backend): void {
+        ($usual->worker)($data);
+        $backend->finish();
+      });
       try {
         return $this->runners->create($host, $request->scope)->drain(new Queue(
           name: $usual->name,
-          worker: $watched($job->options->atomic ? fn (mixed $data) => $this->atomically($usual->worker, $data, $backend) : $usual->worker),
+          worker: $watched($job->options->atomic ? $atomic : $usual->worker),
           budget: INF,
           lease: $usual->lease,
           backend: $backend,
@@ -72,21 +77,6 @@ final class Trial {
         $backend->restore();
       }
     });
-  }
-
-  /**
-   * Commits what the worker writes together with the item's deletion.
-   */
-  private function atomically(\Closure $worker, mixed $data, TrialBackend $backend): void {
-    $transaction = $this->database->startTransaction();
-    try {
-      $worker($data);
-      $backend->finish();
-    }
-    catch (\Throwable $e) {
-      $transaction->rollBack();
-      throw $e;
-    }
   }
 
 }

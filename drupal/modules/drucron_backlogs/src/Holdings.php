@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_backlogs;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Transactions;
 
 /**
  * Writes down what each process has claimed, so that its death can be mended.
@@ -85,16 +86,11 @@ final class Holdings {
       $this->database->merge(self::TABLE)->keys(['job' => $job, 'owner' => self::CLAIMS])->execute();
       $this->hasClaimsRow[$job] = TRUE;
     }
-    $transaction = $this->database->startTransaction();
-    try {
+    return Transactions::run($this->database, function () use ($job, $claim): mixed {
       // A row's lock wakes the next in line at once. Drupal's locks poll.
       $this->database->update(self::TABLE)->fields(['items' => NULL])->condition('job', $job)->condition('owner', self::CLAIMS)->execute();
       return $claim();
-    }
-    catch (\Throwable $e) {
-      $transaction->rollBack();
-      throw $e;
-    }
+    });
   }
 
 }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Queue\StaleSnapshot;
 
 /**
@@ -146,23 +147,13 @@ final class Sql {
    * Runs queries in a transaction of our own.
    */
   private function attempt(\Closure $queries): mixed {
-    $transaction = $this->database->startTransaction();
-    try {
+    return Transactions::run($this->database, function () use ($queries): mixed {
       if ($this->dialect === 'sqlite') {
         // Its only lock, for which a transaction waits only before it has read.
         $this->database->query('DELETE FROM {drucron_key} WHERE 0 = 1');
       }
       return $queries();
-    }
-    catch (\Throwable $e) {
-      try {
-        $transaction->rollBack();
-      }
-      catch (\Exception) {
-        // The server has done so already, and the first error says why.
-      }
-      throw $e;
-    }
+    });
   }
 
   /**
