@@ -28,7 +28,7 @@ final class RealBackendsTest extends PlatformTestCase {
       $item = $items->claimUnread(time() + 60);
       Drupal::service("redis.factory")->getClient()->setex($args[1] . ":lease:1", 600, "1");
       $items->setExpire([$item], 0);
-      return [$items->read($item->id)->data]', self::QUEUE, self::KEYS));
+      return [$items->read($item->id)]', self::QUEUE, self::KEYS));
 
     $drains = array_map(fn () => $this->command('drain', self::QUEUE), range(1, 4));
     array_map(fn ($drain) => $drain->wait(), $drains);

@@ -41,9 +41,9 @@ interface ItemsByIdInterface {
   public function claimUnread(int $expire): ?StoredItem;
 
   /**
-   * An item with its payload as "data", unless it is gone.
+   * An item's payload. If it has gone, this throws a RequeueException.
    */
-  public function read(string $id): ?object;
+  public function read(string $id): mixed;
 
   /**
    * Keeps items from consumers until a Unix time, or with 0 makes them ready.

@@ -6,6 +6,7 @@ namespace Drupal\drucron\Queue;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\Core\Queue\RequeueException;
 use Drupal\drucron\PermanentFailureException;
 
 /**
@@ -75,10 +76,11 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function read(string $id): ?object {
+  public function read(string $id): mixed {
     $stored = $this->client->hget($this->hash, $id);
     // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-    return is_string($stored) ? (object) (unserialize($stored) ?: throw new PermanentFailureException('The payload cannot be unserialized')) : NULL;
+    $item = is_string($stored) ? unserialize($stored) : throw new RequeueException();
+    return $item ? ((object) $item)->data ?? NULL : throw new PermanentFailureException('The payload cannot be unserialized');
   }
 
   /**

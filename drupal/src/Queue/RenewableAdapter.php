@@ -10,7 +10,6 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueInterface;
-use Drupal\Core\Queue\RequeueException;
 
 /**
  * The portable store on a queue whose items can be reached by their ids.
@@ -123,7 +122,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
   private function unread(StoredItem $stored): Item {
     $original = (object) ['item_id' => $stored->id, 'qid' => $stored->id, 'created' => $stored->created];
     // If it has gone meanwhile, there is nothing to give back either.
-    $read = fn (): mixed => $original->data = ($this->items->read($stored->id) ?? throw new RequeueException())->data ?? NULL;
+    $read = fn (): mixed => $original->data = $this->items->read($stored->id);
     return new Item($stored->id, original: $original, fingerprint: $stored->fingerprint, read: $read);
   }
 

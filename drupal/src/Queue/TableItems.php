@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Queue;
 
 use Drupal\Core\Database\Query\SelectInterface;
+use Drupal\Core\Queue\RequeueException;
 use Drupal\drucron\PermanentFailureException;
 
 /**
@@ -44,14 +45,11 @@ final class TableItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function read(string $id): ?object {
-    $row = $this->table->rows($this->select('data')->condition('item_id', $id))[0] ?? NULL;
+  public function read(string $id): mixed {
+    $row = $this->table->rows($this->select('data')->condition('item_id', $id))[0] ?? throw new RequeueException();
     // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
-    $data = $row === NULL ? NULL : unserialize((string) $row->data);
-    if ($data === FALSE && $row->data !== serialize(FALSE)) {
-      throw new PermanentFailureException('The payload cannot be unserialized');
-    }
-    return $row === NULL ? NULL : (object) ['data' => $data];
+    $data = unserialize((string) $row->data);
+    return $data !== FALSE || $row->data === serialize(FALSE) ? $data : throw new PermanentFailureException('The payload cannot be unserialized');
   }
 
   /**

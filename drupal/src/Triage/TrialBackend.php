@@ -135,7 +135,7 @@ final class TrialBackend implements RenewableBackend {
     return $this->item->isKept()
       // phpcs:ignore DrupalPractice.FunctionCalls.InsecureUnserialize
       ? unserialize($this->failedItems->payload($this->job(), $this->item->id) ?? throw new RequeueException())
-      : ($this->items?->read($this->item->id) ?? throw new RequeueException())->data ?? NULL;
+      : ($this->items ?? throw new RequeueException())->read($this->item->id);
   }
 
   /**
