@@ -125,13 +125,13 @@ final class FailedItems {
   }
 
   /**
-   * The records under some ids, which may be those of earlier items.
+   * The records under some ids, also of delays. Some may be of earlier items.
    *
    * @phpstan-param non-empty-list<string> $ids
    * @phpstan-return array<int|string, \Drupal\drucron\Status\FailureRecord>
    */
   public function records(string $job, array $ids): array {
-    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [state] <> 'delayed' AND [item] <> '' AND [item] IN (:ids[])";
+    $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [item] IN (:ids[])";
     $rows = $this->tables->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
     return array_map(FailureRecord::fromRow(...), array_column($rows, NULL, 'item'));
   }

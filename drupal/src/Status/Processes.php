@@ -41,11 +41,13 @@ final class Processes {
   /**
    * The ids of the items that a job's live processes hold, as keys.
    *
-   * @phpstan-return array<int|string, mixed>
+   * @return array<int|string, bool>
+   *   TRUE for one that runs outside a batch.
    */
   public function inHand(string $job): array {
     $workers = array_filter($this->all(), fn (Process $process): bool => $process->job === $job && $process->isLive());
-    return array_flip(array_merge(...array_map(fn (Process $process): array => $process->claimed(), $workers)));
+    $ids = array_map(fn (Process $process): array => array_fill_keys($process->claimed(), $process->batch === NULL), $workers);
+    return array_replace([], ...$ids, ...array_map(array_filter(...), $ids));
   }
 
   /**

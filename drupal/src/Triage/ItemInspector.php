@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\ItemAccess;
@@ -13,7 +12,6 @@ use Drupal\drucron\Queue\PayloadId;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\ItemState;
-use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\Processes;
 
 /**
@@ -29,7 +27,6 @@ final class ItemInspector {
     private readonly FailedItems $failedItems,
     private readonly Processes $processes,
     private readonly TimeInterface $time,
-    private readonly Tables $tables,
     private readonly Delays $delays,
   ) {}
 
@@ -78,13 +75,14 @@ final class ItemInspector {
       $found = $items?->find($chunk);
       $records = $this->failedItems->records($job, $chunk);
       $inHand = $this->processes->inHand($job);
-      $tried = $inHand ? $this->announced($job) : [];
-      $delays = $this->delaysOf($job, $chunk);
       $isDelay = [];
       foreach ($chunk as $id) {
         $stored = $found[$id] ?? NULL;
         $record = $records[$id] ?? NULL;
         $record = $stored === NULL || $stored->fingerprint === $record?->fingerprint ? $record : NULL;
+        $due = (int) $record?->due;
+        // A delay is no failure.
+        $record = $record?->state === ItemState::Delayed ? NULL : $record;
         if ($stored === NULL && ($record === NULL || ($items !== NULL && !PayloadId::is($id)))) {
           continue;
         }
@@ -96,13 +94,13 @@ final class ItemInspector {
           // One that someone has released has its chance again.
           default => $stored !== NULL && $record->state === ItemState::Aside ? ItemState::Failing : $record->state,
         };
-        $due = max((int) $record?->due, $delays["$id $stored?->fingerprint"] ?? 0);
         $isLeased = $isPutOff && $state !== ItemState::Aside && $stored->expire > $due && !($isDelay[$stored->expire] ??= $this->delays->endsAt($queue, $stored->expire));
         yield new Item(
           queue: $queue,
           id: $id,
           state: $state,
-          held: $state === ItemState::Leased || $isLeased || isset($tried[$id]),
+          // One that is tried by hand stays set aside while it runs.
+          held: $state === ItemState::Leased || $isLeased || !empty($inHand[$id]),
           created: $stored?->created,
           expire: $stored?->expire,
           attempts: (int) $record?->attempts,
@@ -130,27 +128,6 @@ final class ItemInspector {
       }
     }
     return $choices;
-  }
-
-  /**
-   * When the delays end that workers have asked for, by id and fingerprint.
-   *
-   * @phpstan-param list<string> $ids
-   * @phpstan-return array<string, int>
-   */
-  private function delaysOf(string $job, array $ids): array {
-    $sql = "SELECT [item], [fingerprint], [due] FROM {drucron_failure} WHERE [job] = :job AND [state] = 'delayed' AND [item] IN (:ids[])";
-    $rows = $this->tables->rows($sql, [':job' => $job, ':ids[]' => array_map(mb_scrub(...), $ids)]);
-    return array_combine(array_map(fn (\stdClass $row): string => "$row->item $row->fingerprint", $rows), array_map(intval(...), array_column($rows, 'due')));
-  }
-
-  /**
-   * The items that run outside a batch, as one does that stays set aside.
-   *
-   * @phpstan-return array<int|string, mixed>
-   */
-  private function announced(string $job): array {
-    return array_column(array_filter($this->processes->all(), fn (Process $process): bool => $process->job === $job && $process->batch === NULL && $process->isLive()), 'id', 'item');
   }
 
 }
