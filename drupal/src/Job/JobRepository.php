@@ -62,6 +62,13 @@ final class JobRepository {
   }
 
   /**
+   * One job, if it exists. The jobs of other kinds are not built for that.
+   */
+  public function find(string $id): ?Job {
+    return (Job::isQueue($id) ? $this->queues() : (Job::hasItems($id) ? $this->backlogs() : $this->hooks()))[$id] ?? NULL;
+  }
+
+  /**
    * A job as it would be with some options changed. NULL is the default.
    *
    * @phpstan-param array<string, mixed> $changes

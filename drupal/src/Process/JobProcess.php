@@ -71,12 +71,9 @@ final class JobProcess {
    * Gives a job its turn, unless it has gone or been turned off meanwhile.
    */
   private function take(Turn $turn, RunRequest $request, bool $mayBeManual): void {
-    $isAskedFor = $mayBeManual && ($this->manualRuns->all()[$turn->job] ?? NULL) === FALSE;
-    if ($isAskedFor) {
-      $this->manualRuns->set($turn->job, TRUE);
-    }
-    $asked = $isAskedFor || ($mayBeManual && $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
-    $job = $this->selection->covered($asked, Job::hasItems($turn->job))[$turn->job] ?? NULL;
+    $asked = $mayBeManual && ($this->manualRuns->take($turn->job) || $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
+    $job = $this->jobs->find($turn->job);
+    $job = $job !== NULL && $this->selection->covers($asked, $job) ? $job : NULL;
     $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);
     $due = $this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
     $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);

@@ -40,7 +40,14 @@ final class Selection {
    */
   public function covered(RunRequest $request, ?bool $queues = NULL): array {
     $jobs = ($queues !== TRUE && $request->hooks ? $this->jobs->hooks() : []) + ($queues !== FALSE ? $this->jobs->withItems() : []);
-    return array_filter($jobs, fn (Job $job): bool => $request->covers($job) || isset($this->asked($request)[$job->id]));
+    return array_filter($jobs, fn (Job $job): bool => $this->covers($request, $job));
+  }
+
+  /**
+   * Whether a request covers a job, by itself or through Run now.
+   */
+  public function covers(RunRequest $request, Job $job): bool {
+    return $request->covers($job) || isset($this->asked($request)[$job->id]);
   }
 
   /**
