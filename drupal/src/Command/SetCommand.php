@@ -90,7 +90,7 @@ final class SetCommand extends DrucronCommand {
     }
     $next = [];
     $pace = $this->get(HookPace::class);
-    $schedule = $pace->governs($job) ? $pace->schedule() : $job->schedule;
+    $schedule = $pace->governed([$job]) ? $pace->schedule() : $job->schedule;
     if ($schedule !== NULL && $job->isActive()) {
       $due = $job->schedule === NULL ? $pace->nextRound() : $this->get(Timetable::class)->dueTimes([$job->id => $schedule])[$job->id];
       $first = max($due, $this->get(TimeInterface::class)->getCurrentTime());

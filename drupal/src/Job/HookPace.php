@@ -40,10 +40,13 @@ final class HookPace {
   }
 
   /**
-   * Whether a job goes by it now, as a supervisor is running the hooks.
+   * Those of some jobs that go by it now, as a supervisor is running the hooks.
+   *
+   * @phpstan-param array<\Drupal\drucron\Job\Job> $jobs
+   * @phpstan-return array<\Drupal\drucron\Job\Job>
    */
-  public function governs(Job $job): bool {
-    return self::covers($job) && $job->isActive() && $this->manualRuns->supervisorSeen(FALSE) !== NULL;
+  public function governed(array $jobs): array {
+    return $this->manualRuns->supervisorSeen(FALSE) === NULL ? [] : array_filter($jobs, fn (Job $job): bool => self::covers($job) && $job->isActive());
   }
 
   /**

@@ -93,7 +93,7 @@ final class StatusReader {
     $latest = $this->history->latest();
     $deaths = $this->failedItems->jobDeaths();
     $due = $this->timetable->dueTimes(array_filter(array_map(fn (Job $job) => $job->isActive() ? $job->schedule : NULL, $jobs)));
-    $paced = array_filter($jobs, $this->pace->governs(...));
+    $paced = $this->pace->governed($jobs);
     $due += $paced ? $this->timetable->roundTimes(array_column($paced, 'id'), $this->pace->schedule()) : [];
     $suspensions = $this->pauses->suspensions();
     $streaks = array_map(fn (Entry $last): Streak => Streak::of($last->outcome->isFailure() ? $this->history->recent($last->job, self::LONGEST_STREAK) : []), $latest);
