@@ -70,10 +70,17 @@ final class ManualRuns {
   }
 
   /**
+   * Whether a job has been asked for, and is yet to start.
+   */
+  public function waits(string $job): bool {
+    return ($this->all()[$job] ?? NULL) === FALSE;
+  }
+
+  /**
    * Notes that a job starts, and says whether someone was waiting for that.
    */
   public function take(string $job): bool {
-    $waits = ($this->all()[$job] ?? NULL) === FALSE;
+    $waits = $this->waits($job);
     if ($waits) {
       $this->set($job, TRUE);
     }

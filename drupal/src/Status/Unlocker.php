@@ -50,7 +50,11 @@ final class Unlocker {
    * @phpstan-param list<string> $forced
    */
   public function rescue(array $forced = []): bool {
-    return $this->availability->extensionProblem() === NULL && !$this->availability->isOutdated() && array_map($this->runner->rescue(...), $forced ?: [NULL]);
+    if ($this->availability->extensionProblem() !== NULL || $this->availability->isOutdated()) {
+      return FALSE;
+    }
+    array_map($this->runner->rescue(...), $forced ?: [NULL]);
+    return TRUE;
   }
 
   /**

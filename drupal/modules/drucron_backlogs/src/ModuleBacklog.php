@@ -11,8 +11,8 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
 /**
  * A backlog that its module also works in a cron hook.
  *
- * Every job process lists the backlogs, so a module's services are only fetched
- * when they are needed.
+ * Every run lists the backlogs, so a module's services are only fetched when
+ * they are needed.
  */
 abstract class ModuleBacklog extends Backlog {
 
@@ -46,6 +46,15 @@ abstract class ModuleBacklog extends Backlog {
       }
     }
     $this->workBatch($batch, $isFirst);
+  }
+
+  /**
+   * Runs a hook that has no other duty, unless the job does the work.
+   */
+  public function runHook(\Closure $hook): void {
+    if (!$this->belongsToJob()) {
+      $hook();
+    }
   }
 
   /**

@@ -32,7 +32,7 @@ final class GroupSubscriber implements EventSubscriberInterface {
    * Ends the groups whose last items a queue has just worked.
    */
   public function jobEnded(JobEndedEvent $event): void {
-    if (str_starts_with($event->job, Job::QUEUE_PREFIX) && $event->job !== Job::QUEUE_PREFIX . Groups::QUEUE) {
+    if (Job::isQueue($event->job) && $event->job !== Job::QUEUE_PREFIX . Groups::QUEUE) {
       $this->services->get(GroupFinisher::class)->endAll();
     }
   }

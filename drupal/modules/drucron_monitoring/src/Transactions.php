@@ -8,7 +8,6 @@ use Drupal\drucron\Event\ItemFailedEvent;
 use Drupal\drucron\Event\JobEndedEvent;
 use Drupal\drucron\Event\JobStartedEvent;
 use Drupal\drucron\Event\ProcessTakenEvent;
-use Drupal\drucron\Job\JobOutcome;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 
 /**
@@ -85,7 +84,7 @@ final class Transactions implements EventSubscriberInterface {
    * Reports the open transaction, or a job whose own process could not.
    */
   public function ended(JobEndedEvent $event): void {
-    $error = in_array($event->outcome, [JobOutcome::Failed, JobOutcome::Died], TRUE) ? $event->error : NULL;
+    $error = $event->outcome->isFailure() ? $event->error : NULL;
     if ($event->job === $this->job) {
       $this->end($error === $this->reported ? NULL : $error);
       return;

@@ -36,7 +36,7 @@ final class Progress {
         '@span' => Words::span($running->age),
         '@process' => $running->name(),
       ]),
-      $this->runNow->waits($job) => $this->manualRuns->supervisorSeen() === NULL
+      $this->manualRuns->waits($job) => $this->manualRuns->supervisorSeen() === NULL
         ? $this->t('It waits for the next cron run. This page follows it.')
         : $this->t('It waits for the supervisor. This page follows it.'),
       !$this->runNow->isOpen($job) => NULL,

@@ -88,13 +88,6 @@ final class RunNow {
   }
 
   /**
-   * Whether a job has been handed over, and has not started yet.
-   */
-  public function waits(string $job): bool {
-    return ($this->manualRuns->all()[$job] ?? NULL) === FALSE;
-  }
-
-  /**
    * Whether the user has started a job, and has not been told its result.
    */
   public function isOpen(string $job): bool {
@@ -126,14 +119,14 @@ final class RunNow {
       $this->unlocker->rescue();
       return $job === Pauses::ALL ? new RunSummary(JobOutcome::Died, TRUE) : NULL;
     }
-    if (!$isRunning && $last !== NULL && $last->started >= $since && !$this->waits($job)) {
+    if (!$isRunning && $last !== NULL && $last->started >= $since && !$this->manualRuns->waits($job)) {
       return RunSummary::ofHistory(array_filter($this->history->recent($job, 200), fn (Entry $run): bool => $run->started >= $since) ?: [$last]);
     }
-    if (!$isRunning && $this->waits($job) && ($status->queues[$job]->ready ?? NULL) === 0) {
+    if (!$isRunning && $this->manualRuns->waits($job) && ($status->queues[$job]->ready ?? NULL) === 0) {
       $this->manualRuns->set($job, TRUE);
       return new RunSummary(JobOutcome::Empty);
     }
-    if ($isRunning || $this->waits($job)) {
+    if ($isRunning || $this->manualRuns->waits($job)) {
       $this->runs->setWithExpire("$key seen", microtime(TRUE), ManualRuns::PATIENCE);
     }
     return microtime(TRUE) - $this->runs->get("$key seen", $since) > self::SILENCE ? new RunSummary(NULL) : NULL;
@@ -143,7 +136,7 @@ final class RunNow {
    * Withdraws a request, if the supervisor that was last seen then is dead.
    */
   private function takeBack(string $job, float $seen): bool {
-    for ($until = microtime(TRUE) + self::ANSWER_TIME; $this->waits($job) && ($this->manualRuns->supervisorSeen() ?? $seen) === $seen; usleep(100000)) {
+    for ($until = microtime(TRUE) + self::ANSWER_TIME; $this->manualRuns->waits($job) && ($this->manualRuns->supervisorSeen() ?? $seen) === $seen; usleep(100000)) {
       if (microtime(TRUE) > $until) {
         $this->manualRuns->noteSupervisor(FALSE);
         $this->manualRuns->set($job, TRUE);

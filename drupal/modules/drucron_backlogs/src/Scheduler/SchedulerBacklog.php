@@ -36,15 +36,6 @@ final class SchedulerBacklog extends ModuleBacklog {
   }
 
   /**
-   * Runs the hook, which has no other duty, unless the job does.
-   */
-  public function runHook(\Closure $hook): void {
-    if (!$this->belongsToJob()) {
-      $hook();
-    }
-  }
-
-  /**
    * {@inheritdoc}
    */
   protected function workBatch(Batch $batch, bool $isFirst): void {

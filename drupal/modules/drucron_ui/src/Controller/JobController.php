@@ -119,7 +119,7 @@ final class JobController extends ControllerBase {
       'data-key' => "$run->started $run->seconds",
       'data' => [
         Cells::cell('time', $this->charts->when($run->started)),
-        Cells::cell('short', Cells::badge($run->outcome->describe($run->succeeded, $run->failed))),
+        Cells::cell('short', Cells::badge($run->verdict())),
         Cells::cell('short', Duration::format($run->seconds)),
         Cells::cell('short', Words::itemsOf($run)),
         Cells::cell('short', Words::memory($run->memory)),
