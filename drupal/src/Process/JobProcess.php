@@ -11,7 +11,6 @@ use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
-use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
