@@ -72,16 +72,12 @@ final class DrupalDatabase implements Database {
    * @phpstan-param array<string, string> $arguments
    */
   private function attempt(string $sql, array $arguments, bool $counted): StatementInterface {
-    $savepoint = $this->database->databaseType() === 'pgsql' && $this->database->inTransaction() ? $this->database->startTransaction() : NULL;
-    try {
+    $execute = function () use ($sql, $arguments, $counted): StatementInterface {
       $statement = $this->database->prepareStatement($sql, [], $counted);
       $statement->execute($arguments);
       return $statement;
-    }
-    catch (\Exception $e) {
-      $savepoint?->rollBack();
-      throw $e;
-    }
+    };
+    return $this->database->databaseType() === 'pgsql' && $this->database->inTransaction() ? Transactions::run($this->database, $execute) : $execute();
   }
 
 }
