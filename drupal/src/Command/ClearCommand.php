@@ -36,7 +36,6 @@ final class ClearCommand extends DrucronCommand {
     $queue = $this->get(QueueFinder::class)->queue((string) $input->argument('queue'));
     $extent = $this->get(QueueClearer::class)->measure($queue);
     if ($extent->total() > 0 && !$output->confirm('Delete ' . Words::items($extent->total()) . " of $queue for good?")) {
-      $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;
     }
     $bar = $output->bar($extent->total());

@@ -145,10 +145,16 @@ final class Output {
 
   /**
    * Asks, unless --yes was given. With nobody to ask, the answer is no.
+   *
+   * After a no, it says that nothing was changed.
    */
   public function confirm(string $question): bool {
-    return ($this->input->hasOption('yes') && $this->input->getOption('yes'))
+    $isYes = ($this->input->hasOption('yes') && $this->input->getOption('yes'))
       || (new SymfonyStyle($this->input, $this->errors))->confirm(self::escape($question), FALSE);
+    if (!$isYes) {
+      $this->error('Nothing was changed. To go ahead without being asked, add --yes.');
+    }
+    return $isYes;
   }
 
   /**

@@ -46,7 +46,6 @@ abstract class TriageCommand extends DrucronCommand {
     $result = $this->apply($queue, $choices, $input, $output, $bar->advance(...));
     $bar->clear();
     if ($result === NULL) {
-      $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;
     }
     $output->isJson() ? $output->json(['queue' => $queue] + get_object_vars($result)) : $output->line($result->summary());

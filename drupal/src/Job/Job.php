@@ -38,13 +38,6 @@ final class Job {
   ) {}
 
   /**
-   * The name of the job's queue, if it is one.
-   */
-  public function queueName(): ?string {
-    return $this->kind === JobKind::Queue ? self::nameOf($this->id) : NULL;
-  }
-
-  /**
    * Whether a job id is that of a queue.
    */
   public static function isQueue(string $job): bool {

@@ -59,7 +59,7 @@ final class DueJobs {
    * @phpstan-return list<string>
    */
   public function takeQueues(): array {
-    return array_values(array_map(fn (Job $job): string => (string) $job->queueName(), array_filter($this->jobs->queues(), $this->take(...))));
+    return array_values(array_map(fn (Job $job): string => Job::nameOf($job->id), array_filter($this->jobs->queues(), $this->take(...))));
   }
 
   /**

@@ -50,7 +50,7 @@ final class QueueBuilder {
     if ($job->backlog !== NULL) {
       return $this->buildBacklog($job, $limits);
     }
-    $name = (string) $job->queueName();
+    $name = Job::nameOf($job->id);
     try {
       $queue = $this->queues->get($name);
       $queue->createQueue();
@@ -97,7 +97,7 @@ final class QueueBuilder {
    */
   public function isInTable(Job $job): bool {
     try {
-      return $job->kind === JobKind::Queue && $this->access->whyPortable($this->queues->get((string) $job->queueName())) === NULL;
+      return $job->kind === JobKind::Queue && $this->access->whyPortable($this->queues->get(Job::nameOf($job->id))) === NULL;
     }
     catch (\Throwable) {
       // Its turn will log what is wrong.
@@ -109,7 +109,7 @@ final class QueueBuilder {
    * How many items of a queue or a backlog are ready.
    */
   public function count(Job $job): int {
-    return $job->backlog?->count() ?? $this->access->countReady((string) $job->queueName());
+    return $job->backlog?->count() ?? $this->access->countReady(Job::nameOf($job->id));
   }
 
   /**

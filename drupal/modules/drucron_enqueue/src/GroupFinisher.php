@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue;
 
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
 use Drupal\drucron_enqueue\Storage\Members;
@@ -129,7 +130,7 @@ final class GroupFinisher {
    */
   private function awaitsTwin(int $id): bool {
     foreach ($this->jobs->queues() as $job) {
-      if ($job->options->unique && $this->members->haveTwinIn($id, (string) $job->queueName())) {
+      if ($job->options->unique && $this->members->haveTwinIn($id, Job::nameOf($job->id))) {
         return TRUE;
       }
     }

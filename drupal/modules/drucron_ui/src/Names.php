@@ -39,7 +39,7 @@ final class Names {
     $this->names ??= self::distinct(array_map(function (Job $job): string {
       $module = $this->modules->exists($job->provider) ? $this->modules->getName($job->provider) : $job->provider;
       $title = match ($job->kind) {
-        JobKind::Queue => $this->workers->getDefinition((string) $job->queueName())['title'] ?? '',
+        JobKind::Queue => $this->workers->getDefinition(Job::nameOf($job->id))['title'] ?? '',
         JobKind::Backlog => new TranslatableMarkup('backlog'),
         default => '',
       };

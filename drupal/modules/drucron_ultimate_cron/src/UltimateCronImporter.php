@@ -167,7 +167,7 @@ final class UltimateCronImporter {
    */
   private static function isSameJob(Job $job, string $id, string $callback): bool {
     return match ($job->kind) {
-      JobKind::Queue => $id === self::QUEUE_PREFIX . str_replace(':', '__', (string) $job->queueName()),
+      JobKind::Queue => $id === self::QUEUE_PREFIX . str_replace(':', '__', Job::nameOf($job->id)),
       // Newer releases write the callback the second way.
       JobKind::Hook => $id === "{$job->provider}_cron" && in_array($callback, [$id, "$job->provider#cron"], TRUE),
       default => FALSE,

@@ -46,7 +46,6 @@ final class GroupCommand extends DrucronCommand {
       return self::SUCCESS;
     }
     if ($action === 'cancel' && $group->waiting > 0 && !$output->confirm('Delete ' . Words::items($group->waiting) . " of the $name, for good?")) {
-      $output->error('Nothing was changed. To go ahead without being asked, add --yes.');
       return self::FAILURE;
     }
     $groups->$action($group->id);
