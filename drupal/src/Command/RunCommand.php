@@ -50,7 +50,8 @@ final class RunCommand extends JobCommand {
     if (!$this->admit($input, $output)) {
       return $input->flag('ok-if-skipped') && $this->get(Readiness::class)->obstacle() === NULL && $this->get(Readiness::class)->inMaintenance() ? self::SUCCESS : self::REFUSED;
     }
-    $progress = new Progress($output, count($this->get(Selection::class)->due($request)));
+    // This builds every job, so only for a bar that is seen.
+    $progress = new Progress($output, $output->errors->isDecorated() ? count($this->get(Selection::class)->due($request)) : 0);
     $orders = new Orders($request, $input->flag('force'));
     $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, $workers, $progress), (bool) $named);
     return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
