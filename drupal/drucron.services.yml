@@ -86,6 +86,7 @@ services:
       $config: '@config.storage.active'
 
   Drupal\drucron\Status\QueueSizes: ~
+  Drupal\drucron\Status\Check\ItemCheck: ~
   Drupal\drucron\Status\Check\JobCheck: ~
   Drupal\drucron\Status\Check\PauseCheck: ~
   Drupal\drucron\Status\Check\ProcessCheck: ~
