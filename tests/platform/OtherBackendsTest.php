@@ -108,16 +108,7 @@ final class OtherBackendsTest extends PlatformTestCase {
   public function testRedisLockIsShared(): void {
     $redis = $this->useRedis();
     $this->stage->setHook(self::HOOK, 'wait first');
-    $this->createItems([['id' => 'long', 'do' => 'wait second']]);
-    $first = $this->command('run', self::HOOK);
-    $this->awaitStart(self::HOOK);
-    $second = $this->command('run', self::A);
-    $this->awaitStart('long');
-    $this->stage->cue('first');
-    $first->succeed();
-    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
-    $this->stage->cue('second');
-    $second->succeed();
+    $this->assertCronLockIsShared();
     $this->assertSame([], $redis->keys('lock:*'));
   }
 

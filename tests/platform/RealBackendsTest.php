@@ -48,16 +48,7 @@ final class RealBackendsTest extends PlatformTestCase {
   public function testRedisLocks(): void {
     $redis = $this->useRedisModule();
     $this->stage->setHook(self::HOOK, 'wait first', 1);
-    $this->createItems([['id' => 'long', 'do' => 'wait second']]);
-    $first = $this->command('run', self::HOOK);
-    $this->awaitStart(self::HOOK);
-    $second = $this->command('run', self::A);
-    $this->awaitStart('long');
-    $this->stage->cue('first');
-    $first->succeed();
-    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
-    $this->stage->cue('second');
-    $second->succeed();
+    $this->assertCronLockIsShared();
 
     $this->createItems([self::killedWithLock()]);
     $this->assertSame(128 + SIGKILL, $this->site->startCron()->wait());

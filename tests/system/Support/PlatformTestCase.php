@@ -127,4 +127,22 @@ abstract class PlatformTestCase extends JobCommandTestCase {
     return $this->site->evaluate('return Drupal::service(Drupal\drucron\Database\NativeConnection::class)->get()->select($args[0])[0]', $sql);
   }
 
+  /**
+   * Asserts that stock cron stays out until the last of two runs has left.
+   *
+   * The hook must wait for the cue "first".
+   */
+  protected function assertCronLockIsShared(): void {
+    $this->createItems([['id' => 'long', 'do' => 'wait second']]);
+    $first = $this->command('run', self::HOOK);
+    $this->awaitStart(self::HOOK);
+    $second = $this->command('run', self::A);
+    $this->awaitStart('long');
+    $this->stage->cue('first');
+    $first->succeed();
+    $this->assertFalse($this->site->evaluate('return Drupal\drucron_test\StockCron::run()'));
+    $this->stage->cue('second');
+    $second->succeed();
+  }
+
 }
