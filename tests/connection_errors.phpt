@@ -47,7 +47,13 @@ sql('RENAME TABLE drucron_rotation TO away');
 has(runner()->drain(queue()), succeeded: 1);
 sql('RENAME TABLE away TO drucron_rotation');
 
-foreach (array_diff(TABLES, ['drucron_history', 'drucron_rotation']) as $table) {
+start_case('nor that of drucron_distinct');
+enqueue([1]);
+sql('RENAME TABLE drucron_distinct TO away');
+has(runner()->drain(queue(unique: true)), succeeded: 1);
+sql('RENAME TABLE away TO drucron_distinct');
+
+foreach (array_diff(TABLES, ['drucron_history', 'drucron_rotation', 'drucron_distinct']) as $table) {
     start_case("no $table");
     enqueue([1]);
     sql("RENAME TABLE $table TO away");
