@@ -76,7 +76,8 @@ final class BacklogWorkloads {
    * Search API indexes 5,000 nodes.
    */
   public function indexing(): array {
-    $this->evaluate('$all = Drupal::database()->startTransaction(); Work::articles(5000)');
+    // In several processes, as saves get slower the more tags one has seen.
+    array_map(fn () => $this->evaluate('Work::articles(500)'), range(1, 10));
     $this->evaluate('Drupal::service("purge.queue")->emptyQueue()');
     $this->stage->setHook('index', 'block 0.01');
     $reindex = fn () => $this->site->query('UPDATE search_api_item SET status = 1');
