@@ -179,7 +179,9 @@ final class SupervisionTest extends JobCommandTestCase {
       $this->stage->clear();
       $this->site->enqueue('a', ...self::items($reader, 3, $print));
       // Without a terminal, which might be the one to send SIGWINCH.
-      $command = ['setsid', "{$this->site->directory}/php", self::BIN, "--root={$this->site->directory}/web", 'drucron:work', '-v'];
+      $site = $this->site->directory;
+      $command = ['setsid', "$site/php", self::BIN, "--root=$site/web", 'drucron:work', '-v'];
+      $state = [];
       $work = proc_open($command, [['file', '/dev/null', 'r'], ['pipe', 'w'], ['redirect', 1]], $pipes);
       try {
         if ($reader === 'gone') {
@@ -203,13 +205,17 @@ final class SupervisionTest extends JobCommandTestCase {
    */
   public function testDeletedRelease(): void {
     mkdir($release = "{$this->site->directory}/release-" . hrtime(TRUE));
-    array_map(fn ($name) => symlink("{$this->site->directory}/$name", "$release/$name"), ['env', 'db', basename($this->stage->directory)]);
+    foreach (['env', 'db', basename($this->stage->directory)] as $name) {
+      symlink("{$this->site->directory}/$name", "$release/$name");
+    }
     (new Process(['cp', '-al', "{$this->site->directory}/web", "{$this->site->directory}/vendor", $release]))->succeed();
     unlink($module = "$release/web/modules/contrib/drucron");
     (new Filesystem())->mirror(dirname(self::BIN, 2), $module);
-    $start = fn (string ...$command) => $this->site->start('php', ...$command, ...["--root=$release/web", '--uri=https://example.test', 'drucron:work', '--no-hooks', '-v']);
     $drush = "$release/vendor/drush/drush/drush.php";
-    [$stopped, $left] = [$start(is_file($drush) ? $drush : "$module/bin/drucron"), $start(is_file($drush) ? $drush : "$module/bin/drucron")];
+    $console = is_file($drush) ? $drush : "$module/bin/drucron";
+    $arguments = [$console, "--root=$release/web", '--uri=https://example.test', 'drucron:work', '--no-hooks', '-v'];
+    $stopped = $this->site->start('php', ...$arguments);
+    $left = $this->site->start('php', ...$arguments);
     foreach ([$stopped, $left] as $work) {
       $this->awaitOutput($work, 'Working');
     }
