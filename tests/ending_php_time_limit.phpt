@@ -20,7 +20,9 @@ check_orderly_death(function () {
     // A thread-safe PHP takes the signal only from its own timer.
     $waits = PHP_ZTS || getmypid() === TEST_PID;
     set_time_limit($waits ? 1 : 1000);
-    $waits || posix_kill(getmypid(), SIGPROF);
+    if (!$waits) {
+        posix_kill(getmypid(), SIGPROF);
+    }
     while (true) {
     }
 }, 255, 'Maximum execution time');

@@ -24,14 +24,18 @@ function once_ahead(Closure $action, ...$options): Queue
         note($number);
         if (!is_file(SCRATCH . '/acted')) {
             usleep(80_000);
-            queued('expire <> 0') === [$number, $number + 1] && touch(SCRATCH . '/acted') && $action($number);
+            if (queued('expire <> 0') === [$number, $number + 1] && touch(SCRATCH . '/acted')) {
+                $action($number);
+            }
         }
     }, ...$options + ['budget' => INF, 'lease' => 600]);
 }
 
 function begin(string $case)
 {
-    isset($GLOBALS['case']) && same(true, @unlink(SCRATCH . '/acted'));
+    if (isset($GLOBALS['case'])) {
+        same(true, @unlink(SCRATCH . '/acted'));
+    }
     start_case($case);
     enqueue(range(1, 30));
 }
@@ -97,7 +101,9 @@ enqueue(range(31, 6000));
 $connections = 0;
 runner()->drain(new Queue('q', function ($number) use (&$connections) {
     note($number);
-    $number % 500 === 0 && $connections = max($connections, count(other_connections()));
+    if ($number % 500 === 0) {
+        $connections = max($connections, count(other_connections()));
+    }
 }, INF));
 same([range(1, 6000), [], 2], [take_notes(), queued(), $connections]);
 await(fn () => other_connections() === []);

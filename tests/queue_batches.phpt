@@ -59,7 +59,9 @@ start_case('a delete that meets a lock is sent again');
 enqueue(range(1, 100));
 $other = new_pdo();
 runner()->drain(new Queue('q', function ($number) use ($other) {
-    $number === 50 && $other->query('START TRANSACTION') && $other->query('SELECT 1 FROM queue WHERE item_id = ' . id_of(50) . ' FOR UPDATE');
+    if ($number === 50 && $other->query('START TRANSACTION')) {
+        $other->query('SELECT 1 FROM queue WHERE item_id = ' . id_of(50) . ' FOR UPDATE');
+    }
     if ($number === 51) {
         usleep(20_000);
         $other->query('COMMIT');
@@ -78,7 +80,9 @@ runner()->drain(new Queue('q', function ($number) {
         await(fn () => queued()[0] === 50);
         sql('KILL CONNECTION ' . min(other_connections()));
     }
-    $number === 51 && await(fn () => queued()[0] === 51);
+    if ($number === 51) {
+        await(fn () => queued()[0] === 51);
+    }
     note($number);
     usleep(1100);
 }, INF));

@@ -21,7 +21,9 @@ enqueue([2], 'b');
 $times = [];
 $once = function () use (&$times) {
     $times[] = hrtime(true) / 1e9;
-    count($times) > 1 || throw new Suspend(0.9);
+    if (count($times) <= 1) {
+        throw new Suspend(0.9);
+    }
 };
 $host = new TestHost(suspended: fn ($job) => note("$job suspended"));
 runner(host: $host)->run([], [queue([1 => $once], 'a'), queue([], 'b')], finish(...));

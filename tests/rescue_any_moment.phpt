@@ -44,8 +44,12 @@ foreach (['a run', 'a run on a lost host', 'a rescuer'] as $victim) {
         $killed = $child->ending() !== 'exit 0';
         // A statement's answer can start before its transaction ends.
         await(fn () => other_connections() === []);
-        $victim === 'a run on a lost host' && lose_host();
-        $victim === 'a run' || age_owners();
+        if ($victim === 'a run on a lost host') {
+            lose_host();
+        }
+        if ($victim !== 'a run') {
+            age_owners();
+        }
 
         has($run(connect()), status: RunStatus::Completed);
         same([], array_diff(range(1, 8), notes()));

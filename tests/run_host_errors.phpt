@@ -51,7 +51,9 @@ $host = new TestHost(failed: function () use (&$fixed) {
     return $fixed = true;
 });
 $report = runner(host: $host)->drain(queue([1 => function () use (&$fixed) {
-    $fixed || throw new Exception();
+    if (!$fixed) {
+        throw new Exception();
+    }
 }]));
 has($report, succeeded: 2, failed: 0, requeued: 1);
 same([1, 1, 2], take_notes());

@@ -62,7 +62,9 @@ foreach ([false, true] as $lost) {
     $child->signal(SIGTERM);
     await(fn () => value('SELECT stopping FROM drucron_owner'));
     same('signal ' . SIGINT, await(fn () => $child->signal(SIGINT) ?? $child->ending()));
-    $lost && [lose_host(), age_owners()];
+    if ($lost) {
+        [lose_host(), age_owners()];
+    }
     same(1, runner(deadAfter: 1)->rescue());
     same([1, 2], queued('expire = 0'));
     // It may hang again, so its queue goes last.

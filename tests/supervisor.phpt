@@ -43,8 +43,12 @@ final class TestOverseer implements Overseer
 
     public function report(int $pid, HookReport|QueueReport $report, bool $ended): void
     {
-        $ended && $this->pids[] = $pid;
-        $ended && $this->after?->__invoke($report);
+        if ($ended) {
+            $this->pids[] = $pid;
+        }
+        if ($ended) {
+            $this->after?->__invoke($report);
+        }
     }
 
     public function notice(string $text): void

@@ -198,7 +198,9 @@ final class PagesTest extends PageTestCase {
       $this->assertShows("drucron_test:$shown", "Scripted failure of $shown");
       $this->assertSame([NULL, 0], $browser->run('return [window.pwned, document.querySelectorAll("img[src=x]").length]'), $page);
       $this->assertFitsTheWindow();
-      $page === 'queue' && $this->assertShows("[id: \"$shown\"");
+      if ($page === 'queue') {
+        $this->assertShows("[id: \"$shown\"");
+      }
       $browser->screenshot("hostile-$page");
     }
     $this->assertShows("The job did not succeed: RuntimeException: Scripted failure of $shown");

@@ -218,7 +218,9 @@ final class WorkTest extends PageTestCase {
         $browser->visit($path);
         $browser->screenshot("phone-$name");
         $this->assertFitsTheWindow();
-        $name === 'settings' || $this->assertTrue($browser->run('return [...document.querySelectorAll("td .drucron-badge")].every(e => e.offsetParent && e.getBoundingClientRect().right <= 390)'));
+        if ($name !== 'settings') {
+          $this->assertTrue($browser->run('return [...document.querySelectorAll("td .drucron-badge")].every(e => e.offsetParent && e.getBoundingClientRect().right <= 390)'));
+        }
       }
     });
     $labels = $browser->run('return [...document.querySelectorAll("#drucron-items td input")].map(box => box.labels.length === 1 && box.labels[0].textContent)');

@@ -178,7 +178,9 @@ function hook(string $id, ?Closure $more = null, ...$options): Hook
 {
     return new Hook($id, function () use ($id, $more) {
         note($id);
-        $more && $more();
+        if ($more) {
+            $more();
+        }
     }, ...$options);
 }
 

@@ -90,7 +90,9 @@ function check_sudden_death(Closure $ending, string $expected)
         same(notes_up_to($job), take_notes());
         same([$job], column('SELECT job FROM drucron_owner'));
         // Only its backend can free an item of the portable store.
-        $options && end_leases();
+        if ($options) {
+            end_leases();
+        }
         check_next_run($job, $options, ["$job died"]);
     }
 }

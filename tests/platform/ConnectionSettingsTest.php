@@ -67,8 +67,12 @@ final class ConnectionSettingsTest extends PlatformTestCase {
    * Tests the mysqli driver, for which a socket counts only with "localhost".
    */
   public function testMysqli(): void {
-    is_dir("{$this->site->directory}/web/core/modules/mysqli") || $this->markTestSkipped('This Drupal has no mysqli driver.');
-    extension_loaded('mysqli') || $this->markTestSkipped('This PHP has no mysqli.');
+    if (!is_dir("{$this->site->directory}/web/core/modules/mysqli")) {
+      $this->markTestSkipped('This Drupal has no mysqli driver.');
+    }
+    if (!extension_loaded('mysqli')) {
+      $this->markTestSkipped('This PHP has no mysqli.');
+    }
     $this->site->install('mysqli');
     $this->useDatabase(self::MYSQLI);
     $this->assertSame('mysqli', $this->site->evaluate('return Drupal::database()->getClientConnection()::class'));

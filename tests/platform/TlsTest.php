@@ -37,7 +37,9 @@ final class TlsTest extends PlatformTestCase {
    */
   public static function setUpBeforeClass(): void {
     self::$folder = getenv('DRUCRON_SITE') . '/tls';
-    is_dir(self::$folder) || mkdir(self::$folder);
+    if (!is_dir(self::$folder)) {
+      mkdir(self::$folder);
+    }
     self::issue('ca');
     self::issue('other-ca');
     self::issue('right', 'ca', 'IP:127.0.0.1,IP:' . self::HOST);
@@ -52,7 +54,9 @@ final class TlsTest extends PlatformTestCase {
    * {@inheritdoc}
    */
   public static function tearDownAfterClass(): void {
-    is_file(self::$folder . '/server.pem') && self::restartServer();
+    if (is_file(self::$folder . '/server.pem')) {
+      self::restartServer();
+    }
   }
 
   /**

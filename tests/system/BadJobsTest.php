@@ -71,7 +71,9 @@ final class BadJobsTest extends JobCommandTestCase {
       ['a' => ['cron' => ['time' => 15], 'broken' => $place === 'constructor' ? $step : FALSE], 'b' => 15],
     );
     $do = $step === 'curl' ? 'curl ' . $this->silentUrl() : $step;
-    $place === 'hook' && $this->stage->setHook(self::HOOK, $do);
+    if ($place === 'hook') {
+      $this->stage->setHook(self::HOOK, $do);
+    }
     $bad = $place === 'hook' ? [] : self::items('bad', $place === 'all items' ? 2 : 1, $do);
     $this->site->enqueue('a', ...$bad, ...($place === 'all items' ? [] : ['behind']));
     $this->site->enqueue('b', 'other');
@@ -123,7 +125,9 @@ final class BadJobsTest extends JobCommandTestCase {
     $good = array_column(self::items('good', 12), 'id');
     $this->awaitEnd('other', self::LATE, ...$good);
     array_map($this->awaitStart(...), array_column($bad, 'id'));
-    $command === 'work' && $process->signal(SIGTERM);
+    if ($command === 'work') {
+      $process->signal(SIGTERM);
+    }
     $process->wait();
     $this->assertEqualsCanonicalizing($good, preg_grep('/^good/', $this->stage->started()));
     $this->assertSame(array_column($bad, 'id'), array_keys($this->site->items('a')));
@@ -148,9 +152,13 @@ final class BadJobsTest extends JobCommandTestCase {
     $this->site->enqueue('b', 'other');
     for ($runs = 0; $runs < ($trigger === 'web' ? 10 : 1) && !in_array('a200', $this->stage->ended(), TRUE); $runs++) {
       $this->trigger($trigger);
-      $trigger === 'work' || $this->assertNotNull($this->site->cronLast());
+      if ($trigger !== 'work') {
+        $this->assertNotNull($this->site->cronLast());
+      }
     }
-    $trigger === 'work' && $this->awaitEnd('a200', 'other');
+    if ($trigger === 'work') {
+      $this->awaitEnd('a200', 'other');
+    }
     $all = [...array_column(self::items('a', 200), 'id'), 'other'];
     $this->assertEqualsCanonicalizing($all, $this->stage->ended('queue:'));
     $this->assertEqualsCanonicalizing($all, $this->stage->started('queue:'));

@@ -25,7 +25,9 @@ final class DatabaseFaultsTest extends SystemTestCase {
    */
   protected function setUp(): void {
     parent::setUp();
-    $this->site->env['DB_KIND'] === 'sqlite' && $this->markTestSkipped('Needs a database server, which SQLite does not have.');
+    if ($this->site->env['DB_KIND'] === 'sqlite') {
+      $this->markTestSkipped('Needs a database server, which SQLite does not have.');
+    }
   }
 
   /**
@@ -154,7 +156,9 @@ final class DatabaseFaultsTest extends SystemTestCase {
     $this->assertMatchesRegularExpression('/^\S*(DatabaseException|RuntimeException): .*connect/im', $cron->errors());
     $this->assertStringNotContainsString($this->site->env['DB_PASSWORD'], $cron->output() . $cron->errors());
 
-    $this->isNative() || $this->expireLeases();
+    if (!$this->isNative()) {
+      $this->expireLeases();
+    }
     $this->assertTrue($this->site->cron());
     $this->assertSame(['item', 'item', 'rest'], $this->stage->ended('queue:'));
     $this->assertStringNotContainsString('ended its process', $this->site->log());

@@ -78,11 +78,15 @@ final class DeathsTest extends SystemTestCase {
    */
   public function testDeadlyItem(): void {
     foreach (['exit', 'kill'] as $step) {
-      $step === 'exit' || $this->site->reset();
+      if ($step !== 'exit') {
+        $this->site->reset();
+      }
       $this->site->enqueue('a', ['id' => 'deadly', 'do' => $step], 'behind');
       $this->site->enqueue('b', 'other');
       for ($runs = 0; $runs < 6 && $this->site->items('a')['deadly'] < 2e9; $runs++) {
-        $this->isNative() || $this->expireLeases();
+        if (!$this->isNative()) {
+          $this->expireLeases();
+        }
         $this->site->startCron()->wait();
       }
       $this->assertEqualsCanonicalizing(['behind', 'other'], $this->stage->ended('queue:'));

@@ -70,7 +70,9 @@ final class DeployTest extends JobCommandTestCase {
       $this->site->enqueue('a', ['id' => $line, 'do' => 'wait ' . md5($line)]);
       $process = $this->site->start('php', is_file($drush) ? $drush : self::BIN, "--root={$this->site->directory}/web", ...explode(' ', $line));
       $this->awaitStart($line);
-      str_contains($line, 'drucron:work') && $process->signal(SIGTERM);
+      if (str_contains($line, 'drucron:work')) {
+        $process->signal(SIGTERM);
+      }
       $this->stage->cue(md5($line));
       $this->assertSame(0, $process->wait(), $process->describe());
       $this->assertContains($line, $this->stage->ended());

@@ -40,7 +40,9 @@ final class DisturbancesTest extends SystemTestCase {
     $cron = $this->cronAt('cut short');
     Wait::until(fn () => $cron->signal(SIGTERM) ?? !$cron->isRunning());
     $this->assertSame(128 + SIGTERM, $cron->wait());
-    $this->isNative() || $this->expireLeases();
+    if (!$this->isNative()) {
+      $this->expireLeases();
+    }
     $this->assertTrue($this->site->cron());
     $this->assertContains('cut short', $this->stage->ended());
     $this->assertStringContainsString('was asked to stop', $this->site->log());

@@ -49,7 +49,9 @@ final class LeakTest extends SystemTestCase {
       $fpm->wait();
     }
 
-    getenv('DRUCRON_FPM_RUNS') && fwrite(STDERR, json_encode(compact('runs', 'before', 'after')) . "\n");
+    if (getenv('DRUCRON_FPM_RUNS')) {
+      fwrite(STDERR, json_encode(compact('runs', 'before', 'after')) . "\n");
+    }
     $this->assertSame([$pid], array_values(array_unique(array_column($this->stage->journal(), 'pid'))));
     $this->assertCount(self::WARM_UP + $runs, array_keys($this->stage->ended(), 'two'));
     $this->assertSame(1, $after['threads']);

@@ -95,7 +95,9 @@ final class OperatorsTest extends JobCommandTestCase {
    * Prometheus takes the metrics and the example rules.
    */
   public function testMetrics(): void {
-    shell_exec('command -v promtool') || $this->markTestSkipped('promtool is not installed.');
+    if (!shell_exec('command -v promtool')) {
+      $this->markTestSkipped('promtool is not installed.');
+    }
     $hostile = "q\"\\\n}\e";
     $this->site->configure([], [self::HOOK => ['schedule' => '@daily']], [$hostile => 15]);
     $this->site->enqueue($hostile, 'good', ['id' => 'bad', 'do' => 'throw']);

@@ -131,10 +131,14 @@ final class SupervisorTest extends JobCommandTestCase {
       (new Filesystem())->mirror(dirname(self::BIN, 2), "$folder/web/modules/contrib/drucron");
       foreach (['', '/web', '/web/modules', '/web/modules/contrib'] as $level) {
         foreach (array_diff(scandir($this->site->directory . $level), scandir($folder . $level), ['release-old']) as $file) {
-          str_starts_with($file, 'release-') || symlink("{$this->site->directory}$level/$file", "$folder$level/$file");
+          if (!str_starts_with($file, 'release-')) {
+            symlink("{$this->site->directory}$level/$file", "$folder$level/$file");
+          }
         }
       }
-      $name === 'new' && file_put_contents("$folder/web/modules/contrib/drucron/drucron.install", 'function drucron_update_99999() {}', FILE_APPEND);
+      if ($name === 'new') {
+        file_put_contents("$folder/web/modules/contrib/drucron/drucron.install", 'function drucron_update_99999() {}', FILE_APPEND);
+      }
       symlink($folder, "$link-next");
       rename("$link-next", $link);
       return $folder;
@@ -271,7 +275,9 @@ final class SupervisorTest extends JobCommandTestCase {
    * It outlasts the database.
    */
   public function testDatabaseRestart(): void {
-    $this->site->env['DB_KIND'] === 'sqlite' && $this->markTestSkipped('SQLite has no server.');
+    if ($this->site->env['DB_KIND'] === 'sqlite') {
+      $this->markTestSkipped('SQLite has no server.');
+    }
     $supervisor = $this->command('work', '--no-hooks');
     $this->site->enqueue('a', 'before');
     $this->awaitEnd('before');

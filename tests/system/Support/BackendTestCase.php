@@ -55,7 +55,9 @@ abstract class BackendTestCase extends PlatformTestCase {
    * Tests that an item that runs while its queue is emptied deletes no other.
    */
   public function testEmptiedUnderWorker(): void {
-    static::BY_ID || $this->markTestSkipped('Such a backend deletes by its own receipt.');
+    if (!static::BY_ID) {
+      $this->markTestSkipped('Such a backend deletes by its own receipt.');
+    }
     $this->startIdsAnew();
     $this->createItems([['id' => 'old', 'do' => 'wait go']]);
     $run = $this->site->startCron();
@@ -232,21 +234,31 @@ abstract class BackendTestCase extends PlatformTestCase {
    */
   #[DataProvider('triggers')]
   public function testEveryItemIsBad(string $trigger): void {
-    $trigger === 'drush' && $this->requireCommand('drush');
+    if ($trigger === 'drush') {
+      $this->requireCommand('drush');
+    }
     $this->site->configure(jobs: [self::A => ['concurrency' => 4]], queues: ['a' => 1]);
     $items = [...self::items('deadly', 3, 'kill 9'), ...self::items('throws', 5, 'throw')];
     $this->createItems(array_map(fn ($item) => $item + ['times' => 1], $items));
     $ids = array_column($items, 'id');
     $start = fn () => $trigger === 'drush' ? $this->site->start('drush', 'cron') : $this->command($trigger, '--workers=4');
     $process = $start();
-    $trigger === 'work' || $process->wait();
+    if ($trigger !== 'work') {
+      $process->wait();
+    }
     // A kill of Drush itself leaves the end of the run to the next one.
-    $trigger === 'run' && $this->assertNotNull($this->site->cronLast());
+    if ($trigger === 'run') {
+      $this->assertNotNull($this->site->cronLast());
+    }
     Wait::until(function () use ($trigger, $start) {
-      $trigger === 'work' || $start()->wait();
+      if ($trigger !== 'work') {
+        $start()->wait();
+      }
       return $this->countItems() === 0;
     }, 'an empty queue');
-    $trigger === 'work' && $process->signal(SIGTERM);
+    if ($trigger === 'work') {
+      $process->signal(SIGTERM);
+    }
     $process->wait();
     $this->assertSame(static::IS_CORE && $this->isNative() ? 'native' : 'portable', $this->lastStore());
     $this->assertEqualsCanonicalizing($ids, $this->stage->ended('queue:'));

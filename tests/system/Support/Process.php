@@ -59,7 +59,9 @@ final class Process {
    * Sends a signal, unless it has ended.
    */
   public function signal(int $signal): void {
-    $this->isRunning() && posix_kill($this->pid, $signal);
+    if ($this->isRunning()) {
+      posix_kill($this->pid, $signal);
+    }
   }
 
   /**

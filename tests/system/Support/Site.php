@@ -39,7 +39,9 @@ final class Site {
 
     $file = "$directory/web/sites/default/settings.php";
     $line = 'foreach (glob("$app_root/../drucron_test/settings-*.php") as $test_settings) { require $test_settings; }';
-    str_contains(file_get_contents($file), $line) || file_put_contents($file, "$line\n", FILE_APPEND);
+    if (!str_contains(file_get_contents($file), $line)) {
+      file_put_contents($file, "$line\n", FILE_APPEND);
+    }
   }
 
   /**
@@ -116,7 +118,9 @@ final class Site {
    * Saves drucron.settings, options by job id, and Stage::setQueues().
    */
   public function configure(array $settings = [], array $jobs = [], ?array $queues = NULL): void {
-    $queues === NULL || $this->stage->setQueues($queues);
+    if ($queues !== NULL) {
+      $this->stage->setQueues($queues);
+    }
     $this->evaluate('
       Drupal::service("plugin.manager.queue_worker")->clearCachedDefinitions();
       Drupal::configFactory()->getEditable("drucron.settings")->merge($args[0])->save();

@@ -60,7 +60,9 @@ abstract class SystemTestCase extends TestCase {
    * Skips the test on SQLite and PostgreSQL.
    */
   protected function requireMysql(string $why = 'it is about the native store'): void {
-    $this->isNative() || $this->markTestSkipped("Needs MySQL or MariaDB: $why.");
+    if (!$this->isNative()) {
+      $this->markTestSkipped("Needs MySQL or MariaDB: $why.");
+    }
   }
 
   /**
@@ -68,7 +70,9 @@ abstract class SystemTestCase extends TestCase {
    */
   protected function requireCommand(string $command): void {
     $path = $command === 'drush' ? 'vendor/drush/drush' : $command;
-    file_exists("{$this->site->directory}/$path") || $this->markTestSkipped("This code base has no $command.");
+    if (!file_exists("{$this->site->directory}/$path")) {
+      $this->markTestSkipped("This code base has no $command.");
+    }
   }
 
   /**

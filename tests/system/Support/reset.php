@@ -12,15 +12,21 @@ use Drupal\Core\Queue\DatabaseQueue;
 use Drupal\drucron\Database\Tables;
 
 $missing = array_diff(['drucron', ...array_slice($argv, 1)], array_keys(\Drupal::moduleHandler()->getModuleList()));
-$missing && \Drupal::service('module_installer')->install($missing);
+if ($missing) {
+  \Drupal::service('module_installer')->install($missing);
+}
 // Containers that were compiled under other settings lack those modules.
-$missing && \Drupal::database()->delete('cache_container')->execute();
+if ($missing) {
+  \Drupal::database()->delete('cache_container')->execute();
+}
 
 $defaults = new FileStorage(dirname(__DIR__, 3) . '/drupal/config/install');
 foreach ($defaults->listAll() as $name) {
   $config = \Drupal::configFactory()->getEditable($name);
   $data = $defaults->read($name) + array_intersect_key($config->getRawData(), ['_core' => TRUE]);
-  $data == $config->getRawData() || $config->setData($data)->save();
+  if ($data != $config->getRawData()) {
+    $config->setData($data)->save();
+  }
 }
 \Drupal::service('plugin.manager.queue_worker')->clearCachedDefinitions();
 $state = array_keys(\Drupal::keyValue('state')->getAll());

@@ -241,7 +241,9 @@ final class SupervisorWorkloads {
     $marks = [];
     foreach ([$items / 2, $items / 10] as $most) {
       for ($until = time() + 120; ($left = $this->site->query("SELECT COUNT(*) FROM $table")->fetchColumn()) > $most; usleep(500000)) {
-        time() < $until || throw new \RuntimeException("$table is not being worked.");
+        if (time() >= $until) {
+          throw new \RuntimeException("$table is not being worked.");
+        }
       }
       $marks[] = [$left, hrtime(TRUE) / 1e9];
     }

@@ -42,7 +42,9 @@ if ($half !== 'work') {
     $transport->send(new Envelope((object) ['payload' => $payload]));
   }
   $database->commit();
-  $half === 'fill' && exit;
+  if ($half === 'fill') {
+    exit;
+  }
 }
 
 [$database, $transport] = $open((int) (getenv('DRUCRON_LOAD_PORT') ?: $env['DB_PORT']));

@@ -7,6 +7,8 @@
 
 declare(strict_types=1);
 
-opcache_get_status(FALSE) || throw new \RuntimeException('OPcache is off.');
+if (!opcache_get_status(FALSE)) {
+  throw new \RuntimeException('OPcache is off.');
+}
 $argv = ['', __DIR__ . '/contender.php', $_SERVER['QUERY_STRING']];
 require __DIR__ . '/../php/script.php';

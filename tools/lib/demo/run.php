@@ -29,7 +29,9 @@ if (isset($argv[2])) {
   $console = \Drupal::service('extension.list.module')->getPath('drucron') . '/bin/drucron';
   $arguments = ['--uri=http://localhost', 'drucron:run', "--workers=$argv[2]"];
   proc_close(proc_open([PHP_BINARY, $console, ...$arguments], [1 => STDERR], $pipes, \Drupal::root()));
-  $queue->numberOfItems() === 0 || throw new \RuntimeException('The workers have left items.');
+  if ($queue->numberOfItems() !== 0) {
+    throw new \RuntimeException('The workers have left items.');
+  }
   printf("%d\n", $total / (hrtime(TRUE) - $start) * 1e9);
   return;
 }

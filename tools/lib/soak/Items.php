@@ -15,7 +15,9 @@ final class Items {
   private ?\Redis $redis = NULL;
 
   public function __construct(private readonly Site $site, bool $inRedis) {
-    $inRedis && ($this->redis = new \Redis())->connect(getenv('DRUCRON_TEST_REDIS'));
+    if ($inRedis) {
+      ($this->redis = new \Redis())->connect(getenv('DRUCRON_TEST_REDIS'));
+    }
   }
 
   /**

@@ -21,7 +21,9 @@ require __DIR__ . '/../../../drupal/tests/modules/drucron_test/src/StockCron.php
 $queue_run = function (int $lease): void {
   $queue = \Drupal::queue('load:q0');
   $worker = \Drupal::service('plugin.manager.queue_worker')->createInstance('load:q0');
-  $queue instanceof QueueGarbageCollectionInterface && $queue->garbageCollection();
+  if ($queue instanceof QueueGarbageCollectionInterface) {
+    $queue->garbageCollection();
+  }
   for ($end = time() + 3; time() < $end && $item = $queue->claimItem($lease);) {
     $worker->processItem($item->data);
     $queue->deleteItem($item);

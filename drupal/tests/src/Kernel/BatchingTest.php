@@ -69,7 +69,9 @@ final class BatchingTest extends CronTestBase {
           $this->open = $this->begin($level);
         }), $rest);
         $this->assertSame([...self::ids('fast', $this->ahead), 'it', ...$rest], $this->stage->ended('queue:'));
-        $end === 'commit' || $this->open->rollBack();
+        if ($end !== 'commit') {
+          $this->open->rollBack();
+        }
         $this->open = NULL;
         $this->assertSame($left, array_keys($this->items('a')), "Left by a worker, $level, $end.");
         $this->assertNothingIsHeld();
@@ -82,10 +84,14 @@ final class BatchingTest extends CronTestBase {
       $this->assertTrue($this->cron());
       $this->assertSame([...$rest, 'uncommitted'], $this->stage->ended('queue:'));
       // On Drupal's own connection, the history is rolled back too.
-      $this->isMysql() || $this->assertStore('drucron_test:a', 'portable');
+      if (!$this->isMysql()) {
+        $this->assertStore('drucron_test:a', 'portable');
+      }
       $this->open->rollBack();
       $this->open = NULL;
-      $this->isMysql() && $this->assertStore('drucron_test:a', 'portable');
+      if ($this->isMysql()) {
+        $this->assertStore('drucron_test:a', 'portable');
+      }
       $this->assertSame(array_fill_keys($rest, 0), $this->items('a'), "Open before the run, $level.");
       $this->assertNothingIsHeld();
     }
@@ -155,7 +161,9 @@ final class BatchingTest extends CronTestBase {
    * Starts a transaction and reads, which fixes its snapshot.
    */
   private function begin(string $level): object {
-    $this->isMysql() && $this->database->query("SET SESSION TRANSACTION ISOLATION LEVEL $level");
+    if ($this->isMysql()) {
+      $this->database->query("SET SESSION TRANSACTION ISOLATION LEVEL $level");
+    }
     $transaction = $this->database->startTransaction();
     $this->database->query('SELECT COUNT(*) FROM {watchdog}')->fetchField();
     return $transaction;

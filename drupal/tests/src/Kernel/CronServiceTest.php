@@ -37,14 +37,18 @@ final class CronServiceTest extends CronTestBase implements ServiceModifierInter
    */
   public function register(ContainerBuilder $container): void {
     parent::register($container);
-    $this->taken === 'before' && $container->getDefinition('cron')->setClass(OtherCron::class)->setLazy(FALSE);
+    if ($this->taken === 'before') {
+      $container->getDefinition('cron')->setClass(OtherCron::class)->setLazy(FALSE);
+    }
   }
 
   /**
    * {@inheritdoc}
    */
   public function alter(ContainerBuilder $container): void {
-    $this->taken === 'after' && $container->getDefinition('cron')->setClass(OtherCron::class);
+    if ($this->taken === 'after') {
+      $container->getDefinition('cron')->setClass(OtherCron::class);
+    }
   }
 
   /**

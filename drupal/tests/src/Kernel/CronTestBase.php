@@ -182,7 +182,9 @@ abstract class CronTestBase extends KernelTestBase {
    * Skips the test on SQLite and PostgreSQL.
    */
   protected function requireMysql(string $why = 'it is about the native store'): void {
-    $this->isMysql() || $this->markTestSkipped("Needs MySQL or MariaDB: $why.");
+    if (!$this->isMysql()) {
+      $this->markTestSkipped("Needs MySQL or MariaDB: $why.");
+    }
   }
 
 }

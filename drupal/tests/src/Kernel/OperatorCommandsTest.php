@@ -95,7 +95,9 @@ final class OperatorCommandsTest extends OperatorTestBase {
     foreach ($cases as $case => [$held, $expire, $process]) {
       $this->database->delete('drucron_owner')->execute();
       $this->setExpire('x', $expire);
-      $process === NULL || $this->addProcess(['job' => self::A] + $process);
+      if ($process !== NULL) {
+        $this->addProcess(['job' => self::A] + $process);
+      }
       $this->assertSame($held, $isHeld(), $case);
       if ($held) {
         $this->assertStringContainsString('Left 1 item', $this->command(1, 'retry', ['target' => [$id]]));
@@ -153,7 +155,9 @@ final class OperatorCommandsTest extends OperatorTestBase {
     $this->assertSame("queue:drucron_test:$hostile", shell_exec(str_replace('drush drucron:failed', 'printf %s', $command)));
 
     $this->database->schema()->dropField('drucron_owner', 'started');
-    $this->database->databaseType() === 'sqlite' || $this->assertStringStartsWith('DRUCRON CRITICAL - The status cannot be read', $this->command(2, 'health'));
+    if ($this->database->databaseType() !== 'sqlite') {
+      $this->assertStringStartsWith('DRUCRON CRITICAL - The status cannot be read', $this->command(2, 'health'));
+    }
   }
 
   /**

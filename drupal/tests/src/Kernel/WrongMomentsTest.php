@@ -33,7 +33,9 @@ final class WrongMomentsTest extends OperatorTestBase {
     $container->removeAlias(KeyValueFactoryInterface::class);
     // Drupal 11.5 takes the queues first; what it does with them is its own.
     $runner = 'Drupal\Core\Queue\InstantQueueRunner';
-    class_exists($runner) || class_alias(InstantRunner::class, $runner);
+    if (!class_exists($runner)) {
+      class_alias(InstantRunner::class, $runner);
+    }
     $container->register('instant_runner', $runner)->setAutowired(TRUE)->setPublic(TRUE);
   }
 

@@ -91,12 +91,16 @@ final class ScheduleTest extends TestCase {
           $sets,
         );
         $isDay = $month && ($both ? $day && $weekday : $day || $weekday);
-        $isDay && $hour && $minute && $expected[] = $time;
+        if ($isDay && $hour && $minute) {
+          $expected[] = $time;
+        }
         // No other minute of a day or an hour that does not match can.
         $time += $isDay && $hour ? 0 : ($isDay ? 3540 - $time % 3600 : 86340 - $time % 86400);
       }
       $text = implode(' ', $texts);
-      $expected && $this->assertSame($expected, self::parse($text)->upcoming($mark, count($expected)), $text);
+      if ($expected) {
+        $this->assertSame($expected, self::parse($text)->upcoming($mark, count($expected)), $text);
+      }
     }
   }
 

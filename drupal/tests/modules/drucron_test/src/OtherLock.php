@@ -34,7 +34,9 @@ final class OtherLock extends LockBackendAbstract {
    */
   public function release($name): void {
     unset($this->locks[$name]);
-    $this->read($name)[0] === $this->getLockId() && unlink($this->file($name));
+    if ($this->read($name)[0] === $this->getLockId()) {
+      unlink($this->file($name));
+    }
   }
 
   /**

@@ -94,7 +94,9 @@ final class Script {
    */
   private static function idle(\Closure $done, int $microseconds): void {
     while (!$done()) {
-      $microseconds && usleep($microseconds);
+      if ($microseconds) {
+        usleep($microseconds);
+      }
     }
   }
 

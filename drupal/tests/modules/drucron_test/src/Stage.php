@@ -12,7 +12,9 @@ namespace Drupal\drucron_test;
 final class Stage {
 
   public function __construct(public readonly string $directory) {
-    is_dir($directory) || @mkdir($directory, 0777, TRUE);
+    if (!is_dir($directory)) {
+      @mkdir($directory, 0777, TRUE);
+    }
   }
 
   /**

@@ -55,7 +55,9 @@ final class CronQueueTest extends CoreCronQueueTest {
   protected function assertPostConditions(): void {
     parent::assertPostConditions();
     $worked = self::WORKED[method_exists($this, 'name') ? $this->name() : $this->getName()] ?? NULL;
-    $worked && $this->assertStore(...$worked);
+    if ($worked) {
+      $this->assertStore(...$worked);
+    }
   }
 
 }

@@ -34,7 +34,9 @@ final class Adder extends QueueWorkerBase {
    */
   public function processItem(mixed $data): void {
     // As for a call to a remote service.
-    ($wait = (int) getenv('DRUCRON_DEMO_WAIT')) && usleep($wait);
+    if ($wait = (int) getenv('DRUCRON_DEMO_WAIT')) {
+      usleep($wait);
+    }
     self::$count++;
     self::$sum += $data;
     self::$progress?->__invoke(self::$count);
