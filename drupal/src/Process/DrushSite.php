@@ -29,6 +29,7 @@ final class DrushSite {
    * Boots the site that the command line in $_SERVER is about.
    *
    * @phpstan-param array<string, mixed> $options
+   * @phpstan-param \Symfony\Component\Console\Output\OutputInterface::VERBOSITY_* $verbosity
    */
   public static function boot(ClassLoader $loader, string $uri, array $options, int $verbosity): DrupalKernelInterface {
     $vendor = dirname((string) (new \ReflectionClass(Drush::class))->getFileName(), 4);
