@@ -34,10 +34,11 @@ final class JobCheck {
    * Stored options cannot be used.
    */
   private function wrongOptions(JobStatus $job): ?Finding {
+    $stops = $job->hasBrokenSchedule() || (isset($job->problems['atomic']) && $job->queue !== NULL);
     return $job->problems === [] ? NULL : new Finding(
       'wrong-option',
       Severity::Warning,
-      $job->hasBrokenSchedule() ? Text::t('@job does not run', ['@job' => $job->id]) : Text::t('An option of @job is ignored', ['@job' => $job->id]),
+      $stops ? Text::t('@job does not run', ['@job' => $job->id]) : Text::t('An option of @job is ignored', ['@job' => $job->id]),
       implode(' ', array_map(fn (string $option, string $problem): string => "$option: $problem", array_keys($job->problems), $job->problems)),
       Text::t("Correct the job's options, also in any exported drucron.jobs.yml."),
       $job->id,

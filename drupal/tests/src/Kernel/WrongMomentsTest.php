@@ -79,7 +79,7 @@ final class WrongMomentsTest extends OperatorTestBase {
    */
   public function testInstantRunner(): void {
     $limits = ['off' => ['enabled' => FALSE], 'scheduled' => ['schedule' => '@daily']];
-    $limits += ['rate' => ['rate' => '1/m'], 'concurrency' => ['concurrency' => 1]];
+    $limits += ['rate' => ['rate' => '1/m'], 'concurrency' => ['concurrency' => 1], 'unique' => ['unique' => TRUE]];
     $names = [...array_keys($limits), 'paused', 'suspended', 'busy', 'on'];
     $this->setQueues(array_fill_keys($names, 15) + ['keyless' => NULL]);
     foreach ($limits as $name => $options) {
