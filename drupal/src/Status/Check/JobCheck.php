@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
@@ -34,7 +35,7 @@ final class JobCheck {
    * Stored options cannot be used.
    */
   private function wrongOptions(JobStatus $job): ?Finding {
-    $stops = $job->hasBrokenSchedule() || (isset($job->problems['atomic']) && $job->queue !== NULL);
+    $stops = $job->hasBrokenSchedule() || (isset($job->problems['atomic']) && Job::isQueue($job->id));
     return $job->problems === [] ? NULL : new Finding(
       'wrong-option',
       Severity::Warning,
