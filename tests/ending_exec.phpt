@@ -17,12 +17,11 @@ require __DIR__ . '/include/endings.inc';
 
 foreach (places() as $job => $options) {
     $descriptors = fn () => shell_exec('ls -l /proc/self/fd');
-    $sockets = substr_count($descriptors(), 'socket:');
-    run_with($job, function () use ($descriptors, $sockets) {
+    run_with($job, function () use ($descriptors) {
         await_heartbeat_connection();
         lacks('/dev/shm/', $descriptors());
-        // The heartbeat's socket is marked only once it has connected.
-        await(fn () => $sockets === substr_count($descriptors(), 'socket:'));
+        // Not even the application's own. The heartbeat's is marked only once it has connected.
+        await(fn () => !preg_match('/ ([3-9]|\d\d+) -> socket:/', $descriptors()));
     }, $options, runner(deadAfter: 1));
     check_undisturbed();
 }
