@@ -55,7 +55,8 @@ final class DatabaseFaultsTest extends SystemTestCase {
   public function testLostConnections(): void {
     $this->stage->setHook('drucron_test_cron', 'wait hook');
     $this->stage->setHook('drucron_test_late_cron', 'log Hook.');
-    $this->site->enqueue('a', 'one', 'two', ['id' => 'killed', 'do' => 'wait killed'], self::WRITER);
+    // The loss is found within a second. An item that met it would come again.
+    $this->site->enqueue('a', 'one', 'two', ['id' => 'killed', 'do' => ['wait killed', 'sleep 1']], self::WRITER);
     $this->site->enqueue('b', ['id' => 'restarted', 'do' => 'wait restarted'], 'last');
     $cron = $this->cronAt('drucron_test_cron');
     $this->killConnections();

@@ -28,7 +28,7 @@ final class PortableTest extends SystemTestCase {
     $this->stage->cue('go');
     $this->assertSame(128 + SIGKILL, $cron->wait());
 
-    $this->assertTrue($this->site->cron());
+    $this->assertSame(1, $this->site->startCronCommand()->wait());
     $this->assertSame(['slow', 'deadly', 'behind', 'deadly'], $this->stage->started('queue:'));
     $this->assertGreaterThan(2e9, $this->site->items('b')['deadly']);
     $this->assertUnlocked();
