@@ -117,6 +117,11 @@ final class RunHost extends Reporter {
    * {@inheritdoc}
    */
   public function isPaused(string $job): bool {
+    // Asked every second between items. On a lost connection, core's key-value
+    // store would report no pause, and the next item would have to be repeated.
+    if (isset($this->started[$job]) && !$this->keeper->inTransaction()) {
+      $this->keeper->reconnectIfLost();
+    }
     return $this->keeper->retrying(fn (): bool => $this->pauses->isPaused($job));
   }
 
