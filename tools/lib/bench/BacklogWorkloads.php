@@ -37,6 +37,10 @@ final class BacklogWorkloads {
     $proxy = 'http://' . stream_socket_get_name($this->proxy, FALSE);
     file_put_contents("$site->dir/web/sites/default/settings.load.php", "\$settings['http_client_config']['proxy'] = '$proxy';\n", FILE_APPEND);
     $this->install();
+    // Other workloads leave more nodes than Drupal can load to delete them.
+    foreach (['node', 'node_field_data'] as $table) {
+      $site->query("DELETE FROM $table WHERE type = 'page'");
+    }
     $this->evaluate('Work::configure(); Drupal::configFactory()->getEditable("xmlsitemap.settings")->set("disable_cron_regeneration", TRUE)->save()');
     $this->evaluate('Work::clear()');
   }
