@@ -14,7 +14,7 @@ use Random\Randomizer;
 /**
  * One bad job stops no other: each kind of bad job, under each trigger.
  *
- * The part that TEST_SEED picks runs by default, and all of it with ALL_CASES=1.
+ * The part that TEST_SEED picks runs by default, and all with ALL_CASES=1.
  */
 final class BadJobsTest extends JobCommandTestCase {
 

@@ -59,7 +59,8 @@ final class Launcher {
    * Whether this process is the cron command of Drush or dr, and nothing else.
    */
   public function isCronCommand(): bool {
-    $isCron = fn (array $frame): bool => ($frame['object'] ?? NULL) instanceof Command && in_array($frame['object']->getName(), ['core:cron', 'system:cron'], TRUE);
+    $names = ['core:cron', 'system:cron'];
+    $isCron = fn (array $frame): bool => ($frame['object'] ?? NULL) instanceof Command && in_array($frame['object']->getName(), $names, TRUE);
     return (bool) array_filter(debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS), $isCron);
   }
 
@@ -76,7 +77,8 @@ final class Launcher {
    * @phpstan-return list<string>
    */
   public function command(): array {
-    return [PHP_BINARY, ...self::OPCACHE, ...self::phpOptions(), '-dmemory_limit=' . ini_get('memory_limit'), $this->script()];
+    $memoryLimit = '-dmemory_limit=' . ini_get('memory_limit');
+    return [PHP_BINARY, ...self::OPCACHE, ...self::phpOptions(), $memoryLimit, $this->script()];
   }
 
   /**

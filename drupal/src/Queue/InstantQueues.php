@@ -35,7 +35,8 @@ final class InstantQueues extends QueueFactory {
   public function get($name, $reliable = FALSE): QueueInterface {
     $options = $this->jobs->stored($job = Job::QUEUE_PREFIX . $name);
     $isOff = filter_var($options['enabled'] ?? TRUE, FILTER_VALIDATE_BOOL, FILTER_NULL_ON_FAILURE) === FALSE;
-    $isLimited = array_filter(array_intersect_key($options, array_flip(['schedule', 'rate', 'concurrency', 'unique', 'atomic'])));
+    $limits = ['schedule', 'rate', 'concurrency', 'unique', 'atomic'];
+    $isLimited = array_filter(array_intersect_key($options, array_flip($limits)));
     $mustWait = $this->pauses->isPaused($job) || isset($this->pauses->suspensions()[$job]) || in_array($job, array_column($this->tables->owners(), 'job'), TRUE);
     return $isOff || $isLimited || $mustWait ? new Memory($name) : $this->real->get($name, $reliable);
   }

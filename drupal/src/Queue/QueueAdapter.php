@@ -102,7 +102,11 @@ class QueueAdapter implements QueueBackend {
     $original = $this->queue->claimItem($lease);
     if (!is_object($original)) {
       // Failed items that would have come back by now are gone.
-      $this->database->delete('drucron_failure')->condition('job', $this->job)->condition('state', ['failing', 'delayed'], 'IN')->condition('due', $this->time->getCurrentTime() - $lease, '<')->execute();
+      $this->database->delete('drucron_failure')
+        ->condition('job', $this->job)
+        ->condition('state', ['failing', 'delayed'], 'IN')
+        ->condition('due', $this->time->getCurrentTime() - $lease, '<')
+        ->execute();
       return NULL;
     }
     $item = self::byPayload($original);

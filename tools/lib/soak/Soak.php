@@ -97,8 +97,15 @@ final class Soak {
     $this->site->configure(
       [self::LEASE],
       ['queue:load:q0' => ['concurrency' => 4, 'atomic' => $this->atomic], 'drucron_load_cron' => ['schedule' => '1s']],
-      // Without a heartbeat, only the lock's timeout tells of a lost host.
-      ['dead_after' => self::DEAD_AFTER . 's', 'lock_timeout' => $this->server->isPgsql() ? '16s' : '15m'],
+      [
+        'dead_after' => self::DEAD_AFTER . 's',
+        // Without a heartbeat, only the lock's timeout tells of a lost host.
+        'lock_timeout' => $this->server->isPgsql() ? '16s' : '15m',
+        // A slow atomic item fails with each fault of the database, and must
+        // not then wait for longer than the soak does.
+        'backoff_start' => '2s',
+        'backoff_max' => '8s',
+      ],
     );
     foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {
       putenv("DRUCRON_LOAD_ISOLATION=$isolation");
