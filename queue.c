@@ -11,6 +11,9 @@
 #define COMMIT_WORK DC_MS
 /* Where several processes want the same items, claims are what the database spends its time on. */
 #define CONTESTED_STRETCH 3
+/* A claim costs more with every rival, so a crowd stretches its batches further. */
+#define PEERS_PER_STRETCH 12
+#define LONGEST_STRETCH 16
 /* The next batch is claimed when so much work is left of the one in hand, or one item. */
 #define LEAD (50 * DC_MS)
 /* A backend can throw on one item's payload after leasing it, so one error does not end the queue. */
@@ -50,9 +53,11 @@ static dc_status give_back(dc_drain *drain)
 }
 
 /* By how much batches are larger, and may grow older, than usual. */
-static long long stretch(const dc_hand *hand)
+static long long stretch(const dc_drain *drain)
 {
-    return hand->store->contested ? CONTESTED_STRETCH : 1;
+    long long most = DC_MIN(LONGEST_STRETCH, drain->options.lease * DC_SECOND / 2 / DC_STALL);
+    long long crowded = DC_MIN((long long)drain->options.peers / PEERS_PER_STRETCH, most);
+    return drain->hand.store->contested ? DC_MAX(CONTESTED_STRETCH, crowded) : 1;
 }
 
 static bool goes_singly(const dc_drain *drain)
@@ -72,7 +77,7 @@ static void plan_batches(dc_drain *drain)
     if (started > 0 && !goes_singly(drain)) {
         dc_time took = DC_MAX(now(drain) - hand->begun_at, 1);
         hand->item_time = took / started;
-        size = DC_MIN(DC_MIN(stretch(hand) * BATCH_WORK * started / took, grown), DC_BATCH_MAX);
+        size = DC_MIN(DC_MIN(stretch(drain) * BATCH_WORK * started / took, grown), DC_BATCH_MAX);
     }
     if (drain->orders.item_limit > 0) {
         size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
@@ -359,7 +364,7 @@ static dc_status step(dc_drain *drain, dc_time deadline)
         return status;
     }
     bool usable = hand->next < hand->batch.count && hand->batch.items[hand->next].fate == DC_FATE_PENDING;
-    if (!usable || time - hand->claimed_at > stretch(hand) * DC_STALL) {
+    if (!usable || time - hand->claimed_at > stretch(drain) * DC_STALL) {
         status = claim(drain);
         if (hand->timed_at == 0) {
             hand->timed_at = hand->step_at = now(drain);

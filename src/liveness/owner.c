@@ -60,31 +60,34 @@ static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, lo
     return lost_unless(status, found);
 }
 
-/* The lowest slot of the job that no other owner has. */
-static dc_status find_free_slot(const dc_owner *owner, dc_db *db, const char *job, long long *slot)
+/* A slot of the job that no other owner has, or DC_BUSY. Any one of them, as processes that start together
+ * would else all race for the lowest, round after round. */
+static dc_status find_free_slot(const dc_owner *owner, dc_db *db, const char *job, long long slots,
+                                long long *slot, size_t *peers)
 {
     dc_result taken;
     dc_status status = dc_db_select(
         db, &taken, DC_BIND(job, owner->id),
-        "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? AND slot IS NOT NULL ORDER BY slot");
-    *slot = 0;
-    while ((size_t)*slot < dc_result_rows(&taken) && dc_result_number(&taken, (size_t)*slot, 0) == *slot) {
+        "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? AND slot < %lld ORDER BY slot", slots);
+    *peers = dc_result_rows(&taken);
+    long long vacant = slots - (long long)*peers;
+    *slot = vacant > 0 ? dc_random_below(vacant) : 0;
+    for (size_t row = 0; row < *peers && dc_result_number(&taken, row, 0) <= *slot; row++) {
         ++*slot;
     }
     dc_result_free(&taken);
-    return status;
+    return status == DC_OK && vacant <= 0 ? DC_BUSY : status;
 }
 
-dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots)
+dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots, size_t *peers)
 {
-    dc_status status = take_slot(owner, db, job, 0);
+    *peers = 0;
+    dc_status status = DC_DUPLICATE;
     /* Each race that is lost has used up a slot. */
-    for (long long races = 1; status == DC_DUPLICATE && races < slots; races++) {
+    for (long long races = 0; status == DC_DUPLICATE && races < slots; races++) {
         long long slot = 0;
-        status = find_free_slot(owner, db, job, &slot);
-        if (status == DC_OK) {
-            status = slot < slots ? take_slot(owner, db, job, slot) : DC_BUSY;
-        }
+        status = slots > 1 ? find_free_slot(owner, db, job, slots, &slot, peers) : DC_OK;
+        status = status == DC_OK ? take_slot(owner, db, job, slot) : status;
     }
     return status == DC_DUPLICATE ? DC_BUSY : status;
 }

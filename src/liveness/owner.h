@@ -47,8 +47,10 @@ dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db);
 
 /* The rest answer DC_LOST when the row, or a whole run's lock, is no longer this owner's. */
 
-/* Leaves the current job and takes a slot of the next; NULL takes none. DC_BUSY when all are taken. */
-dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots);
+/* Leaves the current job and takes a slot of the next; NULL takes none. DC_BUSY when all are taken.
+ * *peers is how many other owners have one. */
+dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, long long slots,
+                            size_t *peers);
 dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db);
 /* step_age is how long the run has been at its current hook, item or other step. */
 dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping);

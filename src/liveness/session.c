@@ -159,7 +159,7 @@ dc_status dc_session_take_job(dc_session *session, const dc_job *job)
         flight->on_web = session->host->on_web;
     }
     return dc_owner_take_job(&session->owner, session->db, job == NULL ? NULL : job->id,
-                             job == NULL ? 1 : job->concurrency);
+                             job == NULL ? 1 : job->concurrency, &session->peers);
 }
 
 dc_status dc_session_announce(dc_session *session, const dc_item *item, long long held_until)

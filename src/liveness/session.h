@@ -36,6 +36,7 @@ typedef struct {
     bool registered;
     dc_host_lock host_lock;
     dc_announcement announced; /* what the owner row names */
+    size_t peers;              /* other processes that had its job when it took that */
     bool row_has_stack;
     char heartbeat_problem[DC_ERROR_SIZE]; /* once closed: why the watchdog had to borrow a connection */
 

@@ -103,9 +103,7 @@ static bool ran_out(const char *error)
 /* For a random time that grows, so that the same two items do not meet again. */
 static void let_rival_finish(long long conflicts)
 {
-    unsigned chance = 0;
-    (void)dc_random(&chance, sizeof chance);
-    dc_sleep(chance % (2 * DC_MS << DC_MIN(conflicts, 7)));
+    dc_sleep(dc_random_below(2 * DC_MS << DC_MIN(conflicts, 7)));
 }
 
 dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, const dc_verdict *verdict,

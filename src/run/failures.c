@@ -91,8 +91,7 @@ static bool is_out_of_attempts(const dc_charge *charge, const dc_record *record)
 /* Up to a quarter more, so that items which failed together do not all come back together. */
 static long long with_jitter(long long seconds)
 {
-    unsigned chance = 0;
-    return seconds + (dc_random(&chance, sizeof chance) ? chance % (seconds / 4 + 1) : 0);
+    return seconds + dc_random_below(seconds / 4 + 1);
 }
 
 /* Without waits of the queue's own: core's timing at first, which is the lease; then a delay that doubles. */

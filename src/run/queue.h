@@ -76,6 +76,7 @@ typedef struct {
     long long careful_items; /* so many items go one at a time, announced */
     bool unique;             /* of identical payloads that are waiting, only one is worked */
     bool has_rivals;         /* other processes of ours may work the queue at the same time */
+    size_t peers;            /* so many did when the turn began */
     dc_waits backoff;
 } dc_drain_options;
 

@@ -6,9 +6,10 @@
 /* How long a queue keeps a process as a rule, and when the process may soon be needed elsewhere. */
 #define LONG_SLICE (5 * DC_SECOND)
 #define SHORT_SLICE DC_SECOND
-/* From this many processes on, booting them would take a core, so they get core's usual cron time. */
-#define CROWD 16
-#define CROWD_SLICE (15 * DC_SECOND)
+/* Booting many processes would take a core. So a turn is this much longer for each that the queue has, up to
+ * a limit, which also keeps them from ending together. */
+#define SLICE_PER_PEER (250 * DC_MS)
+#define CROWD_SLICE (60 * DC_SECOND)
 /* How long a queue rests where core would leave it until the next run. */
 #define REST (60 * DC_SECOND)
 /* An item that has died twice waits this long, so that one bad moment does not set it aside. */
@@ -69,6 +70,11 @@ static dc_time ready_time(const dc_lane *lane, const dc_round *round)
     return lane->trials.waiting > 0 ? DC_MAX(ready_at, lane->trials.ready_at) : DC_FOREVER;
 }
 
+static dc_time usual_slice(const dc_lane *lane)
+{
+    return DC_MIN(LONG_SLICE + lane->running * SLICE_PER_PEER, CROWD_SLICE);
+}
+
 /* Whether hooks have every process that is not stuck in a slow item. */
 static bool hooks_crowd_out_queues(const dc_scheduler *scheduler, dc_time now)
 {
@@ -76,7 +82,7 @@ static bool hooks_crowd_out_queues(const dc_scheduler *scheduler, dc_time now)
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         const dc_lane *lane = scheduler->lanes[i];
         if (lane->running > 0 && lane->plan.is_queue &&
-            now - lane->given_at < CROWD_SLICE + scheduler->settings->slow_after) {
+            now - lane->given_at < usual_slice(lane) + scheduler->settings->slow_after) {
             return false;
         }
         hook_runs |= lane->running > 0 && !lane->plan.is_queue;
@@ -144,7 +150,7 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
     bool has_brief_turn = scheduler->brief_turn_at != 0 && now - scheduler->brief_turn_at < SHORT_SLICE;
     bool is_brief = room <= ready && (!has_brief_turn || unserved > (next->running == 0));
     scheduler->brief_turn_at = is_brief ? now : scheduler->brief_turn_at;
-    dc_time slice = is_brief ? SHORT_SLICE : next->running >= CROWD ? CROWD_SLICE : LONG_SLICE;
+    dc_time slice = is_brief ? SHORT_SLICE : usual_slice(next);
     return (dc_step){.kind = DC_STEP_TURN, .lane = next, .orders = orders_for(next, slice, now)};
 }
 

@@ -351,6 +351,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
         return status;
     }
 
+    queue->drain.options.peers = worker->store.scan.peers = worker->session.peers;
     dc_turn_orders admitted = *orders;
     worker->pause_checked_at = dc_monotonic();
     admitted.suspect_rest += worker->pause_checked_at - worker->turn_started_at;

@@ -196,7 +196,7 @@ static dc_status finish_cut(dc_native_store *self, dc_batch *batch)
     }
     dc_status status = DC_OK;
     if (unwanted.count > 0) {
-        self->scan.has_cursor = false;
+        self->scan.cursor.is_set = false;
         status = dc_lease_give_up(self->db, self->lease->owner, &unwanted);
     }
     dc_id_map_free(&unwanted);
@@ -213,7 +213,7 @@ static dc_status settle_fenced(dc_native_store *self, dc_batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         const dc_item *item = &batch->items[i];
         delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;
-        self->scan.has_cursor &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
+        self->scan.cursor.is_set &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
     }
     return status == DC_OK ? dc_lease_settle(self->db, self->lease, batch, delays ? read_host_clock(self) : 0)
                            : status;
@@ -257,7 +257,7 @@ static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *
 static dc_status reset(dc_store *store)
 {
     dc_native_store *self = (dc_native_store *)store;
-    self->scan.has_cursor = false;
+    self->scan.cursor.is_set = false;
     dc_status status = drop_ahead(self);
     return status == DC_OK ? dc_pardon_grant(&self->pardon, self->db) : status;
 }

@@ -9,9 +9,9 @@
 /* For so many rows, it pays to assume that no other consumer wants them. */
 #define MANY 100
 
-/* Bounds on how far past the head of the queue a contested claim looks. */
-#define MOST_RIVALS 64
-#define LONGEST_STRIDE 16
+/* The most stripes that a contested queue is divided into, and the most ids in a row of one. */
+#define MOST_RIVALS 250
+#define WIDEST_STRIPE 16
 
 /* So many claimable rows, of all queues, are quicker to sort than a queue's delayed items are to walk past.
  */
@@ -19,8 +19,28 @@
 
 enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
 
+/* Processes that all go for the head of the queue wait for each other's commits, one by one. After losing a
+ * claim, each takes the ids of a random stripe. The server tells those by the index alone, where an offset
+ * would have it read every row that the rivals hold. */
+static void add_stripe(const dc_scan *self, dc_sql *sql, size_t limit)
+{
+    long long stripes = (long long)self->rivals | 1;
+    dc_sql_add(sql, " AND item_id DIV %zu MOD %lld = %lld", DC_MIN(limit, WIDEST_STRIPE), stripes,
+               dc_random_below(stripes));
+}
+
+static bool is_striped(const dc_scan *self)
+{
+    return self->rivals > 1;
+}
+
+static dc_cursor *cursor_of(dc_scan *self)
+{
+    return is_striped(self) ? &self->stripe_cursor : &self->cursor;
+}
+
 /* Reads on from the cursor, without locks. A payload over its share of the bytes is left for later. */
-static dc_status read_on(dc_scan *self, dc_db *db, size_t limit, size_t offset)
+static dc_status read_on(dc_scan *self, dc_db *db, size_t limit)
 {
     dc_sql sql = {0};
     dc_sql_add(&sql,
@@ -34,11 +54,15 @@ static dc_status read_on(dc_scan *self, dc_db *db, size_t limit, size_t offset)
     dc_sql_bind(&sql, self->queue);
     const char *onward = self->newest_first ? "<" : ">";
     const char *order = self->newest_first ? " DESC" : "";
-    if (self->has_cursor) {
+    const dc_cursor *cursor = cursor_of(self);
+    if (cursor->is_set) {
         dc_sql_add(&sql, " AND (created %s %lld OR (created = %lld AND item_id %s %lld))", onward,
-                   self->cursor_created, self->cursor_created, onward, self->cursor_id);
+                   cursor->created, cursor->created, onward, cursor->id);
     }
-    dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu OFFSET %zu", order, order, limit, offset);
+    if (is_striped(self)) {
+        add_stripe(self, &sql, limit);
+    }
+    dc_sql_add(&sql, " ORDER BY created%s, item_id%s LIMIT %zu", order, order, limit);
     dc_sql_add(&sql, "%s", self->skips_locked ? DC_UNLOCKED : "");
     dc_result_free(&self->rows);
     return dc_db_run(db, &sql, &self->rows);
@@ -49,8 +73,8 @@ static void copy_key(char key[DC_KEY_SIZE], dc_cell cell)
     memcpy(key, cell.bytes, DC_MIN(cell.size, DC_KEY_SIZE - 1));
 }
 
-/* Turns scanned rows into a batch, and may move the cursor past those it looked at. */
-static void select_items(dc_scan *self, dc_batch *batch, const dc_claim *claim, bool move_cursor)
+/* Turns scanned rows into a batch, and moves the cursor past those it looked at. */
+static void select_items(dc_scan *self, dc_batch *batch, const dc_claim *claim)
 {
     const dc_result *rows = &self->rows;
     size_t bytes = 0;
@@ -62,11 +86,7 @@ static void select_items(dc_scan *self, dc_batch *batch, const dc_claim *claim, 
             self->largest_payload = DC_MAX(self->largest_payload, size);
             return;
         }
-        if (move_cursor) {
-            self->has_cursor = true;
-            self->cursor_created = dc_result_number(rows, row, COLUMN_CREATED);
-            self->cursor_id = id;
-        }
+        *cursor_of(self) = (dc_cursor){true, dc_result_number(rows, row, COLUMN_CREATED), id};
         if (dc_id_map_get(claim->marks, id) < 0) {
             continue;
         }
@@ -82,17 +102,6 @@ static void select_items(dc_scan *self, dc_batch *batch, const dc_claim *claim, 
     }
 }
 
-/* Processes that all go for the head of the queue wait for each other's commits, one by one. After
- * losing a claim, each looks a random way further on. */
-static size_t pick_offset(const dc_scan *self, size_t limit)
-{
-    unsigned char chance = 0;
-    if (self->rivals == 0 || !dc_random(&chance, 1)) {
-        return 0;
-    }
-    return chance % (self->rivals + 1) * DC_MIN(limit, LONGEST_STRIDE);
-}
-
 static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc_claim *claim,
                              dc_batch *batch)
 {
@@ -104,27 +113,30 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
     dc_status status = dc_lease_take(db, lease, batch, &terms);
     if (status == DC_BUSY) {
         self->skips_locked = true;
-        self->has_cursor = false;
+        self->cursor.is_set = false;
         return DC_OK;
     }
-    self->has_met_rival |= batch->count < wanted;
-    self->rivals =
-        batch->count < wanted ? DC_MIN(2 * self->rivals + 8, MOST_RIVALS) : self->rivals - (self->rivals > 0);
+    if (batch->count == wanted) {
+        self->rivals -= self->rivals > 0;
+        return status;
+    }
+    self->has_met_rival = true;
+    self->stripe_cursor = *cursor_of(self);
+    self->rivals = DC_MIN(DC_MAX(2 * self->rivals + 8, self->peers / 2), MOST_RIVALS);
     return status;
 }
 
 dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch)
 {
     bool adds = claim->terms.adds_to != NULL;
-    bool may_start_over = scan->has_cursor && !adds;
+    bool may_start_over = scan->cursor.is_set && !adds;
     dc_status status = DC_OK;
     /* Grows while only marked rows come up. */
     size_t reach = claim->limit;
     for (int reads = 0; status == DC_OK && batch->count == 0 && reads < MOST_READS_AHEAD; reads += adds) {
         size_t rows = DC_MAX(DC_MIN(reach, DC_BATCH_BYTES / (scan->largest_payload + 1)), 1);
-        size_t offset = pick_offset(scan, rows);
-        status = read_on(scan, db, rows, offset);
-        select_items(scan, batch, claim, offset == 0);
+        status = read_on(scan, db, rows);
+        select_items(scan, batch, claim);
         size_t found = dc_result_rows(&scan->rows);
         scan->scanned += found;
         scan->sparse &= scan->scanned < 2 * FEW;
@@ -136,13 +148,13 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
             status = DC_OK;
         } else if (batch->count > 0) {
             status = lease_batch(scan, db, lease, claim, batch);
-        } else if (offset > 0) {
+        } else if (found == 0 && is_striped(scan)) {
             scan->rivals = 0;
         } else if (found == 0 && !may_start_over) {
             break;
         } else if (found == 0) {
             /* Items can be released, or committed late, behind the cursor. */
-            may_start_over = scan->has_cursor = false;
+            may_start_over = scan->cursor.is_set = false;
         } else {
             reach = DC_MIN(2 * reach, DC_BATCH_MAX);
         }

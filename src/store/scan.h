@@ -14,15 +14,23 @@ typedef struct {
     bool sparse;    /* the whole table has few claimable items */
 } dc_look;
 
+/* The place behind which a read starts. */
+typedef struct {
+    bool is_set; /* else it starts at the head */
+    long long created;
+    long long id;
+} dc_cursor;
+
 typedef struct {
     /* Set by the caller. */
     const char *queue;
     bool sparse;       /* as in dc_look; cleared once that is no longer likely */
     bool newest_first; /* it reads from the queue's end */
-    bool has_cursor;   /* the next read starts behind the two numbers below; cleared to start over */
+    size_t peers;      /* other processes that had the queue when the turn began */
+    dc_cursor cursor;  /* no free row is before it; unset to start over */
 
-    long long cursor_created;
-    long long cursor_id;
+    dc_cursor
+        stripe_cursor;      /* while it has rivals: runs ahead, and leaves the rows of other stripes behind */
     bool lacks_index;       /* the table does not have core's indexes */
     bool expects_more;      /* the last read found as many rows as it asked for */
     bool has_met_rival;     /* a claim of this turn has not won all its rows */
