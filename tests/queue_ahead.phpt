@@ -121,7 +121,7 @@ $proxy = new Proxy();
 $child = new Child(fn () => runner(connect(socket: $proxy->socket), new TestHost(now: fn () => 2000000000))->drain(queue()));
 $taken = [];
 $proxy->serve(function ($statement) use (&$taken) {
-    if (!$taken && preg_match('/LIMIT \d{3} OFFSET/', $statement)) {
+    if (!$taken && preg_match('/item_id LIMIT \d{3}\b/', $statement)) {
         sql('UPDATE queue SET expire = 2000000600 WHERE item_id = ?', id_of(($taken = [queued('expire = 0')[50]])[0]));
     }
     return false;

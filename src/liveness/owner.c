@@ -60,18 +60,18 @@ static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, lo
     return lost_unless(status, found);
 }
 
-/* A slot of the job that no other owner has, or DC_BUSY. Any one of them, as processes that start together
- * would else all race for the lowest, round after round. */
+/* A slot of the job that no other owner has, or DC_BUSY. The more are taken, the wider the choice, as
+ * processes that start together would else all race for the lowest, round after round. */
 static dc_status find_free_slot(const dc_owner *owner, dc_db *db, const char *job, long long slots,
                                 long long *slot, size_t *peers)
 {
     dc_result taken;
     dc_status status = dc_db_select(
         db, &taken, DC_BIND(job, owner->id),
-        "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? AND slot < %lld ORDER BY slot", slots);
+        "SELECT slot FROM {drucron_owner} WHERE job = ? AND id <> ? AND slot IS NOT NULL ORDER BY slot");
     *peers = dc_result_rows(&taken);
     long long vacant = slots - (long long)*peers;
-    *slot = vacant > 0 ? dc_random_below(vacant) : 0;
+    *slot = vacant > 0 ? dc_random_below(DC_MIN(vacant, (long long)*peers + 1)) : 0;
     for (size_t row = 0; row < *peers && dc_result_number(&taken, row, 0) <= *slot; row++) {
         ++*slot;
     }

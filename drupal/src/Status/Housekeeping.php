@@ -5,11 +5,12 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\Core\State\StateInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Schedule\Timetable;
+use Symfony\Component\DependencyInjection\Attribute\Autowire;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 
@@ -29,7 +30,8 @@ final class Housekeeping implements EventSubscriberInterface {
    */
   public function __construct(
     private readonly ContainerInterface $services,
-    private readonly StateInterface $state,
+    #[Autowire(service: 'keyvalue')]
+    private readonly KeyValueFactoryInterface $stores,
     private readonly TimeInterface $time,
   ) {}
 
@@ -46,10 +48,13 @@ final class Housekeeping implements EventSubscriberInterface {
    */
   public function runIfDue(): void {
     $now = $this->time->getCurrentTime();
-    if (abs($now - (int) $this->state->get(self::STATE_KEY, 0)) < self::INTERVAL) {
+    // Past the state service, which has just been written to. If it then missed
+    // a key, it would drop the whole site's cache of state.
+    $state = $this->stores->get('state');
+    if (abs($now - (int) $state->get(self::STATE_KEY, 0)) < self::INTERVAL) {
       return;
     }
-    $this->state->set(self::STATE_KEY, $now);
+    $state->set(self::STATE_KEY, $now);
     $tables = $this->services->get(Tables::class);
     $tables->using($this->prune(...));
     $tables->using(fn () => $this->services->get(QueueSizes::class)->sample($now));
