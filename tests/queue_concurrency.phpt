@@ -47,6 +47,21 @@ foreach (['READ COMMITTED', 'REPEATABLE READ'] as $level) {
     nothing_is_locked();
 }
 
+// Those that lose a claim go on in stripes, which must leave no item out, whatever gaps the ids have.
+start_case('a crowd');
+enqueue(range(1, 3000));
+sql('DELETE FROM queue WHERE item_id % 3 = 0');
+$numbers = queued();
+$crowd = array_map(fn () => new Child(fn () => runner()->drain(new Drucron\Queue('q', function ($number) {
+    note($number);
+    usleep(2000);
+}, INF, concurrency: 12))), range(1, 12));
+same(array_fill(0, 12, 'exit 0'), array_map(fn ($child) => $child->wait(), $crowd));
+$ran = take_notes();
+sort($ran);
+same([$numbers, []], [$ran, queued()]);
+nothing_is_locked();
+
 echo "done\n";
 ?>
 --EXPECT--

@@ -69,7 +69,8 @@ static dc_status check(void *context, long long *room)
         return DC_INTERRUPTED;
     }
     if (dc_supervisor_gives_up(self)) {
-        return DC_BACKEND_ERROR;
+        /* After the error, the caller may run all jobs by itself, and would repeat those that are done. */
+        return self->has_had_turn ? DC_INTERRUPTED : DC_BACKEND_ERROR;
     }
     dc_status status = self->saw_death ? rescue(self) : DC_OK;
     if (status == DC_OK && session->watchdog != NULL) {

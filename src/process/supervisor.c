@@ -186,6 +186,7 @@ static void end_turn(dc_supervisor *self, dc_child *child)
         return;
     }
     self->failed_starts = 0;
+    self->has_had_turn = true;
     dc_turn_result result = sheet->progress.result;
     char error[DC_ERROR_SIZE];
     dc_format(error, sizeof error, "%.*s", DC_ERROR_SIZE - 1, sheet->error);

@@ -49,6 +49,7 @@ typedef struct {
 
     dc_scheduler scheduler; /* each lane's job is a dc_planned_job of its own */
     int failed_starts;      /* in a row */
+    bool has_had_turn;      /* a job process has got that far */
     dc_time start_at;       /* no process is started before then */
     bool saw_death;         /* since the last rescue */
     bool saw_refusal;       /* a job process has declined, or was interrupted, since the caller last looked */

@@ -13,6 +13,27 @@ use Drucron\Tests\System\Support\Wait;
 final class ConnectionLimitTest extends PlatformTestCase {
 
   /**
+   * Tests the limit of a whole PostgreSQL database.
+   */
+  public function testPostgresql(): void {
+    if ($this->site->env['DB_KIND'] !== 'pgsql') {
+      $this->markTestSkipped('Needs PostgreSQL.');
+    }
+    $limit = fn (int $most) => $this->site->sql("ALTER DATABASE {$this->site->env['DB_NAME']} CONNECTION LIMIT $most");
+    $this->site->configure(jobs: [self::A => ['concurrency' => 48]]);
+    $this->createItems(self::items('x', 12, 'wait go'));
+    $limit(15);
+    try {
+      $this->awaitOutput($this->command('work', '--workers=24', '--no-hooks'), 'allows 15 connections, and a third are left to the website. That has room for 8 of the 24 workers');
+      Wait::until(fn () => count($this->stage->started('queue:')) >= 8);
+      $this->assertCount(8, $this->stage->started('queue:'));
+    }
+    finally {
+      $limit(-1);
+    }
+  }
+
+  /**
    * Tests two supervisors that each ask for more than the user's limit.
    */
   public function testTwoSupervisors(): void {

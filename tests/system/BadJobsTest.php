@@ -106,6 +106,8 @@ final class BadJobsTest extends JobCommandTestCase {
       foreach (getenv('ALL_CASES') ? ['throw', 'exit', 'kill 9', 'oom', 'requeue'] : ['throw', 'kill 9'] as $step) {
         $cases["$command, $step"] = [$command, $step];
       }
+      $cases["$command, unique"] = [$command, 'throw', 'unique'];
+      $cases["$command, atomic"] = [$command, 'throw', 'atomic'];
     }
     return $cases;
   }
@@ -116,8 +118,11 @@ final class BadJobsTest extends JobCommandTestCase {
    * @dataProvider badQueues
    */
   #[DataProvider('badQueues')]
-  public function testEveryItemIsBad(string $command, string $step): void {
-    $this->site->configure([], [self::A => ['concurrency' => 4]]);
+  public function testEveryItemIsBad(string $command, string $step, string $option = 'enabled'): void {
+    if ($option === 'atomic') {
+      $this->site->install('drucron_atomic');
+    }
+    $this->site->configure([], [self::A => ['concurrency' => 4, $option => TRUE]]);
     $bad = self::items('bad', 6, ['sleep 0.06', $step]);
     $this->site->enqueue('a', ...self::items('good', 12, 'sleep 0.06'), ...$bad);
     $this->site->enqueue('b', 'other');

@@ -52,6 +52,15 @@ final class EntryPointsTest extends SystemTestCase {
   }
 
   /**
+   * Core drops its cache of state when a key is missed after one was set.
+   */
+  public function testStateStaysCached(): void {
+    $this->site->cron();
+    $this->site->cron();
+    $this->assertTrue($this->site->evaluate('return isset(Drupal::cache("bootstrap")->get("state")->data["system.cron_last"])'));
+  }
+
+  /**
    * Tests Automated Cron, also with a hook that ends every request.
    */
   public function testAutomatedCron(): void {

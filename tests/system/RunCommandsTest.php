@@ -159,6 +159,33 @@ final class RunCommandsTest extends JobCommandTestCase {
   }
 
   /**
+   * When the site stops booting in mid-run, no job that is done runs again.
+   */
+  public function testSiteBreaksInMidRun(): void {
+    $settings = "{$this->stage->directory}/settings-broken.php";
+    $this->stage->setHook(self::HOOK, "php file_put_contents('$settings', '<?php exit(3);')");
+    $this->assertEnds(5, 'before it had booted', $this->command('run'));
+    $this->assertSame([self::HOOK], $this->stage->started());
+  }
+
+  /**
+   * A job process keeps to its share of a container, whatever the site sets.
+   */
+  public function testMemoryPlanOutranksSettings(): void {
+    if (posix_geteuid() !== 0) {
+      $this->markTestSkipped('Needs root, to give a process a cgroup folder of its own.');
+    }
+    $this->site->addSettings('ini_set("memory_limit", "4G")');
+    $this->site->enqueue('a', ['id' => 'one', 'do' => 'php return ini_parse_quantity(ini_get("memory_limit")) >> 20']);
+    $container = 'mount --make-rprivate /sys; mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
+      echo $((512 << 20)) | tee memory.max >memory/memory.limit_in_bytes; cd /; exec "$@"';
+    $drain = ["{$this->site->directory}/php", self::BIN, "--root={$this->site->directory}/web", 'drucron:drain', self::A];
+    (new Process(['unshare', '--mount', '--propagation=unchanged', 'sh', '-ec', $container, 'sh', ...$drain]))->succeed();
+    // Less the supervisor's 128 MB, and 16 that PHP does not count.
+    $this->assertSame([368], $this->stage->notes());
+  }
+
+  /**
    * Workers get an extension that was loaded on the command line.
    */
   public function testWorkersGetTheSamePhp(): void {

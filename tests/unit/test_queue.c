@@ -44,6 +44,24 @@ TEST(a_batch_holds_150_ms_of_work)
     assert_int_equal(queue->claims, 11);
 }
 
+static size_t contested_batch(size_t peers, long long lease)
+{
+    fake_queue *queue = new_fake_queue(400, 100 * DC_MS);
+    queue->native.store.contested = true;
+    queue->drain.options.peers = peers;
+    queue->drain.options.lease = lease;
+    drain_all(queue);
+    return queue->last_limit;
+}
+
+TEST(a_crowd_claims_more_at_once_but_stays_within_its_lease)
+{
+    assert_int_equal(contested_batch(3, 60), 4);
+    assert_int_equal(contested_batch(96, 60), 12);
+    assert_int_equal(contested_batch(255, 60), 24);
+    assert_int_equal(contested_batch(255, 2), 6);
+}
+
 TEST(once_batches_have_their_size_the_worker_waits_for_no_claim)
 {
     fake_queue *queue = new_fake_queue(42, 30 * DC_MS);
@@ -265,6 +283,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_double_up_to_the_cap),
         cmocka_unit_test(a_batch_holds_150_ms_of_work),
+        cmocka_unit_test(a_crowd_claims_more_at_once_but_stays_within_its_lease),
         cmocka_unit_test(once_batches_have_their_size_the_worker_waits_for_no_claim),
         cmocka_unit_test(nothing_is_claimed_ahead_for_after_the_budget),
         cmocka_unit_test(a_stalled_batch_is_claimed_afresh),

@@ -129,7 +129,8 @@ drucron.jobs:
             label: 'Delete every item before the next starts'
             requiredKey: false
           backoff:
-            type: string
+            # Text, or a list.
+            type: ignore
             label: 'Waits between the attempts of an item, such as 10s, 1m, 10m'
             requiredKey: false
           unique:

@@ -15,6 +15,15 @@ final class Backoff {
   private const MOST_WAITS = 20;
 
   /**
+   * The waits as text. YAML makes a list of "[10s, 1m]".
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public static function text(mixed $value): string {
+    return is_array($value) ? implode(', ', array_map(InvalidValueException::unlessText(...), $value)) : InvalidValueException::unlessText($value);
+  }
+
+  /**
    * The seconds of each wait in text such as "10s, 1m, 10m".
    *
    * @phpstan-return list<int>

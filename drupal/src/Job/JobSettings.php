@@ -103,7 +103,7 @@ final class JobSettings {
       'concurrency' => InvalidValueException::unlessInteger($value, 1, 1000),
       'max_attempts' => InvalidValueException::unlessInteger($value, 0, 1000000),
       'rate' => Rate::interval($text = InvalidValueException::unlessText($value)) > 0 ? $text : '',
-      'backoff' => Backoff::waits($text = InvalidValueException::unlessText($value)) ? $text : '',
+      'backoff' => Backoff::waits($text = Backoff::text($value)) ? $text : '',
       'time_limit' => self::span($value),
       'budget' => self::span($value) ?: throw new InvalidValueException('It must be more than 0. To stop a queue, turn it off.'),
       default => throw new InvalidValueException('There is no such option. There are: ' . implode(', ', array_merge(self::OPTIONS, self::QUEUE_OPTIONS)) . '.'),

@@ -51,7 +51,13 @@ final class JobChanges {
     $stored = $settings->stored($job->id);
     foreach ($settings->optionsOf($job->id) as $option) {
       $value = $job->options->{JobOptions::property($option)};
-      $this->shown[$option] = is_bool($value) ? $value : (is_scalar($stored[$option] ?? NULL) ? (string) $stored[$option] : '');
+      $this->shown[$option] = match (TRUE) {
+        is_bool($value) => $value,
+        is_scalar($stored[$option] ?? NULL) => (string) $stored[$option],
+        // It may be stored as a list.
+        $option === 'backoff' => $job->options->backoff,
+        default => '',
+      };
     }
     if ($values) {
       $this->compare($settings, $job, fn (string $field): string => is_scalar($values[$field] ?? NULL) ? trim((string) $values[$field]) : '');

@@ -162,6 +162,19 @@ final class JobsTest extends CronTestBase {
   }
 
   /**
+   * YAML reads waits in brackets as a list.
+   */
+  public function testBackoffAsList(): void {
+    $backoffOf = function (array $waits): array {
+      $this->config('drucron.jobs')->set('jobs', [self::QUEUE => ['backoff' => $waits]])->save();
+      $job = \Drupal::service(JobRepository::class)->all()[self::QUEUE];
+      return [$job->options->backoff, array_keys($job->problems)];
+    };
+    $this->assertSame(['10s, 90, 1h', []], $backoffOf(['10s', 90, ' 1h']));
+    $this->assertSame(['', ['backoff']], $backoffOf([['10s']]));
+  }
+
+  /**
    * Leases and delays end on time without System's hook, on either store.
    */
   public function testExpiryWithoutSystem(): void {
