@@ -133,7 +133,8 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
     self->has_long_lease = true;
     status = ask(self, "renew", &renewed, item->handle, lease);
     *gone = status == DC_OK && Z_TYPE(renewed) != IS_TRUE;
-    return status;
+    /* Without its row, nobody would end that lease if this process died. */
+    return status == DC_OK && !*gone ? dc_session_confirm(&self->run->run.worker.session) : status;
 }
 
 /* A renewal writes the item's row, and so locks it. */

@@ -62,8 +62,17 @@ final class ItemAccess {
    */
   public function giveBack(string $name, StoredItem $left, ?int $until = 0): void {
     $items = $this->of($name);
-    $item = $items?->find([$left->id])[$left->id] ?? NULL;
-    if ($item?->fingerprint === $left->fingerprint && abs($item->expire - $left->expire) <= self::SLACK) {
+    $find = function () use ($items, $left): ?StoredItem {
+      $item = $items?->find([$left->id])[$left->id] ?? NULL;
+      return $item?->fingerprint === $left->fingerprint ? $item : NULL;
+    };
+    $item = $find();
+    // The statement that makes the lease long can outlive its process, as when
+    // it waits for a lock. It misses a row that has changed.
+    if ($items instanceof TableItems && $item?->expire > 1 && $item->expire < $left->expire - self::SLACK) {
+      $item = $items->setExpire([$item], $item->expire - 1) > 0 ? NULL : $find();
+    }
+    if ($items !== NULL && $item !== NULL && abs($item->expire - $left->expire) <= self::SLACK) {
       $items->setExpire([$item], $until ?? $items->asideFrom() + $items::ASIDE_SLACK);
       // In a table it has kept its place.
       if ($until === 0 && $items instanceof RedisItems) {

@@ -24,6 +24,13 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   private const BLUR = 2;
 
+  /**
+   * The end of a longer lease that was written, while no answer has come.
+   *
+   * @var \WeakMap<\Drucron\Item, int>
+   */
+  private \WeakMap $unconfirmed;
+
   public function __construct(
     private readonly ItemsByIdInterface $items,
     // On a queue that cannot delay, where core leaves an item its lease.
@@ -35,6 +42,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
     bool $collectGarbage,
   ) {
     parent::__construct($queue, $job, $time, $database, $collectGarbage);
+    $this->unconfirmed = new \WeakMap();
   }
 
   /**
@@ -139,6 +147,10 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   private function findOwn(Item $item): ?StoredItem {
     $stored = $this->find($item);
+    // Or the item would be left to wait that lease out.
+    if ($stored !== NULL && $stored->expire >= ($this->unconfirmed[$item] ?? INF) - self::BLUR && $stored->expire < $this->items->asideFrom()) {
+      $this->leases[$item] = $stored->expire;
+    }
     $until = $this->leases[$item];
     $blur = $this->items instanceof RedisItems ? self::BLUR : 0;
     return $stored !== NULL && $stored->expire <= $until + $blur && ($stored->expire > 0 || $until >= $this->time->getCurrentTime()) ? $stored : NULL;
@@ -149,8 +161,14 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    */
   private function setExpire(Item $item, int $expire): bool {
     $stored = $this->findOwn($item);
+    if ($stored !== NULL && $expire > $this->leases[$item] + self::BLUR) {
+      $this->unconfirmed[$item] ??= $expire;
+    }
     $changed = $stored !== NULL && $this->items->setExpire([$stored], $expire) > 0;
-    $this->leases[$item] = $changed ? $expire : $this->leases[$item];
+    if ($changed) {
+      unset($this->unconfirmed[$item]);
+      $this->leases[$item] = $expire;
+    }
     return $changed;
   }
 

@@ -86,7 +86,7 @@ final class Soak {
    */
   private array $frozen = [];
 
-  public function __construct(private readonly Site $site, private readonly Server $server, private readonly Items $items, int $seed, private readonly bool $onCore, private readonly bool $atomic) {
+  public function __construct(private readonly Site $site, private readonly Server $server, private readonly Items $items, int $seed, private readonly bool $onCore, private readonly bool $atomic, private readonly bool $onlyKills) {
     $this->random = new Randomizer(new Mt19937($seed));
   }
 
@@ -125,8 +125,9 @@ final class Soak {
     for ($burst = 0; $burst < $bursts; $burst++) {
       $this->produce(intdiv($items * ($burst + 1), $bursts) - intdiv($items * $burst, $bursts));
       for ($n = $burst * self::BURST; $n < min($faults, ($burst + 1) * self::BURST); $n++) {
-        $deck = $deck ?: $this->random->shuffleArray($kinds);
-        $this->pass($this->random->getInt(100, 900) / 1000);
+        $deck = $deck ?: $this->random->shuffleArray($this->onlyKills ? ['kill'] : $kinds);
+        // Kills alone come as often as they would among the other faults.
+        $this->pass($this->random->getInt(100, 900) / 1000 * ($this->onlyKills ? 6 : 1));
         $this->inflict(array_pop($deck), $this->random->getInt(300, 2000 * self::DEAD_AFTER) / 1000);
       }
     }

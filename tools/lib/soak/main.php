@@ -22,10 +22,10 @@ require __DIR__ . '/Server.php';
 require __DIR__ . '/Soak.php';
 
 $options = ['items' => 100000, 'faults' => 100, 'seed' => 1, 'on' => 'mariadb'];
-foreach (array_diff(array_slice($argv, 1), ['--check', '--core', '--atomic']) as $argument) {
+foreach (array_diff(array_slice($argv, 1), ['--check', '--core', '--atomic', '--kills']) as $argument) {
   $word = strtolower(preg_replace('/[,_ ]/', '', $argument));
   if (!preg_match('/^--(?|(items|faults|seed)=([1-9]\d{0,5})|(on)=(mariadb|pgsql|redis))$/', $word, $match)) {
-    fwrite(STDERR, "soak: '$argument' is not --core, --atomic, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
+    fwrite(STDERR, "soak: '$argument' is not --core, --atomic, --kills, --on=mariadb|pgsql|redis, nor --items, --faults or --seed with a number from 1 to 999,999\n");
     exit(2);
   }
   $options[$match[1]] = $match[1] === 'on' ? $match[2] : (int) $match[2];
@@ -43,7 +43,7 @@ ini_set('memory_limit', '2G');
 $site = new Site();
 $journal = "$site->dir/journal";
 putenv("DRUCRON_LOAD_JOURNAL=$journal");
-$soak = new Soak($site, new Server($site), $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE), $atomic);
+$soak = new Soak($site, new Server($site), $items = new Items($site, $options['on'] === 'redis'), $options['seed'], in_array('--core', $argv, TRUE), $atomic, in_array('--kills', $argv, TRUE));
 if ($atomic) {
   $items->writeRows();
 }

@@ -4,11 +4,15 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Kernel;
 
+use Drupal\Core\Database\Event\StatementExecutionEndEvent;
+use Drupal\Core\Database\Event\StatementExecutionStartEvent;
 use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Queue\ItemAccess;
+use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_test\InstantRunner;
@@ -37,6 +41,38 @@ final class WrongMomentsTest extends OperatorTestBase {
       class_alias(InstantRunner::class, $runner);
     }
     $container->register('instant_runner', $runner)->setAutowired(TRUE)->setPublic(TRUE);
+  }
+
+  /**
+   * An item does not keep a day's lease whose answer was lost.
+   */
+  public function testLongLeaseWithoutAnswer(): void {
+    $this->makePortable('a');
+    $this->enqueue('a', 'one');
+    $expire = fn (): int => (int) $this->database->query('SELECT [expire] FROM {queue}')->fetchField();
+    $lost = 0;
+    $this->database->enableEvents([StatementExecutionStartEvent::class, StatementExecutionEndEvent::class]);
+    \Drupal::service('event_dispatcher')->addListener(StatementExecutionEndEvent::class, function (StatementExecutionEndEvent $event) use ($expire, &$lost): void {
+      if (preg_match('/^UPDATE \S*queue/', $event->queryString) && $expire() > time() + 80000 && $lost++ === 0) {
+        throw new \RuntimeException('No answer.');
+      }
+    });
+    $this->cron();
+    $this->assertSame([1, 0], [$lost, $expire()]);
+  }
+
+  /**
+   * Nor one that arrives after its process has been found dead.
+   */
+  public function testLongLeaseAfterRescue(): void {
+    $this->enqueue('a', 'one');
+    $access = \Drupal::service(ItemAccess::class);
+    $items = $access->of('drucron_test:a');
+    $id = $items->claimUnread(time() + 15)->id;
+    $claimed = $items->find([$id])[$id];
+    $access->giveBack('drucron_test:a', new StoredItem($id, $claimed->fingerprint, time() + 86400));
+    $items->setExpire([$claimed], time() + 86400);
+    $this->assertEqualsWithDelta($claimed->expire, $items->find([$id])[$id]->expire, 1);
   }
 
   /**
