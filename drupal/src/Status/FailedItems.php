@@ -72,8 +72,9 @@ final class FailedItems {
    */
   public function latest(string $job, bool $aside): ?FailureRecord {
     $state = $aside ? "= 'aside'" : "NOT IN ('aside', 'delayed')";
-    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] $state ORDER BY [failed] DESC, [item] DESC LIMIT 1000";
-    for ($offset = 0; $rows = $this->tables->rows("$sql OFFSET $offset", [':job' => $job]); $offset += 1000) {
+    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] $state ORDER BY [failed] DESC, [item] DESC";
+    // The first mostly applies, and a few are far quicker to sort out.
+    for ($offset = 0; $rows = $this->tables->rows("$sql LIMIT " . ($offset ? 1000 : 10) . " OFFSET $offset", [':job' => $job]); $offset += count($rows)) {
       if ($latest = current($this->applying($job, array_map(FailureRecord::fromRow(...), $rows)))) {
         return $this->records($job, [$latest->item])[$latest->item] ?? NULL;
       }
