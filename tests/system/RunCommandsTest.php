@@ -179,7 +179,8 @@ final class RunCommandsTest extends JobCommandTestCase {
     $this->site->enqueue('a', ['id' => 'one', 'do' => 'php return ini_parse_quantity(ini_get("memory_limit")) >> 20']);
     $container = 'mount --make-rprivate /sys; mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
       echo $((512 << 20)) | tee memory.max >memory/memory.limit_in_bytes; cd /; exec "$@"';
-    $drain = ["{$this->site->directory}/php", self::BIN, "--root={$this->site->directory}/web", 'drucron:drain', self::A];
+    $site = $this->site->directory;
+    $drain = ["$site/php", self::BIN, "--root=$site/web", 'drucron:drain', self::A];
     (new Process(['unshare', '--mount', '--propagation=unchanged', 'sh', '-ec', $container, 'sh', ...$drain]))->succeed();
     // Less the supervisor's 128 MB, and 16 that PHP does not count.
     $this->assertSame([368], $this->stage->notes());

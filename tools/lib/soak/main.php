@@ -69,7 +69,8 @@ printf("%6d hook runs\n%6d repeats in all\n%6d items set aside after being hit a
 foreach ($audit->recoveryTimes() as $kind => $times) {
   printf("%6d items in flight at a %s started again after %.1f s (median), %.1f s at most\n", count($times), $kind, $times[intdiv(count($times), 2)], end($times));
 }
-foreach ($items->names() ? ['* FROM drucron_owner', '* FROM drucron_failure', 'item_id, expire - ' . time() . ' AS held_for FROM queue'] : [] as $what) {
+$left = ['* FROM drucron_owner', '* FROM drucron_failure', 'item_id, expire - ' . time() . ' AS held_for FROM queue'];
+foreach ($items->names() ? $left : [] as $what) {
   echo 'Still there: ', json_encode($site->query("SELECT $what LIMIT 10")->fetchAll(PDO::FETCH_ASSOC)), "\n";
 }
 if (array_filter($findings) && !in_array('--core', $argv, TRUE)) {
