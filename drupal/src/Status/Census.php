@@ -31,10 +31,9 @@ final class Census {
     }
     $totals = array_column($rows, 'total', 'name');
     $largest = (string) array_search(max($totals), $totals, TRUE);
-    $others = (int) (array_sum($totals) - max($totals));
     $fewReady = !$table->rows($table->select()->fields('q', ['expire'])->condition('expire', $now, '<')->range(self::MANY, 1));
-    $counted = $this->count($fewReady ? '<' : '>=', $now, $largest, $others);
-    $aside = $this->count('>=', $table->asideFrom, $largest, $others);
+    $counted = $this->count($fewReady ? '<' : '>=', $now, $largest);
+    $aside = $this->count('>=', $table->asideFrom, $largest);
     foreach ($rows as $row) {
       $key = $table->key($row->name);
       $taken = $fewReady ? $row->total - ($counted[$key] ?? 0) : $counted[$key] ?? 0;
@@ -53,14 +52,12 @@ final class Census {
    *
    * @phpstan-return array<string, int>
    */
-  private function count(string $operator, int $bound, string $largest, int $others): array {
+  private function count(string $operator, int $bound, string $largest): array {
     $query = $this->table->select()->condition('expire', $bound, $operator);
     $all = (int) $this->table->rows(clone $query, ['total' => 'COUNT(*)'])[0]->total;
     // The index on expire has no names, and looking each up takes seconds. So
-    // the largest queue gets whatever the others do not have, unless they have
-    // far more rows to look up.
-    $spared = $all >= self::MANY && $others < 2 * $all;
-    if ($spared) {
+    // the largest queue gets whatever the others do not have.
+    if ($all >= self::MANY) {
       $query->condition('name', $largest, '<>');
     }
     // Not by the bare name, or MySQL reads every row through that index.
@@ -69,7 +66,7 @@ final class Census {
     foreach ($all === 0 ? [] : $this->table->rows($query->groupBy('queue_name'), $columns) as $row) {
       $counts[$this->table->key($row->queue_name)] = (int) $row->total;
     }
-    return $counts + ($spared ? [$this->table->key($largest) => max($all - array_sum($counts), 0)] : []);
+    return $counts + ($all < self::MANY ? [] : [$this->table->key($largest) => max($all - array_sum($counts), 0)]);
   }
 
 }
