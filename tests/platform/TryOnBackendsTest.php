@@ -44,7 +44,8 @@ final class TryOnBackendsTest extends JobCommandTestCase {
     ]);
     $this->command('run')->wait();
     $this->command('pause')->succeed();
-    $found = fn () => json_decode($this->command('failed', '--format=json')->succeed(), TRUE);
+    // Redis tells the time that is left, which gives an expiry within a second.
+    $found = fn () => array_map(fn ($item) => array_diff_key($item, ['expire' => 0]), json_decode($this->command('failed', '--format=json')->succeed(), TRUE));
     [$item] = $before = $found();
     $this->assertEnds(0, $item['id'], $this->command('find', self::QUEUE, 'HUNTER2'));
 
