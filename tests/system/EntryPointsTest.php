@@ -55,6 +55,10 @@ final class EntryPointsTest extends SystemTestCase {
    * Core drops its cache of state when a key is missed after one was set.
    */
   public function testStateStaysCached(): void {
+    // Drupal 10 has it only on request.
+    if ($this->site->evaluate('return (int) Drupal::VERSION') === 10) {
+      $this->site->addSettings('$settings["state_cache"] = TRUE');
+    }
     $this->site->cron();
     $this->site->cron();
     $this->assertTrue($this->site->evaluate('return isset(Drupal::cache("bootstrap")->get("state")->data["system.cron_last"])'));
