@@ -37,6 +37,7 @@ final class TimeLimitExceeded extends \Error
  *
  * In a statement, {name} is a table, {now} the server's clock in Unix milliseconds, and ? the next value.
  * {for_update} is FOR UPDATE, or nothing where a statement locks the whole database.
+ * {data_hash} is a hexadecimal hash of the column data, such as MD5(data).
  * Failures are thrown as DatabaseException with the right code.
  */
 interface Database

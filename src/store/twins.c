@@ -59,10 +59,10 @@ static void suspect(sweep *self, uint64_t digest)
     self->suspect_digests[self->suspect_count++] = digest;
 }
 
-/* MySQL has dropped MD5, and SQLite has nothing else. */
+/* MySQL has dropped MD5, and SQLite has nothing else, so the host names its own. */
 static const char *digest_sql(const dc_twins *twins)
 {
-    return twins->is_mysql ? "SUBSTR(SHA2(data, 256), 1, 16)" : "SUBSTR(MD5(data), 1, 16)";
+    return twins->is_mysql ? "SUBSTR(SHA2(data, 256), 1, 16)" : "SUBSTR({data_hash}, 1, 16)";
 }
 
 /* Takes in rows of an id, a digest and a size, and returns the sum of the sizes. */

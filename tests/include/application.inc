@@ -155,7 +155,7 @@ class PdoDatabase implements Database
 
     private function run(string $sql, array $values): PDOStatement
     {
-        $words = ['{now}' => 'ROUND(UNIX_TIMESTAMP(NOW(3)) * 1000)', '{for_update}' => 'FOR UPDATE'];
+        $words = ['{now}' => 'ROUND(UNIX_TIMESTAMP(NOW(3)) * 1000)', '{for_update}' => 'FOR UPDATE', '{data_hash}' => 'SHA2(data, 256)'];
         try {
             $query = pdo()->prepare(strtr($sql, $words + ['{' => '', '}' => '']));
             $query->execute($values);

@@ -43,7 +43,11 @@ final class DrupalDatabase implements Database {
    */
   private function run(string $sql, array $values, bool $counted): StatementInterface {
     $arguments = [];
-    $sql = str_replace('{for_update}', $this->database->databaseType() === 'sqlite' ? '' : 'FOR UPDATE', $sql);
+    $sql = strtr($sql, [
+      '{for_update}' => $this->database->databaseType() === 'sqlite' ? '' : 'FOR UPDATE',
+      // MySQL 9.6 has no MD5().
+      '{data_hash}' => $this->database->databaseType() === 'mysql' ? 'SHA2([data], 256)' : 'MD5([data])',
+    ]);
     $sql = (string) preg_replace_callback('/\?|\{now\}/', function (array $token) use ($values, &$arguments): string {
       if ($token[0] !== '?') {
         return $this->tables->clock();
