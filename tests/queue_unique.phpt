@@ -136,7 +136,7 @@ same(range(1, 300), $worked);
 start_case('changes while two processes work');
 sql('CREATE TABLE version (id INT PRIMARY KEY, number INT NOT NULL, seen INT NOT NULL) ENGINE = InnoDB');
 sql('INSERT INTO version VALUES (1, 0, 0), (2, 0, 0), (3, 0, 0)');
-$look = fn (int $id) => fn () => sql('UPDATE version SET seen = GREATEST(seen, ?) WHERE id = ?', value('SELECT number FROM version WHERE id = ?', $id), $id);
+$look = fn (int $id) => fn () => sql('UPDATE version SET seen = GREATEST(seen, ? + 0) WHERE id = ?', value('SELECT number FROM version WHERE id = ?', $id), $id);
 $children = array_map(fn () => new Child(function () use ($look) {
     while (!in_array('stop', notes(), true)) {
         runner()->drain(queue([1 => $look(1), $look(2), $look(3)], unique: true, concurrency: 2));
