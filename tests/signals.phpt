@@ -63,7 +63,8 @@ foreach ([false, true] as $lost) {
     await(fn () => value('SELECT stopping FROM drucron_owner'));
     same('signal ' . SIGINT, await(fn () => $child->signal(SIGINT) ?? $child->ending()));
     if ($lost) {
-        [lose_host(), age_owners()];
+        lose_host();
+        age_owners();
     }
     same(1, runner(deadAfter: 1)->rescue());
     same([1, 2], queued('expire = 0'));

@@ -45,8 +45,6 @@ final class TestOverseer implements Overseer
     {
         if ($ended) {
             $this->pids[] = $pid;
-        }
-        if ($ended) {
             $this->after?->__invoke($report);
         }
     }

@@ -27,10 +27,10 @@ typedef struct {
     bool sparse;       /* as in dc_look; cleared once that is no longer likely */
     bool newest_first; /* it reads from the queue's end */
     size_t peers;      /* other processes that had the queue when the turn began */
-    dc_cursor cursor;  /* no free row is before it; unset to start over */
+    dc_cursor cursor;  /* unset to start over */
 
-    dc_cursor
-        stripe_cursor;      /* while it has rivals: runs ahead, and leaves the rows of other stripes behind */
+    /* In its place while there are rivals. It leaves the rows of other stripes behind. */
+    dc_cursor stripe_cursor;
     bool lacks_index;       /* the table does not have core's indexes */
     bool expects_more;      /* the last read found as many rows as it asked for */
     bool has_met_rival;     /* a claim of this turn has not won all its rows */

@@ -44,8 +44,7 @@ final class TryOnBackendsTest extends JobCommandTestCase {
     ]);
     $this->command('run')->wait();
     $this->command('pause')->succeed();
-    // Redis tells the time that is left, which gives an expiry within a second.
-    $found = fn () => array_map(fn ($item) => array_diff_key($item, ['expire' => 0]), json_decode($this->command('failed', '--format=json')->succeed(), TRUE));
+    $found = fn () => json_decode($this->command('failed', '--format=json')->succeed(), TRUE);
     [$item] = $before = $found();
     $this->assertEnds(0, $item['id'], $this->command('find', self::QUEUE, 'HUNTER2'));
 
@@ -55,7 +54,13 @@ final class TryOnBackendsTest extends JobCommandTestCase {
     $this->assertStringNotContainsString('hunter2', $failure->output());
     file_put_contents($step, '');
     $this->assertEnds(0, 'stays in the queue', $this->try($item['id'], '--keep'));
-    $this->assertSame($before, $found());
+    $after = $found();
+    if ($service === 'queue.platform_redis') {
+      // It tells the time that is left, which gives an expiry within a second.
+      $this->assertEqualsWithDelta($item['expire'], $after[0]['expire'], 1);
+      $after[0]['expire'] = $item['expire'];
+    }
+    $this->assertSame($before, $after);
 
     file_put_contents($step, '<?php exit(0);');
     $this->assertEnds(1, 'ended the process', $this->try($item['id']));

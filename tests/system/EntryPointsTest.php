@@ -61,6 +61,7 @@ final class EntryPointsTest extends SystemTestCase {
     }
     $this->site->cron();
     $this->site->cron();
+    $this->assertCount(2, $this->site->sql("SELECT id FROM drucron_history WHERE job = 'drucron_test_cron'"), 'Both went through the extension.');
     $this->assertTrue($this->site->evaluate('return isset(Drupal::cache("bootstrap")->get("state")->data["system.cron_last"])'));
   }
 

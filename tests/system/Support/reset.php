@@ -14,9 +14,7 @@ use Drupal\drucron\Database\Tables;
 $missing = array_diff(['drucron', ...array_slice($argv, 1)], array_keys(\Drupal::moduleHandler()->getModuleList()));
 if ($missing) {
   \Drupal::service('module_installer')->install($missing);
-}
-// Containers that were compiled under other settings lack those modules.
-if ($missing) {
+  // Containers that were compiled under other settings lack those modules.
   \Drupal::database()->delete('cache_container')->execute();
 }
 
