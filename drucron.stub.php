@@ -752,10 +752,18 @@ final class Runner
     ): RunReport {}
 
     /**
-     * In a job process: gives the job the turn that the Supervisor has ordered.
+     * In a job process: gives the job the turn that the Supervisor has ordered. Returns the last turn's report.
+     *
+     * @phpstan-param (\Closure(HookReport|QueueReport): (Hook|Queue|Backlog|null))|null $next Called after each turn.
+     *     If Turn::next() gives it another, it returns the job of that.
      * @throws DatabaseException
      */
-    public function take(Turn $turn, Hook|Queue|Backlog $job, LockMode $lock = LockMode::None): HookReport|QueueReport {}
+    public function take(
+        Turn $turn,
+        Hook|Queue|Backlog $job,
+        LockMode $lock = LockMode::None,
+        ?\Closure $next = null,
+    ): HookReport|QueueReport {}
 
     /**
      * Works one queue without the lock "cron", and does not wait out a suspension.
@@ -855,7 +863,7 @@ interface Overseer
 }
 
 /**
- * Gives every turn a fresh process, forked from a PHP that has not booted the application. Needs Linux.
+ * Gives the turns to job processes, forked from a PHP that has not booted the application. Needs Linux.
  *
  * SIGTERM, SIGINT, SIGHUP, SIGQUIT and, without a terminal, SIGWINCH stop it after the hooks and items in hand,
  * and a second signal at once. Job processes get the environment that this process was started with.
@@ -942,6 +950,12 @@ final class Turn
 
     /** Makes this process the fork server. Returns in each new job process, or null without a Supervisor. */
     public static function await(): ?Turn {}
+
+    /**
+     * After Turn::skip(), or in the $next of Runner::take(): ends this turn, and waits for another.
+     * Null when this process has had its last. So hooks share a process, and in a run so do empty queues.
+     */
+    public function next(): ?Turn {}
 
     /** Ends a Task::Survey or a Task::Finish. */
     public function answer(string $answer = ""): void {}

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 18657bf1d169d2e0d50c90bc0547d34896761a72 */
+ * Stub hash: 68e134cd06f7d80b85f6650ce0d61705f499ac11 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -292,6 +292,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_TYPE_MASK_EX(arginfo_class_Drucron_Runner_take, 0
 	ZEND_ARG_OBJ_INFO(0, turn, Drucron\\Turn, 0)
 	ZEND_ARG_OBJ_TYPE_MASK(0, job, Drucron\\Hook|Drucron\\Queue|Drucron\\Backlog, 0, NULL)
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, lock, Drucron\\LockMode, 0, "Drucron\\LockMode::None")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, next, Closure, 1, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Runner_drain, 0, 1, Drucron\\QueueReport, 0)
@@ -367,6 +368,8 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Turn_await, 0, 0, Drucron\\Turn, 1)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Turn_next arginfo_class_Drucron_Turn_await
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_answer, 0, 0, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, answer, IS_STRING, 0, "\"\"")
@@ -451,6 +454,7 @@ ZEND_METHOD(Drucron_Supervisor, run);
 ZEND_METHOD(Drucron_Supervisor, work);
 ZEND_METHOD(Drucron_Supervisor, split);
 ZEND_METHOD(Drucron_Turn, await);
+ZEND_METHOD(Drucron_Turn, next);
 ZEND_METHOD(Drucron_Turn, answer);
 ZEND_METHOD(Drucron_Turn, decline);
 ZEND_METHOD(Drucron_Turn, skip);
@@ -711,6 +715,7 @@ static const zend_function_entry class_Drucron_Task_methods[] = {
 
 static const zend_function_entry class_Drucron_Turn_methods[] = {
 	ZEND_ME(Drucron_Turn, await, arginfo_class_Drucron_Turn_await, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Turn, next, arginfo_class_Drucron_Turn_next, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, answer, arginfo_class_Drucron_Turn_answer, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, decline, arginfo_class_Drucron_Turn_decline, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, skip, arginfo_class_Drucron_Turn_skip, ZEND_ACC_PUBLIC)

@@ -41,6 +41,15 @@ bool dc_php_tell_host(dc_php_run *run, const char *lowercase_name, uint32_t coun
     return Z_TYPE(answer) == IS_NULL ? otherwise : Z_TYPE(answer) == IS_TRUE;
 }
 
+void dc_php_run_step(dc_php_run *run, void (*step)(void *), void *argument)
+{
+    zend_object *exception = NULL;
+    if (dc_php_guarded(&run->guard, step, argument, &exception) == DC_PHP_THREW) {
+        dc_php_throw_later(&run->guard, exception);
+    }
+    dc_php_notice_ending(run);
+}
+
 bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exception)
 {
     zval arguments[2];

@@ -7,6 +7,7 @@
 #endif
 
 #include <php.h>
+#include <SAPI.h>
 #include <zend_closures.h>
 #include <zend_enum.h>
 #include <zend_exceptions.h>
@@ -48,7 +49,11 @@ typedef struct {
 
 extern dc_php_classes dc_ce;
 
-bool dc_php_is_command_line(void);
+static inline bool dc_php_is_command_line(void)
+{
+    return strcmp(sapi_module.name, "cli") == 0;
+}
+
 /* In the child of a fork. */
 void dc_php_become_job_process(struct dc_sheet *sheet);
 /* Sets memory_limit to the share of a container that the supervisor has planned, if any. */

@@ -147,19 +147,10 @@ static void call_finish(void *argument)
     zval_ptr_dtor(&result);
 }
 
-static void run_step(dc_php_run *run, void (*step)(void *))
-{
-    zend_object *exception = NULL;
-    if (dc_php_guarded(&run->guard, step, run, &exception) == DC_PHP_THREW) {
-        dc_php_throw_later(&run->guard, exception);
-    }
-    dc_php_notice_ending(run);
-}
-
 static void list_queues(dc_host *host, dc_job **queues, size_t *count)
 {
     if (run_of(host)->list_queues != NULL) {
-        run_step(run_of(host), build_queues);
+        dc_php_run_step(run_of(host), build_queues, host);
     }
     *queues = run_of(host)->queue_jobs;
     *count = run_of(host)->queue_count;
@@ -168,7 +159,7 @@ static void list_queues(dc_host *host, dc_job **queues, size_t *count)
 static void finish(dc_host *host)
 {
     if (run_of(host)->finish != NULL) {
-        run_step(run_of(host), call_finish);
+        dc_php_run_step(run_of(host), call_finish, host);
     }
 }
 

@@ -141,13 +141,24 @@ dc_job *dc_php_jobs_new(dc_php_run *run, HashTable *definitions, zend_class_entr
     return jobs;
 }
 
-void dc_php_jobs_free(dc_php_run *run, dc_job *jobs, size_t count)
+static void free_jobs(dc_php_run *run, dc_job *jobs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         dc_php_job *handle = jobs[i].handle;
+        free(jobs[i].error);
+        free(jobs[i].stack);
+        dc_drain_free(&jobs[i].drain);
         dc_php_store_free(&handle->store);
         dc_php_release(&run->guard, handle->definition);
         free(handle);
     }
     free(jobs);
+}
+
+void dc_php_jobs_free(dc_php_run *run)
+{
+    free_jobs(run, run->run.hooks, run->run.hook_count);
+    free_jobs(run, run->queue_jobs, run->queue_count);
+    run->run.hooks = run->run.queues = run->queue_jobs = NULL;
+    run->run.hook_count = run->run.queue_count = run->queue_count = 0;
 }

@@ -5,8 +5,6 @@
 
 #include "src/os/programs.h"
 
-#include <SAPI.h>
-
 /* The Runner's own object of that name, or else a new one with the class's defaults. */
 static zend_object *part_or_default(zend_object *runner, const char *name, zend_class_entry *class)
 {
@@ -19,11 +17,6 @@ static zend_object *part_or_default(zend_object *runner, const char *name, zend_
         }
     }
     return Z_OBJ(part);
-}
-
-bool dc_php_is_command_line(void)
-{
-    return strcmp(sapi_module.name, "cli") == 0;
 }
 
 /* In a threaded web server, other requests would end too. */
@@ -142,11 +135,8 @@ bool dc_php_run_has_result(dc_php_run *run, dc_status status, const char *error)
 
 void dc_php_run_free(dc_php_run *run)
 {
-    run->run.queues = run->queue_jobs;
-    run->run.queue_count = run->queue_count;
     dc_run_free(&run->run);
-    dc_php_jobs_free(run, run->run.hooks, run->run.hook_count);
-    dc_php_jobs_free(run, run->queue_jobs, run->queue_count);
+    dc_php_jobs_free(run);
     dc_php_release(&run->guard, run->settings);
     dc_php_release(&run->guard, run->host_object);
 

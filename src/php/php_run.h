@@ -62,7 +62,7 @@ struct dc_php_run {
     zend_atomic_bool *interrupt_flag;
     zend_execute_data **current_frame;
     dc_parent_watch *parent_watch; /* or NULL */
-    dc_sheet *sheet;               /* of a job process's turn, or NULL */
+    dc_sheet *sheet;               /* of a job process's turns, or NULL */
 };
 
 /* The files that work on a run. Each uses only those above it. */
@@ -81,6 +81,7 @@ void dc_php_ask(dc_php_run *run, zend_object *object, const char *lowercase_name
 /* Calls a method of the Host, and gives its answer or, where it does not return, otherwise. */
 bool dc_php_tell_host(dc_php_run *run, const char *lowercase_name, uint32_t count, zval *arguments,
                       bool otherwise);
+void dc_php_run_step(dc_php_run *run, void (*step)(void *), void *argument);
 /* Takes over the exception. Whether the Host has put its cause right. */
 bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exception);
 /* Passes on to the C that PHP is going down, if it is. */
@@ -92,7 +93,7 @@ void dc_php_store_free(dc_php_store *self);
 
 /* jobs.c. Throws and returns NULL unless every element is a constructed object of the class. */
 dc_job *dc_php_jobs_new(dc_php_run *run, HashTable *definitions, zend_class_entry *class, size_t *count);
-void dc_php_jobs_free(dc_php_run *run, dc_job *jobs, size_t count);
+void dc_php_jobs_free(dc_php_run *run);
 
 /* backlog_call.c. Does one batch of the backlog whose turn it is. */
 dc_php_result dc_php_call_backlog(dc_php_run *run);

@@ -21,7 +21,8 @@ static void report_run(zval *report, const dc_run *run, dc_status status)
         dc_php_add_job_report(report,
                               i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count]);
     }
-    dc_php_set_flag(Z_OBJ_P(report), "handedOver", run->ledger != NULL && run->ledger->work_is_left);
+    dc_php_set_flag(Z_OBJ_P(report), "handedOver",
+                    run->worker.role == DC_ROLE_FIRST && run->ledger->work_is_left);
 }
 
 ZEND_METHOD(Drucron_Runner, run)
@@ -54,6 +55,7 @@ ZEND_METHOD(Drucron_Runner, run)
     /* The first run after Supervisor::split(), and none that it has set off. */
     if (sheet != NULL && sheet->task == DC_TASK_FIRST && sheet->ledger.count == 0 && DRUCRON_G(run) == NULL &&
         run->run.worker.session.mode == DC_LOCK_EXCLUSIVE) {
+        run->run.worker.role = DC_ROLE_FIRST;
         run->run.ledger = &sheet->ledger;
         run->run.worker.progress = &sheet->progress;
     }
@@ -112,22 +114,18 @@ ZEND_METHOD(Drucron_Runner, drain)
     dc_php_run_free(run);
 }
 
-static dc_status take_turn(dc_php_run *run, dc_job *job, dc_sheet *sheet)
+static dc_status take_turn(dc_php_run *run, dc_status status, dc_job *job)
 {
-    /* Again, since the application may have set a limit of its own while it booted. */
-    dc_php_keep_memory_plan(sheet);
-    run->sheet = sheet;
+    dc_sheet *sheet = run->sheet;
     run->run.queues = run->queue_jobs;
     run->run.queue_count = run->queue_count;
-    run->run.worker.progress = &sheet->progress;
-    run->run.worker.memory_cap = sheet->memory_cap;
     sheet->time_limit = job->time_limit;
     sheet->portable = !job->native;
     sheet->began = true;
     dc_sheet_get_marks(sheet, &job->drain.marks.of_item);
 
     dc_turn_result result;
-    dc_status status = dc_run_turn(&run->run, job, &sheet->orders, &result);
+    status = dc_run_turn(&run->run, status, job, &sheet->orders, &result);
 
     dc_sheet_set_marks(sheet, &job->drain.marks.of_item);
     sheet->progress.result = result;
@@ -135,7 +133,59 @@ static dc_status take_turn(dc_php_run *run, dc_job *job, dc_sheet *sheet)
     const char *error = job->error != NULL ? job->error : dc_is_database_error(status) ? run->run.error : "";
     dc_format(sheet->error, sizeof sheet->error, "%s", error);
     sheet->answered = true;
+    sheet->may_stay = sheet->may_stay && status == DC_OK && dc_run_can_go_on(&run->run, job);
     return status;
+}
+
+/* The turns of one Runner::take(). */
+typedef struct {
+    dc_php_run *run;
+    zval *next;
+    dc_job *job;
+    bool has_more;
+} turns;
+
+static void ask_for_next(void *argument)
+{
+    turns *self = argument;
+    zval report;
+    zval definition;
+    dc_php_job_report(&report, self->job);
+    call_user_function(NULL, NULL, self->next, &definition, 1, &report);
+    zval_ptr_dtor(&report);
+    if (Z_TYPE(definition) == IS_OBJECT && !self->run->sheet->began) {
+        dc_php_jobs_free(self->run);
+        self->job = set_only_job(self->run, &definition);
+        self->has_more = self->job != NULL;
+    }
+    zval_ptr_dtor(&definition);
+}
+
+static dc_status take_turns(turns *self)
+{
+    dc_php_run *run = self->run;
+    dc_sheet *sheet = run->sheet;
+    /* Again, since the application may have set a limit of its own while it booted. */
+    dc_php_keep_memory_plan(sheet);
+    run->run.worker.role = DC_ROLE_ORDERED;
+    run->run.worker.progress = &sheet->progress;
+    run->run.worker.memory_cap = sheet->memory_cap;
+    sheet->began = true;
+    dc_status status = dc_run_open(&run->run);
+    dc_time exit_limit = 0;
+    do {
+        exit_limit = DC_MAX(exit_limit,
+                            dc_limit_outside_calls(&run->run.worker.session.settings, self->job->time_limit));
+        status = take_turn(run, status, self->job);
+        self->has_more = false;
+        if (self->next != NULL && !run->host.ending && !dc_is_database_error(status)) {
+            dc_php_run_step(run, ask_for_next, self);
+        }
+    } while (self->has_more);
+    /* Any of the jobs may have put work off until the exit. */
+    sheet->time_limit = exit_limit;
+    sheet->may_stay = false;
+    return dc_run_close(&run->run, status);
 }
 
 ZEND_METHOD(Drucron_Runner, take)
@@ -143,8 +193,9 @@ ZEND_METHOD(Drucron_Runner, take)
     zval *turn = NULL;
     zval *definition = NULL;
     zval *mode = NULL;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "Oo|O", &turn, dc_ce.turn, &definition, &mode,
-                              dc_ce.lock_mode) != SUCCESS) {
+    turns self = {0};
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "Oo|OO!", &turn, dc_ce.turn, &definition, &mode,
+                              dc_ce.lock_mode, &self.next, zend_ce_closure) != SUCCESS) {
         RETURN_THROWS();
     }
     dc_sheet *sheet = DRUCRON_G(sheet);
@@ -152,18 +203,19 @@ ZEND_METHOD(Drucron_Runner, take)
         zend_throw_error(NULL, "This process has no turn to take");
         RETURN_THROWS();
     }
-    dc_php_run *run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_NONE));
+    dc_php_run *run = self.run = dc_php_run_new(Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_NONE));
     if (run == NULL) {
         RETURN_THROWS();
     }
-    dc_job *job = set_only_job(run, definition);
+    run->sheet = sheet;
+    self.job = set_only_job(run, definition);
     dc_status status = DC_ENDING;
     if (dc_php_run_enter(run)) {
-        status = take_turn(run, job, sheet);
+        status = take_turns(&self);
         dc_php_run_leave(run);
     }
     if (dc_php_run_has_result(run, status, run->run.error)) {
-        dc_php_job_report(return_value, job);
+        dc_php_job_report(return_value, self.job);
     }
     dc_php_run_free(run);
 }

@@ -212,8 +212,9 @@ ZEND_METHOD(Drucron_Supervisor, run)
     dc_survey survey = {0};
     read_plans(self.run, plans, &survey);
     dc_sheet *sheet = DRUCRON_G(sheet);
-    supervisor->ledger = sheet != NULL && sheet->task == DC_TASK_TAKE_OVER ? &sheet->ledger : NULL;
-    bool is_finished = supervisor->ledger != NULL && supervisor->ledger->finished;
+    supervisor->takes_over = sheet != NULL && sheet->task == DC_TASK_TAKE_OVER;
+    supervisor->ledger = supervisor->takes_over ? &sheet->ledger : NULL;
+    bool is_finished = supervisor->takes_over && sheet->ledger.finished;
     self.run->finish = finish == NULL || is_finished ? NULL : Z_OBJ_P(finish);
     dc_time started = dc_monotonic();
     dc_status status = self.run->host.ending || DRUCRON_G(run) != NULL
@@ -222,7 +223,7 @@ ZEND_METHOD(Drucron_Supervisor, run)
     free(survey.jobs);
     /* Only suspects were left, and the run that has the lock now tries them. */
     status = is_finished && status == DC_BUSY ? DC_OK : status;
-    if (supervisor->ledger != NULL) {
+    if (supervisor->takes_over) {
         fail_for_deaths(&supervisor->scheduler, sheet);
     }
 

@@ -7,8 +7,6 @@
 #include "src/process/parent_watch.h"
 #include "src/process/tally.h"
 
-#include <SAPI.h>
-
 /* How long the hook or item in hand may go on once the supervisor has died. */
 #define ORPHAN_GRACE (10 * DC_SECOND)
 
@@ -45,6 +43,22 @@ static int exit_after_request(void)
     return SUCCESS;
 }
 
+static void read_turn(zval *object, const dc_sheet *sheet)
+{
+    static const char *const tasks[] = {[DC_TASK_TURN] = "Job",
+                                        [DC_TASK_SURVEY] = "Survey",
+                                        [DC_TASK_FINISH] = "Finish",
+                                        [DC_TASK_TAKE_OVER] = "TakeOver"};
+    zval orders;
+    ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
+    object_init_ex(object, dc_ce.turn);
+    zend_object *turn = Z_OBJ_P(object);
+    dc_php_set_case(turn, "task", dc_ce.task, tasks[sheet->task]);
+    dc_php_set_text(turn, "job", sheet->job);
+    dc_php_set(turn, "orders", &orders);
+    dc_php_set_flag(turn, "continues", sheet->orders.continues);
+}
+
 ZEND_METHOD(Drucron_Turn, await)
 {
     ZEND_PARSE_PARAMETERS_NONE();
@@ -72,21 +86,32 @@ ZEND_METHOD(Drucron_Turn, await)
     dc_php_become_job_process(sheet);
     sapi_module.deactivate = exit_after_request;
     dc_php_keep_memory_plan(sheet);
-    static const char *const tasks[] = {[DC_TASK_TURN] = "Job",
-                                        [DC_TASK_SURVEY] = "Survey",
-                                        [DC_TASK_FINISH] = "Finish",
-                                        [DC_TASK_TAKE_OVER] = "TakeOver"};
-    zval orders;
-    ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
-    object_init_ex(return_value, dc_ce.turn);
-    zend_object *turn = Z_OBJ_P(return_value);
-    dc_php_set_case(turn, "task", dc_ce.task, tasks[sheet->task]);
-    dc_php_set_text(turn, "job", sheet->job);
-    dc_php_set(turn, "orders", &orders);
-    dc_php_set_flag(turn, "continues", sheet->orders.continues);
+    read_turn(return_value, sheet);
 }
 
-/* Only await() makes a Turn, and it has set the sheet by then. */
+/* Only await() makes the first Turn, and it has set the sheet by then. */
+
+static bool is_wanted(const dc_sheet *sheet)
+{
+    return !sheet->dismissed && !dc_parent_watch_is_orphaned(DRUCRON_G(parent_watch));
+}
+
+ZEND_METHOD(Drucron_Turn, next)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    if (!sheet->answered || !sheet->may_stay) {
+        RETURN_NULL();
+    }
+    sheet->waits = true;
+    dc_fork_server_nudge();
+    while (sheet->waits && is_wanted(sheet)) {
+        dc_sheet_wait(sheet);
+    }
+    if (!sheet->waits && is_wanted(sheet)) {
+        read_turn(return_value, sheet);
+    }
+}
 
 ZEND_METHOD(Drucron_Turn, answer)
 {
@@ -166,8 +191,7 @@ ZEND_METHOD(Drucron_Turn, count)
     }
     ZEND_HASH_FOREACH_END();
     dc_sheet *sheet = DRUCRON_G(sheet);
-    while (count > 0 && !sheet->dismissed && !dc_parent_watch_is_orphaned(DRUCRON_G(parent_watch)) &&
-           dc_tally_take(sheet, tallies, count, take_count)) {
+    while (count > 0 && is_wanted(sheet) && dc_tally_take(sheet, tallies, count, take_count)) {
         dc_sleep(COUNTER_PAUSE);
     }
     efree(tallies);

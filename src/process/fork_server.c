@@ -179,10 +179,13 @@ int dc_fork_server_serve(void)
     dc_id_map children = {0};
     int descriptor = -1;
     while (descriptor < 0) {
-        reap(&children);
-        descriptor = ppoll(&(struct pollfd){.fd = SERVER_SOCKET, .events = POLLIN}, 1, NULL, &usual) > 0
-                         ? serve_request(&children)
-                         : -1;
+        if (ppoll(&(struct pollfd){.fd = SERVER_SOCKET, .events = POLLIN}, 1, NULL, &usual) > 0) {
+            descriptor = serve_request(&children);
+        } else {
+            reap(&children);
+            /* The signal may have been a nudge. */
+            tell((dc_ending){.sheet = -1});
+        }
     }
     dc_id_map_free(&children);
     close(SERVER_SOCKET);
@@ -191,6 +194,11 @@ int dc_fork_server_serve(void)
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return descriptor;
+}
+
+void dc_fork_server_nudge(void)
+{
+    kill(getppid(), SIGCHLD);
 }
 
 #else
@@ -230,6 +238,10 @@ void dc_fork_server_stop(dc_fork_server *server)
 int dc_fork_server_serve(void)
 {
     return -1;
+}
+
+void dc_fork_server_nudge(void)
+{
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The fork server: a PHP that has never booted the application, and forks a job process for each turn.
+/* The fork server: a PHP that has never booted the application, and forks the job processes.
  *
  * Its children share its compiled code and nothing else. It only forks, reaps and signals. Each child is
  * known by the descriptor of its sheet in the supervisor. */
@@ -28,5 +28,7 @@ void dc_fork_server_stop(dc_fork_server *server);
 
 /* Returns only in a new child, with its sheet's descriptor; or with -1 if no supervisor has started this. */
 int dc_fork_server_serve(void);
+/* In a child: ends the supervisor's wait, so that it looks at the sheets. */
+void dc_fork_server_nudge(void);
 
 #endif

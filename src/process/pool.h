@@ -12,6 +12,7 @@ typedef struct {
     int descriptor;
     dc_fork_server *server; /* NULL once that has gone */
     dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
+    bool is_free;           /* that step has been reported, so the process waits for another or is leaving */
     dc_time slow_call;      /* the start of its last call that was found slow */
     bool hung;              /* the scheduler goes on without it */
     dc_stand_in *stand_in;  /* while it is slow to exit */

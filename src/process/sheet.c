@@ -7,8 +7,10 @@
 #ifdef __linux__
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static dc_sheet *map_sheet(int descriptor)
@@ -55,6 +57,17 @@ void dc_sheet_close(dc_sheet *sheet, int descriptor)
     close(descriptor);
 }
 
+void dc_sheet_wait(dc_sheet *sheet)
+{
+    syscall(SYS_futex, &sheet->waits, FUTEX_WAIT, true, &(struct timespec){.tv_nsec = 100 * DC_MS * 1000});
+}
+
+void dc_sheet_wake(dc_sheet *sheet)
+{
+    sheet->waits = false;
+    syscall(SYS_futex, &sheet->waits, FUTEX_WAKE, 1);
+}
+
 #else
 
 dc_sheet *dc_sheet_create(int *descriptor)
@@ -77,6 +90,16 @@ void dc_sheet_close(dc_sheet *sheet, int descriptor)
 {
     (void)sheet;
     (void)descriptor;
+}
+
+void dc_sheet_wait(dc_sheet *sheet)
+{
+    (void)sheet;
+}
+
+void dc_sheet_wake(dc_sheet *sheet)
+{
+    (void)sheet;
 }
 
 #endif

@@ -45,6 +45,8 @@ typedef struct dc_sheet {
     _Atomic bool count_failed;      /* so it counts no more */
 
     /* Both ways. */
+    _Atomic bool may_stay; /* for another turn. The supervisor offers it, and the process may refuse. */
+    _Atomic int waits;     /* for that turn; cleared once it is on the sheet */
     _Atomic dc_time
         end_by; /* for the boot or the exit; during a run, the process's watchdog keeps the time */
     size_t text_size;
@@ -60,6 +62,10 @@ dc_sheet *dc_sheet_create(int *descriptor);
 dc_sheet *dc_sheet_take(int descriptor);
 bool dc_sheet_is_held(int descriptor);
 void dc_sheet_close(dc_sheet *sheet, int descriptor);
+
+/* In a process that waits: sleeps until dc_sheet_wake(), or for a moment. */
+void dc_sheet_wait(dc_sheet *sheet);
+void dc_sheet_wake(dc_sheet *sheet);
 
 void dc_sheet_enter_run(dc_sheet *sheet);
 /* Starts the time that the process has to exit. */

@@ -49,29 +49,17 @@ static void notice(const resident *self, const char *text)
     self->supervisor->overseer->notice(self->supervisor->overseer, text);
 }
 
-static dc_lane *find_lane(const dc_scheduler *scheduler, const char *job, size_t *from)
-{
-    /* Surveys mostly keep their order, so the search goes on from the last one found. */
-    for (size_t tried = 0; tried < scheduler->lane_count; tried++) {
-        size_t index = (*from + tried) % scheduler->lane_count;
-        if (strcmp(((dc_planned_job *)scheduler->lanes[index]->job)->job.id, job) == 0) {
-            *from = index;
-            return scheduler->lanes[index];
-        }
-    }
-    return NULL;
-}
-
 static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at)
 {
     dc_scheduler *scheduler = &self->supervisor->scheduler;
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         scheduler->lanes[i]->plan.retired = true;
     }
+    /* Surveys mostly keep their order, so each search goes on from the last. */
     size_t from = 0;
     for (size_t i = 0; i < survey->count; i++) {
         const dc_planned_job *job = &survey->jobs[i];
-        dc_lane *lane = find_lane(scheduler, job->job.id, &from);
+        dc_lane *lane = dc_supervisor_find(self->supervisor, job->job.id, &from);
         lane = lane != NULL ? lane : dc_supervisor_add(self->supervisor, job);
         /* A turn that ended meanwhile knows better when the job is due. */
         bool knows_better =
@@ -111,6 +99,7 @@ static void read_survey(resident *self)
     if (!survey.paused) {
         adopt_jobs(self, &survey, self->survey->step.time);
         if (self->generation[0] != '\0' && strcmp(self->generation, survey.generation) != 0) {
+            dc_supervisor_dismiss_waiting(supervisor);
             dc_pool_renew(&supervisor->pool);
         }
         memcpy(self->generation, survey.generation, DC_KEY_SIZE);
@@ -236,7 +225,7 @@ static void hear_wakes(resident *self, dc_time now)
     char job[DC_JOB_SIZE];
     size_t from = 0;
     for (int heard = 0; heard < MOST_WAKES && dc_wake_hear(&self->wake, job); heard++) {
-        dc_lane *lane = find_lane(&self->supervisor->scheduler, job, &from);
+        dc_lane *lane = dc_supervisor_find(self->supervisor, job, &from);
         if (job[0] != '\0' && (lane == NULL || !dc_lane_is_watched(lane))) {
             continue;
         }
@@ -263,7 +252,7 @@ static void see_hooks_elsewhere(const resident *self, dc_time now)
     }
     size_t from = 0;
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
-        dc_lane *lane = find_lane(scheduler, dc_result_text(&rows, row, 0), &from);
+        dc_lane *lane = dc_supervisor_find(self->supervisor, dc_result_text(&rows, row, 0), &from);
         if (lane != NULL && lane->running + lane->hung == 0) {
             lane->elsewhere_since = now - dc_result_number(&rows, row, 1) * DC_MS;
         }
@@ -275,6 +264,10 @@ static void see_hooks_elsewhere(const resident *self, dc_time now)
 static dc_time dispatch(resident *self)
 {
     dc_supervisor *supervisor = self->supervisor;
+    /* No process outlives its round. */
+    if (self->paused || self->cut_off || !dc_round_goes_on(&supervisor->scheduler, dc_monotonic())) {
+        dc_supervisor_dismiss_waiting(supervisor);
+    }
     while (!self->paused && !self->cut_off && !self->survey_rescues && !supervisor->session.host->ending) {
         dc_time now = dc_monotonic();
         if (dc_scheduler_needs_hooks_elsewhere(&supervisor->scheduler, now)) {

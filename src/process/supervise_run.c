@@ -22,7 +22,7 @@ static dc_status add_lanes(dc_supervisor *self, const dc_survey *survey)
     dc_status status = dc_failures_last_jobs(self->session.db, &last_jobs);
     for (size_t i = 0; i < survey->count; i++) {
         const dc_planned_job *job = &survey->jobs[i];
-        dc_time spent = self->ledger != NULL ? dc_ledger_spent(self->ledger, job->job.id) : 0;
+        dc_time spent = self->takes_over ? dc_ledger_spent(self->ledger, job->job.id) : 0;
         /* A queue that has started is no longer due, and still has items. */
         if (spent == DC_FOREVER || (spent == 0 && job->due > 0)) {
             continue;
@@ -76,12 +76,16 @@ static dc_status check(void *context, long long *room)
     if (status == DC_OK && session->watchdog != NULL) {
         status = dc_session_check(session);
     }
+    if (self->scheduler.finished) {
+        dc_supervisor_dismiss_waiting(self);
+    }
     *room = dc_supervisor_room(self);
     return session->host->ending ? DC_ENDING : status;
 }
 
 static dc_status listen_for(void *context, dc_time span)
 {
+    dc_supervisor_dismiss_waiting(context);
     dc_supervisor_listen(context, span);
     return DC_OK;
 }

@@ -39,6 +39,19 @@ void dc_supervisor_free(dc_supervisor *self)
     dc_pool_free(&self->pool);
 }
 
+dc_lane *dc_supervisor_find(const dc_supervisor *self, const char *job, size_t *from)
+{
+    const dc_scheduler *scheduler = &self->scheduler;
+    for (size_t tried = 0; tried < scheduler->lane_count; tried++) {
+        size_t index = (*from + tried) % scheduler->lane_count;
+        if (strcmp(((dc_planned_job *)scheduler->lanes[index]->job)->job.id, job) == 0) {
+            *from = index;
+            return scheduler->lanes[index];
+        }
+    }
+    return NULL;
+}
+
 dc_time dc_supervisor_time_of(long long unix_time)
 {
     return dc_monotonic() + DC_MIN(unix_time, DC_FOREVER / DC_SECOND / 2) * DC_SECOND - dc_wall_clock();
@@ -76,26 +89,67 @@ bool dc_supervisor_gives_up(const dc_supervisor *self)
     return self->failed_starts >= (self->scheduler.resident ? MOST_FAILED_STARTS : MOST_FAILED_STARTS / 3);
 }
 
+static bool waits(const dc_child *child)
+{
+    return child->is_free && !child->sheet->dismissed;
+}
+
+static void dismiss(const dc_child *child)
+{
+    child->sheet->dismissed = true;
+    dc_sheet_wake(child->sheet);
+}
+
+void dc_supervisor_dismiss_waiting(dc_supervisor *self)
+{
+    for (size_t i = 0; i < self->pool.count; i++) {
+        if (waits(self->pool.children[i])) {
+            dismiss(self->pool.children[i]);
+        }
+    }
+}
+
+static void order_turn(dc_child *child, const dc_step *step)
+{
+    dc_sheet *sheet = child->sheet;
+    child->step = *step;
+    child->is_free = child->hung = false;
+    memcpy(sheet->job, ((dc_planned_job *)step->lane->job)->job.id, DC_JOB_SIZE);
+    sheet->orders = step->orders;
+    sheet->may_stay = step->shares;
+    sheet->began = sheet->answered = false;
+    sheet->progress = (dc_turn_progress){0};
+    sheet->due_at = 0;
+    sheet->error[0] = '\0';
+    dc_sheet_set_marks(sheet, &step->lane->marks);
+}
+
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step)
 {
+    for (size_t i = 0; i < self->pool.count && task == DC_TASK_TURN && step->shares; i++) {
+        dc_child *child = self->pool.children[i];
+        if (waits(child)) {
+            order_turn(child, step);
+            dc_sheet_wake(child->sheet);
+            return child;
+        }
+    }
     dc_child *child = dc_pool_add(&self->pool);
     if (child == NULL) {
         dc_supervisor_note_failed_start(self, NULL);
-        if (step != NULL) {
+        if (task == DC_TASK_TURN) {
             dc_scheduler_take_back(step);
         }
         return NULL;
     }
     dc_sheet *sheet = child->sheet;
-    child->step = step != NULL ? *step : (dc_step){.time = dc_monotonic()};
+    child->step.time = dc_monotonic();
     sheet->task = task;
     sheet->end_by = dc_monotonic() + DC_BOOT_LIMIT;
     sheet->memory_cap = self->memory_cap;
     sheet->memory_limit = self->memory_limit;
-    if (step != NULL) {
-        memcpy(sheet->job, ((dc_planned_job *)step->lane->job)->job.id, DC_JOB_SIZE);
-        sheet->orders = step->orders;
-        dc_sheet_set_marks(sheet, &step->lane->marks);
+    if (task == DC_TASK_TURN) {
+        order_turn(child, step);
     }
     self->overseer->write_orders(self->overseer, sheet);
     dc_pool_start(&self->pool, child);
@@ -132,7 +186,7 @@ long long dc_supervisor_room(dc_supervisor *self)
     long long slow = 0;
     for (size_t i = 0; i < self->pool.count; i++) {
         const dc_child *child = self->pool.children[i];
-        bool counts = child->sheet->task == DC_TASK_TURN && !child->hung;
+        bool counts = child->sheet->task == DC_TASK_TURN && !child->hung && !waits(child);
         turns += counts;
         /* Not the age of its call: a process can hang before, between and after those. */
         dc_time standing = now - child->step.time - child->sheet->progress.result.took;
@@ -147,11 +201,23 @@ long long dc_supervisor_room(dc_supervisor *self)
 
 static void report(dc_supervisor *self, const dc_child *child, const dc_turn_result *result, char *error)
 {
-    const dc_job *job = &((dc_planned_job *)child->step.lane->job)->job;
-    dc_job turn = {.is_queue = job->is_queue, .native = !child->sheet->portable, .error = error};
-    memcpy(turn.id, job->id, DC_JOB_SIZE);
+    const dc_sheet *sheet = child->sheet;
+    dc_job turn = {.is_queue = dc_is_queue_id(sheet->job), .native = !sheet->portable, .error = error};
+    memcpy(turn.id, sheet->job, DC_JOB_SIZE);
     dc_job_add_turn(&turn, DC_TURN_PLAIN, result);
-    self->overseer->report(self->overseer, child->sheet->pid, &turn, child->ended);
+    self->overseer->report(self->overseer, sheet->pid, &turn, child->is_free);
+}
+
+/* Adds a turn to its job's results, and tells of it. */
+static void record(dc_supervisor *self, const dc_child *child, dc_job *job, const dc_turn_result *result,
+                   char *error)
+{
+    dc_job_add_turn(job, child->step.orders.kind, result);
+    job->drain.used_portable |= child->sheet->portable;
+    if (error[0] != '\0') {
+        dc_replace_text(&job->error, error);
+    }
+    report(self, child, result, error[0] != '\0' ? error : NULL);
 }
 
 /* The result of a process that ended in the middle of its turn, from how far the sheet had got. */
@@ -176,7 +242,7 @@ static void end_turn(dc_supervisor *self, dc_child *child)
 {
     dc_sheet *sheet = child->sheet;
     dc_lane *lane = child->step.lane;
-    dc_planned_job *planned = lane->job;
+    child->is_free = true;
     if (!sheet->began) {
         dc_scheduler_take_back(&child->step);
         self->saw_refusal |= sheet->declined;
@@ -196,7 +262,12 @@ static void end_turn(dc_supervisor *self, dc_child *child)
         read_death(&self->session.settings, child, &result, error);
         self->saw_death = true;
     }
-    self->saw_refusal |= result.stop == DC_STOP_INTERRUPTED;
+    /* Another supervisor has had the hook, and one survey tells how far that has got in the round. */
+    bool is_behind = self->scheduler.resident && lane->plan.in_round && result.stop == DC_STOP_NOT_DUE;
+    self->saw_refusal |= result.stop == DC_STOP_INTERRUPTED || is_behind;
+    if (is_behind) {
+        dismiss(child);
+    }
     if (lane->plan.scheduled && (sheet->due_at != 0 || result.started)) {
         /* If it did not say, the next survey does. */
         lane->plan.due_at = sheet->due_at != 0 ? dc_supervisor_time_of(sheet->due_at) : DC_FOREVER;
@@ -207,19 +278,19 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     } else {
         dc_scheduler_report(&self->scheduler, &child->step, &result, dc_monotonic());
     }
-    if (child->overdue && sheet->answered) {
-        /* Its work is done, so only operators need to know. */
-        result.stop = DC_STOP_DIED;
-        dc_format(error, sizeof error, "Process %lld did not exit after its turn, and was ended",
-                  (long long)sheet->pid);
-        self->saw_death = true;
+    record(self, child, lane->job, &result, error);
+}
+
+/* Its turns are done, so only operators need to know. */
+static void note_overdue_exit(dc_supervisor *self, const dc_child *child)
+{
+    char error[DC_ERROR_SIZE];
+    dc_format(error, sizeof error, "Process %lld did not exit after its turn, and was ended",
+              (long long)child->sheet->pid);
+    dc_lane *lane = dc_supervisor_find(self, child->sheet->job, &(size_t){0});
+    if (lane != NULL) {
+        record(self, child, lane->job, &(dc_turn_result){.stop = DC_STOP_DIED}, error);
     }
-    dc_job_add_turn(&planned->job, child->step.orders.kind, &result);
-    planned->job.drain.used_portable |= sheet->portable;
-    if (error[0] != '\0') {
-        dc_replace_text(&planned->job.error, error);
-    }
-    report(self, child, &result, error[0] != '\0' ? error : NULL);
 }
 
 static void note_item_time(const dc_child *child, dc_time now)
@@ -262,6 +333,21 @@ static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time no
     }
 }
 
+static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now, bool reports)
+{
+    note_item_time(child, now);
+    note_slow_call(child, now);
+    if (child->ended || child->sheet->waits) {
+        end_turn(self, child);
+    } else if (!child->hung && call_age(child, now) > self->session.settings.lock_timeout) {
+        child->hung = true;
+        dc_scheduler_hang(&self->scheduler, &child->step, now);
+    } else if (reports && child->sheet->began) {
+        dc_turn_result so_far = child->sheet->progress.result;
+        report(self, child, &so_far, NULL);
+    }
+}
+
 void dc_supervisor_listen(dc_supervisor *self, dc_time span)
 {
     dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
@@ -275,29 +361,30 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
         if (sheet->task != DC_TASK_TURN) {
             continue;
         }
-        note_item_time(child, now);
-        note_slow_call(child, now);
+        if (!child->is_free) {
+            follow_turn(self, child, now, reports);
+        }
+        if (child->ended && child->overdue && sheet->answered) {
+            note_overdue_exit(self, child);
+        }
         if (child->ended) {
-            end_turn(self, child);
+            /* It may have died between two turns, or after its last. */
+            bool is_in_run = sheet->end_by == DC_FOREVER;
+            self->saw_death |= is_in_run || (child->overdue && sheet->answered);
             dc_pool_remove(&self->pool, child);
-        } else if (!child->hung && call_age(child, now) > self->session.settings.lock_timeout) {
-            child->hung = true;
-            dc_scheduler_hang(&self->scheduler, &child->step, now);
-        } else if (reports && sheet->began) {
-            dc_turn_result so_far = sheet->progress.result;
-            report(self, child, &so_far, NULL);
         }
     }
 }
 
-void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss)
+void dc_supervisor_wind_up(dc_supervisor *self, bool dismisses)
 {
     dc_time dismissed_at = 0;
     while (self->pool.count > 0) {
-        dismissed_at = dismissed_at == 0 && (dismiss || dc_stop_signalled()) ? dc_monotonic() : dismissed_at;
+        dismissed_at =
+            dismissed_at == 0 && (dismisses || dc_stop_signalled()) ? dc_monotonic() : dismissed_at;
         for (size_t i = self->pool.count; i-- > 0 && dismissed_at != 0;) {
             dc_child *child = self->pool.children[i];
-            child->sheet->dismissed = true;
+            dismiss(child);
             bool is_survey = child->sheet->task == DC_TASK_SURVEY && child->sheet->answered;
             if (is_survey || (dc_stop_signalled_twice() && dc_monotonic() - dismissed_at > NOTICE_TIME)) {
                 dc_pool_kill(child);
@@ -306,6 +393,7 @@ void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss)
                 dc_pool_remove(&self->pool, child);
             }
         }
+        dc_supervisor_dismiss_waiting(self);
         dc_supervisor_listen(self, self->pool.count > 0 ? REPORT_INTERVAL : 0);
     }
 }

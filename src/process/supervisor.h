@@ -1,4 +1,6 @@
-/* The executor that gives every turn a fresh process, for one run or for good. It runs no job itself. */
+/* The executor whose turns run in job processes, for one run or for good. It runs no job itself.
+ *
+ * A process that has had a turn which shares, and is none the worse for it, waits for the next such turn. */
 #ifndef DRUCRON_SUPERVISOR_H
 #define DRUCRON_SUPERVISOR_H
 
@@ -43,9 +45,10 @@ typedef struct {
     dc_overseer *overseer;
     dc_pool pool;
     long long workers;
-    long long memory_cap;    /* past which a job process makes way for a new one; 0 for none */
-    long long memory_limit;  /* PHP's, in each job process; 0 to leave it */
-    const dc_ledger *ledger; /* of the process that began the run, or NULL */
+    long long memory_cap;   /* past which a job process makes way for a new one; 0 for none */
+    long long memory_limit; /* PHP's, in each job process; 0 to leave it */
+    bool takes_over;
+    const dc_ledger *ledger; /* of the process that began the run, if it takes over */
 
     dc_scheduler scheduler; /* each lane's job is a dc_planned_job of its own */
     int failed_starts;      /* in a row */
@@ -71,7 +74,11 @@ dc_lane *dc_supervisor_add(dc_supervisor *self, const dc_planned_job *job);
 void dc_supervisor_remove(dc_supervisor *self, size_t index);
 /* A Unix time on the scheduler's clock. */
 dc_time dc_supervisor_time_of(long long unix_time);
-/* NULL if it could not even be asked for. */
+/* NULL if there is none. The search begins at from, and leaves it at the lane. */
+dc_lane *dc_supervisor_find(const dc_supervisor *self, const char *job, size_t *from);
+/* Has the processes exit that wait for a turn. */
+void dc_supervisor_dismiss_waiting(dc_supervisor *self);
+/* In a process that waits, if the step shares. NULL if a new one could not even be asked for. */
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step);
 /* The turns that may start now. */
 long long dc_supervisor_room(dc_supervisor *self);
@@ -82,8 +89,8 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span);
 void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child);
 /* Whether every start has failed for so long that a new supervisor has the better chance. */
 bool dc_supervisor_gives_up(const dc_supervisor *self);
-/* Waits for all children. With dismiss, or after a signal, they stop after the hook or item in hand. */
-void dc_supervisor_wind_up(dc_supervisor *self, bool dismiss);
+/* Waits for all children. If it dismisses, or after a signal, they stop after the hook or item in hand. */
+void dc_supervisor_wind_up(dc_supervisor *self, bool dismisses);
 dc_owner dc_supervisor_rescuer(const dc_supervisor *self);
 
 #endif

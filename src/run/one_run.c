@@ -167,6 +167,7 @@ static dc_step grant(dc_scheduler *scheduler, const wishes *all, dc_time now)
     long long item_limit = lane->plan.item_limit;
     return (dc_step){.kind = DC_STEP_TURN,
                      .lane = lane,
+                     .shares = wish->kind == DC_TURN_PLAIN && lane->plan.suspect_rank == 0,
                      .orders = {.kind = wish->kind,
                                 .slice = slice,
                                 .item_limit = item_limit > 0 ? item_limit - lane->succeeded : 0,

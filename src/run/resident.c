@@ -151,7 +151,10 @@ dc_step dc_resident_next(dc_scheduler *scheduler, dc_time now, long long room)
     bool is_brief = room <= ready && (!has_brief_turn || unserved > (next->running == 0));
     scheduler->brief_turn_at = is_brief ? now : scheduler->brief_turn_at;
     dc_time slice = is_brief ? SHORT_SLICE : usual_slice(next);
-    return (dc_step){.kind = DC_STEP_TURN, .lane = next, .orders = orders_for(next, slice, now)};
+    return (dc_step){.kind = DC_STEP_TURN,
+                     .lane = next,
+                     .orders = orders_for(next, slice, now),
+                     .shares = next->plan.in_round};
 }
 
 /* A span that doubles with each setback. */

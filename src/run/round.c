@@ -65,6 +65,13 @@ bool dc_round_is_over(const dc_scheduler *scheduler, dc_time now)
            next->plan.position < scheduler->round_reached;
 }
 
+bool dc_round_goes_on(const dc_scheduler *scheduler, dc_time now)
+{
+    dc_round round = dc_round_of(scheduler);
+    return round.next != NULL && round.next->plan.position >= scheduler->round_reached &&
+           DC_MAX(round.free_at, DC_MAX(round.next->ready_at, round.next->plan.due_at)) <= now;
+}
+
 bool dc_scheduler_needs_hooks_elsewhere(const dc_scheduler *scheduler, dc_time now)
 {
     bool needs = false;

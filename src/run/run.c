@@ -12,8 +12,8 @@ static void end_process(void *context)
 {
     dc_run *run = context;
     dc_worker *worker = &run->worker;
-    /* The supervisor of a single turn says so itself. */
-    if (worker->progress == NULL || run->ledger != NULL) {
+    /* The supervisor that ordered the turn says so itself. */
+    if (worker->role != DC_ROLE_ORDERED) {
         char error[DC_ERROR_SIZE];
         dc_describe_overrun(error, worker->job != NULL ? worker->job->id : "A step of the run",
                             worker->session.recorder.flight->time_limit, true);
@@ -33,7 +33,7 @@ static void add_lanes(dc_run *run, dc_job *jobs, size_t count)
                         .owed = job->owed,
                         .follows_all = strcmp(job->id, DC_FINAL_STEPS) == 0};
         plan.suspect_rank = dc_worker_rank(job, &run->last_jobs, &plan.trial_first);
-        plan.trial_first &= run->ledger == NULL;
+        plan.trial_first &= run->worker.role == DC_ROLE_ALONE;
         /* In this process, it might end every run before any other job. */
         plan.owed &= plan.suspect_rank == 0;
         dc_scheduler_add(&run->scheduler, job, plan);
@@ -55,7 +55,7 @@ static bool any_wants_trial_first(const dc_run *run)
         dc_job_state state = DC_JOB_SUSPECT;
         (void)dc_failures_rank(&run->last_jobs, dc_result_text(&run->last_jobs, row, 0), &state);
         if (state == DC_JOB_TRIAL) {
-            return run->ledger == NULL;
+            return run->worker.role == DC_ROLE_ALONE;
         }
     }
     return false;
@@ -77,7 +77,7 @@ static dc_status give_up_items(dc_run *run, dc_job *queue)
 
 static void keep_ledger(const dc_run *run, const dc_lane *lane)
 {
-    if (run->ledger != NULL) {
+    if (run->worker.role == DC_ROLE_FIRST) {
         dc_ledger_write(run->ledger, &run->scheduler, lane);
     }
 }
@@ -92,10 +92,12 @@ static dc_status take_turn(void *context, const dc_step *turn)
     dc_status status = dc_worker_take_turn(&run->worker, job, &turn->orders, &result);
     dc_scheduler_report(&run->scheduler, turn, &result, dc_monotonic());
     keep_ledger(run, turn->lane);
-    if (status == DC_OK && result.stop == DC_STOP_EXHAUSTED && run->ledger != NULL) {
+    bool is_spent =
+        result.stop == DC_STOP_EXHAUSTED || (!job->is_queue && run->worker.session.call.timed_out);
+    if (status == DC_OK && is_spent && run->worker.role == DC_ROLE_FIRST) {
         return DC_EXHAUSTED;
     }
-    if (status == DC_EXHAUSTED && run->ledger == NULL) {
+    if (status == DC_EXHAUSTED && run->worker.role == DC_ROLE_ALONE) {
         run->exhausted = true;
         status = give_up_items(run, job);
     }
@@ -127,13 +129,13 @@ static dc_status run_steps(dc_run *run)
     }
     dc_status status = dc_execute(&(dc_executor){.scheduler = &run->scheduler,
                                                  .session = &run->worker.session,
-                                                 .ends_at_finish = run->ledger != NULL,
+                                                 .ends_at_finish = run->worker.role == DC_ROLE_FIRST,
                                                  .context = run,
                                                  .check = check,
                                                  .start_turn = take_turn,
                                                  .list_queues = list_queues,
                                                  .wait = sleep_for});
-    if (run->ledger != NULL) {
+    if (run->worker.role == DC_ROLE_FIRST) {
         bool died = run->worker.session.host->cause_of_death != NULL && run->scheduler.has_given;
         bool has_suspects = status == DC_OK && !dc_all_lanes_are_over(&run->scheduler);
         run->ledger->work_is_left = (died || status == DC_EXHAUSTED || has_suspects) && !dc_stop_signalled();
@@ -142,12 +144,13 @@ static dc_status run_steps(dc_run *run)
     return run->exhausted && (status == DC_OK || status == DC_TIME_UP) ? DC_EXHAUSTED : status;
 }
 
-static dc_status open_run(dc_run *run)
+dc_status dc_run_open(dc_run *run)
 {
     dc_session *session = &run->worker.session;
     session->end_process = end_process;
     session->context = run;
     run->worker.started_at = dc_monotonic();
+    run->worker.progress = run->worker.role == DC_ROLE_ALONE ? &run->unread : run->worker.progress;
     run->scheduler = (dc_scheduler){.settings = &session->settings,
                                     .started_at = run->worker.started_at,
                                     .time_limit = run->time_limit,
@@ -156,24 +159,36 @@ static dc_status open_run(dc_run *run)
     return status == DC_OK ? dc_failures_last_jobs(session->db, &run->last_jobs) : status;
 }
 
-static dc_status close_run(dc_run *run, dc_status status)
+static dc_job *job_at(const dc_run *run, size_t index)
+{
+    return index < run->hook_count ? &run->hooks[index] : &run->queues[index - run->hook_count];
+}
+
+static void conclude_jobs(dc_run *run, dc_status status)
 {
     dc_session *session = &run->worker.session;
     memcpy(run->error, session->db->error, sizeof run->error);
-    bool settled = true;
     const char **recorded = dc_alloc(run->hook_count + run->queue_count + 1, sizeof *recorded);
     size_t recorded_count = 0;
     for (size_t i = 0; i < run->hook_count + run->queue_count; i++) {
-        dc_job *job = i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count];
+        dc_job *job = job_at(run, i);
         job->goes_last &= !dc_is_database_error(status) && status != DC_LOST;
         (void)dc_worker_conclude(&run->worker, job);
-        settled = settled && !job->drain.unsettled;
         recorded[recorded_count] = job->id;
         recorded_count += job->has_history;
     }
     /* If this fails, the next run that has these jobs makes up for it. */
     (void)dc_history_trim(session->db, &session->settings, recorded, recorded_count);
     free((void *)recorded);
+}
+
+dc_status dc_run_close(dc_run *run, dc_status status)
+{
+    dc_session *session = &run->worker.session;
+    bool settled = true;
+    for (size_t i = 0; i < run->hook_count + run->queue_count; i++) {
+        settled = settled && !job_at(run, i)->drain.unsettled;
+    }
     dc_status closed = dc_session_close(session, settled);
     if (dc_is_database_error(closed) && !dc_is_database_error(status)) {
         memcpy(run->error, session->db->error, sizeof run->error);
@@ -185,17 +200,18 @@ static dc_status close_run(dc_run *run, dc_status status)
 
 dc_status dc_run_execute(dc_run *run)
 {
-    dc_status status = open_run(run);
+    dc_status status = dc_run_open(run);
     if (status == DC_OK) {
         status = run_steps(run);
     }
-    return close_run(run, status);
+    conclude_jobs(run, status);
+    return dc_run_close(run, status);
 }
 
-dc_status dc_run_turn(dc_run *run, dc_job *job, const dc_turn_orders *orders, dc_turn_result *result)
+dc_status dc_run_turn(dc_run *run, dc_status status, dc_job *job, const dc_turn_orders *orders,
+                      dc_turn_result *result)
 {
     *result = (dc_turn_result){0};
-    dc_status status = open_run(run);
     if (status == DC_OK && (status = dc_session_check(&run->worker.session)) == DC_OK) {
         bool trial_first = false;
         (void)dc_worker_rank(job, &run->last_jobs, &trial_first);
@@ -206,7 +222,23 @@ dc_status dc_run_turn(dc_run *run, dc_job *job, const dc_turn_orders *orders, dc
                                    : dc_is_database_error(status) ? DC_STOP_ERROR
                                                                   : DC_STOP_INTERRUPTED;
     }
-    return close_run(run, status);
+    conclude_jobs(run, status);
+    return status;
+}
+
+bool dc_run_can_go_on(dc_run *run, const dc_job *job)
+{
+    dc_session *session = &run->worker.session;
+    dc_host *host = session->host;
+    bool had_items = job->is_queue && job->started && dc_job_outcome(job) != DC_OUTCOME_EMPTY;
+    if (had_items || session->call.timed_out || job->spent >= session->settings.slow_after || host->ending) {
+        return false;
+    }
+    dc_resources has = host->resources(host);
+    /* A transaction that a job has left open is committed only by the exit. */
+    return (has.memory_limit == 0 || has.memory < has.memory_limit / 2) &&
+           (run->worker.memory_cap == 0 || has.memory < run->worker.memory_cap) &&
+           !host->in_transaction(host) && dc_session_take_job(session, NULL) == DC_OK;
 }
 
 void dc_run_abandon(dc_run *run)
@@ -222,12 +254,6 @@ void dc_run_abandon(dc_run *run)
 void dc_run_free(dc_run *run)
 {
     dc_native_store_free(&run->worker.store);
-    for (size_t i = 0; i < run->hook_count + run->queue_count; i++) {
-        dc_job *job = i < run->hook_count ? &run->hooks[i] : &run->queues[i - run->hook_count];
-        free(job->error);
-        free(job->stack);
-        dc_drain_free(&job->drain);
-    }
     dc_scheduler_free(&run->scheduler);
     dc_result_free(&run->last_jobs);
 }

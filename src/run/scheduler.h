@@ -129,6 +129,7 @@ typedef struct {
     dc_time time; /* when a turn was given, or until when to wait */
     dc_lane *lane;
     dc_turn_orders orders;
+    bool shares; /* the turn may have a process together with others of which this is true */
 } dc_step;
 
 dc_lane *dc_scheduler_add(dc_scheduler *scheduler, void *job, dc_plan plan);
@@ -157,6 +158,8 @@ void dc_lane_see(dc_lane *lane, long long count, long long newest, bool exact, d
 void dc_lane_note_suspect(dc_lane *lane);
 /* Resident: the plans have been read again, so a rate or a suspension may have been lifted. */
 void dc_scheduler_replan(dc_scheduler *scheduler, dc_time now);
+/* Resident: whether the next hook of the same round could start now, given a process. */
+bool dc_round_goes_on(const dc_scheduler *scheduler, dc_time now);
 /* Resident: whether the next step depends on the lanes' elsewhere_since. */
 bool dc_scheduler_needs_hooks_elsewhere(const dc_scheduler *scheduler, dc_time now);
 /* Resident: whether it is a queue that is worked as items arrive, at least for now. */

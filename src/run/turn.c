@@ -36,7 +36,7 @@ static bool is_exhausted(dc_worker *worker)
 {
     dc_usage *usage = &worker->usage;
     /* Only a supervisor has another process to give. */
-    if ((usage->is_spoiled || worker->job->drain.is_spoiled) && worker->progress != NULL) {
+    if ((usage->is_spoiled || worker->job->drain.is_spoiled) && worker->role != DC_ROLE_ALONE) {
         return true;
     }
     dc_resources has = worker->session.host->resources(worker->session.host);
@@ -53,7 +53,7 @@ static bool is_exhausted(dc_worker *worker)
     long long room = has.memory_limit - usage->memory_at_start;
     bool near_limit = has.memory - usage->memory_at_start > room / 10 * 7 ||
                       has.memory + 2 * usage->memory_step > has.memory_limit;
-    return (has.memory_limit > 0 && near_limit) || (usage->interrupted && worker->progress != NULL) ||
+    return (has.memory_limit > 0 && near_limit) || (usage->interrupted && worker->role != DC_ROLE_ALONE) ||
            (worker->memory_cap > 0 && has.memory > worker->memory_cap) ||
            has.time_left < 2 * usage->longest_call + 250 * DC_MS;
 }
@@ -96,9 +96,7 @@ static dc_status proceed(void *context)
     result->in_item = false;
     worker->session.recorder.flight->succeeded = result->counts.succeeded;
     worker->session.call.fair = is_fresh(worker);
-    if (worker->progress != NULL) {
-        worker->progress->result = *result;
-    }
+    worker->progress->result = *result;
     if (time >= worker->progress_due_at) {
         worker->progress_due_at = time + PROGRESS_INTERVAL;
         dc_job so_far = *worker->job;
@@ -142,10 +140,8 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
     dc_turn_result *result = &worker->job->drain.result;
     result->in_item = item != NULL;
     result->fair = worker->session.call.fair;
-    if (worker->progress != NULL) {
-        worker->progress->result = *result;
-        worker->progress->call_started = dc_monotonic();
-    }
+    worker->progress->result = *result;
+    worker->progress->call_started = dc_monotonic();
     worker->usage.items += worker->job->is_queue;
     worker->usage.hooks += !worker->job->is_queue;
     dc_status status = dc_call_job(&worker->session, worker->job, item, announce, verdict);
@@ -153,9 +149,7 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
         worker->usage.interrupted |= worker->session.call.timed_out;
         worker->usage.longest_call = DC_MAX(worker->usage.longest_call, verdict->took);
     }
-    if (worker->progress != NULL) {
-        worker->progress->call_started = 0;
-    }
+    worker->progress->call_started = 0;
     return status;
 }
 
@@ -254,9 +248,7 @@ static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
                                       : DC_STOP_NOT_DUE;
     }
     result->started = job->started;
-    if (worker->progress != NULL) {
-        worker->progress->result = *result;
-    }
+    worker->progress->result = *result;
     return host->ending ? DC_ENDING : DC_OK;
 }
 
@@ -359,7 +351,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     worker->progress_due_at = worker->turn_started_at + PROGRESS_INTERVAL;
     worker->failures_checked_at = -RECHECK_INTERVAL;
     worker->has_failures = false;
-    status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->progress != NULL)
+    status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->role != DC_ROLE_ALONE)
                                : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     worker->usage.is_spoiled |= queue->drain.is_spoiled;

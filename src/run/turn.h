@@ -11,6 +11,13 @@ typedef struct {
     dc_time call_started; /* monotonic; 0 between calls */
 } dc_turn_progress;
 
+/* Who chooses this process's turns, and who does what it leaves. */
+typedef enum {
+    DC_ROLE_ALONE,   /* it chooses, and nobody goes on after it */
+    DC_ROLE_FIRST,   /* it chooses, and keeps a ledger from which a supervisor goes on */
+    DC_ROLE_ORDERED, /* a supervisor does both */
+} dc_role;
+
 /* What this process has used. */
 typedef struct {
     long long hooks;
@@ -26,8 +33,9 @@ typedef struct {
 typedef struct {
     /* Set by the caller, along with the session's first group of fields. */
     dc_session session;
-    long long memory_cap;                /* past which it is exhausted, whatever PHP allows; 0 for none */
-    volatile dc_turn_progress *progress; /* or NULL */
+    dc_role role;
+    long long memory_cap; /* past which it is exhausted, whatever PHP allows; 0 for none */
+    volatile dc_turn_progress *progress;
 
     dc_time started_at;
     dc_usage usage;

@@ -88,7 +88,7 @@ final class Dispatcher {
   }
 
   /**
-   * A command's run: so many jobs at once, each in a process of its own.
+   * A command's run: so many jobs at once, in job processes.
    */
   public function command(Orders $orders, int $workers, ?ObserverInterface $observer = NULL): RunResult {
     $request = $orders->request;

@@ -55,27 +55,47 @@ final class JobProcess {
     elseif ($turn->task === Task::Survey) {
       $this->survey($turn, $orders);
     }
-    elseif ($this->readiness->obstacle() !== NULL || $this->whyPaused($orders, $orders->release !== $this->release->fingerprint()) !== NULL) {
-      $turn->decline();
-    }
     elseif ($turn->task === Task::Job) {
-      $this->take($turn, $orders->request, in_array($turn->job, $orders->manual, TRUE));
+      $this->runner->take($turn, $orders->request, $this->turns($turn, $orders));
     }
-    elseif ($this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
+    elseif ($this->admit($turn, $orders, $this->release->fingerprint()) && $this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
       $turn->answer();
     }
   }
 
   /**
-   * Gives a job its turn, unless it has gone or been turned off meanwhile.
+   * The jobs that the supervisor orders, but for those that are gone or off.
+   *
+   * @phpstan-return \Generator<array{\Drupal\drucron\Job\Job, bool, bool}>
    */
-  private function take(Turn $turn, RunRequest $request, bool $mayBeManual): void {
-    $asked = $mayBeManual && ($this->manualRuns->take($turn->job) || $turn->continues) ? new RunRequest(force: TRUE, scope: Scope::Resident) : $request;
-    $job = $this->jobs->find($turn->job);
-    $job = $job !== NULL && $this->selection->covers($asked, $job) ? $job : NULL;
-    $job === NULL ? $turn->skip() : $this->runner->take($turn, $asked, $job);
-    $due = $this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $job && $request->covers($job) ? [$turn->job => $job] : []));
-    $turn->setDue($due[$turn->job] ?? PHP_INT_MAX);
+  private function turns(Turn $first, Orders $orders): \Generator {
+    $request = $orders->request;
+    $release = $this->release->fingerprint();
+    for ($turn = $first; $turn !== NULL && $this->admit($turn, $orders, $release);) {
+      $byHand = in_array($turn->job, $orders->manual, TRUE) && ($this->manualRuns->take($turn->job) || $turn->continues);
+      $job = $this->jobs->find($turn->job);
+      if ($job !== NULL && ($byHand || $this->selection->covers($request, $job))) {
+        yield [$job, $byHand, $turn->continues];
+      }
+      else {
+        $turn->skip();
+      }
+      $jobs = $request->scope === Scope::Resident && $job !== NULL && $request->covers($job) ? [$job->id => $job] : [];
+      $turn->setDue($this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $jobs))[$turn->job] ?? PHP_INT_MAX);
+      // Code that has been deployed meanwhile needs a new process.
+      $turn = $release === $this->release->fingerprint() ? $turn->next() : NULL;
+    }
+  }
+
+  /**
+   * Whether jobs may run now. If not, it tells the supervisor.
+   */
+  private function admit(Turn $turn, Orders $orders, string $release): bool {
+    $admitted = $this->keeper->retrying(fn (): ?string => $this->readiness->obstacle() ?? $this->whyPaused($orders, $orders->release !== $release)) === NULL;
+    if (!$admitted) {
+      $turn->decline();
+    }
+    return $admitted;
   }
 
   /**

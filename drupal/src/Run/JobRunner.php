@@ -7,12 +7,12 @@ namespace Drupal\drucron\Run;
 use Drucron\Backlog;
 use Drucron\DatabaseException;
 use Drucron\Hook;
+use Drucron\HookReport;
 use Drucron\LockMode;
 use Drucron\Queue;
 use Drucron\QueueReport;
 use Drucron\RunReport;
 use Drucron\RunStatus;
-use Drucron\StopReason;
 use Drucron\Turn;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Tables;
@@ -52,7 +52,8 @@ final class JobRunner {
       $queues = fn (): array => $this->buildQueues($request, $host);
       $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
       $report = $this->withTables($host, fn (): RunReport => $runner->run($hooks, $queues, $finish, $request->timeLimit, $request->scope->lockMode(), $first));
-      $this->close($host, $report->queues);
+      $this->close();
+      array_map($host->claimIfEmpty(...), $report->queues);
       if ($report->heartbeatProblem !== NULL) {
         $this->keeper->retrying(fn () => $this->log->heartbeatProblem($report->heartbeatProblem));
       }
@@ -61,20 +62,33 @@ final class JobRunner {
   }
 
   /**
-   * In a job process: gives a job its turn.
+   * In a job process: gives jobs their turns, for as long as there are any.
+   *
+   * @phpstan-param \Iterator<array{\Drupal\drucron\Job\Job, bool, bool}> $turns
+   *   Each job, whether it was asked for by hand, and whether it has begun.
    */
-  public function take(Turn $turn, RunRequest $request, Job $job): void {
-    $this->context->around(function () use ($turn, $request, $job): void {
-      $host = $this->runners->host($turn->continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request);
-      $host->jobs = [$job->id => $job];
-      $runner = $this->runners->create($host, $request->scope, $request->force);
-      $definition = $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
+  public function take(Turn $first, RunRequest $request, \Iterator $turns): void {
+    if (!$turns->valid()) {
+      return;
+    }
+    $this->context->around(function () use ($first, $request, $turns): void {
+      $host = $this->runners->host($request);
+      $define = function () use ($host, $request, $turns): Hook|Queue|Backlog {
+        [$job, $byHand, $continues] = $turns->current();
+        $host->request = $byHand || $continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request;
+        $host->jobs[$job->id] = $job;
+        return $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
+      };
+      $next = function (HookReport|QueueReport $report) use ($host, $turns, $define): Hook|Queue|Backlog|null {
+        $this->context->enter(NULL);
+        $report instanceof QueueReport ? $host->claimIfEmpty($report) : $this->keeper->retrying(fn () => HeldItems::free($report->id));
+        $turns->next();
+        return $turns->valid() ? $define() : NULL;
+      };
+      $runner = $this->runners->create($host, $request->scope, $request->force || $turns->current()[1]);
       // The supervisor of one run holds the lock for its job processes.
-      $report = $runner->take($turn, $definition, $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None);
-      $this->close($host, $report instanceof QueueReport ? [$report] : []);
-      if ($definition instanceof Hook) {
-        $this->keeper->retrying(HeldItems::free(...));
-      }
+      $runner->take($first, $define(), $request->scope === Scope::Resident ? LockMode::Shared : LockMode::None, $next);
+      $this->close();
     });
   }
 
@@ -104,19 +118,12 @@ final class JobRunner {
   }
 
   /**
-   * Ends a run. A scheduled queue that was found empty has had its time.
-   *
-   * @phpstan-param array<\Drucron\QueueReport> $queues
+   * Ends a run.
    */
-  private function close(RunHost $host, array $queues): void {
+  private function close(): void {
     $this->context->enter(NULL);
     $this->keeper->retrying($this->log->hooksDone(...));
     $this->keeper->retrying($this->log->checkUser(...));
-    foreach ($queues as $queue) {
-      if ($queue->stopReason === StopReason::Drained && !isset($host->started[$queue->id])) {
-        $host->claim($queue->id);
-      }
-    }
   }
 
   /**

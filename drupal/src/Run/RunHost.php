@@ -6,6 +6,7 @@ namespace Drupal\drucron\Run;
 
 use Drucron\HookReport;
 use Drucron\QueueReport;
+use Drucron\StopReason;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Sessions;
@@ -57,7 +58,7 @@ final class RunHost extends Reporter {
 
   public function __construct(
     private readonly ContainerInterface $services,
-    private readonly RunRequest $request,
+    public RunRequest $request,
     private readonly ?ObserverInterface $observer,
     public readonly ?SiteLocks $locks,
   ) {
@@ -126,9 +127,18 @@ final class RunHost extends Reporter {
   }
 
   /**
+   * A scheduled queue that was found empty has had its time.
+   */
+  public function claimIfEmpty(QueueReport $queue): void {
+    if ($queue->stopReason === StopReason::Drained && !isset($this->started[$queue->id])) {
+      $this->claim($queue->id);
+    }
+  }
+
+  /**
    * Whether a job is due. Its schedule then moves on.
    */
-  public function claim(string $job): bool {
+  private function claim(string $job): bool {
     return $this->keeper->retrying(fn (): bool => $this->services->get(Selection::class)->claim($this->request, $this->jobs[$job]));
   }
 
