@@ -131,5 +131,7 @@ dc_status dc_cron_lock_release_if_unused(dc_db *db)
     }
     bool occupied = false;
     status = dc_db_execute(db, &occupied, NULL, "SELECT id FROM {drucron_owner} WHERE cron_lock = 1");
-    return status != DC_OK || occupied ? status : dc_lock_release(db, CRON_LOCK_NAME, holder.value);
+    return (status != DC_OK && status != DC_NO_TABLE) || occupied
+               ? status
+               : dc_lock_release(db, CRON_LOCK_NAME, holder.value);
 }

@@ -169,6 +169,7 @@
    <file name="src/store/digests.h" role="src"/>
    <file name="src/store/distinct.c" role="src"/>
    <file name="src/store/distinct.h" role="src"/>
+   <file name="src/store/expire.h" role="src"/>
    <file name="src/store/id_set.c" role="src"/>
    <file name="src/store/id_set.h" role="src"/>
    <file name="src/store/joint_delete.c" role="src"/>

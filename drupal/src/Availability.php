@@ -26,7 +26,7 @@ final class Availability {
   /**
    * The last database update that a run depends on.
    */
-  private const SCHEMA_VERSION = 10002;
+  private const SCHEMA_VERSION = 10003;
 
   /**
    * In state: what each of the site's two PHPs last found wrong.
@@ -60,6 +60,14 @@ final class Availability {
    */
   public function isOutdated(): bool {
     return !$this->isContainerCurrent() || $this->keyValue?->get('system.schema')->get('drucron', self::SCHEMA_VERSION) < self::SCHEMA_VERSION;
+  }
+
+  /**
+   * Whether the module has been uninstalled since this process started.
+   */
+  public function isUninstalled(): bool {
+    // A kernel test's site has no versions at all.
+    return array_keys($this->keyValue?->get('system.schema')->getMultiple(['system', 'drucron']) ?? []) === ['system'];
   }
 
   /**

@@ -8,7 +8,8 @@
 #include "src/store/lease.h"
 
 #define COLUMNS                                                                                              \
-    "job, announced, fingerprint, fair, held_until, batch, lease, newest, lock_until, stopping, host, pid, " \
+    "job, COALESCE(announced, CASE WHEN held_until > 0 THEN item END), fingerprint, fair, held_until, "      \
+    "batch, lease, newest, lock_until, stopping, host, pid, "                                                \
     "job_since, stack, memory, lock_id"
 enum {
     JOB,
@@ -192,7 +193,7 @@ static dc_status assign_blame(estate *self)
     if ((aside || self->item_free_from > 0) && self->batch != NULL && dc_lease_is_id_list(culprit.item)) {
         /* Never the batch's own expiry, whose items are about to be freed. */
         long long expire =
-            aside ? DC_ASIDE_EXPIRE : self->item_free_from + (self->item_free_from == number(self, LEASE));
+            aside ? DC_EXPIRE_ASIDE : self->item_free_from + (self->item_free_from == number(self, LEASE));
         status =
             dc_db_execute(self->db, NULL, DC_BIND(culprit.fingerprint),
                           "UPDATE {queue} SET expire = %lld WHERE item_id IN (%s) AND expire IN (0, %lld) "

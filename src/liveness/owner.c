@@ -44,7 +44,10 @@ dc_status dc_owner_unregister(const dc_owner *owner, dc_db *db)
 {
     dc_status status =
         dc_db_execute(db, NULL, DC_BIND(owner->id), "DELETE FROM {drucron_owner} WHERE " DC_OWN_ROW);
-    return status == DC_OK && owner->uses_semaphore ? dc_cron_lock_release_if_unused(db) : status;
+    /* The tables go with an uninstall, after which stock cron must not wait for the lock. */
+    return (status == DC_OK || status == DC_NO_TABLE) && owner->uses_semaphore
+               ? dc_cron_lock_release_if_unused(db)
+               : status;
 }
 
 static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, long long slot)
@@ -133,17 +136,21 @@ dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcem
 dc_status dc_owner_orphan_item(const dc_owner *owner, dc_db *db, const char *job,
                                const dc_announcement *announcement)
 {
-    char id[DC_ID_SIZE];
-    dc_new_id(id);
-    dc_status status = dc_owner_announce(owner, db, &(dc_announcement){0});
-    if (status == DC_OK) {
-        status = dc_db_execute(
-            db, NULL, DC_BIND(id, job, announcement->item, announcement->fingerprint),
-            "INSERT INTO {drucron_owner} (id, job, announced, fingerprint, held_until, host, pid, "
-            "started, beat, since, patience, stopping) VALUES (?, ?, ?, ?, %lld, '', 0, 0, 0, 0, 0, 1)",
-            announcement->held_until);
+    /* Only one row can announce an item, so the new one first names it in another column. */
+    dc_owner orphan = {0};
+    dc_new_id(orphan.id);
+    dc_status status = dc_db_execute(
+        db, NULL, DC_BIND(orphan.id, job, announcement->item, announcement->fingerprint),
+        "INSERT INTO {drucron_owner} (id, job, item, fingerprint, held_until, host, pid, "
+        "started, beat, since, patience, stopping) VALUES (?, ?, ?, ?, %lld, '', 0, 0, 0, 0, 0, 1)",
+        announcement->held_until);
+    if (status == DC_OK || status == DC_DUPLICATE) {
+        status = dc_owner_announce(owner, db, &(dc_announcement){0});
     }
-    return status == DC_DUPLICATE ? DC_OK : status;
+    /* Then the item was free after all, and is another's. */
+    return status == DC_OK && dc_owner_announce(&orphan, db, announcement) == DC_BUSY
+               ? dc_owner_unregister(&orphan, db)
+               : status;
 }
 
 dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory)

@@ -57,7 +57,7 @@ dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_t
 /* Names the item that is about to run, or none. DC_BUSY when another owner names it. */
 dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcement *announcement);
 /* Moves the announcement of an item that could not be given back to a row of its own, which has no process
- * and so is rescued by each run until the item is free. */
+ * and so is rescued by each run until the item is free. One of the two rows names it at every moment. */
 dc_status dc_owner_orphan_item(const dc_owner *owner, dc_db *db, const char *job,
                                const dc_announcement *announcement);
 dc_status dc_owner_note_stack(const dc_owner *owner, dc_db *db, const char *stack, long long memory);

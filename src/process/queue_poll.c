@@ -1,5 +1,7 @@
 #include "src/process/queue_poll.h"
 
+#include "src/store/expire.h"
+
 #include <ctype.h>
 
 /* The rows that a glance looks at, of the free and of the expired items. */
@@ -31,10 +33,10 @@ dc_status dc_queue_poll_glance(dc_db *db, dc_scheduler *scheduler, long long uni
                                     "SELECT name, COUNT(*), MAX(item_id) FROM ("
                                     "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire = 0 ORDER "
                                     "BY item_id DESC LIMIT %d) f UNION ALL "
-                                    "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire > 0 AND "
-                                    "expire < %lld ORDER BY expire DESC LIMIT %d) e"
+                                    "SELECT * FROM (SELECT name, item_id FROM {queue} WHERE expire <> 0 AND "
+                                    "expire" DC_IS_DUE " ORDER BY expire DESC LIMIT %d) e"
                                     ") c GROUP BY name",
-                                    WINDOW, unix_now, WINDOW);
+                                    WINDOW, DC_DUE_BY(unix_now), WINDOW);
     long long seen = 0;
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
         seen += dc_result_number(&rows, row, 1);
@@ -73,8 +75,9 @@ dc_status dc_queue_poll_search(dc_db *db, dc_scheduler *scheduler, long long uni
             if (name != NULL && lane->sight.waiting == 0 && lane->running == 0) {
                 /* The sum keeps the server off the index that all queues share. */
                 dc_sql_add(&sql,
-                           "%s (SELECT item_id FROM {queue} WHERE name = ? AND expire + 0 < %lld LIMIT 1)",
-                           count == 0 ? "SELECT" : ",", unix_now);
+                           "%s (SELECT item_id FROM {queue} WHERE name = ? AND expire + 0" DC_IS_DUE
+                           " LIMIT 1)",
+                           count == 0 ? "SELECT" : ",", DC_DUE_BY(unix_now));
                 dc_sql_bind(&sql, name);
                 lanes[count++] = lane;
             }

@@ -191,7 +191,7 @@ dc_status dc_lease_shut_fence(dc_db *db, dc_lease *lease)
 static long long expiry_for(const dc_item *item, long long now)
 {
     return item->fate == DC_FATE_DELAY       ? now + item->delay
-           : item->fate == DC_FATE_SET_ASIDE ? DC_ASIDE_EXPIRE
+           : item->fate == DC_FATE_SET_ASIDE ? DC_EXPIRE_ASIDE
                                              : 0;
 }
 
@@ -204,7 +204,7 @@ void dc_lease_add_identity(dc_sql *fence, dc_batch items, bool (*is_meant)(const
 {
     long long newest = 0;
     const char *separator = "";
-    dc_sql_add(fence, " AND COALESCE(CRC32(data), 0) IN (");
+    dc_sql_add(fence, " AND " DC_EXPIRE_CHECKSUM " IN (");
     for (size_t i = 0; i < items.count; i++) {
         const dc_item *item = &items.items[i];
         if (is_meant(item)) {
@@ -436,7 +436,8 @@ static dc_status free_rows(dc_db *db, const dc_result *rows, long long now, bool
     }
     dc_sql ids = ids_of(rows);
     dc_sql sql = {.is_impatient = is_impatient};
-    dc_sql_add(&sql, UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire < %lld", ids.text, now);
+    dc_sql_add(&sql, UPDATE_BY_ID " SET expire = 0 WHERE item_id IN (%s) AND expire" DC_IS_DUE, ids.text,
+               DC_DUE_BY(now));
     dc_sql_free(&ids);
     return dc_db_run(db, &sql, NULL);
 }
@@ -461,9 +462,9 @@ dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job
         dc_result rows;
         status = dc_db_select(
             db, &rows, DC_BIND(queue, job),
-            "SELECT item_id FROM {queue} WHERE expire BETWEEN 1 AND %lld AND name = ? AND expire "
+            "SELECT item_id FROM {queue} WHERE expire <> 0 AND expire" DC_IS_DUE " AND name = ? AND expire "
             "NOT IN (SELECT lease FROM {drucron_owner} WHERE job = ? AND batch IS NOT NULL) LIMIT %d",
-            now - 1, DC_BATCH_MAX);
+            DC_DUE_BY(now), DC_BATCH_MAX);
         status = status == DC_OK ? free_rows(db, &rows, now, true) : status;
         has_more = status == DC_OK && dc_result_rows(&rows) == DC_BATCH_MAX;
         status = status == DC_BUSY ? free_unlocked_rows(db, &rows, now) : status;

@@ -8,12 +8,10 @@
 #define DRUCRON_LEASE_H
 
 #include "src/db/db.h"
+#include "src/store/expire.h"
 #include "src/store/store.h"
 
-/* The last second of the year 9999. */
-#define DC_ASIDE_EXPIRE 253402300799LL
-/* A row's fingerprint. The module has the same expression, to match the records that are kept with it. */
-#define DC_FINGERPRINT "CONCAT(created, ':', COALESCE(CRC32(data), 0))"
+#define DC_ASIDE_EXPIRE DC_EXPIRE_ASIDE
 /* Any other way into the table would lock rows that are not ours. */
 #define DC_BY_ID "{queue} FORCE INDEX (PRIMARY)"
 /* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row

@@ -71,6 +71,47 @@ final class RedisQueueTest extends BackendTestCase {
   }
 
   /**
+   * Tests that an item waits for its transaction, and no other item does.
+   */
+  public function testItemWaitsForCommit(): void {
+    $save = $this->site->startCode('
+      $queue = Drupal::queue($args[0]);
+      $transaction = Drupal::database()->startTransaction();
+      $ids = [$queue->createItem("first"), $queue->createItem("second")];
+      for (($stage = Drupal\drucron_test\Stage::current())->cue("queued"); !$stage->isCued("commit"); usleep(5000));
+      unset($transaction);
+      return [$ids, $queue->numberOfItems(), $queue instanceof Drupal\Core\Queue\ReliableQueueInterface]', self::QUEUE);
+    Wait::until(fn () => $this->stage->isCued('queued'));
+    $this->createItems(['outside']);
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['outside'], $this->stage->started('queue:'));
+    // If that process dies, the Redis module frees them by itself.
+    $this->assertEqualsWithDelta(870, $this->redis->ttl(self::QUEUE . ':lease:1'), 30);
+
+    $this->stage->cue('commit');
+    $this->assertSame('[[1,2],2,true]', $save->succeed());
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['outside', 'first', 'second'], $this->stage->started('queue:'));
+  }
+
+  /**
+   * Tests that only a hook's own items wait for it, however it ends.
+   */
+  public function testItemsOfHook(): void {
+    $add = 'php $queue = Drupal::queue("drucron_test:a"); $queue->createItem("%s"); return $queue->numberOfItems()';
+    $own = 'php $queue = Drupal::queue("drucron_test:b"); $queue->createItem("own"); $queue->deleteItem($queue->claimItem())';
+    $this->stage->setHook(self::HOOK, [$own, sprintf($add, 'of hook'), 'wait go']);
+    $this->stage->setHook(self::LATE, [sprintf($add, 'of killed hook'), 'kill']);
+    $this->command('work');
+    Wait::until($this->stage->notes(...), 'the hook to queue');
+    $this->createItems(['of visitor']);
+    $this->awaitEnd('of visitor');
+    $this->assertSame(['of visitor'], $this->stage->started('queue:'));
+    $this->stage->cue('go');
+    $this->awaitEnd('of hook', 'of killed hook');
+  }
+
+  /**
    * {@inheritdoc}
    */
   protected function startIdsAnew(): void {

@@ -58,6 +58,7 @@ final class UpgradeTest extends PlatformTestCase {
     $this->site->start('script', __DIR__ . '/format-2.php')->succeed();
     $tables = ['history', 'failure', 'schedule', 'backlog'];
     $before = array_map(fn (string $table) => $this->site->sql("SELECT * FROM drucron_$table ORDER BY 1, 2"), $tables);
+    $modules = $this->site->column($installed = "SELECT name FROM key_value WHERE collection = 'system.schema' ORDER BY name");
     $slot = $this->site->value('SELECT slot FROM drucron_pace');
     try {
       $this->assertEnds(4, 'Run the database updates', $this->command('run', '--force'));
@@ -68,6 +69,7 @@ final class UpgradeTest extends PlatformTestCase {
     }
 
     $this->assertSame($fresh, $this->columns());
+    $this->assertSame($modules, $this->site->column($installed));
     foreach ($before as $index => $rows) {
       $columns = implode(', ', array_keys($rows[0]));
       $this->assertSame($rows, $this->site->sql("SELECT $columns FROM drucron_$tables[$index] ORDER BY 1, 2"));
@@ -90,6 +92,32 @@ final class UpgradeTest extends PlatformTestCase {
   }
 
   /**
+   * Tests the update from format 3.
+   */
+  public function testFormat3(): void {
+    $fresh = $this->columns();
+    $this->site->start('script', __DIR__ . '/format-3.php')->succeed();
+    $tables = ['history', 'failure', 'schedule', 'pace', 'rotation'];
+    $before = array_map(fn (string $table) => $this->site->sql("SELECT * FROM drucron_$table"), $tables);
+    $items = $this->site->items('a');
+    try {
+      $this->assertEnds(4, 'Run the database updates', $this->command('run', '--force'));
+    }
+    finally {
+      $this->update();
+    }
+
+    $this->assertSame($fresh, $this->columns());
+    foreach ($before as $index => $rows) {
+      $this->assertSame($rows, $this->site->sql('SELECT ' . implode(', ', array_keys($rows[0])) . " FROM drucron_$tables[$index]"));
+    }
+    $this->assertSame(['held' => 0] + $items, $this->site->items('a'));
+    $this->assertEnds(0, 'Retried 1 item', $this->command('retry', self::QUEUE));
+    $this->assertTrue($this->site->cron());
+    $this->assertSame(['held', 'aside'], $this->stage->ended());
+  }
+
+  /**
    * Tests that core's loop keeps to the options, in a PHP without drucron.so.
    */
   public function testWithoutExtension(): void {
@@ -100,15 +128,10 @@ final class UpgradeTest extends PlatformTestCase {
     ]);
     $this->site->enqueue('a', 'on');
     $this->site->enqueue('b', 'off');
-    $ini = "{$this->site->directory}/php.d/drucron.ini";
-    rename($ini, "$ini.off");
-    try {
+    $this->withoutExtension(function (): void {
       $this->assertFalse($this->site->evaluate('return extension_loaded("drucron")'));
       $this->assertSame([TRUE, TRUE], [$this->site->cron(), $this->site->cron()]);
-    }
-    finally {
-      rename("$ini.off", $ini);
-    }
+    });
     $this->assertTrue($this->site->cron());
     $this->assertSame([self::HOOK, 'on'], $this->stage->started());
   }

@@ -35,6 +35,19 @@ final class Sessions {
   }
 
   /**
+   * Whether the server would show a session of that process, but has none.
+   */
+  public static function isGone(Connection $database, string $lockId): bool {
+    if ($database->databaseType() !== 'pgsql' || self::exists($database, $lockId)) {
+      return FALSE;
+    }
+    // A pooler hides sessions, and tells its clients process ids of its own.
+    $client = $database->getClientConnection();
+    $told = method_exists($client, 'getPid') ? $client->getPid() : $client->pgsqlGetPid();
+    return $told === (int) $database->query('SELECT pg_backend_pid()')->fetchField();
+  }
+
+  /**
    * The most that the server grants the site, or 0 for no limit.
    */
   public static function limit(Connection $database): int {

@@ -25,6 +25,10 @@ final class Tables {
     require_once dirname(__DIR__, 2) . '/drucron.install';
     $tables = drucron_schema() + ['semaphore' => (new DatabaseLockBackend($this->database))->schemaDefinition()];
     $missing = array_filter($tables, fn (string $name): bool => !$schema->tableExists($name), ARRAY_FILTER_USE_KEY);
+    // Asked after that, as an uninstall says so before it drops them.
+    if ($missing && $this->availability->isUninstalled()) {
+      return FALSE;
+    }
     foreach ($missing as $name => $definition) {
       try {
         $schema->createTable($name, $definition);
@@ -73,6 +77,15 @@ final class Tables {
    */
   public function owners(): array {
     return $this->rows("SELECT [o].*, {$this->clock()} AS [clock] FROM {drucron_owner} [o] WHERE [pid] > 0 ORDER BY [started], [id]");
+  }
+
+  /**
+   * Whether the process of one of those rows has lost its session.
+   */
+  public function isCutOff(\stdClass $owner): bool {
+    // One that has just ended well has no session either, and now no row.
+    return $owner->lock_id !== NULL && Sessions::isGone($this->database, $owner->lock_id)
+      && $this->rows('SELECT 1 FROM {drucron_owner} WHERE [id] = :id', [':id' => $owner->id]);
   }
 
   /**

@@ -23,7 +23,12 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   /**
    * The expire value of an item that is set aside: the end of the year 9999.
    */
-  public const ASIDE = 253402300799;
+  public const ASIDE = Expire::ASIDE;
+
+  /**
+   * The seconds for which core keeps the items of an abandoned batch.
+   */
+  private const BATCH_LIFETIME = 10 * 86400;
 
   /**
    * The queues that this process may have worked in batches, by name.
@@ -141,7 +146,7 @@ final class DatabaseQueue extends CoreDatabaseQueue {
       HeldItems::free();
       self::$preparedAt = hrtime(TRUE);
     }
-    $this->write(self::$overdue ? $this->collectAround(...) : parent::garbageCollection(...));
+    $this->write($this->collect(...));
   }
 
   /**
@@ -204,10 +209,17 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   }
 
   /**
-   * Frees the expired items but those.
+   * Does what core's collection does, but leaves those and the held items.
    */
-  private function collectAround(): void {
-    $this->connection->update('queue')->fields(['expire' => 0])->condition('expire', [1, self::requestTime() - 1], 'BETWEEN')->condition('item_id', self::$overdue, 'NOT IN')->execute();
+  private function collect(): void {
+    try {
+      $this->connection->delete('queue')->condition('name', 'drupal_batch:%', 'LIKE')->condition('created', self::requestTime() - self::BATCH_LIFETIME, '<')->execute();
+      $expired = $this->connection->update('queue')->fields(['expire' => 0])->condition('expire', [1, self::requestTime() - 1], 'BETWEEN');
+      (self::$overdue ? $expired->condition('item_id', self::$overdue, 'NOT IN') : $expired)->execute();
+    }
+    catch (\Exception $e) {
+      $this->catchException($e);
+    }
   }
 
   /**

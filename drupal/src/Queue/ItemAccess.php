@@ -29,7 +29,7 @@ final class ItemAccess {
    * The items of a queue, or NULL where only Drupal's API reaches them.
    */
   public function of(string $name): ?ItemsByIdInterface {
-    $queue = $this->queues->get($name);
+    $queue = HoldingRedisQueue::unwrap($this->queues->get($name));
     $table = QueueTable::of($queue);
     return $table === NULL ? RedisItems::of($queue, $this->time) : new TableItems($table, $name);
   }
@@ -49,7 +49,7 @@ final class ItemAccess {
    */
   public function whyPortable(QueueInterface $queue): ?string {
     return match (TRUE) {
-      !$queue instanceof DatabaseQueue => 'The queue is a ' . $queue::class . '.',
+      !$queue instanceof DatabaseQueue => 'The queue is a ' . HoldingRedisQueue::unwrap($queue)::class . '.',
       !$queue->isOn($this->database) => "The queue is not on the site's default database connection.",
       default => NULL,
     };
@@ -73,7 +73,7 @@ final class ItemAccess {
       $item = $items->setExpire([$item], $item->expire - 1) > 0 ? NULL : $find();
     }
     if ($items !== NULL && $item !== NULL && abs($item->expire - $left->expire) <= self::SLACK) {
-      $items->setExpire([$item], $until ?? $items->asideFrom() + $items::ASIDE_SLACK);
+      $items->setExpire([$item], $until ?? Expire::asideIn($items));
       // In a table it has kept its place.
       if ($until === 0 && $items instanceof RedisItems) {
         $items->moveToFront($item->id);

@@ -15,12 +15,12 @@ interface ItemsByIdInterface {
   /**
    * The seconds by which an item that a delay has set aside can miss its value.
    */
-  public const ASIDE_SLACK = 60;
+  public const ASIDE_SLACK = Expire::ASIDE_SLACK;
 
   /**
    * What sets an item aside where the expire value may have only 32 bits.
    */
-  public const ASIDE_32_BIT = 2147480000;
+  public const ASIDE_32_BIT = Expire::ASIDE_32_BIT;
 
   /**
    * Those of some items that exist.
@@ -99,7 +99,7 @@ interface ItemsByIdInterface {
   public function moveToFront(string $id): void;
 
   /**
-   * The least expire value of a set-aside item. It is given ASIDE_SLACK more.
+   * The least expire value of a set-aside item.
    */
   public function asideFrom(): int;
 

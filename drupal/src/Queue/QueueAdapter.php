@@ -27,11 +27,6 @@ class QueueAdapter implements QueueBackend {
    */
   protected \WeakMap $leases;
 
-  /**
-   * Whether the queue has failure records of format 1, once that is known.
-   */
-  private ?bool $hasOldRecords = NULL;
-
   public function __construct(
     protected readonly QueueInterface $queue,
     protected readonly string $job,
@@ -89,8 +84,9 @@ class QueueAdapter implements QueueBackend {
   public function setAside(Item $item): void {
     // Under an id of its own, so that an item with the same payload is new.
     $kept = ['payload' => serialize($item->data), 'item' => $item->id . '-' . bin2hex(random_bytes(3))];
+    $move = $this->database->update('drucron_failure')->fields($kept)->condition('job', $this->job)->condition('item', (string) $item->id);
     // One that cannot be moved now comes back, and is set aside again.
-    if (!$this->database->inTransaction() && $this->changeRecord((string) $item->id, $kept)) {
+    if (!$this->database->inTransaction() && $move->execute() > 0) {
       $this->queue->deleteItem(self::original($item));
     }
   }
@@ -109,17 +105,7 @@ class QueueAdapter implements QueueBackend {
         ->execute();
       return NULL;
     }
-    $item = self::byPayload($original);
-    // Format 1 went by the backend's ids, which show only in a claim.
-    $records = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $this->job)->condition('item', '', '<>');
-    if ($this->hasOldRecords ??= (bool) (clone $records)->condition('fingerprint', '')->range(0, 1)->execute()->fetchCol()) {
-      $old = mb_scrub(self::idOf($original));
-      $isOnlyOld = $records->condition('item', [$old, $item->id], 'IN')->execute()->fetchCol() === [$old];
-      if ($isOnlyOld) {
-        $this->changeRecord($old, ['item' => $item->id, 'fingerprint' => $item->fingerprint]);
-      }
-    }
-    return $item;
+    return self::byPayload($original);
   }
 
   /**
@@ -134,7 +120,7 @@ class QueueAdapter implements QueueBackend {
   /**
    * The backend's id. Some name it as Drupal 6 did.
    */
-  protected static function idOf(object $original): string {
+  public static function idOf(object $original): string {
     $id = $original->item_id ?? $original->qid ?? '';
     return is_scalar($id) ? (string) $id : '';
   }
@@ -151,15 +137,6 @@ class QueueAdapter implements QueueBackend {
    */
   private function isLeased(Item $item): bool {
     return ($this->leases[$item] ?? PHP_INT_MAX) >= $this->time->getCurrentTime();
-  }
-
-  /**
-   * Changes an item's failure record, and says whether it has one.
-   *
-   * @phpstan-param array<string, int|string> $fields
-   */
-  private function changeRecord(string $id, array $fields): bool {
-    return $this->database->update('drucron_failure')->fields($fields)->condition('job', $this->job)->condition('item', $id)->execute() > 0;
   }
 
 }

@@ -19,7 +19,7 @@ final class QueueTable {
     public readonly Connection $connection,
     public readonly string $name = 'queue',
     // The least expire value of an item that is set aside.
-    public readonly int $asideFrom = DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK,
+    public readonly int $asideFrom = Expire::ASIDE - Expire::ASIDE_SLACK,
     // Those by which it refuses an item that it has.
     public readonly array $uniqueColumns = [],
     // Whether a subclass has replaced claimItem().
@@ -33,7 +33,7 @@ final class QueueTable {
     return $queue instanceof CoreDatabaseQueue ? new self(
       (new \ReflectionProperty(CoreDatabaseQueue::class, 'connection'))->getValue($queue),
       $queue::TABLE_NAME,
-      ($queue instanceof DatabaseQueue ? DatabaseQueue::ASIDE : ItemsByIdInterface::ASIDE_32_BIT) - ItemsByIdInterface::ASIDE_SLACK,
+      ($queue instanceof DatabaseQueue ? Expire::ASIDE : Expire::ASIDE_32_BIT) - Expire::ASIDE_SLACK,
       $queue instanceof DatabaseQueue ? [] : self::uniqueColumns($queue->schemaDefinition()),
       !$queue instanceof DatabaseQueue && (new \ReflectionMethod($queue, 'claimItem'))->class !== CoreDatabaseQueue::class,
     ) : NULL;

@@ -164,8 +164,30 @@ final class RedisItems implements ItemsByIdInterface {
   public function shortenAside(array $items): array {
     return array_map(function (StoredItem $item): StoredItem {
       $soon = $this->time->getCurrentTime() + 60;
-      return $item->expire >= $this->asideFrom() && $this->setExpire([$item], $soon) ? new StoredItem($item->id, $item->fingerprint, $soon) : $item;
+      return Expire::isAside($this, $item) && $this->setExpire([$item], $soon) ? new StoredItem($item->id, $item->fingerprint, $soon) : $item;
     }, $items);
+  }
+
+  /**
+   * Queues an item that consumers get after free(), or after so many seconds.
+   */
+  public function createHeld(mixed $data, string $holder, int $seconds): mixed {
+    // The module's own code, but it lists the item among the claimed ones.
+    $queue = clone $this->queue;
+    $list = new \ReflectionProperty($queue, 'availableListKey');
+    $list->setValue($queue, $this->key('claimed'));
+    $id = $queue->createItem($data);
+    if ($id) {
+      $this->run('hold', (string) $id, "held by $holder", $seconds);
+    }
+    return $id;
+  }
+
+  /**
+   * Makes a holder's items ready, or only its first, and says how many.
+   */
+  public function free(string $holder, bool $onlyFirst = FALSE): int {
+    return $this->run('unhold', "held by $holder", (int) $onlyFirst);
   }
 
   /**
@@ -179,7 +201,7 @@ final class RedisItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function asideFrom(): int {
-    return self::ASIDE_32_BIT - self::ASIDE_SLACK;
+    return Expire::ASIDE_32_BIT - Expire::ASIDE_SLACK;
   }
 
   /**
@@ -195,8 +217,14 @@ final class RedisItems implements ItemsByIdInterface {
    * Runs a script on the queue's keys.
    */
   private function run(string $script, int|string ...$arguments): mixed {
-    $stem = substr($this->hash, 0, -strlen('items'));
-    return RedisClient::run($this->client, $script, ["{$stem}avail", "{$stem}claimed", $this->hash, $this->leasePrefix], ...$arguments);
+    return RedisClient::run($this->client, $script, [$this->key('avail'), $this->key('claimed'), $this->hash, $this->leasePrefix], ...$arguments);
+  }
+
+  /**
+   * The key of one of the queue's lists.
+   */
+  private function key(string $list): string {
+    return substr($this->hash, 0, -strlen('items')) . $list;
   }
 
   /**

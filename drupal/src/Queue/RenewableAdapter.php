@@ -92,7 +92,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
    * {@inheritdoc}
    */
   public function setAside(Item $item): void {
-    $expire = $this->items->asideFrom() + $this->items::ASIDE_SLACK;
+    $expire = Expire::asideIn($this->items);
     match (TRUE) {
       PayloadId::is($item->id) => parent::setAside($item),
       $item->original === NULL => parent::delay($item, $expire - $this->time->getCurrentTime()),
@@ -148,7 +148,7 @@ final class RenewableAdapter extends QueueAdapter implements RenewableBackend {
   private function findOwn(Item $item): ?StoredItem {
     $stored = $this->find($item);
     // Or the item would be left to wait that lease out.
-    if ($stored !== NULL && $stored->expire >= ($this->unconfirmed[$item] ?? INF) - self::BLUR && $stored->expire < $this->items->asideFrom()) {
+    if ($stored !== NULL && $stored->expire >= ($this->unconfirmed[$item] ?? INF) - self::BLUR && !Expire::isAside($this->items, $stored)) {
       $this->leases[$item] = $stored->expire;
     }
     $until = $this->leases[$item];

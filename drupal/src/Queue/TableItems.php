@@ -58,7 +58,7 @@ final class TableItems implements ItemsByIdInterface {
   public function setExpire(array $items, int $expire): int {
     $update = $this->table->connection->update($this->table->name)->fields(['expire' => $expire]);
     // Or the same work, queued again, would be refused as already waiting.
-    foreach ($expire >= $this->asideFrom() ? $this->table->uniqueColumns : [] as $column) {
+    foreach (Expire::of($expire, 0, $this->asideFrom()) === Expire::Aside ? $this->table->uniqueColumns : [] as $column) {
       $update->expression($column, "CONCAT('aside-', [item_id])");
     }
     return $items ? (int) $update->where(self::unchanged($items))->execute() : 0;
@@ -75,7 +75,7 @@ final class TableItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function countReady(int $now): int {
-    return (int) ($this->table->rows($this->select()->condition('expire', $now, '<'), ['total' => 'COUNT(*)'])[0]->total ?? 0);
+    return (int) ($this->table->rows($this->select()->condition('expire', Expire::readyRange($now), 'BETWEEN'), ['total' => 'COUNT(*)'])[0]->total ?? 0);
   }
 
   /**
@@ -150,8 +150,7 @@ final class TableItems implements ItemsByIdInterface {
    */
   private function stored(SelectInterface $query): array {
     $checksum = match ($this->table->connection->databaseType()) {
-      // The same as the extension's.
-      'mysql' => 'COALESCE(CRC32([data]), 0)',
+      'mysql' => Expire::CHECKSUM,
       // Its MD5() is PHP's, and a payload may not fit into PHP's memory.
       'sqlite' => "MD5(COALESCE(SUBSTR(CAST([data] AS BLOB), 1, 16000000), ''))",
       default => "MD5(COALESCE([data], ''))",

@@ -7,7 +7,7 @@ namespace Drupal\drucron\Queue;
 use Drupal\Core\Queue\QueueFactory;
 
 /**
- * Core's factory, which tells of the queues whose items cannot be held singly.
+ * Core's factory, which sees to it that new items of any queue can be held.
  *
  * It is not final, because tests of core and other modules mock its class.
  */
@@ -20,7 +20,8 @@ class WatchedQueueFactory extends QueueFactory {
    */
   public function get($name, $reliable = FALSE) {
     $queue = parent::get($name, $reliable);
-    if (!$queue instanceof DatabaseQueue) {
+    $queue = $this->queues[$name] = HoldingRedisQueue::wrap($queue, (string) $name);
+    if (!$queue instanceof DatabaseQueue && !$queue instanceof HoldingRedisQueue) {
       HeldItems::noteOpened((string) $name);
     }
     return $queue;

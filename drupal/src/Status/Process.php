@@ -37,6 +37,8 @@ final class Process {
     public readonly ?int $memory,
     // The items that it has claimed on the native store.
     public readonly ?array $batch,
+    // Until a run takes it for dead, if it is silent.
+    public readonly float $takenOverIn = 0,
   ) {}
 
   /**

@@ -84,7 +84,7 @@ final class Processes {
     $memory = $seen?->stack === NULL ? $row->memory : $seen->memory;
     $state = match (TRUE) {
       $row->rescuer !== NULL, $seen?->exists === FALSE => Liveness::Dead,
-      $seen === NULL => $silence > $patience ? Liveness::Silent : Liveness::Alive,
+      $seen === NULL => $silence > $patience || $this->tables->isCutOff($row) ? Liveness::Silent : Liveness::Alive,
       default => $seen->frozen ? Liveness::Frozen : Liveness::Alive,
     };
     // A process that has ended was last awake then, or last beat then.
@@ -103,6 +103,7 @@ final class Processes {
       stack: $seen->stack ?? $row->stack,
       memory: $memory === NULL ? NULL : (int) $memory,
       batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
+      takenOverIn: $state === Liveness::Silent ? max($patience - $silence, 0) : 0,
     );
   }
 

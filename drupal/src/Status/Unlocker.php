@@ -7,6 +7,7 @@ namespace Drupal\drucron\Status;
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\HeldItems;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Run\JobRunner;
@@ -15,6 +16,11 @@ use Drupal\drucron\Run\JobRunner;
  * Frees the locks and items of processes that will not do so themselves.
  */
 final class Unlocker {
+
+  /**
+   * The seconds after which Drupal's locks of a dead process end, as a rule.
+   */
+  private const LOCK_WAIT = 30;
 
   public function __construct(
     private readonly Connection $database,
@@ -33,6 +39,7 @@ final class Unlocker {
     if (!$this->rescue(array_column($forced, 'id'))) {
       $dead = array_filter($this->processes->all(), fn (Process $process): bool => !$process->isLive());
       array_map($this->handOver(...), [...$forced, ...$dead]);
+      HeldItems::free();
     }
     // The lock is read first, as a process writes its own row first.
     $holder = $this->processes->lockHolder([]);
@@ -42,6 +49,27 @@ final class Unlocker {
     if ($stock !== NULL) {
       $this->removeLock($stock);
     }
+  }
+
+  /**
+   * Cuts every lease of a day short, as nobody will end it after an uninstall.
+   *
+   * A process that lives keeps core's cron out with its lock meanwhile.
+   *
+   * @return list<string>
+   *   The queues whose backends were out of reach.
+   */
+  public function endLongLeases(): array {
+    $unreached = [];
+    foreach ($this->database->query('SELECT * FROM {drucron_owner} WHERE [held_until] > :now', [':now' => time()])->fetchAll() as $row) {
+      try {
+        $this->giveBack($row);
+      }
+      catch (\Exception) {
+        $unreached[] = Job::nameOf($row->job);
+      }
+    }
+    return array_values(array_unique($unreached));
   }
 
   /**
@@ -71,9 +99,14 @@ final class Unlocker {
    */
   private function handOver(Process $process): void {
     $this->database->query("UPDATE {drucron_owner} SET [rescuer] = 'unlock', [pid] = 0, [beat] = 1, [heartbeat] = 0, [run_lock] = NULL, [cron_lock] = 0, [slot] = NULL WHERE [id] = :id", [':id' => $process->id]);
-    foreach ($this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id AND [held_until] > 0', [':id' => $process->id])->fetchAll() as $row) {
-      $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced, $row->fingerprint, (int) $row->held_until), time() + 30);
-    }
+    array_map($this->giveBack(...), $this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id AND [held_until] > 0', [':id' => $process->id])->fetchAll());
+  }
+
+  /**
+   * Gives back the item that an owner row names.
+   */
+  private function giveBack(\stdClass $row): void {
+    $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced ?? $row->item, $row->fingerprint, (int) $row->held_until), time() + self::LOCK_WAIT);
   }
 
 }

@@ -50,6 +50,20 @@ abstract class SystemTestCase extends TestCase {
   }
 
   /**
+   * Calls a function while new processes of the site lack the extension.
+   */
+  protected function withoutExtension(\Closure $work): void {
+    $ini = "{$this->site->directory}/php.d/drucron.ini";
+    rename($ini, "$ini.off");
+    try {
+      $work();
+    }
+    finally {
+      rename("$ini.off", $ini);
+    }
+  }
+
+  /**
    * Whether the site's queues go through the native store.
    */
   protected function isNative(): bool {

@@ -43,10 +43,11 @@ final class ProcessCheck {
    * A process has stopped without giving back what it held.
    */
   private function killed(Process $process): Finding {
+    $isEarly = $process->takenOverIn > 0;
     $how = match ($process->state) {
       Liveness::Dead => Text::t('was killed or crashed'),
       Liveness::Frozen => Text::t('exists, but is suspended'),
-      default => Text::t('has stopped answering: it was killed, its host is gone, or a backup has locked the tables'),
+      default => $isEarly ? Text::t('has no connection to the database: it was killed, or its host or the database has restarted') : Text::t('has stopped answering: it was killed, its host is gone, or a backup has locked the tables'),
     };
     return new Finding(
       'killed-run',
@@ -58,9 +59,11 @@ final class ProcessCheck {
         '@task' => $process->task(),
         '@span' => Words::span($process->silence),
       ]),
-      Text::t("The next run frees its lock and items; unlock does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment."),
+      $isEarly
+        ? Text::t('A run frees its lock and items in @span. If you are sure that the process is gone, free them now.', ['@span' => Words::span($process->takenOverIn)])
+        : Text::t("The next run frees its lock and items; unlock does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment."),
       $process->job,
-      Finding::command('unlock'),
+      $isEarly ? Finding::command('unlock', ...[...(array) $process->job, '--force']) : Finding::command('unlock'),
     );
   }
 

@@ -30,6 +30,11 @@ final class RedisQueue implements ReliableQueueInterface {
     return redis.call('hget', KEYS[3], id)";
 
   /**
+   * The list of the items that are ready.
+   */
+  protected string $availableListKey;
+
+  /**
    * The hash of the items.
    */
   protected string $availableItems;
@@ -40,6 +45,7 @@ final class RedisQueue implements ReliableQueueInterface {
   protected string $leasedKeyPrefix;
 
   public function __construct(protected readonly \Redis $client, private readonly string $name) {
+    $this->availableListKey = "$name:avail";
     $this->availableItems = "$name:items";
     $this->leasedKeyPrefix = "$name:lease:";
   }
@@ -50,7 +56,7 @@ final class RedisQueue implements ReliableQueueInterface {
   public function createItem($data) {
     $id = $this->client->incr("$this->name:counter");
     $record = serialize((object) ['data' => $data, 'qid' => $id, 'timestamp' => time()]);
-    $this->client->multi()->hSet($this->availableItems, (string) $id, $record)->lPush("$this->name:avail", $id)->exec();
+    $this->client->multi()->hSet($this->availableItems, (string) $id, $record)->lPush($this->availableListKey, $id)->exec();
     return $id;
   }
 
@@ -58,14 +64,14 @@ final class RedisQueue implements ReliableQueueInterface {
    * {@inheritdoc}
    */
   public function numberOfItems() {
-    return $this->client->lLen("$this->name:avail") + $this->client->lLen("$this->name:claimed");
+    return $this->client->lLen($this->availableListKey) + $this->client->lLen("$this->name:claimed");
   }
 
   /**
    * {@inheritdoc}
    */
   public function claimItem($lease_time = 30) {
-    $keys = ["$this->name:avail", "$this->name:claimed", $this->availableItems];
+    $keys = [$this->availableListKey, "$this->name:claimed", $this->availableItems];
     $record = $this->client->eval(self::CLAIM, [...$keys, $this->leasedKeyPrefix, $lease_time], 3);
     return $record ? unserialize($record, ['allowed_classes' => [\stdClass::class]]) : FALSE;
   }
@@ -81,7 +87,7 @@ final class RedisQueue implements ReliableQueueInterface {
    * {@inheritdoc}
    */
   public function releaseItem($item) {
-    $this->client->multi()->lRem("$this->name:claimed", $item->qid, 0)->lPush("$this->name:avail", $item->qid)->exec();
+    $this->client->multi()->lRem("$this->name:claimed", $item->qid, 0)->lPush($this->availableListKey, $item->qid)->exec();
   }
 
   /**
