@@ -31,7 +31,7 @@ final class EnqueueTest extends PlatformTestCase {
   protected function setUp(): void {
     parent::setUp();
     $this->site->install('drucron_enqueue_test');
-    array_map(fn ($table) => $this->site->sql("DELETE FROM drucron_$table"), ['key', 'group', 'group_item']);
+    array_map(fn ($name) => $this->site->sql("DELETE FROM drucron_$name"), ['key', 'group', 'group_item', 'shared_item']);
   }
 
   /**
@@ -244,6 +244,106 @@ final class EnqueueTest extends PlatformTestCase {
     $this->withoutExtension('Drupal::service("cron")->run()');
     $this->assertEvents(['Unique: 2 done, 0 failed, 0 discarded of 2', 'Keyed: 1 done, 0 failed, 0 discarded of 1'], 3);
     $this->assertSame(['drucron_test:a'], $this->site->column('SELECT name FROM queue'), 'Only the set-aside item is left.');
+  }
+
+  /**
+   * A cancelled group deletes only the items that nobody else wants.
+   */
+  public function testCancelSharedItems(): void {
+    $this->site->configure(jobs: [self::B => ['unique' => TRUE]]);
+    $this->onSite('
+      $add = fn (array $ids, $group = NULL) => $e->addAll($a, $ids, key: fn ($id) => $id, group: $group);
+      $add(["asked before"]);
+      $add(["asked before", "asked later", "in new", "in all", "in both cancelled", "old only", "old only"], $old = $e->group("Old"));
+      $add(["old only"], $old);
+      $add(["asked later"]);
+      $add(["in both cancelled", "in all"], $other = $e->group("Other"));
+      $add(["in new", "in all", "new only"], $new = $e->group("New"));
+      $e->add("drucron_test:b", "copied", group: $old);
+      $new->close();
+      $old->cancel();
+      $other->cancel()');
+    $this->site->cron();
+    $this->assertSame(['asked before', 'asked later', 'in new', 'in all', 'new only', 'copied'], $this->stage->started('queue:'));
+    $this->assertEvents([
+      'Old: 5 done, 0 failed, 2 discarded of 7, cancelled',
+      'Other: 1 done, 0 failed, 1 discarded of 2, cancelled',
+      'New: 3 done, 0 failed, 0 discarded of 3',
+    ]);
+    $this->onSite('Drupal::service(Drupal\drucron_enqueue\Hook\EnqueueHooks::class)->cron()');
+    $this->assertSame([], $this->site->sql('SELECT * FROM drucron_shared_item'));
+  }
+
+  /**
+   * The same if the other request is yet to commit, or newer than a snapshot.
+   */
+  public function testCancelMeanwhile(): void {
+    if ($this->site->env['DB_KIND'] === 'sqlite') {
+      $this->markTestSkipped('SQLite has one writer.');
+    }
+    $this->useRepeatableRead();
+    $id = $this->onSite('$e->addAll($a, ["uncommitted", "newer", "unwanted"], key: fn ($id) => $id, group: $group = $e->group("Old")); return $group->id');
+    $inTransaction = fn (string $name, string $before, string $after) => $this->site->startCode(self::PRELUDE . "
+      \$transaction = \$db->startTransaction();
+      $before;
+      (new Drupal\drucron_test\Script(Drupal\drucron_test\Stage::current(), 'caller', '$name'))->play(['do' => 'wait $name']);
+      $after;");
+    $canceller = $inTransaction('cancels', '$q->numberOfItems()', "\$e->findGroup($id)->cancel()");
+    $adder = $inTransaction('adds', '$e->add($a, "copy", key: "uncommitted")', '');
+    array_map($this->awaitStart(...), ['cancels', 'adds']);
+    $this->assertFalse($this->onSite('return $e->add($a, "copy", key: "newer")'));
+    $this->stage->cue('cancels');
+    $canceller->succeed();
+    $this->stage->cue('adds');
+    $adder->succeed();
+    $this->onSite('Drupal::service(Drupal\drucron_enqueue\GroupFinisher::class)->endAll()');
+    $this->assertSame(['uncommitted', 'newer'], array_keys($this->site->items('a')));
+  }
+
+  /**
+   * Work that fails each night is set aside once, and fails each of its groups.
+   */
+  public function testSetAsideItems(): void {
+    $once = ['max_attempts' => 1];
+    $this->site->configure(jobs: [self::A => $once, self::B => $once + ['unique' => TRUE]]);
+    foreach ([1, 2] as $night) {
+      $this->onSite('
+        $e->add($a, ["id" => "same", "do" => "throw"], key: "same", group: $group = $e->group("Night $args[0]"));
+        $e->add($a, ["id" => "version $args[0]", "do" => "throw"], key: "other", group: $group);
+        // Its own item is dropped for an older copy, which fails the first night.
+        $e->add("drucron_test:b", $copy = ["id" => "copy", "do" => "throw", "times" => 1]);
+        $e->add("drucron_test:b", $copy, group: $group);
+        $group->close()', $night);
+      $this->site->cron();
+      // The group's times are whole seconds.
+      $this->site->sql('UPDATE drucron_failure SET failed = failed - 2000');
+    }
+    $this->assertEvents(['Night 1: 0 done, 3 failed, 0 discarded of 3', 'Night 2: 1 done, 2 failed, 0 discarded of 3']);
+    $this->assertSame('3', $this->site->value("SELECT COUNT(*) FROM drucron_failure WHERE job = 'queue:drucron_test:a'"));
+    $this->assertSame([3, ['version 1', 'same', 'version 2']], [$this->countItems(), array_keys($this->site->items('a'))]);
+  }
+
+  /**
+   * The groups and keys of format 3 open whole.
+   */
+  public function testFormat3(): void {
+    $this->site->start('script', __DIR__ . '/format-3-groups.php')->succeed();
+    $this->onSite('
+      Drupal::moduleHandler()->loadInclude("drucron_enqueue", "install");
+      // As if it had been cut short the first time.
+      drucron_enqueue_update_10001();
+      drucron_enqueue_update_10001()');
+    $this->assertSame([FALSE, '1 of 4'], $this->onSite('
+      $seen = [$e->add($a, "copy", key: "k"), $e->findGroup(901)->progress()->summary()];
+      $e->findGroup(901)->cancel();
+      return $seen'));
+    $this->site->cron();
+    $this->assertSame(['keyed', 'in both'], $this->stage->started(self::A));
+    $this->assertEvents([
+      'Open: 3 done, 0 failed, 1 discarded of 4, cancelled',
+      'Closed: 1 done, 0 failed, 0 discarded of 1',
+      'Finishing: 7 done, 2 failed, 0 discarded of 9',
+    ]);
   }
 
   /**

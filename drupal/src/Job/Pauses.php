@@ -35,6 +35,13 @@ final class Pauses {
   private const COLLECTION = 'drucron.pauses';
 
   /**
+   * In state: the latest pauses that have ended, each with its job.
+   */
+  private const PAST_KEY = 'drucron.past_pauses';
+
+  private const MOST_PAST = 100;
+
+  /**
    * What was last read.
    *
    * @var array<string, array{since: int, until: int|null}>
@@ -76,6 +83,24 @@ final class Pauses {
   }
 
   /**
+   * For how many seconds since a Unix time any of some jobs has been paused.
+   *
+   * @phpstan-param list<string> $jobs
+   */
+  public function secondsPaused(array $jobs, int $from): int {
+    $this->all();
+    $jobs[] = self::ALL;
+    $pauses = array_filter($this->withPast($this->stored), fn (array $pause): bool => in_array($pause['job'], $jobs, TRUE));
+    usort($pauses, fn (array $a, array $b): int => $a['since'] <=> $b['since']);
+    $seconds = 0;
+    foreach ($pauses as $pause) {
+      $seconds += max($pause['until'] - max($pause['since'], $from), 0);
+      $from = max($from, $pause['until']);
+    }
+    return $seconds;
+  }
+
+  /**
    * The Unix times until which workers have suspended their queues, by job.
    *
    * @phpstan-return array<string, int>
@@ -91,6 +116,7 @@ final class Pauses {
    */
   public function pause(string $job, ?float $seconds = NULL): void {
     $now = $this->time->getCurrentTime();
+    $this->remember($this->keyValue->get(self::COLLECTION)->getMultiple([$job]));
     $this->keyValue->get(self::COLLECTION)->set($job, [
       'since' => $this->all()[$job]['since'] ?? $now,
       'until' => $seconds === NULL ? NULL : $now + (int) ceil($seconds),
@@ -103,12 +129,38 @@ final class Pauses {
    */
   public function resume(?string $job): void {
     $store = $this->keyValue->get(self::COLLECTION);
+    $this->remember($job === NULL ? $store->getAll() : $store->getMultiple([$job]));
     $job === NULL ? $store->deleteAll() : $store->delete($job);
     foreach (array_filter(array_keys($this->suspensions()), fn (string $queue): bool => $queue === ($job ?? $queue)) as $queue) {
       $this->database->update('drucron_pace')->fields(['suspended_until' => 0])->condition('job', $queue)->execute();
       $this->keyValue->get('state')->set(self::RESUMED_KEY, $this->time->getCurrentMicroTime());
     }
     $this->readAt = -INF;
+  }
+
+  /**
+   * Keeps the times of pauses that are about to be ended or replaced.
+   *
+   * @phpstan-param array<string, array{since: int, until: int|null}> $pauses
+   */
+  private function remember(array $pauses): void {
+    if ($pauses) {
+      $this->keyValue->get('state')->set(self::PAST_KEY, array_slice($this->withPast($pauses), -self::MOST_PAST));
+    }
+  }
+
+  /**
+   * The past pauses, and then some stored ones as far as they have come.
+   *
+   * @phpstan-param array<string, array{since: int, until: int|null}> $pauses
+   * @phpstan-return list<array{job: string, since: int, until: int}>
+   */
+  private function withPast(array $pauses): array {
+    $all = $this->keyValue->get('state')->get(self::PAST_KEY, []);
+    foreach ($pauses as $job => $pause) {
+      $all[] = ['job' => $job, 'until' => min($pause['until'] ?? PHP_INT_MAX, $this->time->getCurrentTime())] + $pause;
+    }
+    return $all;
   }
 
 }

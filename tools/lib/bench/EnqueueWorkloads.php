@@ -89,7 +89,7 @@ final class EnqueueWorkloads {
    * Queues items into empty tables, and gives the seconds and the memory.
    */
   private function queue(string $way, int $count, ?string $payload = NULL): array {
-    foreach (['queue', 'load_sink', 'drucron_key', 'drucron_group', 'drucron_group_item'] as $table) {
+    foreach (['queue', 'load_sink', 'drucron_key', 'drucron_group', 'drucron_group_item', 'drucron_shared_item'] as $table) {
       $this->site->query("TRUNCATE $table");
     }
     return json_decode($this->script(__DIR__ . '/enqueue.php', json_encode([$way, $count, $payload])), TRUE);

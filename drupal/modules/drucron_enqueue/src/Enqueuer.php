@@ -20,6 +20,8 @@ use Drupal\drucron_enqueue\Storage\Chunk;
 use Drupal\drucron_enqueue\Storage\Keys;
 use Drupal\drucron_enqueue\Storage\Members;
 use Drupal\drucron_enqueue\Storage\QueueRows;
+use Drupal\drucron_enqueue\Storage\SetAsideItems;
+use Drupal\drucron_enqueue\Storage\SharedItems;
 use Drupal\drucron_enqueue\Storage\Sql;
 
 /**
@@ -36,6 +38,8 @@ final class Enqueuer {
     private readonly QueueRows $rows,
     private readonly Keys $keys,
     private readonly Members $members,
+    private readonly SharedItems $shared,
+    private readonly SetAsideItems $setAside,
     private readonly Groups $groups,
     private readonly Delays $delays,
   ) {}
@@ -100,7 +104,7 @@ final class Enqueuer {
     $this->rows->ensureTable();
     $queued = 0;
     foreach ($this->rows->portions($queue, $this->serialize($queue, $payloads, $key)) as $portion) {
-      $chunk = new Chunk($queue, $portion, (int) $this->time->getCurrentTime(), $expire ?: HeldItems::$expire);
+      $chunk = new Chunk($queue, $portion, (int) $this->time->getCurrentTime(), $expire ?: HeldItems::$expire, $group ?? SharedItems::NO_GROUP);
       $hasNewKeys = $key !== NULL && count($portion) > 1 && !$this->sql->database->inTransaction() && $this->keys->areNew($chunk);
       $added = $hasNewKeys ? $this->writeWithNewKeys($chunk, $group) : $this->write($chunk, $key !== NULL, $group);
       if ($added === NULL) {
@@ -141,13 +145,15 @@ final class Enqueuer {
       if ($group !== NULL && !$this->groups->admits($group)) {
         return NULL;
       }
-      $twins = $hasKeys ? $this->keys->take($chunk, $isInTransaction) : [];
+      [$twins, $setAside] = $hasKeys ? $this->keys->take($chunk, $isInTransaction) : [[], []];
       $ids = $this->rows->insertAndIdentify($chunk->without($twins));
       if ($hasKeys) {
         $this->keys->assign($chunk, $ids);
+        $this->shared->join($chunk->group, $twins);
+        $this->setAside->replace($chunk, $ids, $setAside);
       }
       if ($group !== NULL) {
-        $this->members->add($group, $chunk, $ids, $twins);
+        $this->members->add($chunk, $ids, $twins);
       }
       return count($ids);
     });
@@ -163,9 +169,9 @@ final class Enqueuer {
       }
       $ids = $this->rows->insertAndIdentify($chunk);
       $lost = $this->keys->assignNew($chunk, $ids);
-      $this->rows->takeBack($lost);
+      $this->rows->delete($lost);
       if ($group !== NULL && count($lost) < count($ids)) {
-        $this->members->add($group, $chunk->without($lost), $ids, []);
+        $this->members->add($chunk->without($lost), $ids, []);
       }
       return $lost;
     });

@@ -26,7 +26,7 @@ final class Group {
   }
 
   /**
-   * Closes the group, discards its waiting items, and lets no more in.
+   * Closes the group, lets no more in, and discards what nobody else wants.
    */
   public function cancel(): void {
     $this->groups->cancel($this->id);

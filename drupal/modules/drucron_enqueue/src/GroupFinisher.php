@@ -7,8 +7,11 @@ namespace Drupal\drucron_enqueue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Triage\QueueClearer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
+use Drupal\drucron_enqueue\Storage\Copies;
 use Drupal\drucron_enqueue\Storage\Members;
+use Drupal\drucron_enqueue\Storage\QueueRows;
 use Drupal\drucron_enqueue\Storage\Sql;
 use Psr\Log\LoggerInterface;
 use Symfony\Component\EventDispatcher\EventDispatcherInterface;
@@ -32,12 +35,22 @@ final class GroupFinisher {
    */
   private const KEEP_ABANDONED = 30 * 86400;
 
-  private const CLOSED = Groups::UNDER_WAY . ' AND closed > 0';
+  private const CLOSED = Members::UNDER_WAY . ' AND closed > 0';
+
+  private const FINISHING = 'announced = 0 AND ended > 0';
+
+  /**
+   * Whether the item that the group g was last seen to wait for has ended.
+   */
+  private const IS_STIRRED = '(SELECT 1 FROM {queue} q WHERE q.item_id = g.awaited_id AND q.created <= g.awaited_created AND NOT ' . QueueRows::IS_ASIDE . ') IS NULL';
 
   public function __construct(
     private readonly Sql $sql,
     private readonly Members $members,
+    private readonly Copies $copies,
     private readonly Groups $groups,
+    private readonly GroupDiscarder $discarder,
+    private readonly QueueClearer $clearer,
     private readonly JobRepository $jobs,
     private readonly TimeInterface $time,
     private readonly EventDispatcherInterface $dispatcher,
@@ -48,15 +61,24 @@ final class GroupFinisher {
    * Ends each closed group that has nothing left to wait for.
    */
   public function endAll(): void {
-    array_map($this->end(...), $this->groups->ids(self::CLOSED));
+    array_map($this->end(...), $this->groups->ids(self::CLOSED . ' AND ' . self::IS_STIRRED));
   }
 
   /**
-   * Has that done after the other queues, as core's cron has no event for it.
+   * The same, and makes up for lost errands.
    */
-  public function endAllLater(): void {
-    foreach ($this->groups->ids(self::CLOSED) as $id) {
-      $this->groups->sendErrand($id, FALSE);
+  public function catchUp(): void {
+    $this->resendLost();
+    $this->endAll();
+  }
+
+  /**
+   * The same after the other queues, as core's cron has no event for that.
+   */
+  public function catchUpLater(): void {
+    $this->resendLost();
+    if ($this->sql->rows('SELECT id FROM {drucron_group} WHERE ' . self::CLOSED . ' LIMIT 1')) {
+      $this->groups->sendErrand(NULL, FALSE);
     }
   }
 
@@ -64,28 +86,27 @@ final class GroupFinisher {
    * Ends a group, if it is closed and has nothing left to wait for.
    */
   public function end(int $id): void {
-    if ($this->groups->find($id)?->cancelled) {
-      // Those that were in a process's hand then may have come back.
-      $this->groups->discardWaiting($id);
-    }
-    elseif ($this->members->haveKnownTwin($id)) {
+    $group = $this->groups->find($id);
+    // An item that a process has in hand may come back, and must go then.
+    if (!$group?->closed || $group->ended || ($group->cancelled && !$this->discarder->discard($id))) {
       return;
     }
-    if ($this->members->haveWaiting($id)) {
-      return;
-    }
-    $this->sql->atomically(function () use ($id): void {
+    $awaited = $this->members->awaited($id);
+    $this->sql->atomically(function () use ($id, $awaited, $group): void {
       // Whoever is adding to the group has committed once this lock is granted.
-      $group = $this->groups->find($id, $this->sql->forUpdate());
-      if (!$group?->closed || $group->ended || (!$group->cancelled && $this->awaitsTwin($id))) {
+      // A mere note is not worth waiting for that.
+      $locked = $this->groups->find($id, $awaited ? $this->sql->forUpdateUnlessLocked() : $this->sql->forUpdate());
+      // Whoever has cancelled it meanwhile sends another errand.
+      if ($locked === NULL || $locked->ended || $locked->cancelled !== $group->cancelled) {
         return;
       }
-      $count = $this->members->count($id);
-      if ($count['waiting'] === 0) {
-        $final = array_intersect_key($count, array_flip(['done', 'failed', 'discarded']));
-        $this->groups->update($id, $final + ['ended' => $this->time->getCurrentTime()]);
-        $this->groups->sendErrand($id, TRUE);
+      $uniqueQueues = $awaited || $group->cancelled ? [] : $this->uniqueQueues();
+      foreach ($uniqueQueues as $queue) {
+        $awaited ??= $this->copies->awaited($id, $queue);
       }
+      $awaited
+        ? $this->groups->update($id, ['awaited_id' => $awaited->item_id, 'awaited_created' => $awaited->created])
+        : $this->conclude($id, $uniqueQueues);
     });
   }
 
@@ -112,29 +133,58 @@ final class GroupFinisher {
     $now = $this->time->getCurrentTime();
     array_map($this->groups->delete(...), $this->groups->ids('announced BETWEEN 1 AND ' . ($now - self::KEEP_FINISHED)));
     $longAgo = $now - self::KEEP_ABANDONED;
-    foreach ($this->groups->ids("announced = 0 AND (closed = 0 OR ended > 0) AND created < $longAgo") as $id) {
+    foreach ($this->groups->ids("announced = 0 AND created < $longAgo AND (ended BETWEEN 1 AND $longAgo OR (closed = 0 AND {$this->members->idleSince($longAgo)}))") as $id) {
       $group = $this->groups->progress($id);
-      if ($group->waiting === 0 && $group->changed < $longAgo) {
-        $this->groups->delete($id);
-        $this->logger->warning('Pruned the group @id, "@label", whose final step never ran: @cause.', [
-          '@id' => $id,
-          '@label' => $group->label,
-          '@cause' => $group->state === GroupState::Open ? 'it was never closed' : 'its event did not succeed',
-        ]);
-      }
+      $this->groups->delete($id);
+      $this->logger->warning('Pruned the group @id, "@label", whose final step never ran: @cause.', [
+        '@id' => $id,
+        '@label' => $group->label,
+        '@cause' => $group->state === GroupState::Open ? 'it was never closed' : 'its event did not succeed',
+      ]);
     }
   }
 
   /**
-   * Whether a unique queue has dropped an item for one that is yet to end.
+   * Gives a locked group its final counts, unless an item has just come.
+   *
+   * @phpstan-param list<string> $uniqueQueues
    */
-  private function awaitsTwin(int $id): bool {
-    foreach ($this->jobs->queues() as $job) {
-      if ($job->options->unique && $this->members->haveTwinIn($id, Job::nameOf($job->id))) {
-        return TRUE;
-      }
+  private function conclude(int $id, array $uniqueQueues): void {
+    $count = $this->members->count($id);
+    if ($count['waiting'] === 0) {
+      $failedCopies = array_sum(array_map(fn (string $queue): int => $this->copies->countFailed($id, $queue, $count['first']), $uniqueQueues));
+      $this->groups->update($id, [
+        'done' => $count['done'] - $failedCopies,
+        'failed' => $count['failed'] + $failedCopies,
+        'discarded' => $count['discarded'],
+        'ended' => $this->time->getCurrentTime(),
+      ]);
+      $this->groups->sendErrand($id, TRUE);
     }
-    return FALSE;
+  }
+
+  /**
+   * Sends the events again if some errands are gone, however that came about.
+   *
+   * Nothing says which. The errand for an event that has succeeded is harmless.
+   */
+  private function resendLost(): void {
+    $finishing = $this->groups->ids(self::FINISHING);
+    $errands = $finishing ? $this->clearer->measure(Groups::QUEUE)->total() : 0;
+    // These were finishing all the while, so each had an errand to be counted.
+    $finishing = count($finishing) > $errands ? array_intersect($finishing, $this->groups->ids(self::FINISHING)) : [];
+    foreach (count($finishing) > $errands ? $finishing : [] as $id) {
+      $this->groups->sendErrand($id, TRUE);
+    }
+  }
+
+  /**
+   * The names of the queues that drop copies.
+   *
+   * @phpstan-return list<string>
+   */
+  private function uniqueQueues(): array {
+    return array_map(Job::nameOf(...), array_keys(array_filter($this->jobs->queues(), fn (Job $job): bool => $job->options->unique)));
   }
 
 }

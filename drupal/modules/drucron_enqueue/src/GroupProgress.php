@@ -30,18 +30,20 @@ final class GroupProgress {
     public readonly int $discarded,
     // Ready, running, delayed, or to be tried again.
     public readonly int $waiting,
-    // At its pace so far. NULL until an item has ended.
+    // At its pace so far, without pauses. NULL until an item has been worked.
     public readonly ?int $secondsLeft,
+    // Whether all its waiting items are in paused queues.
+    public readonly bool $paused = FALSE,
   ) {
     $this->total = $done + $failed + $discarded + $waiting;
   }
 
   /**
-   * How many items have ended, such as "31,200 of 50,000".
+   * How many items have been worked, such as "31,200 of 50,000".
    */
   public function summary(): string {
-    return Text::t('@ended of @total', [
-      '@ended' => number_format($this->total - $this->waiting),
+    return Text::t('@worked of @total', [
+      '@worked' => number_format($this->done + $this->failed),
       '@total' => number_format($this->total),
     ]);
   }

@@ -47,7 +47,7 @@ final class GroupStatus {
       entries: $groups,
       headers: [
         Text::t('Group'), Text::t('Id'), Text::t('State'), Text::t('Progress'),
-        Text::t('Done'), Text::t('Failed'), Text::t('Waiting'), Text::t('Time left'),
+        Text::t('Done'), Text::t('Failed'), Text::t('Discarded'), Text::t('Waiting'), Text::t('Time left'),
       ],
       rows: array_map(self::cells(...), $groups),
       findings: array_map($this->neverClosed(...), $groups),
@@ -62,20 +62,35 @@ final class GroupStatus {
    * @phpstan-return list<string>
    */
   public static function cells(GroupProgress $group): array {
-    $state = match ($group->state) {
-      GroupState::Open => Text::t('open'),
-      GroupState::Closed => Text::t('closed'),
-      GroupState::Finishing => Text::t('finishing'),
-      GroupState::Finished => Text::t('finished'),
+    $state = match (TRUE) {
+      $group->cancelled => Text::t('cancelled'),
+      $group->state === GroupState::Open => Text::t('open'),
+      $group->paused => Text::t('paused'),
+      $group->waiting > 0 => $group->done + $group->failed > 0 ? Text::t('running') : Text::t('waiting'),
+      $group->state !== GroupState::Finished => Text::t('finishing'),
+      $group->done < $group->total => Text::t('incomplete'),
+      default => Text::t('finished'),
     };
     return [
       $group->label,
       (string) $group->id,
-      $group->cancelled ? Text::t('cancelled') : $state,
+      $state,
       $group->summary(),
-      ...array_map(number_format(...), [$group->done, $group->failed, $group->waiting]),
+      ...array_map(number_format(...), [$group->done, $group->failed, $group->discarded, $group->waiting]),
       $group->secondsLeft ? Words::span($group->secondsLeft) : '',
     ];
+  }
+
+  /**
+   * What to tell an operator who has just closed or cancelled a group.
+   */
+  public static function afterAction(GroupProgress $group): string {
+    $values = ['@id' => $group->id, '@label' => $group->label, '@items' => Words::items($group->waiting)];
+    return match (TRUE) {
+      !$group->cancelled => Text::t('Closed the group @id, "@label".', $values),
+      $group->waiting === 0 => Text::t('Cancelled the group @id, "@label".', $values),
+      default => Text::t('Cancelled the group @id, "@label". @items may still run: those that a process has in hand, that another caller has asked for too, or that are in a unique queue.', $values),
+    };
   }
 
   /**
@@ -87,7 +102,7 @@ final class GroupStatus {
       'group-never-closed',
       Severity::Warning,
       Text::t('The group "@label" was never closed', ['@label' => $group->label]),
-      Text::t('It has had no new item for @span, and its final step cannot run. The code that filled it may have failed halfway. Items ended: @progress.', [
+      Text::t('It has had no new item for @span, and its final step cannot run. The code that filled it may have failed halfway. Items worked: @progress.', [
         '@span' => Words::span($idle),
         '@progress' => $group->summary(),
       ]),

@@ -41,9 +41,8 @@ final class GroupSubscriber implements EventSubscriberInterface {
    * Keeps discarded items from counting as done. They may be the last.
    */
   public function discarding(DiscardingEvent $event): void {
-    $groups = $this->services->get(Groups::class);
-    foreach ($this->services->get(Members::class)->markDiscarded($groups->ids(Groups::UNDER_WAY), $event->queue, $event->items) as $id) {
-      $groups->sendErrand($id, FALSE);
+    foreach ($this->services->get(Members::class)->markDiscarded($event->queue, $event->items) as $id) {
+      $this->services->get(Groups::class)->sendErrand($id, FALSE);
     }
   }
 

@@ -7,9 +7,6 @@ namespace Drupal\drucron_enqueue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Job\Job;
-use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Status\Processes;
 use Drupal\drucron_enqueue\Storage\Members;
 use Drupal\drucron_enqueue\Storage\QueueRows;
 use Drupal\drucron_enqueue\Storage\Sql;
@@ -25,11 +22,6 @@ final class Groups {
   public const QUEUE = 'drucron_groups';
 
   /**
-   * The condition for groups that have not ended, which an index serves.
-   */
-  public const UNDER_WAY = 'announced = 0 AND ended = 0';
-
-  /**
    * Reads every column but the context.
    */
   private const SELECT = 'SELECT id, label, created, closed, cancelled, ended, announced, done, failed, discarded FROM {drucron_group}';
@@ -40,8 +32,8 @@ final class Groups {
     private readonly Members $members,
     private readonly TimeInterface $time,
     private readonly QueueFactory $queues,
-    private readonly ItemAccess $access,
-    private readonly Processes $processes,
+    private readonly GroupDiscarder $discarder,
+    private readonly GroupMeter $meter,
   ) {}
 
   /**
@@ -65,12 +57,12 @@ final class Groups {
   }
 
   /**
-   * The ids of the groups that meet a condition, the oldest first.
+   * The ids of the groups g that meet a condition, the oldest first.
    *
    * @phpstan-return list<int>
    */
   public function ids(string $condition): array {
-    return array_map(intval(...), array_column($this->sql->rows("SELECT id FROM {drucron_group} WHERE $condition ORDER BY id"), 'id'));
+    return array_map(intval(...), array_column($this->sql->rows("SELECT id FROM {drucron_group} g WHERE $condition ORDER BY id"), 'id'));
   }
 
   /**
@@ -81,7 +73,7 @@ final class Groups {
   public function admits(int $id): bool {
     $group = $this->get($id, $this->sql->forShare());
     // An item that is retried after its group's end must be able to succeed.
-    if ($group->ended && !$group->cancelled && !$this->members->haveWaiting($id)) {
+    if ($group->ended && !$group->cancelled && !$this->members->awaited($id)) {
       throw new RefusedException("The group $id, \"$group->label\", has finished and takes no more items. Add them before closing it, or from one of its items.");
     }
     return !$group->cancelled;
@@ -107,32 +99,13 @@ final class Groups {
       $group = $this->get($id, $this->sql->forUpdate());
       if (!$group->ended) {
         $now = $this->time->getCurrentTime();
-        $this->update($id, ['closed' => $group->closed ?: $now, 'cancelled' => $now]);
+        $this->update($id, ['closed' => $group->closed ?: $now, 'cancelled' => $now, 'awaited_id' => 0]);
       }
       return !$group->ended;
     });
     if ($isUnderWay) {
-      $this->discardWaiting($id);
+      $this->discarder->discard($id);
       $this->sendErrand($id, FALSE);
-    }
-  }
-
-  /**
-   * Deletes the items that a group waits for, but none that a process holds.
-   */
-  public function discardWaiting(int $id): void {
-    $queues = [];
-    foreach ($this->members->waiting($id) as $page) {
-      foreach (array_unique(array_column($page, 'name')) as $name) {
-        // A worker that counts its own queue gives back the rest of its batch.
-        $queues[$name] ??= $this->queues->get($name)->numberOfItems();
-        $items = $this->access->of($name);
-        // In this order: a claim that a row shows is then on a process's list.
-        $found = $items?->find(array_column($page, 'item_id')) ?? [];
-        $free = array_values(array_diff_key($found, $this->processes->inHand(Job::QUEUE_PREFIX . $name)));
-        $this->members->markDiscarded($this->ids(self::UNDER_WAY), $name, array_column($free, 'id'));
-        $items?->delete($free);
-      }
     }
   }
 
@@ -140,7 +113,7 @@ final class Groups {
    * Where a group stands.
    */
   public function progress(int $id): GroupProgress {
-    return $this->measure($this->get($id));
+    return $this->meter->measure($this->get($id));
   }
 
   /**
@@ -149,7 +122,7 @@ final class Groups {
    * @phpstan-return list<\Drupal\drucron_enqueue\GroupProgress>
    */
   public function current(): array {
-    return array_map($this->measure(...), [
+    return array_map($this->meter->measure(...), [
       ...$this->sql->rows(self::SELECT . ' WHERE announced = 0 ORDER BY id LIMIT 100'),
       ...$this->sql->rows(self::SELECT . ' WHERE announced > 0 ORDER BY announced DESC, id DESC LIMIT 5'),
     ]);
@@ -165,9 +138,9 @@ final class Groups {
   }
 
   /**
-   * Queues an errand: to look if a group has ended, or to announce that.
+   * Queues an errand: to look if a group, or any, has ended; or to announce it.
    */
-  public function sendErrand(int $id, bool $announces): void {
+  public function sendErrand(?int $id, bool $announces): void {
     // Through Drupal's API, as the site's default backend may be any.
     $this->queues->get(self::QUEUE)->createItem(['group' => $id, 'announces' => $announces]);
   }
@@ -185,34 +158,6 @@ final class Groups {
    */
   private function get(int $id, string $lock = ''): \stdClass {
     return $this->find($id, $lock) ?? throw new RefusedException("There is no group $id. It has been pruned, or the transaction that started it was rolled back.");
-  }
-
-  /**
-   * Counts a group's items, unless its row has the final counts.
-   */
-  private function measure(\stdClass $group): GroupProgress {
-    $state = match (TRUE) {
-      $group->announced > 0 => GroupState::Finished,
-      $group->ended > 0 => GroupState::Finishing,
-      $group->closed > 0 => GroupState::Closed,
-      default => GroupState::Open,
-    };
-    $facts = [(int) $group->id, $group->label, $state, $group->cancelled > 0, (int) $group->created];
-    if ($group->ended) {
-      return new GroupProgress(...$facts, changed: (int) $group->ended, done: (int) $group->done, failed: (int) $group->failed, discarded: (int) $group->discarded, waiting: 0, secondsLeft: 0);
-    }
-    $count = $this->members->count((int) $group->id);
-    $worked = $count['done'] + $count['failed'];
-    $spent = max($this->time->getCurrentTime() - max($count['first'], $group->created), 1);
-    return new GroupProgress(
-      ...$facts,
-      changed: max($count['last'], (int) $group->created),
-      done: $count['done'],
-      failed: $count['failed'],
-      discarded: $count['discarded'],
-      waiting: $count['waiting'],
-      secondsLeft: $worked > 0 ? (int) ceil($spent * $count['waiting'] / $worked) : NULL,
-    );
   }
 
 }

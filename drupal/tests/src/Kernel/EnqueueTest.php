@@ -4,13 +4,18 @@ declare(strict_types=1);
 
 namespace Drupal\Tests\drucron\Kernel;
 
+use Drupal\Core\Database\Database;
 use Drupal\Core\Datetime\DrupalDateTime;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron_enqueue\Command\GroupCommand;
 use Drupal\drucron_enqueue\Enqueuer;
+use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
+use Drupal\drucron_enqueue\GroupFinisher;
+use Drupal\drucron_enqueue\GroupState;
 use Drupal\drucron_enqueue\Hook\EnqueueHooks;
 use Drupal\drucron_enqueue\RefusedException;
 use PHPUnit\Framework\Attributes\Group;
@@ -38,7 +43,8 @@ final class EnqueueTest extends OperatorTestBase {
    */
   protected function setUp(): void {
     parent::setUp();
-    $this->installSchema('drucron_enqueue', ['drucron_key', 'drucron_group', 'drucron_group_item']);
+    $tables = ['drucron_key', 'drucron_group', 'drucron_group_item', 'drucron_shared_item'];
+    $this->installSchema('drucron_enqueue', $tables);
   }
 
   /**
@@ -140,7 +146,7 @@ final class EnqueueTest extends OperatorTestBase {
     $this->database->update('queue')->fields(['created' => 5])->condition('item_id', 1600)->execute();
     $time->now += 600;
 
-    $this->assertMatchesRegularExpression('/Sync "all" +1 +open +1,500 of 2,000 +1,499 +1 +500 +3m 20s/', $this->command(0, 'status'));
+    $this->assertMatchesRegularExpression('/Sync "all" +1 +open +1,500 of 2,000 +1,499 +1 +0 +500 +3m 20s/', $this->command(0, 'status'));
     $entry = json_decode($this->command(0, 'status', ['--format' => 'json']), TRUE)['groups'][0];
     $expected = ['total' => 2000, 'waiting' => 500, 'secondsLeft' => 200, 'state' => 'open'];
     $this->assertEquals($expected, array_intersect_key($entry, $expected));
@@ -176,6 +182,94 @@ final class EnqueueTest extends OperatorTestBase {
     $this->assertSame([[1, 2, 3, 4], [$forgotten->id, $busy->id], [$busy->id]], [$left(6), $left(2), $left(23)]);
     $this->assertEquals(1, $this->database->query('SELECT COUNT(*) FROM {drucron_group_item}')->fetchField());
     $this->assertStringContainsString('"Forgotten", whose final step never ran: it was never closed', $this->log());
+  }
+
+  /**
+   * A group's row says what has become of it, and pauses do not slow its pace.
+   */
+  public function testDescription(): void {
+    $time = $this->freezeTime();
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $pauses = $this->container->get(Pauses::class);
+    $row = fn (): string => implode('|', array_slice($this->read()->sections[0]->rows[0], 2));
+    $enqueuer->addAll(self::QUEUE, range(1, 40), group: $group = $enqueuer->group('Sync'));
+    $group->close();
+    $this->assertSame('waiting|0 of 40|0|0|0|40|', $row());
+    $this->database->delete('queue')->condition('item_id', 10, '<=')->execute();
+    $time->now += 10;
+    $this->assertSame('running|10 of 40|10|0|0|30|30s', $row());
+
+    $pauses->pause(self::A);
+    $time->now += 500;
+    $pauses->pause(Pauses::ALL, 1000);
+    $this->assertSame('paused|10 of 40|10|0|0|30|30s', $row());
+    $pauses->resume(self::A);
+    $time->now += 1005;
+    $this->assertSame('running|10 of 40|10|0|0|30|45s', $row());
+    $pauses->pause(Pauses::ALL);
+    $pauses->resume(NULL);
+    $pauses->pause('queue:drucron_test:b');
+    $time->now += 1;
+    $this->assertSame('running|10 of 40|10|0|0|30|48s', $row());
+
+    $this->command(0, 'clear', ['queue' => self::QUEUE, '--yes' => TRUE]);
+    $this->cron();
+    $this->assertSame('incomplete|10 of 40|10|0|30|0|', $row());
+
+    $answer = fn (bool $cancelled, int $failed, int $discarded): bool => (new GroupFinishedEvent(1, 'Sync', [], $cancelled, 3, 3 - $failed - $discarded, $failed, $discarded))->allSucceeded();
+    $this->assertTrue($answer(FALSE, 0, 0));
+    $this->assertSame([FALSE, FALSE, FALSE], [$answer(TRUE, 0, 0), $answer(FALSE, 1, 0), $answer(FALSE, 0, 1)]);
+  }
+
+  /**
+   * An event whose errand is gone still comes, once; a failing one is no loss.
+   */
+  public function testLostErrands(): void {
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $this->container->get(JobSettings::class)->save('queue:drucron_groups', ['max_attempts' => 1]);
+    $enqueuer->group('Failing', ['do' => 'throw'])->close();
+    $this->cron();
+    $this->cron();
+    $this->assertSame(['Failing'], $this->stage->started('group'), 'Its errand stays set aside.');
+
+    ($group = $enqueuer->group('Cleared'))->close();
+    $this->container->get(GroupFinisher::class)->endAll();
+    $this->command(0, 'clear', ['queue' => 'drucron_groups', '--yes' => TRUE]);
+    $this->assertSame(GroupState::Finishing, $group->progress()->state);
+    $this->cron();
+    $this->cron();
+    $this->assertSame(['Failing', 'Failing', 'Cleared'], $this->stage->started('group'));
+    $this->assertSame(GroupState::Finished, $group->progress()->state);
+  }
+
+  /**
+   * Groups in which nothing happens add no statement to a run.
+   */
+  public function testIdleGroups(): void {
+    $time = $this->freezeTime();
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $this->container->get(JobSettings::class)->save('queue:drucron_test:b', ['unique' => TRUE, 'enabled' => FALSE]);
+    $statementsWith = function (int $more) use ($enqueuer, $time): int {
+      for ($n = 0; $n < $more; $n++) {
+        $enqueuer->add('no_worker', $n, group: $closed = $enqueuer->group('Closed'));
+        $closed->close();
+        $enqueuer->add('no_worker', $n, group: $enqueuer->group('Open'));
+        $enqueuer->add('drucron_test:b', $n, group: $cancelled = $enqueuer->group('Cancelled'));
+        $cancelled->cancel();
+      }
+      $time->now += 40 * 86400;
+      $this->cron();
+      $time->now += 3600;
+      Database::startLog('idle');
+      $this->cron();
+      return count(preg_grep('/drucron_group|queue/', array_column(Database::getLog('idle'), 'query')));
+    };
+    $few = $statementsWith(2);
+    $this->assertGreaterThan(0, $few);
+    $this->assertSame($few, $statementsWith(20));
+    $this->database->delete('queue')->condition('item_id', 1)->execute();
+    $this->cron();
+    $this->assertSame(['Closed: 1 done, 0 failed, 0 discarded of 1'], $this->stage->notes('group'));
   }
 
   /**

@@ -28,7 +28,9 @@ final class NightlySyncTest extends KernelTestBase {
    */
   public function testSync(): void {
     $this->installConfig(['drucron']);
-    $this->installSchema('drucron_enqueue', ['drucron_key', 'drucron_group', 'drucron_group_item']);
+    $tables = ['drucron_key', 'drucron_group', 'drucron_group_item', 'drucron_shared_item'];
+    $this->installSchema('drucron_enqueue', $tables);
+    \Drupal::keyValue('products')->set('2', ['body' => 'Coffee', 'seen' => time() - 86400]);
     $shop = new MockHandler([
       new Response(body: '{"ids": [1, 2], "next": "https://shop.example/products?page=2"}'),
       new Response(body: '{"ids": [2, 3], "next": null}'),
@@ -44,9 +46,7 @@ final class NightlySyncTest extends KernelTestBase {
     $this->container->get('cron')->run();
 
     $this->assertSame('3 of 3', $group->progress()->summary());
-    $this->assertEquals([1 => 'Tea', 3 => 'Milk'], \Drupal::keyValue('products')->getAll());
-    $last = \Drupal::state()->get('nightly_sync.last');
-    $this->assertSame([2, 1], [$last['done'], $last['failed']]);
+    $this->assertEquals([1 => 'Tea', 3 => 'Milk'], array_map(fn (array $product) => $product['body'], \Drupal::keyValue('products')->getAll()));
   }
 
 }

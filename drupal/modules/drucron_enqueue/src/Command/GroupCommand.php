@@ -10,6 +10,7 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_enqueue\Groups;
+use Drupal\drucron_enqueue\GroupStatus;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 
@@ -45,11 +46,11 @@ final class GroupCommand extends DrucronCommand {
       $output->line("The $name, has ended already.");
       return self::SUCCESS;
     }
-    if ($action === 'cancel' && $group->waiting > 0 && !$output->confirm('Delete ' . Words::items($group->waiting) . " of the $name, for good?")) {
+    if ($action === 'cancel' && $group->waiting > 0 && !$output->confirm('Delete up to ' . Words::items($group->waiting) . " of the $name, for good?")) {
       return self::FAILURE;
     }
     $groups->$action($group->id);
-    $this->log($done = ($action === 'close' ? 'Closed' : 'Cancelled') . " the $name.");
+    $this->log($done = GroupStatus::afterAction($groups->progress($group->id)));
     $output->line($done);
     return self::SUCCESS;
   }

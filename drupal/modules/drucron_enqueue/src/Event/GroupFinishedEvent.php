@@ -26,4 +26,11 @@ final class GroupFinishedEvent extends Event {
     public readonly int $discarded,
   ) {}
 
+  /**
+   * Whether it was not cancelled, and no item was set aside or discarded.
+   */
+  public function allSucceeded(): bool {
+    return !$this->cancelled && $this->done === $this->total;
+  }
+
 }

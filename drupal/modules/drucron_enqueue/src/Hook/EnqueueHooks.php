@@ -27,7 +27,7 @@ final class EnqueueHooks {
   #[Hook('cron')]
   public function cron(): void {
     $this->services->get(QueueRows::class)->ensureTable();
-    $this->services->get(GroupFinisher::class)->endAllLater();
+    $this->services->get(GroupFinisher::class)->catchUpLater();
     $this->services->get(GroupFinisher::class)->prune();
     $this->services->get(Keys::class)->prune($this->services->get('datetime.time')->getCurrentTime());
   }

@@ -19,7 +19,9 @@ final class Chunk {
     // Serialized. Those of items with keys are under the hashes of the keys.
     public readonly array $payloads,
     public readonly int $created,
-    public readonly int $expire = 0,
+    public readonly int $expire,
+    // Its id, or 0 for none.
+    public readonly int $group,
   ) {}
 
   /**
@@ -28,7 +30,7 @@ final class Chunk {
    * @phpstan-param array<int|string, mixed> $unwanted
    */
   public function without(array $unwanted): self {
-    return new self($this->queue, array_diff_key($this->payloads, $unwanted), $this->created, $this->expire);
+    return new self($this->queue, array_diff_key($this->payloads, $unwanted), $this->created, $this->expire, $this->group);
   }
 
   /**
@@ -37,7 +39,7 @@ final class Chunk {
    * @phpstan-param array<int|string, mixed> $wanted
    */
   public function only(array $wanted): self {
-    return new self($this->queue, array_intersect_key($this->payloads, $wanted), $this->created, $this->expire);
+    return new self($this->queue, array_intersect_key($this->payloads, $wanted), $this->created, $this->expire, $this->group);
   }
 
 }

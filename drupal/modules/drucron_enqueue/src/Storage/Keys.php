@@ -27,7 +27,16 @@ final class Keys {
 
   private const NEXT_PRUNING = 'drucron_enqueue:next_pruning';
 
-  public function __construct(private readonly Sql $sql, private readonly CacheBackendInterface $cache) {}
+  /**
+   * The columns that describe a key's item.
+   */
+  private const ITEM = ['item_id', 'created', 'expire', 'group_id'];
+
+  public function __construct(
+    private readonly Sql $sql,
+    private readonly SharedItems $shared,
+    private readonly CacheBackendInterface $cache,
+  ) {}
 
   /**
    * What stands for a key of a queue. It is never a number.
@@ -42,27 +51,29 @@ final class Keys {
   /**
    * Locks a chunk's keys until the commit, and finds the items that have them.
    *
-   * With $hold, those items cannot start until then either, or they would
-   * miss what the caller's transaction has changed.
+   * Those that wait are locked too. So they see what the caller's transaction
+   * has changed, and no group is cancelled without knowing of this request.
    *
-   * @phpstan-return array<string, \stdClass>
-   *   By hash, the item_id and created of each item that is waiting.
+   * @phpstan-return array{array<string, \stdClass>, array<string, int|string>}
+   *   By hash: the keys whose items wait, and the ids of set-aside items.
    */
-  public function take(Chunk $chunk, bool $hold): array {
+  public function take(Chunk $chunk, bool $isCallersTransaction): array {
     $hashes = self::hashes($chunk);
     $this->sql->upsert('drucron_key', ['key_hash'], [], $hashes);
     $query = $this->select($hashes);
     $seen = array_column($this->sql->rows($query), NULL, 'key_hash');
-    $waiting = $this->waiting($chunk, $seen, '');
-    if (!$hold) {
-      return $waiting;
-    }
+    $items = $this->items($chunk, $seen, '');
+    $waiting = $this->waiting($chunk, $seen, $items);
     // The caller's snapshot may be an old one. But a locking read of an item
     // that is long gone would lock the gap, into which others must insert.
-    $current = array_column($this->sql->rows("$query {$this->sql->forUpdate()}"), NULL, 'key_hash');
-    $mayWait = fn (\stdClass $key): bool => isset($waiting[$key->key_hash]) || $key != ($seen[$key->key_hash] ?? NULL);
-    // A locked item is being claimed. To wait for that could end in a deadlock.
-    return $this->waiting($chunk, array_filter($current, $mayWait), $this->sql->forUpdateUnlessLocked());
+    $current = $isCallersTransaction ? array_column($this->sql->rows("$query {$this->sql->forUpdate()}"), NULL, 'key_hash') : $seen;
+    $mayWait = array_filter($current, fn (\stdClass $key): bool => isset($waiting[$key->key_hash]) || $key != ($seen[$key->key_hash] ?? NULL));
+    // A locked item is being claimed or cancelled, or runs in an atomic queue's
+    // transaction. To wait for that could end in a deadlock.
+    return [
+      $this->waiting($chunk, $mayWait, $this->items($chunk, $mayWait, $this->sql->forUpdateUnlessLocked())),
+      array_filter(array_column($seen, 'item_id', 'key_hash'), fn (int|string $id): bool => !empty($items[$id]->is_aside)),
+    ];
   }
 
   /**
@@ -71,7 +82,7 @@ final class Keys {
    * @phpstan-param array<int|string, int> $ids
    */
   public function assign(Chunk $chunk, array $ids): void {
-    $this->sql->upsert('drucron_key', ['key_hash'], ['item_id', 'created', 'expire'], self::rows($chunk, $ids));
+    $this->sql->upsert('drucron_key', ['key_hash'], self::ITEM, self::rows($chunk, $ids));
   }
 
   /**
@@ -94,7 +105,7 @@ final class Keys {
   public function assignNew(Chunk $chunk, array $ids): array {
     // In the order of take(), so that two chunks cannot wait for each other.
     ksort($ids, SORT_STRING);
-    $added = $this->sql->insertMissing('drucron_key', ['key_hash', 'item_id', 'created', 'expire'], self::rows($chunk, $ids));
+    $added = $this->sql->insertMissing('drucron_key', ['key_hash', ...self::ITEM], self::rows($chunk, $ids));
     return $added === count($ids) ? [] : array_diff_assoc($ids, array_column($this->sql->rows($this->select(self::hashes($chunk))), 'item_id', 'key_hash'));
   }
 
@@ -109,6 +120,7 @@ final class Keys {
     for ($after = ''; $keys = $this->sql->rows($query, [':after' => $after]); $after = end($keys)->key_hash) {
       $this->sql->atomically(fn () => $this->deleteUnused(array_column($keys, 'item_id', 'key_hash')));
     }
+    $this->shared->prune();
     $rest = intdiv((int) $this->sql->rows('SELECT COUNT(*) AS n FROM {drucron_key}')[0]->n, self::PRUNED_A_SECOND);
     if ($rest > 0) {
       $this->cache->set(self::NEXT_PRUNING, $now + $rest);
@@ -142,7 +154,7 @@ final class Keys {
    * @phpstan-return list<string>
    */
   private static function rows(Chunk $chunk, array $ids): array {
-    return array_map(fn (int|string $hash, int $id): string => "'$hash', $id, $chunk->created, $chunk->expire", array_keys($ids), $ids);
+    return array_map(fn (int|string $hash, int $id): string => "'$hash', $id, $chunk->created, $chunk->expire, $chunk->group", array_keys($ids), $ids);
   }
 
   /**
@@ -160,15 +172,25 @@ final class Keys {
   }
 
   /**
+   * The items of some keys, by id. $lock is the query's last clause.
+   *
+   * @phpstan-param array<string, \stdClass> $keys
+   * @phpstan-return array<int|string, \stdClass>
+   */
+  private function items(Chunk $chunk, array $keys, string $lock): array {
+    $ids = array_filter(array_column($keys, 'item_id'));
+    $query = 'SELECT item_id, created, expire, CASE WHEN ' . QueueRows::IS_ASIDE . " THEN 1 END AS is_aside FROM {queue} q {$this->sql->byPrimaryKey()} WHERE item_id IN ({$this->sql->numbers($ids)}) AND name = :name $lock";
+    return $ids ? array_column($this->sql->rows($query, [':name' => $chunk->queue]), NULL, 'item_id') : [];
+  }
+
+  /**
    * Those of some keys whose items are certain not to be running or set aside.
    *
    * @phpstan-param array<string, \stdClass> $keys
+   * @phpstan-param array<int|string, \stdClass> $items
    * @phpstan-return array<string, \stdClass>
    */
-  private function waiting(Chunk $chunk, array $keys, string $lock): array {
-    $ids = implode(', ', array_filter(array_column($keys, 'item_id')));
-    $query = "SELECT item_id, created, expire FROM {queue} {$this->sql->byPrimaryKey()} WHERE item_id IN ($ids) AND name = :name $lock";
-    $items = $ids === '' ? [] : array_column($this->sql->rows($query, [':name' => $chunk->queue]), NULL, 'item_id');
+  private function waiting(Chunk $chunk, array $keys, array $items): array {
     $retries = $this->awaitingRetry($chunk, $items);
     return array_filter($keys, function (\stdClass $key) use ($items, $retries): bool {
       $item = $items[$key->item_id] ?? NULL;

@@ -4,10 +4,6 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_enqueue\Storage;
 
-use Drupal\Core\Cache\CacheBackendInterface;
-use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Queue\ItemsByIdInterface;
-
 /**
  * The items of groups.
  *
@@ -17,28 +13,16 @@ use Drupal\drucron\Queue\ItemsByIdInterface;
 final class Members {
 
   /**
-   * The rows of one statement.
+   * The condition for groups that have not ended, which an index serves.
    */
-  private const PAGE = 1000;
+  public const UNDER_WAY = 'announced = 0 AND ended = 0';
 
   /**
-   * The part of a checksum that comes from the payload.
+   * The rows of one statement. MariaDB makes a table of a list of 1,000.
    */
-  private const PAYLOAD_BITS = (1 << 48) - 1;
+  private const PAGE = 990;
 
-  /**
-   * Whether the item q is set aside, by drucron's queue class or by core's.
-   */
-  private const IS_ASIDE = '(q.expire >= ' . (DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK) . ' OR ABS(q.expire - ' . ItemsByIdInterface::ASIDE_32_BIT . ') <= ' . ItemsByIdInterface::ASIDE_SLACK . ')';
-
-  /**
-   * Joins the member m to its item q.
-   *
-   * A younger row has only inherited the id. An older one was put first.
-   */
-  private const ON = 'ON q.item_id = m.item_id AND q.created <= m.created';
-
-  public function __construct(private readonly Sql $sql, private readonly CacheBackendInterface $cache) {}
+  public function __construct(private readonly Sql $sql) {}
 
   /**
    * Adds a chunk's new items, and the waiting ones that had the others' keys.
@@ -46,11 +30,11 @@ final class Members {
    * @phpstan-param array<int|string, int> $ids
    * @phpstan-param array<string, \stdClass> $twins
    */
-  public function add(int $group, Chunk $chunk, array $ids, array $twins): void {
+  public function add(Chunk $chunk, array $ids, array $twins): void {
     $rows = [];
     foreach ($chunk->payloads as $index => $payload) {
       $item = isset($ids[$index]) ? "$ids[$index], $chunk->created" : "{$twins[$index]->item_id}, {$twins[$index]->created}";
-      $rows[] = "$group, $item, " . self::checksum($chunk->queue, $payload);
+      $rows[] = "$chunk->group, $item, " . Copies::checksum($chunk->queue, $payload);
     }
     $this->sql->insertMissing('drucron_group_item', ['group_id', 'item_id', 'created', 'checksum'], $rows);
   }
@@ -58,67 +42,32 @@ final class Members {
   /**
    * Counts a group's items.
    *
-   * @return array{done: int, failed: int, discarded: int, waiting: int, first: int, last: int}
-   *   Also when the first and the last were created.
+   * @return array{done: int, failed: int, discarded: int, waiting: int, first: int, last: int, queues: list<string>}
+   *   Also when the first and the last were created, and where they wait.
    */
   public function count(int $group): array {
     $count = fn (string $condition): string => "COUNT(CASE WHEN $condition THEN 1 END)";
-    $row = $this->sql->rows("SELECT {$count('q.item_id IS NULL AND m.discarded = 0')} AS done, {$count(self::IS_ASIDE)} AS failed,
-      {$count('q.item_id IS NULL AND m.discarded = 1')} AS discarded, {$count('NOT ' . self::IS_ASIDE)} AS waiting,
+    $rows = $this->sql->rows("SELECT q.name, {$count('q.item_id IS NULL AND m.discarded = 0')} AS done, {$count(QueueRows::IS_ASIDE)} AS failed,
+      {$count('q.item_id IS NULL AND m.discarded = 1')} AS discarded, {$count('NOT ' . QueueRows::IS_ASIDE)} AS waiting,
       MIN(m.created) AS [first], MAX(m.created) AS [last]
-      FROM {drucron_group_item} m LEFT JOIN {queue} q " . self::ON . " WHERE m.group_id = $group")[0];
-    /** @var array{done: int, failed: int, discarded: int, waiting: int, first: int, last: int} */
-    return array_map(intval(...), (array) $row);
+      FROM {drucron_group_item} m LEFT JOIN {queue} q " . QueueRows::OF_MEMBER . " WHERE m.group_id = $group GROUP BY q.name");
+    $sum = fn (string $column): int => (int) array_sum(array_column($rows, $column));
+    return [
+      'done' => $sum('done'),
+      'failed' => $sum('failed'),
+      'discarded' => $sum('discarded'),
+      'waiting' => $sum('waiting'),
+      'first' => (int) min(array_column($rows, 'first') ?: [0]),
+      'last' => (int) max(array_column($rows, 'last') ?: [0]),
+      'queues' => array_column(array_filter($rows, fn (\stdClass $row): bool => $row->waiting > 0), 'name'),
+    ];
   }
 
   /**
-   * Whether a group has an item to wait for.
+   * The item_id and created of the newest item that a group waits for, or NULL.
    */
-  public function haveWaiting(int $group): bool {
-    $newest = fn (string $condition): ?\stdClass => $this->sql->rows('SELECT m.item_id FROM ' . $this->joined() . " WHERE m.group_id = $group $condition AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT 1')[0] ?? NULL;
-    // Or each look would pass all finished items while an early one waits.
-    $last = (int) ($this->cache->get($cid = "drucron_enqueue:awaited:$group")->data ?? 0);
-    if ($newest("AND m.item_id = $last") !== NULL) {
-      return TRUE;
-    }
-    $found = $newest('');
-    if ($found !== NULL) {
-      $this->cache->set($cid, $found->item_id, time() + 86400);
-    }
-    return $found !== NULL;
-  }
-
-  /**
-   * Whether a queue still has an older item with the payload of a group's.
-   *
-   * In a unique queue, that is the one which is worked for both.
-   */
-  public function haveTwinIn(int $group, string $queue): bool {
-    $first = self::queueBits($queue);
-    $newest = (int) $this->sql->rows("SELECT MAX(item_id) AS id FROM {drucron_group_item} WHERE group_id = $group AND checksum BETWEEN $first AND " . ($first | self::PAYLOAD_BITS))[0]->id;
-    // The newest twin is the last to end, and so the one to remember.
-    $query = 'SELECT item_id, created, data FROM {queue} q WHERE name = :name AND item_id < :before AND NOT ' . self::IS_ASIDE . ' ORDER BY item_id DESC LIMIT 100';
-    $older = [];
-    for ($before = $newest; $items = $this->sql->rows($query, [':name' => $queue, ':before' => $before]); $before = (int) end($items)->item_id) {
-      foreach ($items as $item) {
-        $older[self::checksum($queue, (string) $item->data)] ??= [(int) $item->item_id, (int) $item->created];
-      }
-      if (count($older) >= 10 * self::PAGE) {
-        if ($this->rememberTwin($group, $older)) {
-          return TRUE;
-        }
-        $older = [];
-      }
-    }
-    return $older && $this->rememberTwin($group, $older);
-  }
-
-  /**
-   * Whether the twin that was found last is yet to end, which is quick to see.
-   */
-  public function haveKnownTwin(int $group): bool {
-    [$id, $created] = $this->cache->get("drucron_enqueue:twin:$group")->data ?? [0, 0];
-    return $id > 0 && $this->sql->rows("SELECT 1 FROM {queue} q WHERE item_id = $id AND created = $created AND NOT " . self::IS_ASIDE);
+  public function awaited(int $group): ?\stdClass {
+    return $this->sql->rows('SELECT m.item_id, m.created ' . $this->waitingOf((string) $group) . ' ORDER BY m.item_id DESC LIMIT 1')[0] ?? NULL;
   }
 
   /**
@@ -127,33 +76,39 @@ final class Members {
    * @phpstan-return \Generator<list<\stdClass>>
    */
   public function waiting(int $group): \Generator {
-    $query = fn (int $before): string => "SELECT q.item_id, q.name FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id < $before AND NOT " . self::IS_ASIDE . ' ORDER BY m.item_id DESC LIMIT ' . self::PAGE;
+    $query = fn (int $before): string => "SELECT q.item_id, q.name {$this->waitingOf((string) $group)} AND m.item_id < $before ORDER BY m.item_id DESC LIMIT " . self::PAGE;
     for ($before = PHP_INT_MAX; $items = $this->sql->rows($query($before)); $before = (int) end($items)->item_id) {
       yield $items;
     }
   }
 
   /**
+   * The condition that the group g has no item that waits, and none since then.
+   */
+  public function idleSince(int $time): string {
+    return "(SELECT 1 {$this->waitingOf('g.id')} LIMIT 1) IS NULL AND (SELECT 1 FROM {drucron_group_item} m WHERE m.group_id = g.id AND m.created >= $time LIMIT 1) IS NULL";
+  }
+
+  /**
    * Notes that items are about to be deleted unworked.
    *
-   * @phpstan-param list<int> $groups
-   * @phpstan-param list<int|string>|null $ids
+   * @phpstan-param array<int|string>|null $ids
    *   NULL for all items of the queue.
    *
    * @phpstan-return list<int>
-   *   Those of the groups that have any of the items.
+   *   The groups under way that have any of the items.
    */
-  public function markDiscarded(array $groups, string $queue, ?array $ids): array {
-    $affected = [];
+  public function markDiscarded(string $queue, ?array $ids): array {
+    $items = 'q.name = :name' . ($ids === NULL ? '' : " AND m.item_id IN ({$this->sql->numbers($ids)})");
+    $groups = $this->sql->rows('SELECT id FROM {drucron_group} g WHERE ' . self::UNDER_WAY . " AND (SELECT 1 FROM {$this->joined()} WHERE m.group_id = g.id AND $items LIMIT 1) = 1", [':name' => $queue]);
+    $groups = array_map(intval(...), array_column($groups, 'id'));
     foreach ($groups as $group) {
-      $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND q.name = :name "
-        . ($ids === NULL ? '' : 'AND m.item_id IN (' . implode(', ', [0, ...array_map(intval(...), $ids)]) . ')') . ' ORDER BY m.item_id LIMIT ' . self::PAGE;
+      $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND $items ORDER BY m.item_id LIMIT " . self::PAGE;
       for ($after = 0; $found = array_column($this->sql->rows($query, [':name' => $queue, ':after' => $after]), 'item_id'); $after = (int) end($found)) {
-        $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN (" . implode(', ', $found) . ')');
-        $affected[$group] = $group;
+        $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN ({$this->sql->numbers($found)})");
       }
     }
-    return array_values($affected);
+    return $groups;
   }
 
   /**
@@ -167,39 +122,17 @@ final class Members {
   }
 
   /**
+   * The FROM and WHERE for the members m that a group waits for.
+   */
+  private function waitingOf(string $group): string {
+    return 'FROM ' . $this->joined() . " WHERE m.group_id = $group AND NOT " . QueueRows::IS_ASIDE;
+  }
+
+  /**
    * The members m that are still in the queue, with their items q.
    */
   private function joined(): string {
-    return '{drucron_group_item} m ' . ($this->sql->dialect === 'mysql' ? 'STRAIGHT_JOIN' : 'JOIN') . " {queue} q {$this->sql->byPrimaryKey()} " . self::ON;
-  }
-
-  /**
-   * Remembers the first of some items that has a member's checksum, if any.
-   *
-   * @phpstan-param array<int, array{int, int}> $items
-   *   By checksum, the id and the time of creation.
-   */
-  private function rememberTwin(int $group, array $items): bool {
-    $shared = $this->sql->rows("SELECT DISTINCT checksum FROM {drucron_group_item} WHERE group_id = $group AND discarded = 0 AND checksum IN (" . implode(', ', array_keys($items)) . ')');
-    $twins = array_intersect_key($items, array_column($shared, NULL, 'checksum'));
-    if ($twins) {
-      $this->cache->set("drucron_enqueue:twin:$group", reset($twins), time() + 86400);
-    }
-    return (bool) $twins;
-  }
-
-  /**
-   * A number that items with the same queue and payload share.
-   */
-  private static function checksum(string $queue, string $payload): int {
-    return self::queueBits($queue) | (int) hexdec(substr(hash('xxh3', $payload), 4));
-  }
-
-  /**
-   * The high bits of that number, which tell what queues a group has used.
-   */
-  private static function queueBits(string $queue): int {
-    return (crc32($queue) & 0x7FFF) << 48;
+    return '{drucron_group_item} m ' . ($this->sql->dialect === 'mysql' ? 'STRAIGHT_JOIN' : 'JOIN') . " {queue} q {$this->sql->byPrimaryKey()} " . QueueRows::OF_MEMBER;
   }
 
 }

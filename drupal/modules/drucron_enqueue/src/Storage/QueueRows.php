@@ -6,13 +6,26 @@ namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Database\DatabaseExceptionWrapper;
-use Drupal\Core\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\ItemsByIdInterface;
 use Drupal\drucron_enqueue\RefusedException;
 
 /**
  * Writes items into core's table, many with one statement.
  */
 final class QueueRows {
+
+  /**
+   * Whether the item q is set aside, by drucron's queue class or by core's.
+   */
+  public const IS_ASIDE = '(q.expire >= ' . (DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK) . ' OR ABS(q.expire - ' . ItemsByIdInterface::ASIDE_32_BIT . ') <= ' . ItemsByIdInterface::ASIDE_SLACK . ')';
+
+  /**
+   * Joins a group's member m to its item q.
+   *
+   * A younger row has only inherited the id. An older one was put first.
+   */
+  public const OF_MEMBER = 'ON q.item_id = m.item_id AND q.created <= m.created';
 
   /**
    * The payloads of a statement. More would be no faster.
@@ -126,13 +139,13 @@ final class QueueRows {
   }
 
   /**
-   * Takes back items that the open transaction has inserted.
+   * Deletes items that the open transaction has inserted or locked.
    *
-   * @phpstan-param array<int> $ids
+   * @phpstan-param array<int|string> $ids
    */
-  public function takeBack(array $ids): void {
+  public function delete(array $ids): void {
     if ($ids) {
-      $this->sql->database->query($this->sql->deleteByPrimaryKey('queue') . ' WHERE item_id IN (' . implode(', ', $ids) . ')');
+      $this->sql->database->query($this->sql->deleteByPrimaryKey('queue') . " WHERE item_id IN ({$this->sql->numbers($ids)})");
     }
   }
 

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Database\Conflict;
 use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Queue\StaleSnapshot;
 
@@ -47,7 +48,7 @@ final class Sql {
         return $this->attempt($write);
       }
       catch (\Exception $e) {
-        if ($try === self::TRIES || !self::isDeadlock($e)) {
+        if ($try === self::TRIES || Conflict::of($e, $this->database) !== Conflict::Deadlock) {
           throw $e;
         }
         usleep(random_int(0, 2000 * $try));
@@ -63,6 +64,15 @@ final class Sql {
    */
   public function rows(string $sql, array $arguments = []): array {
     return array_values($this->database->query($sql, $arguments)->fetchAll());
+  }
+
+  /**
+   * Whole numbers as the list of an IN. For none it has 0, which is no id.
+   *
+   * @phpstan-param array<int|string> $numbers
+   */
+  public function numbers(array $numbers): string {
+    return implode(', ', array_map(intval(...), $numbers) ?: [0]);
   }
 
   /**
@@ -164,15 +174,6 @@ final class Sql {
    */
   private static function into(string $table, array $columns, array $rows): string {
     return "INTO {{$table}} (" . implode(', ', $columns) . ') VALUES (' . implode('), (', $rows) . ')';
-  }
-
-  /**
-   * Whether the server has ended the transaction for the sake of another.
-   */
-  private static function isDeadlock(\Exception $error): bool {
-    $cause = $error->getPrevious() ?? $error;
-    $state = $cause instanceof \mysqli_sql_exception ? $cause->getSqlState() : $cause->getCode();
-    return in_array($state, ['40001', '40P01'], TRUE);
   }
 
 }

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\nightly_sync;
 
-use Drupal\Core\State\StateInterface;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron_enqueue\Enqueuer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
 use Drupal\drucron_enqueue\Group;
@@ -21,7 +21,7 @@ final class Sync implements EventSubscriberInterface {
   public function __construct(
     private readonly Enqueuer $enqueuer,
     private readonly ClientInterface $http,
-    private readonly StateInterface $state,
+    private readonly KeyValueFactoryInterface $keyValue,
   ) {}
 
   /**
@@ -52,15 +52,13 @@ final class Sync implements EventSubscriberInterface {
   }
 
   /**
-   * The final step. The event comes for the groups of every module.
+   * Deletes what the shop no longer has. The event comes for every group.
    */
   public function finish(GroupFinishedEvent $event): void {
-    if (isset($event->context['sync_started']) && !$event->cancelled) {
-      $this->state->set('nightly_sync.last', [
-        'started' => $event->context['sync_started'],
-        'done' => $event->done,
-        'failed' => $event->failed,
-      ]);
+    if (isset($event->context['sync_started']) && $event->allSucceeded()) {
+      $products = $this->keyValue->get('products');
+      $unseen = array_filter($products->getAll(), fn (array $product) => $product['seen'] < $event->context['sync_started']);
+      $products->deleteMultiple(array_keys($unseen));
     }
   }
 

@@ -40,12 +40,11 @@ final class GroupErrands extends QueueWorkerBase implements ContainerFactoryPlug
    * {@inheritdoc}
    */
   public function processItem($data): void {
-    if ($data['announces']) {
-      $this->finisher->announce($data['group']);
-    }
-    else {
-      $this->finisher->end($data['group']);
-    }
+    match (TRUE) {
+      $data['announces'] => $this->finisher->announce($data['group']),
+      $data['group'] === NULL => $this->finisher->endAll(),
+      default => $this->finisher->end($data['group']),
+    };
   }
 
 }

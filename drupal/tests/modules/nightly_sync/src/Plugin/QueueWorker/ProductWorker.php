@@ -25,13 +25,17 @@ final class ProductWorker extends QueueWorkerBase {
       $response = \Drupal::httpClient()->get(Sync::API . "/$data");
     }
     catch (ClientException $e) {
+      if ($e->getCode() === 404) {
+        // The product has gone since it was listed. The final step deletes it.
+        return;
+      }
       throw match ($e->getCode()) {
-        404 => new PermanentFailureException("The shop has no product $data."),
+        403 => new PermanentFailureException("The shop does not let us read the product $data."),
         429 => new SuspendQueueException(delay: self::seconds($e->getResponse()->getHeaderLine('Retry-After'))),
         default => $e,
       };
     }
-    \Drupal::keyValue('products')->set((string) $data, (string) $response->getBody());
+    \Drupal::keyValue('products')->set((string) $data, ['body' => (string) $response->getBody(), 'seen' => time()]);
   }
 
   /**
