@@ -110,7 +110,7 @@ final class EnqueueTest extends PlatformTestCase {
       $item = $q->claimItem(3600);
       $expect("running", TRUE, delay: 600);
       $expect("delayed", FALSE);
-      $db->update("queue")->fields(["expire" => Drupal\drucron\Queue\DatabaseQueue::ASIDE])->execute();
+      $db->update("queue")->fields(["expire" => Drupal\drucron\Queue\Expire::ASIDE])->execute();
       $expect("set aside", TRUE);
       $q->deleteQueue();
       $expect("gone", TRUE);

@@ -14,6 +14,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\Delays;
 use Drupal\drucron\Queue\HeldItems;
+use Drupal\drucron\Queue\HoldingRedisQueue;
 use Drupal\drucron\Queue\QueueTable;
 use Drupal\drucron\Queue\Wake;
 use Drupal\drucron_enqueue\Storage\Chunk;
@@ -97,7 +98,7 @@ final class Enqueuer {
         default => NULL,
       };
       return $needs === NULL ? self::createEach($backend, $payloads) : throw new RefusedException(
-        "The queue $queue is a " . $backend::class . ", which cannot $needs. Nothing was queued. To move it to core's table, set \$settings['queue_service_$queue'] to 'queue.database'.",
+        "The queue $queue is a " . HoldingRedisQueue::unwrap($backend)::class . ", which cannot $needs. Nothing was queued. To move it to core's table, set \$settings['queue_service_$queue'] to 'queue.database'.",
       );
     }
 

@@ -7,11 +7,11 @@ namespace Drupal\drucron_enqueue;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Triage\QueueClearer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
 use Drupal\drucron_enqueue\Storage\Copies;
 use Drupal\drucron_enqueue\Storage\Members;
-use Drupal\drucron_enqueue\Storage\QueueRows;
 use Drupal\drucron_enqueue\Storage\Sql;
 use Psr\Log\LoggerInterface;
 use Symfony\Component\EventDispatcher\EventDispatcherInterface;
@@ -39,11 +39,6 @@ final class GroupFinisher {
 
   private const FINISHING = 'announced = 0 AND ended > 0';
 
-  /**
-   * Whether the item that the group g was last seen to wait for has ended.
-   */
-  private const IS_STIRRED = '(SELECT 1 FROM {queue} q WHERE q.item_id = g.awaited_id AND q.created <= g.awaited_created AND NOT ' . QueueRows::IS_ASIDE . ') IS NULL';
-
   public function __construct(
     private readonly Sql $sql,
     private readonly Members $members,
@@ -61,7 +56,9 @@ final class GroupFinisher {
    * Ends each closed group that has nothing left to wait for.
    */
   public function endAll(): void {
-    array_map($this->end(...), $this->groups->ids(self::CLOSED . ' AND ' . self::IS_STIRRED));
+    // A group is worth a look once the item that it was waiting for has ended.
+    $awaited = 'SELECT 1 FROM {queue} q WHERE q.item_id = g.awaited_id AND q.created <= g.awaited_created AND NOT ' . Expire::isAsideSql('q.expire');
+    array_map($this->end(...), $this->groups->ids(self::CLOSED . " AND ($awaited) IS NULL"));
   }
 
   /**

@@ -10,7 +10,7 @@ use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Job\Pauses;
-use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron_enqueue\Command\GroupCommand;
 use Drupal\drucron_enqueue\Enqueuer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
@@ -141,7 +141,7 @@ final class EnqueueTest extends OperatorTestBase {
     $group = $enqueuer->group('Sync "all"');
     $enqueuer->addAll(self::QUEUE, self::ids('x', 2000), group: $group);
     $this->assertNull($group->progress()->secondsLeft);
-    $this->setExpire('x2000', DatabaseQueue::ASIDE);
+    $this->setExpire('x2000', Expire::ASIDE);
     $this->database->delete('queue')->condition('item_id', 1499, '<=')->execute();
     $this->database->update('queue')->fields(['created' => 5])->condition('item_id', 1600)->execute();
     $time->now += 600;

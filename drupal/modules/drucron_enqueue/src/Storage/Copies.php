@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Expire;
 
 /**
  * The items that a unique queue works in place of a group's own.
@@ -42,7 +43,7 @@ final class Copies {
    */
   public function awaited(int $group, string $queue): ?\stdClass {
     // The newest is the last to end.
-    $query = 'SELECT item_id, created, data FROM {queue} q WHERE name = :name AND item_id < :before AND NOT ' . QueueRows::IS_ASIDE . ' ORDER BY item_id DESC LIMIT ' . self::PAGE;
+    $query = 'SELECT item_id, created, data FROM {queue} q WHERE name = :name AND item_id < :before AND NOT ' . Expire::isAsideSql('q.expire') . ' ORDER BY item_id DESC LIMIT ' . self::PAGE;
     $older = [];
     $found = NULL;
     $page = fn (int $before): array => $this->sql->rows($query, [':name' => $queue, ':before' => $before]);
@@ -66,7 +67,7 @@ final class Copies {
     $records = $newest === 0 ? [] : $this->sql->rows("SELECT item FROM {drucron_failure} WHERE job = :job AND state = 'aside' AND failed >= " . $since * 1000, [':job' => Job::QUEUE_PREFIX . $queue]);
     $checksums = [];
     foreach (array_chunk(array_column($records, 'item'), self::PAGE) as $ids) {
-      foreach ($this->sql->rows("SELECT data FROM {queue} q WHERE item_id IN ({$this->sql->numbers($ids)}) AND item_id < $newest AND " . QueueRows::IS_ASIDE) as $item) {
+      foreach ($this->sql->rows("SELECT data FROM {queue} q WHERE item_id IN ({$this->sql->numbers($ids)}) AND item_id < $newest AND " . Expire::isAsideSql('q.expire')) as $item) {
         $checksums[self::checksum($queue, (string) $item->data)] = TRUE;
       }
     }

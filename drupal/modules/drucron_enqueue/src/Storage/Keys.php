@@ -6,6 +6,7 @@ namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Cache\CacheBackendInterface;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Expire;
 
 /**
  * Which item has each key.
@@ -179,7 +180,7 @@ final class Keys {
    */
   private function items(Chunk $chunk, array $keys, string $lock): array {
     $ids = array_filter(array_column($keys, 'item_id'));
-    $query = 'SELECT item_id, created, expire, CASE WHEN ' . QueueRows::IS_ASIDE . " THEN 1 END AS is_aside FROM {queue} q {$this->sql->byPrimaryKey()} WHERE item_id IN ({$this->sql->numbers($ids)}) AND name = :name $lock";
+    $query = 'SELECT item_id, created, expire, CASE WHEN ' . Expire::isAsideSql('q.expire') . " THEN 1 END AS is_aside FROM {queue} q {$this->sql->byPrimaryKey()} WHERE item_id IN ({$this->sql->numbers($ids)}) AND name = :name $lock";
     return $ids ? array_column($this->sql->rows($query, [':name' => $chunk->queue]), NULL, 'item_id') : [];
   }
 
@@ -192,10 +193,14 @@ final class Keys {
    */
   private function waiting(Chunk $chunk, array $keys, array $items): array {
     $retries = $this->awaitingRetry($chunk, $items);
-    return array_filter($keys, function (\stdClass $key) use ($items, $retries): bool {
+    return array_filter($keys, function (\stdClass $key) use ($chunk, $items, $retries): bool {
       $item = $items[$key->item_id] ?? NULL;
-      // Core's table does not tell a lease from a delay.
-      return $item !== NULL && $item->created <= $key->created && ((int) $item->expire === 0 || $item->expire === $key->expire || isset($retries[$item->item_id]));
+      return $item !== NULL && $item->created <= $key->created && match (Expire::of((int) $item->expire, $chunk->created)) {
+        // Others must not depend on a hook, which may hang.
+        Expire::Held => (int) $item->expire === $chunk->expire,
+        // Core's table does not tell a lease from a delay.
+        default => (int) $item->expire === 0 || $item->expire === $key->expire || isset($retries[$item->item_id]),
+      };
     });
   }
 

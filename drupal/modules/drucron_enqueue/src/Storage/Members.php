@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_enqueue\Storage;
 
+use Drupal\drucron\Queue\Expire;
+
 /**
  * The items of groups.
  *
@@ -47,8 +49,9 @@ final class Members {
    */
   public function count(int $group): array {
     $count = fn (string $condition): string => "COUNT(CASE WHEN $condition THEN 1 END)";
-    $rows = $this->sql->rows("SELECT q.name, {$count('q.item_id IS NULL AND m.discarded = 0')} AS done, {$count(QueueRows::IS_ASIDE)} AS failed,
-      {$count('q.item_id IS NULL AND m.discarded = 1')} AS discarded, {$count('NOT ' . QueueRows::IS_ASIDE)} AS waiting,
+    $isAside = Expire::isAsideSql('q.expire');
+    $rows = $this->sql->rows("SELECT q.name, {$count('q.item_id IS NULL AND m.discarded = 0')} AS done, {$count($isAside)} AS failed,
+      {$count('q.item_id IS NULL AND m.discarded = 1')} AS discarded, {$count('NOT ' . $isAside)} AS waiting,
       MIN(m.created) AS [first], MAX(m.created) AS [last]
       FROM {drucron_group_item} m LEFT JOIN {queue} q " . QueueRows::OF_MEMBER . " WHERE m.group_id = $group GROUP BY q.name");
     $sum = fn (string $column): int => (int) array_sum(array_column($rows, $column));
@@ -125,7 +128,7 @@ final class Members {
    * The FROM and WHERE for the members m that a group waits for.
    */
   private function waitingOf(string $group): string {
-    return 'FROM ' . $this->joined() . " WHERE m.group_id = $group AND NOT " . QueueRows::IS_ASIDE;
+    return 'FROM ' . $this->joined() . " WHERE m.group_id = $group AND NOT " . Expire::isAsideSql('q.expire');
   }
 
   /**

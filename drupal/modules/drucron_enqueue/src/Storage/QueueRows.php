@@ -7,18 +7,12 @@ namespace Drupal\drucron_enqueue\Storage;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Database\DatabaseExceptionWrapper;
 use Drupal\drucron\Queue\DatabaseQueue;
-use Drupal\drucron\Queue\ItemsByIdInterface;
 use Drupal\drucron_enqueue\RefusedException;
 
 /**
  * Writes items into core's table, many with one statement.
  */
 final class QueueRows {
-
-  /**
-   * Whether the item q is set aside, by drucron's queue class or by core's.
-   */
-  public const IS_ASIDE = '(q.expire >= ' . (DatabaseQueue::ASIDE - ItemsByIdInterface::ASIDE_SLACK) . ' OR ABS(q.expire - ' . ItemsByIdInterface::ASIDE_32_BIT . ') <= ' . ItemsByIdInterface::ASIDE_SLACK . ')';
 
   /**
    * Joins a group's member m to its item q.

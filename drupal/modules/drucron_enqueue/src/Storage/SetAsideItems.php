@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Expire;
 
 /**
  * Lets a new item replace a set-aside one that has its key and its payload.
@@ -31,7 +32,7 @@ final class SetAsideItems {
    *   Those of the set-aside items that had the keys.
    */
   public function replace(Chunk $chunk, array $ids, array $oldIds): void {
-    $query = "SELECT item_id, data FROM {queue} q {$this->sql->byPrimaryKey()} WHERE item_id IN ({$this->sql->numbers($oldIds)}) AND " . QueueRows::IS_ASIDE . " {$this->sql->forUpdateUnlessLocked()}";
+    $query = "SELECT item_id, data FROM {queue} q {$this->sql->byPrimaryKey()} WHERE item_id IN ({$this->sql->numbers($oldIds)}) AND " . Expire::isAsideSql('q.expire') . " {$this->sql->forUpdateUnlessLocked()}";
     $payloads = $oldIds ? array_column($this->sql->rows($query), 'data', 'item_id') : [];
     $same = array_filter($oldIds, fn (int|string $id, int|string $hash): bool => isset($ids[$hash]) && ($payloads[$id] ?? NULL) === $chunk->payloads[$hash], ARRAY_FILTER_USE_BOTH);
     if ($same) {
