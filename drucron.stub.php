@@ -695,6 +695,12 @@ class Host
      */
     public function hasLostConnection(): bool {}
 
+    /**
+     * Asked when a worker has met an error of PDO or mysqli, and thrown: for what it threw, and for that error.
+     * True says that its own database has turned it away for another process, as in a deadlock.
+     */
+    public function isConflict(\Throwable $error): bool {}
+
     /** The most connections that the database grants, or 0. A Supervisor leaves a third of them free. */
     public function connectionLimit(): int {}
 

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 68e134cd06f7d80b85f6650ce0d61705f499ac11 */
+ * Stub hash: 004981132f93699f6b0d53dd2f8a5aa85dd52fea */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -266,6 +266,10 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Host_hasLostConnection arginfo_class_Drucron_Transaction_isOpen
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_isConflict, 0, 1, _IS_BOOL, 0)
+	ZEND_ARG_OBJ_INFO(0, error, Throwable, 0)
+ZEND_END_ARG_INFO()
+
 #define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
 
 #define arginfo_class_Drucron_Host_interrupting arginfo_class_Drucron_Transaction_isOpen
@@ -443,6 +447,7 @@ ZEND_METHOD(Drucron_Host, giveBack);
 ZEND_METHOD(Drucron_Host, lockId);
 ZEND_METHOD(Drucron_Host, freeLocks);
 ZEND_METHOD(Drucron_Host, isConnected);
+ZEND_METHOD(Drucron_Host, isConflict);
 ZEND_METHOD(Drucron_Host, connectionLimit);
 ZEND_METHOD(Drucron_Host, interrupting);
 ZEND_METHOD(Drucron_Runner, run);
@@ -659,6 +664,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_ME(Drucron_Host, freeLocks, arginfo_class_Drucron_Host_freeLocks, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, isConnected, arginfo_class_Drucron_Host_isConnected, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(Drucron_Host, hasLostConnection, inTransaction, arginfo_class_Drucron_Host_hasLostConnection, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Host, isConflict, arginfo_class_Drucron_Host_isConflict, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, connectionLimit, arginfo_class_Drucron_Host_connectionLimit, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, interrupting, arginfo_class_Drucron_Host_interrupting, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)

@@ -33,7 +33,11 @@ class Drowsy
 
 function deadlock(): never
 {
-    throw new RuntimeException('Not saved', previous: new PDOException('SQLSTATE[40001]: Serialization failure'));
+    try {
+        throw new PDOException('Serialization failure', 40001);
+    } catch (PDOException) {
+        throw new RuntimeException('Not saved');
+    }
 }
 
 foreach (stores() as $store => $options) {

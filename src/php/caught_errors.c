@@ -21,16 +21,28 @@ static void on_throw(zend_object *exception)
     }
 }
 
-zend_object *dc_php_take_caught_error(dc_php_run *run, bool returned)
+static bool is_conflict(dc_php_run *run, zend_object *error)
+{
+    zval argument;
+    ZVAL_OBJ_COPY(&argument, error);
+    return dc_php_tell_host(run, "isconflict", 1, &argument, false);
+}
+
+dc_php_result dc_php_end_error_watch(dc_php_run *run, dc_php_result ended)
 {
     zend_object *caught = run->caught;
     run->caught = NULL;
     run->watches_errors = false;
-    if (caught == NULL || (returned && dc_php_tell_host(run, "haslostconnection", 0, NULL, true))) {
-        return caught;
+    /* Workers wrap the error, or throw one of their own in its place. */
+    run->met_conflict = caught != NULL && ended == DC_PHP_THREW &&
+                        (is_conflict(run, run->exception) || is_conflict(run, caught));
+    if (caught != NULL && ended == DC_PHP_RETURNED &&
+        dc_php_tell_host(run, "haslostconnection", 0, NULL, true)) {
+        run->exception = caught;
+        return DC_PHP_THREW;
     }
     dc_php_release(&run->guard, caught);
-    return NULL;
+    return ended;
 }
 
 void dc_php_caught_errors_startup(void)

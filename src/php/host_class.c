@@ -42,6 +42,13 @@ ZEND_METHOD(Drucron_Host, failed)
     RETURN_FALSE;
 }
 
+ZEND_METHOD(Drucron_Host, isConflict)
+{
+    zval *error = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "O", &error, zend_ce_throwable);
+    RETURN_FALSE;
+}
+
 ZEND_METHOD(Drucron_Host, suspended)
 {
     zend_string *job = NULL;

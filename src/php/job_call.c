@@ -4,9 +4,6 @@
 
 #include <ext/standard/php_var.h>
 
-/* How deep the exceptions behind one are looked into. */
-#define MOST_CAUSES 20
-
 typedef struct {
     dc_php_job *job;
     const dc_item *item;
@@ -51,53 +48,16 @@ static void call(void *argument)
     zval_ptr_dtor(&payload);
 }
 
-static zval *property_of(zend_object *exception, zend_known_string_id name, zval *holder)
-{
-    zval *value =
-        zend_read_property_ex(zend_get_exception_base(exception), exception, ZSTR_KNOWN(name), true, holder);
-    ZVAL_DEREF(value);
-    return value;
-}
-
-static bool says(zend_object *exception, const char *words)
-{
-    zval holder;
-    zval *message = property_of(exception, ZEND_STR_MESSAGE, &holder);
-    return Z_TYPE_P(message) == IS_STRING && strstr(Z_STRVAL_P(message), words) != NULL;
-}
-
 /* PHP's own, for a class such as Closure. What a __wakeup() throws may well pass. */
 static bool is_refusal_to_unserialize(zend_object *exception)
 {
-    return exception->ce == zend_ce_exception && says(exception, "Unserialization of '");
-}
-
-/* Whether the database has turned a worker away in favour of another process. Applications wrap that error.
- */
-static bool is_conflict(zend_object *exception)
-{
-    static const char *const signs[] = {
-        "SQLSTATE[40001]",
-        "SQLSTATE[40P01]",
-        "SQLSTATE[55P03]",
-        "Deadlock found when trying to get lock",
-        "Lock wait timeout exceeded",
-        "Record has changed since last read",
-        /* What an inner transaction's rollback meets, after a deadlock has ended the outer one. */
-        "1305 SAVEPOINT ",
-        "database is locked",
-    };
-    for (int depth = 0; exception != NULL && depth < MOST_CAUSES; depth++) {
-        for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
-            if (says(exception, signs[i])) {
-                return true;
-            }
-        }
-        zval holder;
-        zval *previous = property_of(exception, ZEND_STR_PREVIOUS, &holder);
-        exception = Z_TYPE_P(previous) == IS_OBJECT ? Z_OBJ_P(previous) : NULL;
+    if (exception->ce != zend_ce_exception) {
+        return false;
     }
-    return false;
+    zval holder;
+    zval *message =
+        zend_read_property_ex(exception->ce, exception, ZSTR_KNOWN(ZEND_STR_MESSAGE), true, &holder);
+    return Z_TYPE_P(message) == IS_STRING && strstr(Z_STRVAL_P(message), "Unserialization of '") != NULL;
 }
 
 void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict *verdict)
@@ -113,11 +73,7 @@ void dc_php_call_job(dc_host *host, dc_job *job, const dc_item *item, dc_verdict
     run->watches_errors = item != NULL && !job->is_backlog;
     dc_php_result ended = job->is_backlog ? dc_php_call_backlog(run)
                                           : dc_php_guarded(&run->guard, call, &self, &run->exception);
-    zend_object *caught = dc_php_take_caught_error(run, ended == DC_PHP_RETURNED);
-    if (caught != NULL) {
-        run->exception = caught;
-        ended = DC_PHP_THREW;
-    }
+    ended = dc_php_end_error_watch(run, ended);
     verdict->wrote = watches && ended != DC_PHP_ENDED && dc_php_tell_host(run, "haswritten", 0, NULL, false);
     if (ended == DC_PHP_ENDED) {
         verdict->kind = run->guard.blameless ? DC_VERDICT_ABANDONED : DC_VERDICT_DEATH;
@@ -218,7 +174,7 @@ void dc_php_explain(dc_host *host, dc_job *job, dc_verdict *verdict)
         bool is_of_item = job->is_queue && !job->is_backlog && !timed_out;
         if (is_of_item && is_signal(run, exception, "permanentException")) {
             verdict->kind = DC_VERDICT_PERMANENT;
-        } else if (is_of_item && is_conflict(exception)) {
+        } else if (is_of_item && run->met_conflict) {
             verdict->kind = DC_VERDICT_CONFLICT;
         }
         if (dc_php_report_failure(run, job, exception) && job->is_queue && !timed_out &&

@@ -52,6 +52,7 @@ struct dc_php_run {
     HashTable *first;       /* the ids of the jobs that go first, or NULL; borrowed */
     zend_object *exception; /* of the last call, until it is explained */
     bool watches_errors;
+    bool met_conflict;        /* the last call threw, and the database had turned it away */
     zend_object *caught;      /* the first database error that was thrown while it watched */
     bool rolled_back;         /* the Host has been told to, after a fatal error */
     bool showed_arguments;    /* in traces, before the run */
@@ -125,8 +126,7 @@ void dc_php_run_free(dc_php_run *run);
 void dc_php_run_abandon(void);
 dc_lock_mode dc_php_lock_mode(const zval *mode, dc_lock_mode otherwise);
 
-/* Ends the watch for database errors. Hands the first over if the worker has returned without its connection.
- */
-zend_object *dc_php_take_caught_error(dc_php_run *run, bool returned);
+/* Ends the watch for database errors. A worker that has returned without its connection has thrown. */
+dc_php_result dc_php_end_error_watch(dc_php_run *run, dc_php_result ended);
 
 #endif

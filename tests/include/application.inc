@@ -64,6 +64,11 @@ class TestHost extends Host
         return (bool) $this->ask('failed', fn () => note("$job failed: " . $error::class), $job, $error);
     }
 
+    public function isConflict(Throwable $error): bool
+    {
+        return $error instanceof PDOException && $error->getCode() === 40001;
+    }
+
     public function suspended(string $job): void
     {
         $this->ask('suspended', fn () => null, $job);

@@ -40,6 +40,26 @@ final class BlameTest extends JobCommandTestCase {
   }
 
   /**
+   * Only an error of the site's own connection is a conflict, whatever it says.
+   */
+  public function testErrorsThatSoundLikeDeadlocks(): void {
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $words = 'database is locked; SQLSTATE[40001]; Lock wait timeout exceeded';
+    $client = "new PDO('sqlite:{$this->stage->directory}/other.sqlite', options: [PDO::ATTR_TIMEOUT => 0])";
+    $steps = [
+      'remote' => "throw new RuntimeException('The shop says: $words')",
+      'in a query' => "Drupal::database()->query('SELECT * FROM {no_table} WHERE a = :a', [':a' => '$words'])",
+      'another database' => "(\$one = $client)->exec('BEGIN EXCLUSIVE'); ($client)->exec('BEGIN EXCLUSIVE')",
+    ];
+    foreach ($steps as $id => $step) {
+      $this->site->enqueue('a', ['id' => $id, 'do' => "php $step"]);
+    }
+    $this->site->cron();
+    $this->assertSame(array_keys($steps), $this->stage->started(self::A));
+    $this->assertCount(3, $this->site->sql("SELECT item FROM drucron_failure WHERE state = 'aside' AND error LIKE '%database is locked%'"));
+  }
+
+  /**
    * An item that is too slow for the web waits for the command line.
    */
   public function testTooSlowForTheWeb(): void {

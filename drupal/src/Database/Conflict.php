@@ -62,7 +62,7 @@ enum Conflict {
    */
   private static function cameThroughDrupal(\Throwable $error): bool {
     $caller = $error->getTrace()[1]['class'] ?? '';
-    $layer = [StatementInterface::class, Connection::class, TransactionManagerInterface::class, Transactions::class];
+    $layer = [StatementInterface::class, Connection::class, TransactionManagerInterface::class];
     return (bool) array_filter($layer, fn (string $class): bool => is_a($caller, $class, TRUE));
   }
 

@@ -92,7 +92,7 @@ final class ConnectionKeeper {
         return $queries();
       }
       catch (\Exception $e) {
-        $deadlock = !$inTransaction && preg_match('/SQLSTATE\[(40001|40P01)\]/', $e->getMessage());
+        $deadlock = !$inTransaction && Conflict::of($e, $this->database) === Conflict::Deadlock;
         if ($tries === 5 || !($deadlock || $this->reconnectIfLost())) {
           throw $e;
         }

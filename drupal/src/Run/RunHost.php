@@ -8,6 +8,7 @@ use Drucron\HookReport;
 use Drucron\QueueReport;
 use Drucron\StopReason;
 use Drupal\Component\Datetime\TimeInterface;
+use Drupal\drucron\Database\Conflict;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Sessions;
 use Drupal\drucron\Database\Transactions;
@@ -217,6 +218,13 @@ final class RunHost extends Reporter {
       $this->keeper->retrying(fn (): mixed => $this->services->get('lock')->releaseAll());
     }
     return $lockId === $this->lockId() ? 0 : $this->locks?->free($lockId) ?? 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function isConflict(\Throwable $error): bool {
+    return Conflict::of($error, $this->services->get('database')) !== NULL;
   }
 
   /**

@@ -172,6 +172,14 @@ final class JobsTest extends CronTestBase {
     };
     $this->assertSame(['10s, 90, 1h', []], $backoffOf(['10s', 90, ' 1h']));
     $this->assertSame(['', ['backoff']], $backoffOf([['10s']]));
+    $this->assertSame(['', ['backoff']], $backoffOf(['delay' => 10, 'multiplier' => 2]));
+
+    // An unclear one that was stored earlier leaves the usual waits in force.
+    $this->assertSame(['', ['backoff']], $backoffOf([1, 5, '15 minutes']));
+    \Drupal::queue('drucron_test:a')->createItem(['id' => 'bad', 'do' => 'throw']);
+    \Drupal::queue('drucron_test:a')->createItem('good');
+    $this->cron();
+    $this->assertSame([['good'], ['bad']], [$this->stage->ended(self::QUEUE), array_keys($this->items('a'))]);
   }
 
   /**
