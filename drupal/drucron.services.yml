@@ -84,6 +84,8 @@ services:
       $kernel: '@kernel'
       $keyValue: '@keyvalue'
       $config: '@config.storage.active'
+      $paths: '@extension.path.resolver'
+      $cache: '@cache.default'
 
   Drupal\drucron\Status\QueueSizes: ~
   Drupal\drucron\Status\Check\ItemCheck: ~

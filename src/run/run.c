@@ -236,9 +236,11 @@ bool dc_run_can_go_on(dc_run *run, const dc_job *job)
     }
     dc_resources has = host->resources(host);
     /* A transaction that a job has left open is committed only by the exit. */
-    return (has.memory_limit == 0 || has.memory < has.memory_limit / 2) &&
-           (run->worker.memory_cap == 0 || has.memory < run->worker.memory_cap) &&
-           !host->in_transaction(host) && dc_session_take_job(session, NULL) == DC_OK;
+    bool is_fit = (has.memory_limit == 0 || has.memory < has.memory_limit / 2) &&
+                  (run->worker.memory_cap == 0 || has.memory < run->worker.memory_cap) &&
+                  !host->in_transaction(host);
+    /* In a run, the next turn or the dismissal comes at once, and frees the job's lock. */
+    return is_fit && (session->mode == DC_LOCK_NONE || dc_session_take_job(session, NULL) == DC_OK);
 }
 
 void dc_run_abandon(dc_run *run)

@@ -37,7 +37,7 @@ dc_status dc_run_open(dc_run *run);
 dc_status dc_run_turn(dc_run *run, dc_status status, dc_job *job, const dc_turn_orders *orders,
                       dc_turn_result *result);
 dc_status dc_run_close(dc_run *run, dc_status status);
-/* After that turn: whether another job would be as well off here as in a fresh process. Frees the job if so.
+/* After that turn: whether another job would be as well off here as in a fresh process.
  */
 bool dc_run_can_go_on(dc_run *run, const dc_job *job);
 /* Gives everything back for a run that will never resume. Blames nobody. */

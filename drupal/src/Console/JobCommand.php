@@ -6,6 +6,7 @@ namespace Drupal\drucron\Console;
 
 use Drucron\Outcome;
 use Drucron\RunStatus;
+use Drupal\drucron\Process\Release;
 use Drupal\drucron\Run\Readiness;
 use Symfony\Component\Console\Input\InputOption;
 use Symfony\Component\HttpFoundation\RequestStack;
@@ -44,7 +45,7 @@ abstract class JobCommand extends DrucronCommand {
     $reason = $this->get(Readiness::class)->obstacle() ?? match (TRUE) {
       $canWait || $input->flag('force') => NULL,
       $this->get(Readiness::class)->inMaintenance() => self::IN_MAINTENANCE,
-      $this->get(Readiness::class)->hasPendingUpdates() => Readiness::UPDATES . ' Apply them first; --force runs jobs anyway.',
+      $this->get(Release::class)->hasPendingUpdates() => Readiness::UPDATES . ' Apply them first; --force runs jobs anyway.',
       default => NULL,
     };
     if ($reason !== NULL) {

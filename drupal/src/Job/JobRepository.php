@@ -65,7 +65,16 @@ final class JobRepository {
    * One job, if it exists. The jobs of other kinds are not built for that.
    */
   public function find(string $id): ?Job {
-    return (Job::isQueue($id) ? $this->queues() : (Job::hasItems($id) ? $this->backlogs() : $this->hooks()))[$id] ?? NULL;
+    return $this->ofKindOf($id)[$id] ?? NULL;
+  }
+
+  /**
+   * The jobs that are built together with one, should that exist.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function ofKindOf(string $id): array {
+    return Job::isQueue($id) ? $this->queues() : (Job::hasItems($id) ? $this->backlogs() : $this->hooks());
   }
 
   /**

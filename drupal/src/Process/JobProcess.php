@@ -71,9 +71,11 @@ final class JobProcess {
   private function turns(Turn $first, Orders $orders): \Generator {
     $request = $orders->request;
     $release = $this->release->fingerprint();
+    $known = [];
     for ($turn = $first; $turn !== NULL && $this->admit($turn, $orders, $release);) {
       $byHand = in_array($turn->job, $orders->manual, TRUE) && ($this->manualRuns->take($turn->job) || $turn->continues);
-      $job = $this->jobs->find($turn->job);
+      $known += isset($known[$turn->job]) ? [] : $this->jobs->ofKindOf($turn->job);
+      $job = $known[$turn->job] ?? NULL;
       if ($job !== NULL && ($byHand || $this->selection->covers($request, $job))) {
         yield [$job, $byHand, $turn->continues];
       }
@@ -128,7 +130,7 @@ final class JobProcess {
     return match (TRUE) {
       $orders->force => NULL,
       $this->readiness->inMaintenance() => Readiness::MAINTENANCE . ' --force overrides this.',
-      $mayHaveUpdates && $this->readiness->hasPendingUpdates() => Readiness::UPDATES . ' --force overrides this.',
+      $mayHaveUpdates && $this->release->hasPendingUpdates() => Readiness::UPDATES . ' --force overrides this.',
       default => NULL,
     };
   }

@@ -5,12 +5,15 @@ declare(strict_types=1);
 namespace Drupal\drucron\Process;
 
 use Drupal\Core\Asset\AssetQueryString;
+use Drupal\Core\Cache\CacheBackendInterface;
 use Drupal\Core\Config\StorageInterface;
 use Drupal\Core\DrupalKernelInterface;
+use Drupal\Core\Extension\ExtensionPathResolver;
 use Drupal\Core\Extension\ModuleHandlerInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Run\Readiness;
 
 /**
  * Tells when a site has been deployed or reconfigured.
@@ -23,7 +26,34 @@ final class Release {
     private readonly KeyValueFactoryInterface $keyValue,
     private readonly StorageInterface $config,
     private readonly Pauses $pauses,
+    private readonly Readiness $readiness,
+    private readonly ExtensionPathResolver $paths,
+    private readonly CacheBackendInterface $cache,
   ) {}
+
+  /**
+   * Whether update.php has anything to do.
+   *
+   * To find out, core searches the site's folders, which takes longer than an
+   * idle run. So "no" is remembered for as long as all that it rests on stays.
+   */
+  public function hasPendingUpdates(): bool {
+    $themes = array_keys($this->config->read('core.extension')['theme'] ?? []);
+    $key = 'drucron.updated.' . md5(serialize([
+      $this->fingerprint(),
+      self::sum($this->kernel->getAppRoot(), array_map(fn (string $theme): string => @$this->paths->getPath('theme', $theme) . "/$theme.post_update.php", $themes)),
+      $this->keyValue->get('system.schema')->getAll(),
+      $this->keyValue->get('post_update')->get('existing_updates'),
+    ]));
+    if ($this->cache->get($key)) {
+      return FALSE;
+    }
+    $arePending = $this->readiness->hasPendingUpdates();
+    if (!$arePending) {
+      $this->cache->set($key, TRUE, time() + 3600);
+    }
+    return $arePending;
+  }
 
   /**
    * Text that changes with any file that can bring a database update.

@@ -10,6 +10,7 @@ use Drucron\Plan;
 use Drucron\QueueReport;
 use Drucron\Survey;
 use Drupal\drucron\Run\ObserverInterface;
+use Drupal\drucron\Run\Scope;
 
 /**
  * Drupal, as the extension's supervisor sees it.
@@ -20,6 +21,11 @@ final class SiteOverseer implements Overseer {
    * The last survey.
    */
   private SurveyAnswer $last;
+
+  /**
+   * How many job processes have been started.
+   */
+  private int $ordersGiven = 0;
 
   /**
    * Constructs the overseer.
@@ -40,7 +46,10 @@ final class SiteOverseer implements Overseer {
    * {@inheritdoc}
    */
   public function orders(): string {
-    return serialize(['orders' => serialize($this->orders)] + $this->site);
+    // A run's first process is mostly its only one, and to fill OPcache for
+    // others would double its boot.
+    $isAlone = $this->ordersGiven++ === 0 && $this->orders->request->scope !== Scope::Resident && !ini_get('opcache.enable_cli');
+    return serialize(['orders' => serialize($this->orders), 'withoutOpcache' => $isAlone] + $this->site);
   }
 
   /**

@@ -81,7 +81,9 @@ final class JobRunner {
       };
       $next = function (HookReport|QueueReport $report) use ($host, $turns, $define): Hook|Queue|Backlog|null {
         $this->context->enter(NULL);
-        $report instanceof QueueReport ? $host->claimIfEmpty($report) : $this->keeper->retrying(fn () => HeldItems::free($report->id));
+        if ($report instanceof QueueReport) {
+          $host->claimIfEmpty($report);
+        }
         $turns->next();
         return $turns->valid() ? $define() : NULL;
       };
