@@ -45,7 +45,7 @@ final class EnqueueTest extends PlatformTestCase {
    * Rows are what createItem() would make, in any PHP and any transaction.
    */
   public function testRows(): void {
-    $seen = $this->withoutExtension('
+    $seen = $this->onPlainPhp('
       $payloads = [NULL, FALSE, 0, "", "\0\xFF\'\"\\\\ ? :name {queue} [x]", "ü😀", [1.5, [TRUE]], (object) ["a" => 1], random_bytes(1500000), ...range(1, 2100)];
       $seen["queued"] = $e->addAll($a, (fn () => yield from $payloads)());
       $seen["as given"] = $db->query("SELECT data FROM {queue} ORDER BY created, item_id")->fetchCol() === array_map(serialize(...), $payloads);
@@ -81,7 +81,7 @@ final class EnqueueTest extends PlatformTestCase {
     $packet = $this->site->value('SELECT @@max_allowed_packet');
     $this->site->sql('SET GLOBAL max_allowed_packet = 262144');
     try {
-      [$queued, $refusal, $waiting, $left] = $this->withoutExtension('
+      [$queued, $refusal, $waiting, $left] = $this->onPlainPhp('
         $db->query("SET SESSION auto_increment_increment = 3");
         $queued = $e->addAll($a, [...array_fill(0, 50, str_repeat("\0", 20000)), str_repeat("x", 250000)], group: $group = $e->group("Gaps"));
         $refusal = $error(fn () => $e->addAll($a, ["before", "secret" . str_repeat("\0", 140000), "after"]));
@@ -100,7 +100,7 @@ final class EnqueueTest extends PlatformTestCase {
    * Which items have their keys, also when processes add at once.
    */
   public function testKeys(): void {
-    $this->assertSame([], $this->withoutExtension('
+    $this->assertSame([], $this->onPlainPhp('
       $expect = function (string $case, bool $queued, ...$options) use ($e, $a, &$wrong) {
         $wrong[$case] = $e->add(...$options + ["queue" => $a, "payload" => "x", "key" => "k"]) !== $queued;
       };
@@ -241,7 +241,7 @@ final class EnqueueTest extends PlatformTestCase {
 
     // The rest with core's cron.
     $this->site->sql('UPDATE queue SET expire = 1 WHERE expire < 2000000000');
-    $this->withoutExtension('Drupal::service("cron")->run()');
+    $this->onPlainPhp('Drupal::service("cron")->run()');
     $this->assertEvents(['Unique: 2 done, 0 failed, 0 discarded of 2', 'Keyed: 1 done, 0 failed, 0 discarded of 1'], 3);
     $this->assertSame(['drucron_test:a'], $this->site->column('SELECT name FROM queue'), 'Only the set-aside item is left.');
   }
@@ -387,7 +387,7 @@ final class EnqueueTest extends PlatformTestCase {
    */
   public function testUniqueQueue(): void {
     $this->site->configure(jobs: [self::A => ['unique' => TRUE]]);
-    $this->withoutExtension('array_map($q->createItem(...), ["a\0one", "a\0two", "A\0one", "a\0one"]); $e->addAll($a, [...range(1, 5), ...array_fill(0, 600, "a\0two"), 5])');
+    $this->onPlainPhp('array_map($q->createItem(...), ["a\0one", "a\0two", "A\0one", "a\0one"]); $e->addAll($a, [...range(1, 5), ...array_fill(0, 600, "a\0two"), 5])');
     $this->site->cron();
     $this->assertSame(["a\0one", "a\0two", "A\0one", '1', '2', '3', '4', '5'], $this->stage->started(self::A));
     $this->assertSame([0, $this->isNative() ? 'native' : 'portable'], [$this->countItems(), $this->lastStore()]);
@@ -410,7 +410,7 @@ final class EnqueueTest extends PlatformTestCase {
   /**
    * The same in a PHP without the extension.
    */
-  private function withoutExtension(string $code): mixed {
+  private function onPlainPhp(string $code): mixed {
     $code = 'extension_loaded("drucron") && exit(9); echo json_encode((function () {' . self::PRELUDE . "$code; })())";
     $script = [$this->site->env['SITE_PHP'], dirname(__DIR__, 2) . '/tools/lib/php/script.php', '-r', $code];
     return json_decode((new Process($script, ['PHP_INI_SCAN_DIR' => ':']))->succeed(), TRUE, flags: JSON_THROW_ON_ERROR);
