@@ -812,6 +812,11 @@ final class Plan
     public readonly bool $inRound;
     /** For run(): whether it is in RunReport::$owed of the last run. */
     public readonly bool $first;
+    /**
+     * For a hook that waits for programs. It gets a process of its own, which takes no lock but the job's.
+     * Once it has begun it counts as no worker, and neither other jobs nor the finish wait for it.
+     */
+    public readonly bool $apart;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -823,6 +828,7 @@ final class Plan
         ?int $due = null,
         bool $inRound = false,
         bool $first = false,
+        bool $apart = false,
     ) {}
 }
 
@@ -1027,6 +1033,18 @@ final class Process
 
     /** Once $pid is no longer this process's parent: interrupts runs, and ends the process after $grace. */
     public static function followParent(int $pid, float $grace): void {}
+
+    /**
+     * Whether the hook or item that asks is over its time limit, or its process has been asked to stop or taken
+     * for dead. A hook that is told of a stop counts as interrupted. Outside a job: whether a signal was caught.
+     */
+    public static function shouldStop(): bool {}
+
+    /** Outside a run, on the command line: has a stop signal only make shouldStop() true, or no longer. */
+    public static function catchSignals(bool $catch): void {}
+
+    /** Ends the programs that the running hook or item has started: SIGTERM, and SIGKILL 10 s later. */
+    public static function endPrograms(): void {}
 
     /** Ends the process without shutdown functions or destructors, which may need code that has been deleted. */
     public static function end(int $status): never {}

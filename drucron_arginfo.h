@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 004981132f93699f6b0d53dd2f8a5aa85dd52fea */
+ * Stub hash: fa343a25f2a12f6fb3afba7887be586e56bc9a97 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -320,6 +320,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Plan___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, due, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, inRound, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, apart, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
@@ -412,6 +413,14 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_followPare
 	ZEND_ARG_TYPE_INFO(0, grace, IS_DOUBLE, 0)
 ZEND_END_ARG_INFO()
 
+#define arginfo_class_Drucron_Process_shouldStop arginfo_class_Drucron_Transaction_isOpen
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_catchSignals, 0, 1, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, catch, _IS_BOOL, 0)
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Process_endPrograms arginfo_class_Drucron_Transaction_begin
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Process_end, 0, 1, IS_NEVER, 0)
 	ZEND_ARG_TYPE_INFO(0, status, IS_LONG, 0)
 ZEND_END_ARG_INFO()
@@ -468,6 +477,9 @@ ZEND_METHOD(Drucron_Turn, count);
 ZEND_METHOD(Drucron_Process, isAlive);
 ZEND_METHOD(Drucron_Process, sight);
 ZEND_METHOD(Drucron_Process, followParent);
+ZEND_METHOD(Drucron_Process, shouldStop);
+ZEND_METHOD(Drucron_Process, catchSignals);
+ZEND_METHOD(Drucron_Process, endPrograms);
 ZEND_METHOD(Drucron_Process, end);
 
 
@@ -742,6 +754,9 @@ static const zend_function_entry class_Drucron_Process_methods[] = {
 	ZEND_ME(Drucron_Process, isAlive, arginfo_class_Drucron_Process_isAlive, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, sight, arginfo_class_Drucron_Process_sight, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, followParent, arginfo_class_Drucron_Process_followParent, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, shouldStop, arginfo_class_Drucron_Process_shouldStop, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, catchSignals, arginfo_class_Drucron_Process_catchSignals, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Process, endPrograms, arginfo_class_Drucron_Process_endPrograms, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Process, end, arginfo_class_Drucron_Process_end, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_MALIAS(Drucron_LockHolder, __construct, __construct, arginfo_class_Drucron_Process___construct, ZEND_ACC_PRIVATE)
 	ZEND_FE_END
@@ -1942,6 +1957,12 @@ static zend_class_entry *register_class_Drucron_Plan(void)
 	zend_string *property_first_name = zend_string_init("first", sizeof("first") - 1, 1);
 	zend_declare_typed_property(class_entry, property_first_name, &property_first_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_first_name);
+
+	zval property_apart_default_value;
+	ZVAL_UNDEF(&property_apart_default_value);
+	zend_string *property_apart_name = zend_string_init("apart", sizeof("apart") - 1, 1);
+	zend_declare_typed_property(class_entry, property_apart_name, &property_apart_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_apart_name);
 
 	return class_entry;
 }

@@ -14,7 +14,8 @@ typedef struct {
     dc_time stack_due_at;
     dc_time limit_due_at;
     bool timed_out;
-    bool fair; /* set beforehand by the caller: the item has the whole of the process's time and memory */
+    bool gave_way; /* it has asked whether the process is stopping, and so it was */
+    bool fair;     /* set beforehand by the caller: the item has the whole of the process's time and memory */
 } dc_call;
 
 typedef struct {

@@ -77,7 +77,7 @@ bool dc_watchdog_copy_stack(dc_watchdog *watchdog, char stack[DC_STACK_SIZE])
 static void end_process(const dc_watchdog_setup *setup, dc_time since)
 {
     setup->recorder->flight->over_limit = 1;
-    dc_programs_end(since);
+    dc_programs_kill(since);
     setup->end_process(setup->context);
 }
 
@@ -132,11 +132,16 @@ static void attend_to_call(dc_watchdog *watchdog, dc_vitals *vitals)
             vitals->row_has_stack = setup->options != NULL;
         }
     }
-    if (now >= vitals->end_at) {
-        end_process(setup, vitals->call_started);
-    }
     if (now >= vitals->poke_at) {
         host->poke(host);
+    }
+    /* After the poke, so that a call which has waited for a program does not go on as if that were done. */
+    dc_time grace = setup->owner->settings->grace;
+    if (now >= vitals->end_at - grace && dc_programs_end(vitals->call_started, &vitals->kill_at)) {
+        vitals->end_at = now + grace;
+    }
+    if (now >= vitals->end_at) {
+        end_process(setup, vitals->call_started);
     }
 }
 

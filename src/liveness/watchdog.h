@@ -15,6 +15,7 @@ typedef struct {
     char item[DC_KEY_SIZE]; /* of that call; "" for a hook */
     dc_time poke_at;        /* when the call is next slow, or over its limit */
     dc_time end_at;         /* when it has had its limit and the grace too */
+    dc_time kill_at;        /* as in dc_programs_end(), for its programs */
     dc_time moved_at;       /* when the run last came by between two hooks or items */
     dc_time stack_found_at; /* when the watchdog last read the stack of a blocked call */
     bool row_has_stack;     /* the watchdog has written one there */

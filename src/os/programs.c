@@ -1,7 +1,5 @@
 #include "src/os/programs.h"
 
-#include "src/os/os.h"
-
 #ifdef __linux__
 
 #include <dirent.h>
@@ -9,11 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A program may start another between the look and the kill. */
-#define MOST_ROUNDS 5
+/* A program may start another between the look and the kill, and one in a system call may take its time. */
+#define KILL_TIME DC_SECOND
 
 /* In /proc/PID/stat, counted from the one after the name. */
 enum { FIELD_STATE, FIELD_PARENT, FIELD_GROUP, FIELD_START = 19 };
@@ -97,20 +96,41 @@ static bool mark_children(search *self)
     return marked;
 }
 
-void dc_programs_end(dc_time since)
+/* Whether it has reached any. */
+static bool signal_programs(dc_time since, int number)
 {
-    bool killed = true;
-    for (int round = 0; killed && round < MOST_ROUNDS; round++) {
-        search self = {.since = since / (DC_SECOND / sysconf(_SC_CLK_TCK))};
-        each_number_in("/proc", note_if_young, &self);
-        while (mark_children(&self)) {
-        }
-        killed = false;
-        for (size_t i = 0; i < self.count; i++) {
-            killed |= self.found[i].ours && kill((pid_t)self.found[i].pid, SIGKILL) == 0;
-        }
-        free(self.found);
+    search self = {.since = since / (DC_SECOND / sysconf(_SC_CLK_TCK))};
+    each_number_in("/proc", note_if_young, &self);
+    while (mark_children(&self)) {
     }
+    bool reached = false;
+    for (size_t i = 0; i < self.count; i++) {
+        reached |= self.found[i].ours && kill((pid_t)self.found[i].pid, number) == 0;
+    }
+    free(self.found);
+    return reached;
+}
+
+bool dc_programs_end(dc_time since, dc_time *kill_at)
+{
+    dc_time now = dc_monotonic();
+    /* Those that outlive their parents become this process's children meanwhile, and so stay in sight. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1UL);
+    bool any_left = signal_programs(since, *kill_at == 0 ? SIGTERM : now < *kill_at ? 0 : SIGKILL);
+    *kill_at = *kill_at == 0 && any_left ? now + DC_PROGRAM_GRACE : *kill_at;
+    any_left = any_left && now < *kill_at + KILL_TIME;
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)any_left);
+    return any_left;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+void dc_programs_heed_broken_pipes(void)
+{
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
 }
 
 void dc_each_descriptor(void (*visit)(long long descriptor, void *context), void *context)
@@ -160,9 +180,14 @@ void dc_programs_gather(void)
 {
 }
 
-void dc_programs_end(dc_time since)
+bool dc_programs_end(dc_time since, dc_time *kill_at)
 {
-    (void)since;
+    *kill_at = since;
+    return false;
+}
+
+void dc_programs_heed_broken_pipes(void)
+{
 }
 
 void dc_sockets_keep_from_programs(void)

@@ -1,4 +1,5 @@
 /* Drucron\Process. */
+#include "src/php/php_run.h"
 #include "src/php/values.h"
 
 #include "src/liveness/rescue.h"
@@ -63,6 +64,41 @@ ZEND_METHOD(Drucron_Process, followParent)
     DRUCRON_G(parent_watch) = dc_parent_watch_start(parent, dc_php_time(grace));
     if (DRUCRON_G(parent_watch) == NULL) {
         zend_throw_error(NULL, "The system refused to start a thread");
+    }
+}
+
+/* NULL unless a hook or a worker is running in this very process. */
+static dc_session *session_in_call(void)
+{
+    dc_php_run *run = DRUCRON_G(run);
+    bool in_call = run != NULL && run->guard.pid == dc_pid() && run->run.worker.session.call.job != NULL;
+    return in_call ? &run->run.worker.session : NULL;
+}
+
+ZEND_METHOD(Drucron_Process, shouldStop)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_BOOL(session_in_call() != NULL ? dc_call_should_stop(session_in_call()) : dc_stop_signalled());
+}
+
+ZEND_METHOD(Drucron_Process, catchSignals)
+{
+    static volatile int mark;
+    bool catches = false;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "b", &catches) == SUCCESS && DRUCRON_G(run) == NULL &&
+        dc_php_is_command_line()) {
+        dc_signals_restore();
+        if (catches) {
+            dc_signals_catch(&mark, DC_SECOND_SIGNAL_ENDS);
+        }
+    }
+}
+
+ZEND_METHOD(Drucron_Process, endPrograms)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    if (session_in_call() != NULL) {
+        dc_call_end_programs(session_in_call());
     }
 }
 

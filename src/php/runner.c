@@ -3,6 +3,7 @@
 #include "src/php/values.h"
 
 #include "src/liveness/rescue.h"
+#include "src/os/programs.h"
 
 static dc_status execute(dc_php_run *run)
 {
@@ -171,6 +172,13 @@ static dc_status take_turns(turns *self)
     run->run.worker.progress = &sheet->progress;
     run->run.worker.memory_cap = sheet->memory_cap;
     sheet->began = true;
+    if (sheet->orders.apart) {
+        /* It only waits for its programs, so it has no stack worth noting and need not keep stock cron out.
+         */
+        run->run.worker.session.mode = DC_LOCK_NONE;
+        run->run.worker.session.settings.slow_after = DC_FOREVER;
+        dc_programs_heed_broken_pipes();
+    }
     dc_status status = dc_run_open(&run->run);
     dc_time exit_limit = 0;
     do {

@@ -59,6 +59,7 @@ static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
                              .follows_all = strcmp(job->id, DC_FINAL_STEPS) == 0,
                              .trial_first = job->is_queue && dc_php_get_flag(plan, "first"),
                              .scheduled = !job->is_queue || Z_TYPE_P(dc_php_get(plan, "due")) != IS_NULL,
+                             .apart = dc_php_get_flag(plan, "apart"),
                              .in_round = dc_php_get_flag(plan, "inRound")};
     return planned;
 }

@@ -1,9 +1,9 @@
 #include "src/process/deadline.h"
 
-#include "src/os/os.h"
+#include "src/os/programs.h"
 
-/* Past a call's time limit. The process ends itself long before, unless it is frozen. */
-#define CALL_ALLOWANCE (5 * DC_SECOND)
+/* Past a call's time limit. The process ends itself before, unless it is frozen. */
+#define CALL_ALLOWANCE (DC_PROGRAM_GRACE + 5 * DC_SECOND)
 /* How often the database is asked while the time runs out. */
 #define QUESTIONS 4
 

@@ -27,7 +27,7 @@ static void watch_parent(void *argument)
             watch->orphaned_at = dc_monotonic();
         }
         if (watch->orphaned_at != 0 && dc_monotonic() - watch->orphaned_at >= watch->grace) {
-            dc_programs_end(0);
+            dc_programs_kill(0);
             dc_exit_now(1);
         }
         dc_monitor_wait(watch->monitor, LOOK_INTERVAL);

@@ -113,7 +113,7 @@ dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_tim
     if (dc_is_database_error(status)) {
         memcpy(self->error, session->db->error, sizeof self->error);
     }
-    /* After a good end only hung turns are left, which must not keep the next run out. */
+    /* After a good end only turns that hang or run apart are left, which must not keep the next run out. */
     bool completed = status == DC_OK || status == DC_TIME_UP;
     if (!completed) {
         dc_supervisor_wind_up(self, true);
@@ -122,6 +122,7 @@ dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_tim
         (void)dc_session_close(session, true);
     }
     dc_supervisor_wind_up(self, false);
+    status = completed && self->saw_refusal ? DC_INTERRUPTED : status;
     if (self->saw_death) {
         (void)rescue(self);
     }

@@ -202,7 +202,10 @@ long long dc_supervisor_room(dc_supervisor *self)
 static void report(dc_supervisor *self, const dc_child *child, const dc_turn_result *result, char *error)
 {
     const dc_sheet *sheet = child->sheet;
-    dc_job turn = {.is_queue = dc_is_queue_id(sheet->job), .native = !sheet->portable, .error = error};
+    dc_job turn = {.started = result->started,
+                   .is_queue = dc_is_queue_id(sheet->job),
+                   .native = !sheet->portable,
+                   .error = error};
     memcpy(turn.id, sheet->job, DC_JOB_SIZE);
     dc_job_add_turn(&turn, DC_TURN_PLAIN, result);
     self->overseer->report(self->overseer, sheet->pid, &turn, child->is_free);
@@ -213,6 +216,7 @@ static void record(dc_supervisor *self, const dc_child *child, dc_job *job, cons
                    char *error)
 {
     dc_job_add_turn(job, child->step.orders.kind, result);
+    job->started |= result->started;
     job->drain.used_portable |= child->sheet->portable;
     if (error[0] != '\0') {
         dc_replace_text(&job->error, error);
@@ -275,6 +279,7 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     }
     if (child->hung) {
         dc_scheduler_unhang(&child->step);
+        lane->ready_at = DC_MAX(lane->ready_at, dc_monotonic());
     } else {
         dc_scheduler_report(&self->scheduler, &child->step, &result, dc_monotonic());
     }
@@ -337,9 +342,10 @@ static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now, bool 
 {
     note_item_time(child, now);
     note_slow_call(child, now);
+    dc_time patience = child->step.orders.apart ? 0 : self->session.settings.lock_timeout;
     if (child->ended || child->sheet->waits) {
         end_turn(self, child);
-    } else if (!child->hung && call_age(child, now) > self->session.settings.lock_timeout) {
+    } else if (!child->hung && call_age(child, now) > patience) {
         child->hung = true;
         dc_scheduler_hang(&self->scheduler, &child->step, now);
     } else if (reports && child->sheet->began) {

@@ -8,12 +8,15 @@
 
 /* A finally block can outlast an interruption or discard it, and is then interrupted again. */
 #define LIMIT_REPEAT DC_SECOND
+#define PROGRAM_LOOK_INTERVAL (20 * DC_MS)
 
-/* Or they would run beside the next try. Without a grace, the process may have other work than this run. */
-static void end_programs(const dc_session *session)
+void dc_call_end_programs(const dc_session *session)
 {
-    if (session->settings.grace > 0) {
-        dc_programs_end(session->call.started_at);
+    /* Without a grace, the process may have other work than this run. */
+    for (bool any_left = session->settings.grace > 0; any_left;) {
+        any_left = dc_programs_end(session->call.started_at, &dc_watchdog_lock(session->watchdog)->kill_at);
+        dc_watchdog_unlock(session->watchdog);
+        dc_sleep(any_left ? PROGRAM_LOOK_INTERVAL : 0);
     }
 }
 
@@ -26,6 +29,7 @@ static void publish_call(dc_session *session, const char *item)
     vitals->poke_at = DC_MIN(call->stack_due_at, call->limit_due_at);
     if (item != NULL) {
         memcpy(vitals->item, item, strlen(item) + 1);
+        vitals->kill_at = 0;
         vitals->end_at =
             session->settings.grace > 0 ? call->limit_due_at + session->settings.grace : DC_FOREVER;
     }
@@ -69,8 +73,9 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     session->host->call(session->host, job, item, verdict);
 
     verdict->took = dc_monotonic() - started;
+    /* Or they would run beside the next try. */
     if (call->timed_out || verdict->kind == DC_VERDICT_DEATH) {
-        end_programs(session);
+        dc_call_end_programs(session);
     }
     call->started_at = 0;
     call->job = NULL;
@@ -180,11 +185,18 @@ bool dc_call_is_over_limit(const dc_session *session)
     return session->call.job != NULL && dc_monotonic() >= session->call.limit_due_at;
 }
 
+bool dc_call_should_stop(dc_session *session)
+{
+    session->call.gave_way |=
+        dc_watchdog_is_stopping(session->watchdog) || dc_watchdog_read(session->watchdog).lost;
+    return session->call.gave_way || dc_call_is_over_limit(session);
+}
+
 void dc_call_note_interruption(dc_session *session)
 {
     session->call.timed_out = true;
     /* Already now, as closing a pipe to one waits for it. */
-    end_programs(session);
+    dc_call_end_programs(session);
     session->call.limit_due_at = dc_monotonic() + LIMIT_REPEAT;
     publish_call(session, NULL);
 }

@@ -16,6 +16,10 @@ void dc_call_enter_job_code(dc_session *session);
 /* True if the code is ending the process. */
 bool dc_call_leave_job_code(dc_session *session, dc_job *job);
 
+/* For the running call's own code. */
+bool dc_call_should_stop(dc_session *session);
+void dc_call_end_programs(const dc_session *session);
+
 /* For the host, after a poke: what the running call needs now. The first is true once for each occasion. */
 bool dc_call_wants_stack(dc_session *session);
 bool dc_call_is_over_limit(const dc_session *session);

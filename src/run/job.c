@@ -9,7 +9,8 @@ dc_outcome dc_job_outcome(const dc_job *job)
     if (job->stop == DC_STOP_ERROR || counts->failed > 0) {
         return DC_OUTCOME_FAILED;
     }
-    if (job->is_queue && (job->stop == DC_STOP_SUSPENDED || job->stop == DC_STOP_INTERRUPTED)) {
+    if ((job->is_queue || job->started) &&
+        (job->stop == DC_STOP_SUSPENDED || job->stop == DC_STOP_INTERRUPTED)) {
         return job->stop == DC_STOP_SUSPENDED ? DC_OUTCOME_SUSPENDED : DC_OUTCOME_INTERRUPTED;
     }
     if (counts->passed_over + counts->succeeded + counts->delayed + counts->requeued > 0) {

@@ -190,6 +190,8 @@ static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_tu
                : result->in_item                  ? growing(50 * DC_MS, lane->setbacks, 2 * DC_SECOND)
                                  : growing(DC_SECOND, lane->setbacks - (lane->setbacks > 0), REST);
     case DC_STOP_LOCKED:
+        /* It may run elsewhere for hours, and each look costs a boot. */
+        return growing(DC_SECOND, lane->plan.apart ? lane->setbacks : 1, REST);
     case DC_STOP_PAUSED:
     case DC_STOP_NOT_DUE:
         return DC_SECOND;

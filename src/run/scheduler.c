@@ -40,6 +40,8 @@ dc_step dc_scheduler_next(dc_scheduler *scheduler, dc_time now, long long room)
         lane->first_given_at = lane->first_given_at != 0 ? lane->first_given_at : now;
         lane->given_at = step.time = now;
         step.orders.continues = lane->started;
+        step.orders.apart = lane->plan.apart;
+        step.shares &= !lane->plan.apart;
         step.orders.slice = DC_MIN(step.orders.slice, scheduler->longest_slice);
     }
     return step;

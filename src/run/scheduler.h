@@ -14,6 +14,7 @@ typedef struct {
     bool is_queue;
     long long concurrency;
     bool in_round;        /* a hook without a schedule: these run one at a time, and precede the finish */
+    bool apart;           /* it has a process of its own, and once that has begun nothing waits for it */
     dc_time budget;       /* of a queue, in one run or each time that its schedule comes */
     long long item_limit; /* successes in one run; 0 for none */
 

@@ -270,7 +270,9 @@ static dc_status run_hook(dc_worker *worker, dc_job *hook, dc_turn_result *resul
         (void)dc_call_blame(&worker->session, hook, NULL, &verdict, &record);
         return DC_ENDING;
     }
-    result->stop = verdict.kind == DC_VERDICT_SUCCESS ? DC_STOP_EMPTY : DC_STOP_ERROR;
+    result->stop = worker->session.call.gave_way        ? DC_STOP_INTERRUPTED
+                   : verdict.kind == DC_VERDICT_SUCCESS ? DC_STOP_EMPTY
+                                                        : DC_STOP_ERROR;
     return DC_OK;
 }
 

@@ -51,6 +51,7 @@ typedef struct {
     dc_time suspect_rest;   /* how long an item that has died twice waits for its next try */
     dc_time suspension;     /* how long one without a delay holds for other processes */
     bool continues;         /* an earlier turn found the job due, so its schedule is not asked again */
+    bool apart;             /* as in dc_plan */
 } dc_turn_orders;
 
 typedef struct {
