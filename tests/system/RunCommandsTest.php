@@ -163,7 +163,7 @@ final class RunCommandsTest extends JobCommandTestCase {
    */
   public function testSiteBreaksInMidRun(): void {
     $settings = "{$this->stage->directory}/settings-broken.php";
-    $this->stage->setHook(self::HOOK, "php file_put_contents('$settings', '<?php exit(3);')");
+    $this->stage->setHook(self::HOOK, ["php file_put_contents('$settings', '<?php exit(3);')", 'exit']);
     $this->assertEnds(5, 'before it had booted', $this->command('run'));
     $this->assertSame([self::HOOK], $this->stage->started());
   }

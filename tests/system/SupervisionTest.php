@@ -155,10 +155,11 @@ final class SupervisionTest extends JobCommandTestCase {
    */
   public function testCronCommandWithThread(): void {
     $this->site->addSettings('str_ends_with($_SERVER["SCRIPT_FILENAME"], "script.php") && Drucron\Process::followParent(posix_getppid(), 1)');
+    $this->stage->setHook(self::HOOK, 'php return basename(trim(file_get_contents("/proc/self/cmdline")))');
     $this->site->enqueue('a', ['id' => 'deadly', 'do' => 'kill 9', 'times' => 1], 'behind');
     $this->site->startCronCommand()->succeed();
     $this->assertEqualsCanonicalizing([self::HOOK, self::LATE, 'deadly', 'behind'], $this->stage->ended());
-    $this->assertNotSame($this->deliveries(self::HOOK)[0]['pid'], $this->deliveries(self::LATE)[0]['pid']);
+    $this->assertSame(['worker'], $this->stage->notes());
   }
 
   /**

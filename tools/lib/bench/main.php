@@ -24,6 +24,7 @@ $workloads = [
   'node' => 'Cron',
   'latency' => 'Supervisor',
   'idle' => 'Cron',
+  'command' => 'Command',
   'cores' => 'Supervisor',
   'recovered' => 'Cron',
   'enqueue' => 'Enqueue',
