@@ -60,7 +60,7 @@ final class Launcher {
       ? [$this->project->folderOf('drush/drush') . '/drush.php']
       : [$this->project->folderOf('drupal/drucron') . '/bin/drucron', ...$this->rootOption($arguments)];
     $load = extension_loaded('drucron') ? [] : ['-dextension=' . $this->extensions->fitting()];
-    return self::become([...self::phpOptions(), ...$load, ...$console, ...$arguments]);
+    return Handover::to([...self::phpOptions(), ...$load, ...$console, ...$arguments]);
   }
 
   /**
@@ -93,28 +93,6 @@ final class Launcher {
   private static function phpOptions(): array {
     $words = explode("\0", substr((string) @file_get_contents('/proc/self/cmdline'), 0, -1));
     return array_values(array_diff(array_slice($words, 1, -count($_SERVER['argv'])), ['-f']));
-  }
-
-  /**
-   * Replaces this process with another PHP, or else waits for one.
-   *
-   * @phpstan-param list<string> $arguments
-   */
-  private static function become(array $arguments): int {
-    if (function_exists('pcntl_exec')) {
-      pcntl_exec(PHP_BINARY, $arguments);
-    }
-    $process = proc_open([PHP_BINARY, ...$arguments], [], $none) ?: throw new \RuntimeException('Could not start ' . PHP_BINARY . '.');
-    // Without pcntl a signal just ends this process. That closes the pipe, and
-    // the shell asks the command to stop.
-    $pid = (string) proc_get_status($process)['pid'];
-    $watcher = proc_open(['/bin/sh', '-c', 'read ended || kill -TERM "$0"', $pid], [['pipe', 'r']], $pipes);
-    $code = proc_close($process);
-    if ($watcher) {
-      @fwrite($pipes[0], "\n");
-      proc_close($watcher);
-    }
-    return $code;
   }
 
 }

@@ -253,10 +253,15 @@ dc_status dc_failures_count_delays(dc_db *db, const dc_charge *charge, const dc_
     return status;
 }
 
+static dc_charge of_whole_job(const dc_charge *charge)
+{
+    return (dc_charge){
+        .job = charge->job, .item = "", .fingerprint = "", .error = charge->error, .owner = charge->owner};
+}
+
 dc_status dc_failures_charge_job(dc_db *db, const dc_charge *charge, dc_job_state state)
 {
-    dc_charge whole = {
-        .job = charge->job, .item = "", .fingerprint = "", .error = charge->error, .owner = charge->owner};
+    dc_charge whole = of_whole_job(charge);
     dc_record record;
     bool counted = false;
     dc_status status = read_record(db, &whole, &record, &counted);
@@ -264,7 +269,6 @@ dc_status dc_failures_charge_job(dc_db *db, const dc_charge *charge, dc_job_stat
         return status;
     }
     record.attempts = record.deaths = state == DC_JOB_GREEDY ? 0 : record.deaths + 1;
-    state = state == DC_JOB_TRIAL && record.deaths < DEATHS_BEFORE_TRIAL ? DC_JOB_SUSPECT : state;
     return write_record(db, &whole, &record, job_states[state], 0, record.state != DC_RECORD_NONE);
 }
 
@@ -302,10 +306,21 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
                                    dc_record *record)
 {
     *record = (dc_record){0};
-    bool counted = charge->item[0] == '\0';
-    dc_status status = counted ? DC_OK : read_record(db, charge, record, &counted);
-    bool was_suspect = record->state == DC_RECORD_SUSPECT || record->state == DC_RECORD_FOR_CLI;
-    bool lacks_fair_try = was_suspect && !charge->fair && !charge->stopping;
+    dc_charge whole = of_whole_job(charge);
+    dc_record job;
+    bool counted = false;
+    dc_status status = read_record(db, &whole, &job, &counted);
+    counted = charge->item[0] == '\0';
+    status = counted || status != DC_OK ? status : read_record(db, charge, record, &counted);
+    bool again =
+        (record->state == DC_RECORD_SUSPECT || record->state == DC_RECORD_FOR_CLI) && !charge->stopping;
+    /* Hooks leave few items a fair try on the web. So there all the job's deaths count, if the last is fair.
+     */
+    long long web_tries_left =
+        again && charge->outgrew_web ? settings->max_deaths - job.deaths - 1 : DC_FOREVER;
+    record->deaths = charge->fair && web_tries_left <= 0 ? settings->max_deaths : record->deaths;
+    bool goes_first = charge->fair ? web_tries_left == 1
+                                   : web_tries_left <= 1 || (again && job.deaths + 1 >= DEATHS_BEFORE_TRIAL);
     if (status == DC_OK && !counted) {
         bool exists = record->state != DC_RECORD_NONE;
         dc_failures_judge_death(settings, charge, record);
@@ -314,9 +329,7 @@ dc_status dc_failures_charge_death(dc_db *db, const dc_settings *settings, const
         death.error = dc_failures_describe_death(charge, record, error);
         status = write_record(db, &death, record, item_states[record->state], 0, exists);
     }
-    dc_job_state state = charge->item_guessed ? DC_JOB_SEARCH
-                         : lacks_fair_try     ? DC_JOB_TRIAL
-                                              : DC_JOB_SUSPECT;
+    dc_job_state state = charge->item_guessed ? DC_JOB_SEARCH : goes_first ? DC_JOB_TRIAL : DC_JOB_SUSPECT;
     return status == DC_OK ? dc_failures_charge_job(db, charge, state) : status;
 }
 

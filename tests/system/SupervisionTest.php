@@ -7,6 +7,7 @@ namespace Drucron\Tests\System;
 use Drucron\Tests\System\Support\JobCommandTestCase;
 use Drucron\Tests\System\Support\Process;
 use Drucron\Tests\System\Support\Wait;
+use PHPUnit\Framework\Attributes\TestWith;
 use Symfony\Component\Filesystem\Filesystem;
 
 /**
@@ -203,15 +204,25 @@ final class SupervisionTest extends JobCommandTestCase {
 
   /**
    * A supervisor whose release has been deleted says so, and exits.
+   *
+   * A module that is linked into the release outlasts it.
+   *
+   * @testWith [false]
+   *           [true]
    */
-  public function testDeletedRelease(): void {
+  #[TestWith([FALSE])]
+  #[TestWith([TRUE])]
+  public function testDeletedRelease(bool $isLinked): void {
     mkdir($release = "{$this->site->directory}/release-" . hrtime(TRUE));
     foreach (['env', 'db', basename($this->stage->directory)] as $name) {
       symlink("{$this->site->directory}/$name", "$release/$name");
     }
     (new Process(['cp', '-al', "{$this->site->directory}/web", "{$this->site->directory}/vendor", $release]))->succeed();
-    unlink($module = "$release/web/modules/contrib/drucron");
-    (new Filesystem())->mirror(dirname(self::BIN, 2), $module);
+    $module = "$release/web/modules/contrib/drucron";
+    if (!$isLinked) {
+      unlink($module);
+      (new Filesystem())->mirror(dirname(self::BIN, 2), $module);
+    }
     $drush = "$release/vendor/drush/drush/drush.php";
     $console = is_file($drush) ? $drush : "$module/bin/drucron";
     $arguments = [$console, "--root=$release/web", '--uri=https://example.test', 'drucron:work', '--no-hooks', '-v'];

@@ -68,9 +68,8 @@ final class WorkCommand extends JobCommand {
       $output->error("Workers cannot run. {$e->getMessage()}");
       $code = self::REFUSED;
     }
-    clearstatcache(TRUE);
-    // Drupal's shutdown would fail to load code from a release that is gone.
-    return is_file(__FILE__) ? $code : Process::end($code);
+    // Drupal's shutdown would store old caches, and may find its code deleted.
+    Process::end($code);
   }
 
   /**

@@ -83,8 +83,9 @@ final class ProcessRunner {
     $runner = $this->runners->create($this->runners->host($orders->request), $orders->request->scope);
     (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work();
     try {
+      clearstatcache(TRUE);
       // Without the release, loading its classes is an error that is logged.
-      if ($orders->request->hooks && is_file(__FILE__)) {
+      if ($orders->request->hooks && is_file(__FILE__) && is_file((string) (new \ReflectionClass(\Drupal::class))->getFileName())) {
         $this->manualRuns->noteSupervisor(FALSE, $orders->request->isForAll());
       }
     }

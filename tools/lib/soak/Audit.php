@@ -30,6 +30,11 @@ final class Audit {
   private array $faultsOf = [];
 
   /**
+   * When processes were found dead, by pid.
+   */
+  private array $rescues = [];
+
+  /**
    * Reads the journal.
    *
    * @param string $journal
@@ -43,6 +48,10 @@ final class Audit {
     $open = $lastLine = [];
     foreach (is_file($journal) ? file($journal, FILE_IGNORE_NEW_LINES) : [] as $line) {
       [$mark, $name, $process, $time] = sscanf($line, '%s %s %d %d');
+      if ($mark === 'R') {
+        $this->rescues[$name][] = $time;
+        continue;
+      }
       if ($mark === 'S') {
         $run = (object) ['process' => $process, 'after' => $lastLine[$process] ?? 0, 'start' => $time];
         $run->end = NULL;
@@ -149,24 +158,28 @@ final class Audit {
    *
    * Later deaths count apart: they include rests, and waits for a retry.
    *
-   * @return array<string, list<float>>
-   *   Sorted, by the kind of fault.
+   * @return array<string, list<array<string, float>>>
+   *   By the kind of fault, each time as Recovery's parts, the shortest first.
    */
   public function recoveryTimes(): array {
+    $items = array_diff_key($this->runs, ['hook' => 0]);
+    $retries = array_merge(...array_map(fn (array $runs): array => array_slice($runs, 1), array_values($items)));
+    $recovery = new Recovery($this->faults, array_map(fn (object $run): array => [$run->start, $this->endOf($run)], $retries));
     $times = [];
-    foreach (array_diff_key($this->runs, ['hook' => 0]) as $runs) {
+    foreach ($items as $runs) {
       $deaths = 0;
       foreach (array_slice($runs, 0, -1) as $index => $run) {
         $death = $run->end === NULL && !isset($this->stockProcesses[$run->process]) ? $this->deathOf($run->process) : NULL;
-        if ($death !== NULL && $runs[$index + 1]->start > $death['from']) {
+        $restart = $runs[$index + 1]->start;
+        if ($death !== NULL && $restart > $death['from']) {
+          $noticed = current(array_filter($this->rescues[$run->process % 10 ** 7] ?? [], fn (int $time): bool => $time > $death['from']));
           $kind = ($deaths++ ? 'later ' : 'first ') . $death['kind'] . ($death['supervised'] ? ' under the supervisor' : '');
-          $times[$kind][] = $seconds = ($runs[$index + 1]->start - $death['from']) / 1e9;
-          $times["{$death['kind']} of any kind"][] = $seconds;
+          $times[$kind][] = $times["{$death['kind']} of any kind"][] = $recovery->parts($death['from'], $noticed ?: $restart, $restart);
         }
       }
     }
     ksort($times);
-    return array_map(fn (array $seconds): array => sort($seconds) ? $seconds : [], $times);
+    return array_map(fn (array $all): array => usort($all, fn (array $a, array $b): int => array_sum($a) <=> array_sum($b)) ? $all : [], $times);
   }
 
   /**

@@ -101,10 +101,6 @@ final class Soak {
         'dead_after' => self::DEAD_AFTER . 's',
         // Without a heartbeat, only the lock's timeout tells of a lost host.
         'lock_timeout' => $this->server->isPgsql() ? '16s' : '15m',
-        // A slow atomic item fails with each fault of the database, and must
-        // not then wait for longer than the soak does.
-        'backoff_start' => '2s',
-        'backoff_max' => '8s',
       ],
     );
     foreach (['READ COMMITTED', 'REPEATABLE READ'] as $half => $isolation) {

@@ -18,6 +18,7 @@ require __DIR__ . '/../load/Site.php';
 require __DIR__ . '/../load/drucron_load/src/Journal.php';
 require __DIR__ . '/Audit.php';
 require __DIR__ . '/Items.php';
+require __DIR__ . '/Recovery.php';
 require __DIR__ . '/Server.php';
 require __DIR__ . '/Soak.php';
 
@@ -67,7 +68,9 @@ foreach ($findings as $what => $cases) {
 }
 printf("%6d hook runs\n%6d repeats in all\n%6d items set aside after being hit again and again, and retried\n", $audit->runsOf('hook'), $audit->repeats(), $soak->setAside);
 foreach ($audit->recoveryTimes() as $kind => $times) {
-  printf("%6d items in flight at a %s started again after %.1f s (median), %.1f s at most\n", count($times), $kind, $times[intdiv(count($times), 2)], end($times));
+  printf("%6d items in flight at a %s started again after %.1f s (median), %.1f s at most\n", count($times), $kind, array_sum($times[intdiv(count($times), 2)]), array_sum(end($times)));
+  $means = array_map(fn (string $part): string => sprintf('%.1f s %s', array_sum(array_column($times, $part)) / count($times), $part), array_keys($times[0]));
+  echo str_ends_with($kind, 'any kind') ? '       on average: ' . implode(', ', $means) . "\n" : '';
 }
 $left = ['* FROM drucron_owner', '* FROM drucron_failure', 'item_id, expire - ' . time() . ' AS held_for FROM queue'];
 foreach ($items->names() ? $left : [] as $what) {

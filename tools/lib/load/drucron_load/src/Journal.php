@@ -31,17 +31,24 @@ final class Journal {
   }
 
   /**
-   * Sleeps, between two lines of "S|E NAME PROCESS NANOSECONDS".
+   * Sleeps, between a line for its start and one for its end.
    */
   public static function work(string $name, int $microseconds): void {
-    static $file, $process;
-    $file ??= fopen((string) getenv('DRUCRON_LOAD_JOURNAL'), 'ae');
-    $process ??= self::identity(getmypid());
-    fwrite($file, "S $name $process " . hrtime(TRUE) . "\n");
+    self::write('S', $name);
     if ($microseconds > 0) {
       usleep($microseconds);
     }
-    fwrite($file, "E $name $process " . hrtime(TRUE) . "\n");
+    self::write('E', $name);
+  }
+
+  /**
+   * Writes the line "MARK NAME PROCESS NANOSECONDS".
+   */
+  public static function write(string $mark, string $name): void {
+    static $file, $process;
+    $file ??= fopen((string) getenv('DRUCRON_LOAD_JOURNAL'), 'ae');
+    $process ??= self::identity(getmypid());
+    fwrite($file, "$mark $name $process " . hrtime(TRUE) . "\n");
   }
 
 }

@@ -1,0 +1,3 @@
+services:
+  Drupal\drucron_load\Rescues:
+    tags: [{ name: event_subscriber }]
