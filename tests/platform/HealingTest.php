@@ -46,6 +46,8 @@ final class HealingTest extends PlatformTestCase {
     $this->site->evaluate('Drupal::queue($args[0])->garbageCollection()', self::QUEUE);
     [$mark] = array_values($this->site->items('a'));
     $this->assertEqualsWithDelta($this->deliveries(self::HOOK)[0]['time'] + 900, -$mark / 1e6, 30);
+    ($status = $this->command('status', '--format=json'))->wait();
+    $this->assertMatchesRegularExpression('/"ready": 0,\s+"leased": 0,\s+"delayed": 1/', $status->output());
     // As if lock_timeout had passed.
     $this->site->sql('UPDATE queue SET expire = expire + 901000000');
     $this->awaitEnd('of hook');

@@ -21,11 +21,6 @@ use Drupal\drucron\Job\Job;
 final class DatabaseQueue extends CoreDatabaseQueue {
 
   /**
-   * The expire value of an item that is set aside: the end of the year 9999.
-   */
-  public const ASIDE = Expire::ASIDE;
-
-  /**
    * The seconds for which core keeps the items of an abandoned batch.
    */
   private const BATCH_LIFETIME = 10 * 86400;

@@ -13,16 +13,6 @@ namespace Drupal\drucron\Queue;
 interface ItemsByIdInterface {
 
   /**
-   * The seconds by which an item that a delay has set aside can miss its value.
-   */
-  public const ASIDE_SLACK = Expire::ASIDE_SLACK;
-
-  /**
-   * What sets an item aside where the expire value may have only 32 bits.
-   */
-  public const ASIDE_32_BIT = Expire::ASIDE_32_BIT;
-
-  /**
    * Those of some items that exist.
    *
    * @phpstan-param list<int|string> $ids

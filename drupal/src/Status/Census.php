@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Queue\QueueTable;
 
 /**
@@ -34,13 +35,14 @@ final class Census {
     $fewReady = !$table->rows($table->select()->fields('q', ['expire'])->condition('expire', $now, '<')->range(self::MANY, 1));
     $counted = $this->count($fewReady ? '<' : '>=', $now, $largest);
     $aside = $this->count('>=', $table->asideFrom, $largest);
+    $ofHooks = $this->count('<', Expire::readyRange($now)[0], $largest);
     foreach ($rows as $row) {
       $key = $table->key($row->name);
       $taken = $fewReady ? $row->total - ($counted[$key] ?? 0) : $counted[$key] ?? 0;
       $this->queues[$key] = [
         'name' => $row->name,
         'total' => (int) $row->total,
-        'held' => max((int) $taken - ($aside[$key] ?? 0), 0),
+        'held' => max((int) $taken - ($aside[$key] ?? 0), 0) + ($ofHooks[$key] ?? 0),
         'aside' => $aside[$key] ?? 0,
         'oldest' => (int) $row->oldest,
       ];

@@ -9,6 +9,7 @@ use Drucron\RenewableBackend;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Queue\RequeueException;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Queue\ItemsByIdInterface;
 use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Status\FailedItems;
@@ -92,7 +93,7 @@ final class TrialBackend implements RenewableBackend {
    */
   public function setAside(Delivery $item): void {
     if ($this->leased !== NULL) {
-      $this->items?->setExpire([$this->leased], $this->items->asideFrom() + $this->items::ASIDE_SLACK);
+      $this->items?->setExpire([$this->leased], Expire::asideIn($this->items));
     }
     $this->leased = NULL;
   }

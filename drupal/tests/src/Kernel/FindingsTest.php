@@ -11,7 +11,7 @@ use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Hook\RequirementsHooks;
 use Drupal\drucron\Job\JobSettings;
-use Drupal\drucron\Queue\DatabaseQueue;
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Status\HolderKind;
 use Drupal\drucron\Status\Processes;
 use Drupal\drucron\Status\QueueSizes;
@@ -139,7 +139,7 @@ final class FindingsTest extends OperatorTestBase {
     $this->enqueue('a', 'aside');
     $time->now += 100;
     $this->enqueue('a', 'delayed', 'leased', 'expired', 'ready');
-    $this->setExpire('aside', DatabaseQueue::ASIDE);
+    $this->setExpire('aside', Expire::ASIDE);
     $this->setExpire('delayed', $time->now + 500);
     $this->setExpire('leased', $time->now + 15);
     $this->setExpire('expired', $time->now - 1);
