@@ -63,11 +63,11 @@ if test "$PHP_DRUCRON" != "no"; then
     src/liveness/watchdog.c
     src/os/os_posix.c src/os/os_windows.c
     src/os/programs.c
-    src/php/ask.c src/php/backlog_call.c
+    src/php/ask.c src/php/backend.c src/php/backlog_call.c
     src/php/blocked_stack.c src/php/caught_errors.c
     src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
-    src/php/lock_class.c src/php/php_run.c src/php/portable_store.c src/php/process.c src/php/reports.c
+    src/php/lock_class.c src/php/php_run.c src/php/process.c src/php/reports.c
     src/php/resources.c src/php/runner.c src/php/supervisor_class.c src/php/transaction.c
     src/php/turn_class.c src/php/values.c
     src/process/connection_plan.c src/process/deadline.c src/process/death_watch.c
@@ -76,10 +76,11 @@ if test "$PHP_DRUCRON" != "no"; then
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c src/process/wake.c
     src/process/file_locks.c src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
-    src/run/atomic.c src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
+    src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/round.c src/run/rotation.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/run/executor.c src/run/ledger.c
     src/store/ahead.c src/store/digests.c src/store/distinct.c src/store/twins.c
+    src/store/atomic_store.c src/store/portable_store.c src/store/stores.c src/store/table.c src/store/unique_store.c
     src/store/joint_delete.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/pardon.c src/store/scan.c
   ]), [$ext_shared], [], [$drucron_cflags])
   PHP_ADD_BUILD_DIR([$ext_builddir/src])

@@ -58,6 +58,7 @@
    <file name="src/os/programs.c" role="src"/>
    <file name="src/os/programs.h" role="src"/>
    <file name="src/php/ask.c" role="src"/>
+   <file name="src/php/backend.c" role="src"/>
    <file name="src/php/backlog_call.c" role="src"/>
    <file name="src/php/blocked_stack.c" role="src"/>
    <file name="src/php/caught_errors.c" role="src"/>
@@ -77,7 +78,6 @@
    <file name="src/php/lock_class.c" role="src"/>
    <file name="src/php/php_run.c" role="src"/>
    <file name="src/php/php_run.h" role="src"/>
-   <file name="src/php/portable_store.c" role="src"/>
    <file name="src/php/process.c" role="src"/>
    <file name="src/php/reports.c" role="src"/>
    <file name="src/php/resources.c" role="src"/>
@@ -124,8 +124,6 @@
    <file name="src/process/tally.h" role="src"/>
    <file name="src/process/wake.c" role="src"/>
    <file name="src/process/wake.h" role="src"/>
-   <file name="src/run/atomic.c" role="src"/>
-   <file name="src/run/atomic.h" role="src"/>
    <file name="src/run/backlog.c" role="src"/>
    <file name="src/run/backlog.h" role="src"/>
    <file name="src/run/call.c" role="src"/>
@@ -163,8 +161,10 @@
    <file name="src/run/turn.c" role="src"/>
    <file name="src/run/turn.h" role="src"/>
    <file name="src/run/turn_data.h" role="src"/>
+   <file name="src/run/verdict.h" role="src"/>
    <file name="src/store/ahead.c" role="src"/>
    <file name="src/store/ahead.h" role="src"/>
+   <file name="src/store/atomic_store.c" role="src"/>
    <file name="src/store/digests.c" role="src"/>
    <file name="src/store/digests.h" role="src"/>
    <file name="src/store/distinct.c" role="src"/>
@@ -177,14 +177,20 @@
    <file name="src/store/lease.c" role="src"/>
    <file name="src/store/lease.h" role="src"/>
    <file name="src/store/native_store.c" role="src"/>
-   <file name="src/store/native_store.h" role="src"/>
    <file name="src/store/pardon.c" role="src"/>
    <file name="src/store/pardon.h" role="src"/>
+   <file name="src/store/portable_store.c" role="src"/>
    <file name="src/store/scan.c" role="src"/>
    <file name="src/store/scan.h" role="src"/>
+   <file name="src/store/source.h" role="src"/>
    <file name="src/store/store.h" role="src"/>
+   <file name="src/store/stores.c" role="src"/>
+   <file name="src/store/stores.h" role="src"/>
+   <file name="src/store/table.c" role="src"/>
+   <file name="src/store/table.h" role="src"/>
    <file name="src/store/twins.c" role="src"/>
    <file name="src/store/twins.h" role="src"/>
+   <file name="src/store/unique_store.c" role="src"/>
   </dir>
  </contents>
  <dependencies>

@@ -53,7 +53,7 @@ sql('RENAME TABLE drucron_distinct TO away');
 has(runner()->drain(queue(unique: true)), succeeded: 1);
 sql('RENAME TABLE away TO drucron_distinct');
 
-foreach (array_diff(TABLES, ['drucron_history', 'drucron_rotation', 'drucron_distinct']) as $table) {
+foreach (array_diff(TABLES, ['drucron_history', 'drucron_rotation', 'drucron_distinct', 'drucron_witness']) as $table) {
     start_case("no $table");
     enqueue([1]);
     sql("RENAME TABLE $table TO away");

@@ -98,7 +98,7 @@ function written_once(int ...$but)
 {
     same(array_values(array_diff(range(1, 60), $but)), array_column(new_pdo()->query('SELECT n FROM sink ORDER BY n')->fetchAll(), 0));
     same($but, queued());
-    same([], sql('SELECT job FROM drucron_pace'));
+    same([], sql('SELECT id FROM drucron_witness'));
 }
 
 function cut_connection()

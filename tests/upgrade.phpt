@@ -17,7 +17,9 @@ $columns = fn () => sql('SELECT table_name, column_name, column_type FROM inform
 $current = $columns();
 enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
-// What format 3 has added.
+// What format 4 has added.
+sql('DROP TABLE drucron_witness');
+// What format 3 had added.
 sql('ALTER TABLE drucron_failure ADD KEY item (item), DROP delays, DROP conflicts');
 sql('ALTER TABLE drucron_history DROP isolated');
 sql('DROP TABLE drucron_distinct, drucron_rotation');
@@ -28,7 +30,7 @@ sql('ALTER TABLE drucron_owner DROP KEY job_item, DROP lock_until, DROP fingerpr
 sql('ALTER TABLE drucron_owner DROP job_since, DROP fair, CHANGE cron_lock gate SMALLINT, CHANGE fence turn BIGINT');
 sql('ALTER TABLE drucron_failure DROP fingerprint, DROP due, DROP payload');
 
-foreach ([2, 3] as $format) {
+foreach ([2, 3, 4] as $format) {
     array_map(pdo()->exec(...), array_filter(array_map(trim(...), explode(";\n", file_get_contents(__DIR__ . "/../upgrade-$format.sql")))));
 }
 same($current, $columns());

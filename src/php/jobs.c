@@ -49,8 +49,8 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     }
     zend_object *backend = dc_php_get_object(queue, "backend");
     if (backend != NULL) {
-        dc_php_store_init(&handle->store, run, job, backend);
-        job->drain.portable = &handle->store.store;
+        dc_php_backend_init(&handle->backend, run, job, backend);
+        job->drain.portable = &handle->backend.source;
     }
 }
 
@@ -148,7 +148,7 @@ static void free_jobs(dc_php_run *run, dc_job *jobs, size_t count)
         free(jobs[i].error);
         free(jobs[i].stack);
         dc_drain_free(&jobs[i].drain);
-        dc_php_store_free(&handle->store);
+        dc_php_backend_free(&handle->backend);
         dc_php_release(&run->guard, handle->definition);
         free(handle);
     }

@@ -14,7 +14,7 @@ typedef struct dc_php_run dc_php_run;
 
 /* The portable store of one queue. */
 typedef struct {
-    dc_store store;
+    dc_source source;
     dc_php_run *run;
     dc_job *job;
     zend_object *backend;
@@ -23,14 +23,14 @@ typedef struct {
     dc_id_map held_ids;
     bool renewable;
     bool has_long_lease; /* on the item in hand */
-} dc_php_store;
+} dc_php_backend;
 
 /* A dc_job's handle. */
 typedef struct {
     zend_object *definition; /* the Hook or Queue, which keeps the rest alive */
     zend_fcall_info call;
     zend_fcall_info_cache callee;
-    dc_php_store store;
+    dc_php_backend backend;
     dc_php_transaction transaction;
 } dc_php_job;
 
@@ -89,8 +89,8 @@ bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exce
 void dc_php_notice_ending(dc_php_run *run);
 
 /* portable_store.c */
-void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend);
-void dc_php_store_free(dc_php_store *self);
+void dc_php_backend_init(dc_php_backend *self, dc_php_run *run, dc_job *job, zend_object *backend);
+void dc_php_backend_free(dc_php_backend *self);
 
 /* jobs.c. Throws and returns NULL unless every element is a constructed object of the class. */
 dc_job *dc_php_jobs_new(dc_php_run *run, HashTable *definitions, zend_class_entry *class, size_t *count);

@@ -1,6 +1,7 @@
 /* Drucron\Runner. */
 #include "src/php/php_run.h"
 #include "src/php/values.h"
+#include "src/store/stores.h"
 
 #include "src/liveness/rescue.h"
 #include "src/os/programs.h"
@@ -259,20 +260,18 @@ ZEND_METHOD(Drucron_Runner, settle)
     dc_php_run *run = DRUCRON_G(run);
     dc_job *queue = run != NULL && run->guard.pid == dc_pid() ? run->run.worker.job : NULL;
     /* The table's collation ignores letter case. */
-    if (queue == NULL || queue->drain.hand.store == NULL || queue->drain.hand.store != queue->drain.native ||
+    if (queue == NULL || !dc_stores_are_native(&queue->drain) ||
         strcasecmp(dc_job_queue_name(queue), ZSTR_VAL(name)) != 0) {
         return;
     }
-    dc_status status = dc_drain_settle(&queue->drain);
+    dc_status status = dc_stores_make_way(&queue->drain);
     if ((run->guard.ended && dc_php_resume(&run->guard)) ||
         dc_php_throw_database_error(status, run->database.db->error)) {
         return;
     }
     const dc_batch *batch = &queue->drain.hand.batch;
     for (size_t i = 0; i < batch->count; i++) {
-        /* An atomic queue's finished items count as running until their commit. */
-        bool awaits_commit = batch->items[i].fate == DC_FATE_RUNNING && i + 1 < queue->drain.hand.next;
-        if (batch->items[i].fate == DC_FATE_DONE || awaits_commit) {
+        if (batch->items[i].fate == DC_FATE_DONE || batch->items[i].fate == DC_FATE_UNCOMMITTED) {
             add_next_index_long(return_value, (zend_long)batch->items[i].id);
         }
     }

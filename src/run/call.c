@@ -1,7 +1,6 @@
 #include "src/run/call.h"
 
 #include "src/os/programs.h"
-#include "src/run/atomic.h"
 #include "src/run/failures.h"
 
 #include <string.h>
@@ -86,7 +85,7 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
     }
 
     if (verdict->kind != DC_VERDICT_SUCCESS) {
-        dc_atomic_undo(&job->drain);
+        dc_store_undo(job->drain.store);
         session->host->explain(session->host, job, verdict);
     }
     /* These are retried at once, and a worker that finds its lock still taken may skip the work. */

@@ -14,9 +14,9 @@ static long long reason_to_pass_over(dc_drain *drain, const dc_item *item)
     if (item->record == DC_RECORD_SUSPECT && drain->orders.kind != DC_TURN_TRIAL) {
         return DC_MARK_SUSPECT;
     }
-    bool seeks_untried = dc_drain_is_probe(drain) && !drain->hand.probe_may_retry;
+    bool seeks_untried = dc_drain_is_probe(drain) && !drain->loop.probe_may_retry;
     if (item->record == DC_RECORD_FAILING && seeks_untried) {
-        drain->hand.probe_may_retry =
+        drain->loop.probe_may_retry =
             dc_id_map_count_value(&drain->marks.of_item, DC_MARK_NOT_NOW) >= PROBE_REACH;
         return DC_MARK_NOT_NOW;
     }
@@ -29,11 +29,29 @@ bool dc_fate_withhold(dc_drain *drain, dc_item *item)
     if (mark != 0) {
         dc_id_map_set(&drain->marks.of_item, item->id, mark);
         item->fate = DC_FATE_PASS_OVER;
-    } else if (item->record == DC_RECORD_ASIDE && !drain->hand.store->batched) {
+    } else if (item->record == DC_RECORD_ASIDE && drain->hand.source != drain->native) {
         /* A native item that was set aside is claimable only because someone released it on purpose. */
         item->fate = DC_FATE_SET_ASIDE;
     }
     return item->fate != DC_FATE_PENDING;
+}
+
+bool dc_fate_reconsider(dc_drain *drain)
+{
+    dc_id_map *marks = &drain->marks.of_item;
+    long long behind = dc_id_map_count_value(marks, DC_MARK_BEHIND);
+    bool probe_found_none = dc_drain_is_probe(drain) && !drain->loop.probe_may_retry &&
+                            dc_id_map_count_value(marks, DC_MARK_NOT_NOW) > 0;
+    bool rotation_goes_on = dc_id_map_count_value(marks, DC_MARK_HAD_TURN) > 0;
+    dc_id_map_erase_value(marks, DC_MARK_HAD_TURN);
+    dc_id_map_erase_value(marks, DC_MARK_BEHIND);
+    drain->marks.head_start = 0;
+    drain->result.counts.passed_over -= behind;
+    if (probe_found_none) {
+        drain->loop.probe_may_retry = true;
+        dc_id_map_erase_value(marks, DC_MARK_NOT_NOW);
+    }
+    return behind > 0 || probe_found_none || rotation_goes_on;
 }
 
 static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict)
@@ -127,14 +145,14 @@ bool dc_fate_is_unrecorded(const dc_item *item)
     return item->asked_for_delay || (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE);
 }
 
-dc_status dc_fate_record(dc_drain *drain)
+dc_status dc_fate_record(dc_drain *drain, const dc_batch *batch)
 {
     const char *finished[DC_HAND_MAX];
     const dc_item *delayed[DC_HAND_MAX];
     size_t finished_count = 0;
     size_t delayed_count = 0;
-    for (size_t i = 0; i < drain->hand.next; i++) {
-        dc_item *item = &drain->hand.batch.items[i];
+    for (size_t i = 0; i < batch->count; i++) {
+        dc_item *item = &batch->items[i];
         if (item->asked_for_delay) {
             item->asked_for_delay = false;
             delayed[delayed_count++] = item;

@@ -1,4 +1,4 @@
-/* The claim loop: batch size, budget, outcomes and group commit, the same for both stores. */
+/* The claim loop: one turn of a queue, item by item, the same for every store. */
 #ifndef DRUCRON_QUEUE_H
 #define DRUCRON_QUEUE_H
 
@@ -6,30 +6,8 @@
 #include "src/run/settings.h"
 #include "src/run/transaction.h"
 #include "src/run/turn_data.h"
+#include "src/store/store.h"
 #include "src/store/twins.h"
-
-/* How a call to a hook or a worker ended. */
-typedef enum {
-    DC_VERDICT_SUCCESS,
-    DC_VERDICT_REQUEUE,
-    DC_VERDICT_DELAY,
-    DC_VERDICT_SUSPEND,
-    DC_VERDICT_FAILURE,
-    DC_VERDICT_CONFLICT,   /* a failure that another process has caused, such as a deadlock */
-    DC_VERDICT_PERMANENT,  /* a failure that the worker knows to be final */
-    DC_VERDICT_EXCUSED,    /* a failure whose cause the host has put right, such as a lost connection */
-    DC_VERDICT_UNREADABLE, /* the payload does not unserialize */
-    DC_VERDICT_DEATH,      /* it is ending the process */
-    DC_VERDICT_ABANDONED,  /* it will never return, through no fault of its own */
-} dc_verdict_kind;
-
-typedef struct {
-    dc_verdict_kind kind;
-    dc_time delay; /* negative for a suspension without one */
-    dc_time took;
-    bool wrote; /* of a requeue: the worker was seen to change something */
-    char error[DC_ERROR_SIZE];
-} dc_verdict;
 
 typedef struct {
     long long attempts;
@@ -56,14 +34,12 @@ typedef struct {
     /* With announce, the item is written down first, so that even a lost machine leaves the blame on it.
      * DC_BUSY, without a delivery, when another process has written it down. */
     dc_status (*deliver)(void *context, dc_item *item, bool announce, dc_verdict *verdict);
-    /* Fills in each item's record. In a unique queue, it also drops the items' copies. */
+    /* Fills in each item's record. */
     dc_status (*recall)(void *context, dc_batch *batch);
     /* Counts a failure or a death against the item. The record of a conflict that is excused says so. */
     dc_status (*blame)(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record);
     /* Drops the records of one or more items, by their keys. */
     dc_status (*forgive)(void *context, const char *const *items, size_t count);
-    /* Before a claim of a unique queue: leaves one of the ready items that have the same payload. */
-    dc_status (*thin_out)(void *context);
     /* Notes that one or more items have asked for their delay. */
     dc_status (*count_delays)(void *context, const dc_item *const *items, size_t count);
 } dc_drain_env;
@@ -80,62 +56,33 @@ typedef struct {
     dc_waits backoff;
 } dc_drain_options;
 
-/* The transactions of an atomic queue's turn. */
+/* What the loop keeps for one turn. */
 typedef struct {
-    bool is_on;
-    bool is_open;
-    bool has_claims; /* a portable store's claims are in the open one */
-    dc_time began_at;
-    char witness[DC_KEY_SIZE];
-    long long finished; /* items of the open one; in a batch they stay marked as running */
-    long long most;     /* that it may have */
-    dc_time last_took;  /* of the last item that succeeded */
-    long long undone;   /* finished items that the last one has rolled back */
-    bool was_cut;       /* and it had lost its connection */
-} dc_atomic;
-
-/* The items in hand. Not on the stack, so that a turn can be wound up from outside. */
-typedef struct {
-    dc_store *store; /* NULL between turns */
-    dc_batch batch;
-    size_t first;         /* the index of the last claim's first item; those before it are finished */
-    size_t next;          /* the index of the first item that has not started */
-    size_t asked;         /* how many items the last claim was for */
-    size_t size;          /* how many the next is for */
-    size_t asked_ahead;   /* the same of a claim ahead that has been made; else 0 */
-    dc_time claimed_at;   /* when the last claim was made */
-    dc_time begun_at;     /* when work on its items began */
-    dc_time item_time;    /* the average of the batch before; DC_FOREVER if that is not known */
-    dc_time step_at;      /* when the loop last looked at the clock */
+    dc_time deadline;     /* after which no item starts */
+    dc_time step_at;      /* when it last looked at the clock */
     dc_time timed_at;     /* up to when the marks' head start has counted; 0 before the first claim */
-    dc_time skipping;     /* how long that claim took, if it had the items of a rotation to get past */
-    bool is_steady;       /* that batch gave reason to claim ahead */
-    bool had_trouble;     /* an item of this batch did not succeed */
-    dc_time uncommitted;  /* the work of finished items that are not deleted yet */
-    bool disturbed;       /* a worker has used its own queue, so that batches gain nothing */
-    bool claim_in_doubt;  /* the answer to a claim was lost */
-    int claim_errors;     /* in a row */
     bool has_permit;      /* of the queue's rate, not used yet */
     bool probe_may_retry; /* a probe has found no untried item, so it takes one that has failed */
-    /* Of a unique queue. Reading a long one could take a whole slice, which therefore grows by this. */
-    dc_time longest_sweep;
-    dc_atomic atomic;
-} dc_hand;
+} dc_loop;
 
+/* Nothing of a turn is on the stack, so that it can be wound up from outside. */
 typedef struct {
-    /* Set by the caller. Either store may be NULL. */
+    /* Set by the caller. Either source may be NULL. */
     const dc_drain_env *env;
     void *context;
     const dc_settings *settings;
-    dc_store *native;
-    dc_store *portable;
+    dc_source *native;
+    dc_source *portable;
     dc_drain_options options;
-    dc_transaction *transaction; /* NULL unless the queue is atomic */
+    dc_transaction *transaction; /* an atomic queue's */
     dc_db *run_db;               /* needed only with that */
 
     dc_turn_orders orders; /* of the current or last turn */
     dc_turn_result result; /* of the same */
-    dc_hand hand;
+    dc_loop loop;
+    dc_store *store; /* the outermost; NULL between turns */
+    dc_hand hand;    /* the stores' alone */
+
     dc_marks marks;     /* last from turn to turn */
     dc_twins twins;     /* so does what is known of a unique queue's rows */
     bool used_portable; /* in any turn */
@@ -143,17 +90,25 @@ typedef struct {
     bool is_spoiled;    /* the process's static caches may hold writes that were rolled back */
 } dc_drain;
 
+static inline dc_time dc_drain_now(const dc_drain *drain)
+{
+    return drain->env->now(drain->context);
+}
+
 static inline bool dc_drain_is_probe(const dc_drain *drain)
 {
     return drain->orders.kind == DC_TURN_PROBE_HEAD || drain->orders.kind == DC_TURN_PROBE_TAIL;
 }
 
-/* Works the queue for one turn. Whatever the status, the batch has been given back. */
+/* Whether each item must have a claim of its own. */
+static inline bool dc_drain_goes_singly(const dc_drain *drain)
+{
+    return drain->hand.disturbed || drain->options.careful_items > 0 || drain->options.paced ||
+           drain->orders.kind != DC_TURN_PLAIN;
+}
+
+/* Works the queue for one turn. Whatever the status, the items in hand have been given back. */
 dc_status dc_drain_turn(dc_drain *drain, const dc_turn_orders *orders);
-/* From inside a worker: leaves the table as core would have it now. */
-dc_status dc_drain_settle(dc_drain *drain);
-/* Ends a turn, also one whose worker will never return. Does nothing between turns. */
-dc_status dc_drain_wind_up(dc_drain *drain);
 void dc_drain_free(dc_drain *drain);
 
 #endif

@@ -3,6 +3,7 @@
 #include "src/run/executor.h"
 #include "src/run/failures.h"
 #include "src/run/history.h"
+#include "src/store/stores.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -248,14 +249,14 @@ void dc_run_abandon(dc_run *run)
     dc_worker *worker = &run->worker;
     dc_recorder_leave(&worker->session.recorder);
     if (worker->job != NULL) {
-        (void)dc_drain_wind_up(&worker->job->drain);
+        (void)dc_stores_close(&worker->job->drain);
     }
     (void)dc_session_close(&worker->session, worker->job == NULL || !worker->job->drain.unsettled);
 }
 
 void dc_run_free(dc_run *run)
 {
-    dc_native_store_free(&run->worker.store);
+    dc_table_free(&run->worker.table);
     dc_scheduler_free(&run->scheduler);
     dc_result_free(&run->last_jobs);
 }

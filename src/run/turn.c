@@ -5,6 +5,7 @@
 #include "src/run/history.h"
 #include "src/run/pace.h"
 #include "src/run/rotation.h"
+#include "src/store/stores.h"
 
 #define PROGRESS_INTERVAL (100 * DC_MS)
 /* Other processes can add failures, and operators pause a queue, at any time. */
@@ -153,19 +154,6 @@ static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict
     return status;
 }
 
-/* The workers' open transaction may have locked rows, for which our own connection would wait for ever. */
-static bool can_drop_copies(dc_worker *worker)
-{
-    const dc_drain *drain = &worker->job->drain;
-    return drain->options.unique && !(drain->twins.is_mysql && in_transaction(worker));
-}
-
-static dc_status thin_out(void *context)
-{
-    dc_worker *worker = context;
-    return can_drop_copies(worker) ? dc_twins_thin_out(&worker->job->drain.twins) : DC_OK;
-}
-
 static dc_status recall(void *context, dc_batch *batch)
 {
     dc_worker *worker = context;
@@ -180,11 +168,7 @@ static dc_status recall(void *context, dc_batch *batch)
         status =
             dc_failures_recall(worker->session.db, queue->id, batch, since, worker->session.host->on_web);
     }
-    dc_drain *drain = &queue->drain;
-    dc_time half_lease = drain->options.lease * DC_SECOND / 2;
-    return status == DC_OK && can_drop_copies(worker)
-               ? dc_twins_drop_copies(&drain->twins, batch, drain->hand.claimed_at + half_lease)
-               : status;
+    return status;
 }
 
 static dc_status blame(void *context, const dc_item *item, const dc_verdict *verdict, dc_record *record)
@@ -200,8 +184,8 @@ static dc_status blame(void *context, const dc_item *item, const dc_verdict *ver
 static dc_status forgive(void *context, const char *const *items, size_t count)
 {
     dc_worker *worker = context;
-    bool can_wait = count >= MANY_RECORDS && worker->job->drain.hand.store == &worker->store.store;
-    return can_wait ? dc_native_store_forgive(&worker->store, items, count)
+    bool can_wait = count >= MANY_RECORDS && dc_stores_are_native(&worker->job->drain);
+    return can_wait ? dc_table_forgive(&worker->table, items, count)
                     : dc_failures_clear(worker->session.db, worker->job->id, items, count);
 }
 
@@ -217,8 +201,8 @@ static dc_status count_delays(void *context, const dc_item *const *items, size_t
                : dc_failures_count_delays(worker->session.db, &charge, items, count);
 }
 
-static const dc_drain_env drain_env = {now,    proceed, take_permit, return_permit, in_transaction, deliver,
-                                       recall, blame,   forgive,     thin_out,      count_delays};
+static const dc_drain_env drain_env = {now,     proceed, take_permit, return_permit, in_transaction,
+                                       deliver, recall,  blame,       forgive,       count_delays};
 
 /* Takes the job's lock and, the first time, has the host start it. Any refusal is the result's stop. */
 static dc_status admit(dc_worker *worker, dc_job *job, dc_turn_result *result)
@@ -279,23 +263,23 @@ static dc_status run_hook(dc_worker *worker, dc_job *hook, dc_turn_result *resul
 static void equip(dc_worker *worker, dc_job *queue)
 {
     dc_session *session = &worker->session;
-    dc_native_store *store = &worker->store;
-    dc_native_store_init(store);
-    store->db = session->db;
-    store->host = session->host;
-    store->watchdog = session->watchdog;
-    store->lease = &session->lease;
-    store->job = queue->id;
-    store->scan.queue = dc_job_queue_name(queue);
-    store->lease_seconds = queue->drain.options.lease;
+    dc_table *table = &worker->table;
+    dc_table_init(table);
+    table->db = session->db;
+    table->host = session->host;
+    table->watchdog = session->watchdog;
+    table->lease = &session->lease;
+    table->job = queue->id;
+    table->scan.queue = dc_job_queue_name(queue);
+    table->lease_seconds = queue->drain.options.lease;
 
     queue->drain.env = &drain_env;
     queue->drain.context = worker;
     queue->drain.settings = &session->settings;
-    queue->drain.native = queue->native ? &store->store : NULL;
+    queue->drain.native = queue->native ? &table->source : NULL;
     queue->drain.twins.db = session->db;
     queue->drain.twins.is_mysql = session->options != NULL;
-    queue->drain.twins.queue = store->scan.queue;
+    queue->drain.twins.queue = table->scan.queue;
     queue->drain.run_db = session->db;
     queue->drain.options.has_rivals = queue->concurrency > 1;
     queue->drain.options.paced = queue->interval > 0;
@@ -335,7 +319,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
         queue->native && !in_transaction(worker)
             ? dc_scan_look(worker->session.db, dc_job_queue_name(queue), host->now(host), &look)
             : DC_OK;
-    worker->store.scan.sparse = look.sparse;
+    worker->table.scan.sparse = look.sparse;
     if (status != DC_OK || !look.has_items) {
         result->stop = status == DC_OK ? DC_STOP_EMPTY : DC_STOP_ERROR;
         return status;
@@ -345,7 +329,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
         return status;
     }
 
-    queue->drain.options.peers = worker->store.scan.peers = worker->session.peers;
+    queue->drain.options.peers = worker->table.scan.peers = worker->session.peers;
     dc_turn_orders admitted = *orders;
     worker->pause_checked_at = dc_monotonic();
     admitted.suspect_rest += worker->pause_checked_at - worker->turn_started_at;
@@ -357,7 +341,7 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
                                : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     worker->usage.is_spoiled |= queue->drain.is_spoiled;
-    dc_native_store_free(&worker->store);
+    dc_table_free(&worker->table);
     status = status == DC_OK ? share_suspension(worker, orders, result) : status;
 
     if (dc_is_database_error(status)) {

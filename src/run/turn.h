@@ -3,7 +3,7 @@
 #define DRUCRON_TURN_H
 
 #include "src/run/call.h"
-#include "src/store/native_store.h"
+#include "src/store/table.h"
 
 /* A turn as it goes, for a supervisor that reads it from another process. */
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
 
     /* The turn under way. */
     dc_job *job; /* NULL between turns */
-    dc_native_store store;
+    dc_table table;
     dc_time turn_started_at;
     dc_time progress_due_at;
     dc_time pause_checked_at;

@@ -5,11 +5,6 @@
 
 #define DELETE_BY_ID "DELETE q FROM {queue} q FORCE INDEX (PRIMARY) WHERE "
 
-static bool is_running(const dc_item *item)
-{
-    return item->fate == DC_FATE_RUNNING;
-}
-
 /* Runs and frees sql. */
 static dc_status delete_rows(dc_db *db, dc_sql *sql, long long *deleted)
 {
@@ -45,7 +40,7 @@ static dc_status delete_and_ask(dc_db *workers, dc_db *own, const char *owner, c
 {
     dc_sql ids = {0};
     for (size_t i = 0; i < batch->count; i++) {
-        if (is_running(&batch->items[i])) {
+        if (dc_item_is_started(&batch->items[i])) {
             dc_sql_add(&ids, "%s%lld", ids.length > 0 ? "," : "", batch->items[i].id);
         }
     }
@@ -69,12 +64,12 @@ dc_status dc_joint_delete(dc_db *workers, dc_db *own, const dc_lease *lease, con
 {
     dc_id_set ids = {0};
     for (size_t i = 0; i < batch->count; i++) {
-        if (is_running(&batch->items[i])) {
+        if (dc_item_is_started(&batch->items[i])) {
             dc_id_set_add(&ids, batch->items[i].id);
         }
     }
     dc_sql identity = {0};
-    dc_lease_add_identity(&identity, *batch, is_running);
+    dc_lease_add_identity(&identity, *batch, dc_item_is_started);
     long long held = 0;
     dc_status status = delete_leased(workers, &ids, identity.text, lease->expire, &held);
     if (status == DC_OK && held < ids.count) {

@@ -4,7 +4,7 @@
 
 #include "src/store/lease.h"
 
-/* Deletes the items that are marked as running. Without *holds, one is another's or gone, and the
+/* Deletes the items that have started. Without *holds, one is another's or gone, and the
  * transaction must roll back. */
 dc_status dc_joint_delete(dc_db *workers, dc_db *own, const dc_lease *lease, const dc_batch *batch,
                           bool *holds);

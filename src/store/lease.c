@@ -295,7 +295,7 @@ dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, lon
     dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = NULLIF('");
     const char *separator = "";
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->items[i].fate == DC_FATE_PENDING || batch->items[i].fate == DC_FATE_RUNNING) {
+        if (batch->items[i].fate == DC_FATE_PENDING || dc_item_is_started(&batch->items[i])) {
             dc_sql_add(&sql, "%s%lld", separator, batch->items[i].id);
             separator = ",";
         }

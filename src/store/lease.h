@@ -9,7 +9,7 @@
 
 #include "src/db/db.h"
 #include "src/store/expire.h"
-#include "src/store/store.h"
+#include "src/store/source.h"
 
 #define DC_ASIDE_EXPIRE DC_EXPIRE_ASIDE
 /* Any other way into the table would lock rows that are not ours. */

@@ -1,294 +1,223 @@
-#include "src/store/native_store.h"
+#include "src/store/stores.h"
 
-#include "src/store/joint_delete.h"
+#include "src/run/fate.h"
 
-#include <string.h>
+/* A batch holds about this much work, beside which its claim costs little. */
+#define BATCH_WORK (150 * DC_MS)
+/* Work worth more than this is deleted before the next item starts, as in core. */
+#define COMMIT_WORK DC_MS
+/* Where several processes want the same items, claims are what the database spends its time on. */
+#define CONTESTED_STRETCH 3
+/* A claim costs more with every rival, so a crowd stretches its batches further. */
+#define PEERS_PER_STRETCH 12
+#define LONGEST_STRETCH 16
+/* The next batch is claimed when so much work is left of the one in hand, or one item. */
+#define LEAD (50 * DC_MS)
 
-/* Beside slower items, the run's connection is idle for long enough to claim ahead on it. */
-#define SLOW_ITEM_TIME (10 * DC_MS)
-/* Items that are claimed ahead get the lease in hand, so a new one is taken before the heartbeat renews it.
- */
-#define OLDEST_LEASE (2 * DC_SECOND)
+typedef struct {
+    dc_store store;
+    dc_drain *drain;
+    size_t asked;        /* how many items the last claim was for */
+    size_t size;         /* how many the next is for */
+    size_t asked_ahead;  /* the same of a claim ahead that has been made; else 0 */
+    dc_time begun_at;    /* when work on the last claim's items began */
+    dc_time item_time;   /* the average of the batch before; DC_FOREVER if that is not known */
+    dc_time uncommitted; /* the work of finished items that are not deleted yet */
+    bool is_new;         /* nothing has been handed out since the claim */
+    bool is_steady;      /* the batch before gave reason to claim ahead */
+    bool had_trouble;    /* an item of this batch did not succeed */
+    bool claim_in_doubt; /* the answer to a claim was lost */
+} native_store;
 
-static long long host_now(const dc_native_store *self)
+static dc_status note_settled(native_store *self, dc_status status)
 {
-    return dc_wall_clock() / DC_SECOND + self->clock_offset;
-}
-
-/* The thread cannot ask the host for the time, so it is kept as a difference from the system's. */
-static long long read_host_clock(dc_native_store *self)
-{
-    long long now = self->host->now(self->host);
-    long long offset = now - dc_wall_clock() / DC_SECOND;
-    /* The second may have turned between the two readings. */
-    self->clock_offset = offset == -1 ? 0 : offset;
-    return now;
-}
-
-/* Returns with the vitals locked. */
-static dc_vitals *show_batch_to_watchdog(dc_native_store *self, const dc_batch *batch)
-{
-    dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
-    for (size_t i = 0; i < batch->count; i++) {
-        self->ids[i] = batch->items[i].id;
-    }
-    vitals->batch = self->ids;
-    vitals->batch_size = batch->count;
-    vitals->cut_at = 0;
-    return vitals;
-}
-
-/* Whether the batch has the expiry that it was claimed with, and the watchdog has given none of it back. */
-static bool is_as_claimed(const dc_native_store *self)
-{
-    dc_vitals vitals = dc_watchdog_read(self->watchdog);
-    return vitals.leased_at == self->leased_at && vitals.cut_at == 0;
-}
-
-static dc_status drop_ahead(dc_native_store *self)
-{
-    return dc_ahead_drop(&self->ahead, self->db, self->lease);
-}
-
-static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
-{
-    dc_native_store *self = (dc_native_store *)store;
-    dc_status status = drop_ahead(self);
-    long long now = read_host_clock(self);
-    if (status == DC_OK && !self->reclaimed) {
-        self->reclaimed = true;
-        status = dc_lease_reclaim_expired(self->db, self->scan.queue, self->job, now);
-        status = status == DC_NO_TABLE ? DC_OK : status;
-    }
-    self->scan.newest_first = store->newest_first;
-    dc_claim wanted = {.limit = limit,
-                       .marks = marks,
-                       .terms = {.expire = now + self->lease_seconds, .reckoned_at = dc_monotonic()}};
-    if (status == DC_OK) {
-        status = dc_scan_claim(&self->scan, self->db, self->lease, &wanted, batch);
-    }
-    batch->count = status == DC_OK ? batch->count : 0;
-    store->contested = self->scan.has_met_rival;
-
-    dc_vitals *vitals = show_batch_to_watchdog(self, batch);
-    vitals->leased_at = self->leased_at = self->scan.leased_at;
-    vitals->lease = self->lease_seconds;
-    vitals->clock_offset = self->clock_offset;
-    dc_watchdog_unlock(self->watchdog);
+    self->uncommitted = 0;
+    self->drain->unsettled = self->claim_in_doubt || (status != DC_OK && status != DC_LOST);
     return status;
 }
 
-static void claim_ahead(dc_store *store, const dc_batch *batch, size_t limit, dc_time item_time)
+static dc_status settle(dc_store *store)
 {
-    dc_native_store *self = (dc_native_store *)store;
-    dc_ahead *ahead = &self->ahead;
-    bool lease_is_young =
-        dc_monotonic() - self->leased_at < DC_MIN(self->lease_seconds * DC_SECOND / 8, OLDEST_LEASE);
-    bool is_light = self->scan.largest_payload * limit < DC_BATCH_BYTES / 4;
-    if (!self->scan.expects_more || !lease_is_young || !is_light || !is_as_claimed(self)) {
+    native_store *self = (native_store *)store;
+    dc_hand *hand = &self->drain->hand;
+    dc_status status = note_settled(self, hand->source->settle(hand->source, &hand->batch));
+    return status == DC_OK ? dc_fate_record(self->drain, &hand->batch) : status;
+}
+
+/* By how much batches are larger, and may grow older, than usual. */
+static long long stretch(const dc_drain *drain)
+{
+    long long most = DC_MIN(LONGEST_STRETCH, drain->options.lease * DC_SECOND / 2 / DC_STALL);
+    long long crowded = DC_MIN((long long)drain->options.peers / PEERS_PER_STRETCH, most);
+    return drain->native->contested ? DC_MAX(CONTESTED_STRETCH, crowded) : 1;
+}
+
+/* From the batch that is ending: how large the next are, and whether they can be claimed ahead. */
+static void plan_batches(native_store *self)
+{
+    const dc_drain *drain = self->drain;
+    long long started = (long long)(drain->hand.next - drain->hand.first);
+    long long grown = 2 * (long long)self->asked;
+    long long size = 1;
+    self->item_time = DC_FOREVER;
+    if (started > 0 && !dc_drain_goes_singly(drain)) {
+        dc_time took = DC_MAX(dc_drain_now(drain) - self->begun_at, 1);
+        self->item_time = took / started;
+        size = DC_MIN(DC_MIN(stretch(drain) * BATCH_WORK * started / took, grown), DC_BATCH_MAX);
+    }
+    if (drain->orders.item_limit > 0) {
+        size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
+    }
+    self->size = (size_t)DC_MAX(size, 1);
+    /* While batches still grow, the queue may be a short one. */
+    self->is_steady =
+        self->item_time <= BATCH_WORK && size < grown && !self->had_trouble && drain->orders.item_limit == 0;
+    self->had_trouble = false;
+}
+
+static void claim_ahead_if_due(native_store *self)
+{
+    dc_drain *drain = self->drain;
+    dc_hand *hand = &drain->hand;
+    if (!self->is_steady || self->asked_ahead > 0 || self->had_trouble || dc_drain_goes_singly(drain) ||
+        drain->marks.of_item.count > 0) {
         return;
     }
-    /* The server may grant no further connection. */
-    self->only_borrows |= ahead->hangs_up && ahead->status != DC_OK;
-    ahead->hangs_up = item_time < SLOW_ITEM_TIME && !self->only_borrows;
-    dc_db **db = ahead->hangs_up ? &self->second_db : &self->borrowed_db;
-    if (*db == NULL) {
-        *db = ahead->hangs_up ? dc_mysql_duplicate(self->db) : dc_mysql_borrow(self->db);
+    dc_time work_left = (dc_time)(hand->batch.count - hand->next) * self->item_time;
+    if (work_left <= DC_MAX(LEAD, self->item_time) &&
+        drain->loop.step_at + work_left < drain->loop.deadline) {
+        self->asked_ahead = self->size;
+        hand->source->claim_ahead(hand->source, &hand->batch, self->size, self->item_time);
     }
-    ahead->db = *db;
-    dc_result_free(&ahead->scan.rows);
-    ahead->scan = self->scan;
-    ahead->scan.rows = (dc_result){0};
-    ahead->lease = *self->lease;
-    ahead->limit = limit;
-    dc_pardon_free(&ahead->pardon);
-    ahead->pardon = self->pardon;
-    self->pardon = (dc_pardon){0};
-    dc_ahead_start(ahead, batch);
 }
 
-static size_t take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
+static dc_item *next(dc_store *store)
 {
-    dc_native_store *self = (dc_native_store *)store;
-    dc_ahead *ahead = &self->ahead;
-    bool is_ready = dc_ahead_await(ahead, self->lease);
-    *age = dc_monotonic() - ahead->scan.leased_at;
-    if (!is_ready || *age > DC_STALL || !is_as_claimed(self)) {
-        return 0;
+    native_store *self = (native_store *)store;
+    dc_drain *drain = self->drain;
+    dc_hand *hand = &drain->hand;
+    while (hand->next < hand->batch.count && hand->batch.items[hand->next].fate != DC_FATE_PENDING) {
+        hand->next++;
     }
-    size_t unanswered = 0;
+    bool is_stale = !self->is_new && drain->loop.step_at - hand->claimed_at > stretch(drain) * DC_STALL;
+    self->is_new = false;
+    if (hand->next == hand->batch.count || is_stale) {
+        return NULL;
+    }
+    claim_ahead_if_due(self);
+    return &hand->batch.items[hand->next++];
+}
+
+/* Goes on with the batch that was claimed ahead, if there is one. The last delete need not be answered for
+ * that. */
+static dc_status take_ahead(native_store *self, size_t *added)
+{
+    dc_hand *hand = &self->drain->hand;
+    dc_batch *batch = &hand->batch;
+    bool must_settle = false;
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->items[i].sent) {
-            batch->items[unanswered++] = batch->items[i];
-        }
+        must_settle |= dc_item_is_due(&batch->items[i]) || dc_fate_is_unrecorded(&batch->items[i]);
     }
-    size_t added = ahead->batch.count;
-    memcpy(batch->items + unanswered, ahead->batch.items, added * sizeof(dc_item));
-    batch->count = unanswered + added;
-    ahead->batch.count = 0;
-
-    dc_result_free(&self->scan.rows);
-    self->scan = ahead->scan;
-    ahead->scan.rows = (dc_result){0};
-    *self->lease = ahead->lease;
-    store->contested = self->scan.has_met_rival;
-    (void)show_batch_to_watchdog(self, batch);
-    dc_watchdog_unlock(self->watchdog);
-    return added;
+    dc_status status = must_settle ? settle(&self->store) : DC_OK;
+    dc_time age = 0;
+    *added = status == DC_OK ? hand->source->take_ahead(hand->source, batch, &age) : 0;
+    if (*added > 0) {
+        hand->first = hand->next = batch->count - *added;
+        self->begun_at = dc_drain_now(self->drain);
+        hand->claimed_at = self->begun_at - age;
+    }
+    return status;
 }
 
-static dc_status load(dc_store *store, dc_item *item, bool *gone)
+static dc_status claim_anew(native_store *self)
 {
-    dc_native_store *self = (dc_native_store *)store;
-    dc_status status = DC_OK;
-
-    dc_vitals vitals = dc_watchdog_read(self->watchdog);
-    /* Behind a slow item, the watchdog may have given it back. */
-    *gone = vitals.cut_at > 0 && item->id != self->ids[vitals.cut_at - 1];
-
-    /* After a freeze or an outage the lease may have run out and gone to another consumer. */
-    if (!*gone && dc_monotonic() - vitals.leased_at > self->lease_seconds * DC_SECOND / 2) {
-        bool holds = false;
-        status = dc_lease_renew(self->db, self->lease->owner, host_now(self) + self->lease_seconds);
-        if (status == DC_OK || status == DC_BUSY) {
-            status = dc_lease_holds(self->db, self->lease->owner, item->id, &holds);
-        }
-        *gone = !holds;
-    }
-    if (status != DC_OK || *gone || item->data != NULL) {
+    dc_hand *hand = &self->drain->hand;
+    dc_status status = dc_store_give_back(&self->store, hand);
+    if (status != DC_OK) {
         return status;
     }
-
-    dc_result_free(&self->large_payload);
-    status = dc_db_select(self->db, &self->large_payload, NULL,
-                          "SELECT data FROM {queue} WHERE item_id = %lld", item->id);
-    dc_cell payload = dc_result_cell(&self->large_payload, 0, 0);
-    item->data = payload.bytes;
-    item->size = payload.size;
-    *gone = payload.bytes == NULL;
+    *hand = (dc_hand){.source = hand->source, .batch.items = hand->batch.items};
+    status = hand->source->claim(hand->source, &hand->batch, self->size, &self->drain->marks.of_item);
+    hand->claimed_at = self->begun_at = dc_drain_now(self->drain);
+    /* The claim may have gone through and only its answer been lost. */
+    self->claim_in_doubt = status == DC_DB_ERROR;
     return status;
 }
 
-/* Items whose delete has missed any of them are due again. False then. */
-static bool confirm_sent(dc_native_store *self, dc_batch *batch)
+static dc_status claim(dc_store *store, bool *is_dry)
 {
-    bool confirmed = self->sent == 0 || dc_mysql_answer(self->db) == self->sent;
-    for (size_t i = 0; i < batch->count && self->sent > 0; i++) {
-        dc_item *item = &batch->items[i];
-        item->settled &= confirmed || !item->sent;
-        item->sent = false;
+    native_store *self = (native_store *)store;
+    dc_drain *drain = self->drain;
+    dc_hand *hand = &drain->hand;
+    plan_batches(self);
+    size_t added = 0;
+    dc_status status =
+        self->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(self, &added) : DC_OK;
+    self->asked = added > 0 ? self->asked_ahead : self->size;
+    self->asked_ahead = 0;
+    /* A batch that was claimed ahead can be smaller than the one that the size was planned from. */
+    self->size = DC_MIN(self->size, 2 * self->asked);
+    if (status != DC_OK || (added == 0 && (status = claim_anew(self)) != DC_OK)) {
+        return status;
     }
-    self->sent = 0;
-    return confirmed;
+    self->is_new = true;
+    dc_batch claimed = {hand->batch.items + hand->first, hand->batch.count - hand->first};
+    *is_dry = claimed.count == 0;
+    return *is_dry ? DC_OK : drain->env->recall(drain->context, &claimed);
 }
 
-/* What the watchdog has given back may be another's by now, even with the same expiry. But its write may have
- * failed, so whatever the owner row still lists of those items is given back here. */
-static dc_status finish_cut(dc_native_store *self, dc_batch *batch)
+static dc_status start(dc_store *store, dc_item *item, bool *gone)
 {
-    size_t cut_at = dc_watchdog_read(self->watchdog).cut_at;
-    dc_id_map unwanted = {0};
-    for (size_t i = cut_at; cut_at > 0 && i < batch->count; i++) {
-        if (dc_item_is_due(&batch->items[i])) {
-            batch->items[i].fate = DC_FATE_KEEP;
-            dc_id_map_set(&unwanted, batch->items[i].id, 1);
-        }
+    dc_source *source = ((native_store *)store)->drain->native;
+    return source->load(source, item, gone);
+}
+
+/* The item's writes can still roll back, so its fate must be written in the same transaction. */
+static dc_status leave_to_portable(dc_store *store, dc_drain *drain, dc_item *item)
+{
+    dc_hand *hand = &drain->hand;
+    dc_item moved = *item;
+    *item = (dc_item){.id = item->id, .fate = DC_FATE_KEEP};
+    dc_status status = dc_store_give_back(store, hand);
+    drain->used_portable = true;
+    if (status != DC_OK || drain->portable == NULL) {
+        return status != DC_OK ? status : DC_BACKEND_ERROR;
     }
-    dc_status status = DC_OK;
-    if (unwanted.count > 0) {
-        self->scan.cursor.is_set = false;
-        status = dc_lease_give_up(self->db, self->lease->owner, &unwanted);
+    *store = (dc_store){.inner = store->inner};
+    drain->portable->newest_first = drain->native->newest_first;
+    *hand = (dc_hand){.source = drain->portable, .batch = {hand->batch.items, 1}, .next = 1};
+    hand->batch.items[0] = moved;
+    return dc_store_settle(store);
+}
+
+static dc_status finish(dc_store *store, dc_item *item, const dc_verdict *verdict)
+{
+    native_store *self = (native_store *)store;
+    dc_drain *drain = self->drain;
+    if (drain->env->in_transaction(drain->context)) {
+        return leave_to_portable(store, drain, item);
     }
-    dc_id_map_free(&unwanted);
-    return status;
-}
-
-static dc_status settle_fenced(dc_native_store *self, dc_batch *batch)
-{
-    dc_status status = drop_ahead(self);
-    if (status == DC_OK) {
-        status = finish_cut(self, batch);
+    if (item->fate == DC_FATE_RELEASE && drain->result.stop == DC_STOP_NONE && !drain->options.paced) {
+        /* It would be next again anyway. */
+        item->fate = DC_FATE_PENDING;
+        drain->hand.next--;
     }
-    bool delays = false;
-    for (size_t i = 0; i < batch->count; i++) {
-        const dc_item *item = &batch->items[i];
-        delays |= dc_item_is_due(item) && item->fate == DC_FATE_DELAY;
-        self->scan.cursor.is_set &= !(dc_item_is_due(item) && item->fate == DC_FATE_RELEASE);
+    self->had_trouble |= verdict->kind != DC_VERDICT_SUCCESS;
+    self->uncommitted += verdict->took;
+    if (verdict->kind == DC_VERDICT_FAILURE || drain->options.commit_each) {
+        return settle(store);
     }
-    return status == DC_OK ? dc_lease_settle(self->db, self->lease, batch, delays ? read_host_clock(self) : 0)
-                           : status;
+    /* The delete is on its way while the next item runs. The server carries it out even after a kill. */
+    return self->uncommitted < COMMIT_WORK
+               ? DC_OK
+               : note_settled(self, drain->native->settle_soon(drain->native, &drain->hand.batch));
 }
 
-static dc_status settle(dc_store *store, dc_batch *batch)
+dc_store *dc_native_store_new(dc_drain *drain, dc_store *portable)
 {
-    dc_native_store *self = (dc_native_store *)store;
-    (void)confirm_sent(self, batch);
-    bool is_all = false;
-    dc_status status = dc_lease_delete_finished(self->db, self->lease, batch, &is_all);
-    if (status == DC_OK && !is_all) {
-        status = settle_fenced(self, batch);
-    }
-    for (size_t i = 0; i < batch->count && (status == DC_OK || status == DC_LOST); i++) {
-        batch->items[i].settled |= dc_item_is_due(&batch->items[i]);
-    }
-    return status;
-}
-
-static dc_status settle_soon(dc_store *store, dc_batch *batch)
-{
-    dc_native_store *self = (dc_native_store *)store;
-    /* After a renewal the items have another expiry, which only a fenced write finds. */
-    bool is_plain = confirm_sent(self, batch) && is_as_claimed(self);
-    self->sent = is_plain ? dc_lease_send_deletes(self->db, self->lease, batch) : 0;
-    for (size_t i = 0; i < batch->count && self->sent > 0; i++) {
-        dc_item *item = &batch->items[i];
-        item->sent = dc_item_is_due(item);
-        item->settled |= item->sent;
-    }
-    return self->sent > 0 ? DC_OK : settle(store, batch);
-}
-
-static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds)
-{
-    dc_native_store *self = (dc_native_store *)store;
-    return dc_joint_delete(workers, self->db, self->lease, batch, holds);
-}
-
-static dc_status reset(dc_store *store)
-{
-    dc_native_store *self = (dc_native_store *)store;
-    self->scan.cursor.is_set = false;
-    dc_status status = drop_ahead(self);
-    return status == DC_OK ? dc_pardon_grant(&self->pardon, self->db) : status;
-}
-
-dc_status dc_native_store_forgive(dc_native_store *self, const char *const *keys, size_t count)
-{
-    dc_status status = dc_pardon_grant(&self->pardon, self->db);
-    self->pardon = dc_pardon_new(self->job, keys, count);
-    return status;
-}
-
-void dc_native_store_init(dc_native_store *self)
-{
-    *self = (dc_native_store){.store = {.batched = true,
-                                        .claim = claim,
-                                        .claim_ahead = claim_ahead,
-                                        .take_ahead = take_ahead,
-                                        .load = load,
-                                        .settle = settle,
-                                        .settle_soon = settle_soon,
-                                        .delete_within = delete_within,
-                                        .reset = reset}};
-}
-
-void dc_native_store_free(dc_native_store *self)
-{
-    dc_ahead_free(&self->ahead);
-    dc_pardon_free(&self->pardon);
-    dc_mysql_free(self->second_db);
-    dc_mysql_free(self->borrowed_db);
-    self->second_db = self->borrowed_db = NULL;
-    dc_result_free(&self->scan.rows);
-    dc_result_free(&self->large_payload);
+    native_store *self = dc_alloc(1, sizeof *self);
+    self->store = (dc_store){
+        .inner = portable, .next = next, .claim = claim, .start = start, .finish = finish, .settle = settle};
+    self->drain = drain;
+    return &self->store;
 }

@@ -21,11 +21,12 @@ enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA }
 
 /* Processes that all go for the head of the queue wait for each other's commits, one by one. After losing a
  * claim, each takes the ids of a random stripe. The server tells those by the index alone, where an offset
- * would have it read every row that the rivals hold. */
+ * would have it read every row that the rivals hold. The hash fills all stripes also where ids go up in
+ * steps, as in a cluster. */
 static void add_stripe(const dc_scan *self, dc_sql *sql, size_t limit)
 {
-    long long stripes = (long long)self->rivals | 1;
-    dc_sql_add(sql, " AND item_id DIV %zu MOD %lld = %lld", DC_MIN(limit, WIDEST_STRIPE), stripes,
+    long long stripes = (long long)self->rivals;
+    dc_sql_add(sql, " AND CRC32(item_id DIV %zu) MOD %lld = %lld", DC_MIN(limit, WIDEST_STRIPE), stripes,
                dc_random_below(stripes));
 }
 

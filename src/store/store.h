@@ -1,99 +1,102 @@
-/* Where a queue's items live, as the claim loop sees it. */
+/* Where the claim loop gets its items, one at a time, and leaves them with their fates.
+ *
+ * A store can stand around another. A function that it leaves NULL is then the inner one's. */
 #ifndef DRUCRON_STORE_H
 #define DRUCRON_STORE_H
 
-#include "src/db/db.h"
-#include "src/id_map.h"
+#include "src/run/verdict.h"
+#include "src/store/source.h"
 
-/* The most items of one claim. */
-#define DC_BATCH_MAX 990
-/* A batch can also keep the finished items of the one before, until their delete is answered. */
-#define DC_HAND_MAX (2 * (size_t)DC_BATCH_MAX)
-/* A batch this old may have been cleared or released behind our back. Well under the shortest lease. */
-#define DC_STALL (250 * DC_MS)
-
-typedef enum {
-    DC_FATE_PENDING, /* claimed, not started */
-    DC_FATE_RUNNING,
-    DC_FATE_DONE,      /* delete it */
-    DC_FATE_RELEASE,   /* claimable at once, in its place */
-    DC_FATE_PASS_OVER, /* the same, but not for this run */
-    DC_FATE_KEEP,      /* let its lease run out */
-    DC_FATE_DELAY,
-    DC_FATE_SET_ASIDE,
-} dc_fate;
-
-/* What the failure table says of an item. */
-typedef enum {
-    DC_RECORD_NONE,
-    DC_RECORD_DELAYED, /* it has not failed, but asked for a delay or met a conflict */
-    DC_RECORD_FAILING,
-    DC_RECORD_SUSPECT, /* it was running when a process ended */
-    DC_RECORD_RESTING, /* a suspect whose next try is not due */
-    DC_RECORD_FOR_CLI, /* a suspect that needs more than a web request has; the loop sees one of those two */
-    DC_RECORD_ASIDE,
-} dc_record_state;
-
+/* The items that a turn's stores hold. */
 typedef struct {
-    long long id;          /* a hash where the backend's ids are not numbers */
-    char key[DC_KEY_SIZE]; /* the id as text, for the failure table */
-    /* Tells it from an earlier or later item with the same id. */
-    char fingerprint[DC_KEY_SIZE];
-    const char *data; /* native: the serialized payload, terminated; valid until the next claim */
-    size_t size;
-    long long created; /* native */
-    void *handle;      /* portable: the backend's own item */
-    dc_record_state record;
-    dc_fate fate;
-    long long delay;      /* seconds */
-    bool asked_for_delay; /* and its record does not say so yet */
-    bool sent;            /* its delete is on its way */
-    bool settled;         /* the store has carried out the fate */
-} dc_item;
-
-typedef struct {
-    dc_item *items; /* room for the limit of the claim, in queue order */
-    size_t count;
-} dc_batch;
-
-/* Whether the item has a fate that the store is yet to carry out. */
-static inline bool dc_item_is_due(const dc_item *item)
-{
-    return !item->settled && item->fate != DC_FATE_PENDING && item->fate != DC_FATE_RUNNING;
-}
+    dc_source *source; /* that they are from */
+    dc_batch batch;
+    size_t first;       /* the index of the last claim's first item; those before it are finished */
+    size_t next;        /* the index of the first item that has not been handed out */
+    dc_time claimed_at; /* when the last claim was made */
+    bool disturbed;     /* by a rollback, or a worker that used its own queue, so that batches gain nothing */
+} dc_hand;
 
 typedef struct dc_store dc_store;
 struct dc_store {
-    /* Whether it holds several items at once, on a connection that is not the workers'. */
-    bool batched;
-    /* Set by the loop: claims take the newest items, as far as the store can reach them. */
-    bool newest_first;
-    /* Set by the store: it has lost items to another consumer in this turn. */
-    bool contested;
+    dc_store *inner;
 
-    /* Leases up to limit items, leaving out ids with a negative mark. None means that none is left. */
-    dc_status (*claim)(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks);
-    /* For a batched store: may start to claim the batch after this one, whose items take about item_time
-     * each. */
-    void (*claim_ahead)(dc_store *store, const dc_batch *batch, size_t limit, dc_time item_time);
-    /* For a batch with no fate due: makes the items that were claimed ahead its last ones, and says how many
-     * they are and how long ago that was. With 0 it is unchanged. A claim or a reset gives back what was not
-     * taken. */
-    size_t (*take_ahead)(dc_store *store, dc_batch *batch, dc_time *age);
-    /* Readies an item for its worker. *gone when it no longer exists, or another process has it. */
-    dc_status (*load)(dc_store *store, dc_item *item, bool *gone);
-    /* Carries out every fate that is due, and marks those items settled. */
-    dc_status (*settle)(dc_store *store, dc_batch *batch);
-    /* For a batched store: the same, but it may return before deletes are answered. The next call sees to
-     * them. */
-    dc_status (*settle_soon)(dc_store *store, dc_batch *batch);
-    /* For an atomic queue on a portable store: keeps others off a loaded item until the transaction ends. */
-    dc_status (*pin)(dc_store *store, dc_item *item, bool *gone);
-    /* For an atomic queue: deletes the running items in the open transaction of the workers' connection.
-     * Clears *holds if one is no longer this process's. */
-    dc_status (*delete_within)(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds);
-    /* Gives back what the store still holds. The next claim starts from the head of the queue. */
-    dc_status (*reset)(dc_store *store);
+    /* An item that is leased, with its record; or NULL if it takes a claim to get one. */
+    dc_item *(*next)(dc_store *store);
+    /* Sets *is_dry if the queue has no item left that the marks allow. */
+    dc_status (*claim)(dc_store *store, bool *is_dry);
+    /* Readies the item for its worker. *gone when it no longer exists, or another process has it. */
+    dc_status (*start)(dc_store *store, dc_item *item, bool *gone);
+    /* Carries out the delivered item's fate, now or together with those of later items. */
+    dc_status (*finish)(dc_store *store, dc_item *item, const dc_verdict *verdict);
+    /* Carries out all fates now. */
+    dc_status (*settle)(dc_store *store);
+
+    /* For an outermost store that has a say in what becomes of a worker's writes; else NULL. */
+
+    /* As soon as the worker has not succeeded, and before that is logged. */
+    void (*undo)(dc_store *store);
+    /* Before the item gets its fate: a success that cannot be kept gets another verdict. */
+    void (*accept)(dc_store *store, dc_verdict *verdict);
 };
+
+static inline dc_item *dc_store_next(dc_store *store)
+{
+    while (store->next == NULL) {
+        store = store->inner;
+    }
+    return store->next(store);
+}
+
+static inline dc_status dc_store_claim(dc_store *store, bool *is_dry)
+{
+    while (store->claim == NULL) {
+        store = store->inner;
+    }
+    return store->claim(store, is_dry);
+}
+
+static inline dc_status dc_store_start(dc_store *store, dc_item *item, bool *gone)
+{
+    while (store->start == NULL) {
+        store = store->inner;
+    }
+    return store->start(store, item, gone);
+}
+
+static inline dc_status dc_store_finish(dc_store *store, dc_item *item, const dc_verdict *verdict)
+{
+    while (store->finish == NULL) {
+        store = store->inner;
+    }
+    return store->finish(store, item, verdict);
+}
+
+static inline dc_status dc_store_settle(dc_store *store)
+{
+    while (store->settle == NULL) {
+        store = store->inner;
+    }
+    return store->settle(store);
+}
+
+/* Also releases the items in hand that have not started. */
+static inline dc_status dc_store_give_back(dc_store *store, dc_hand *hand)
+{
+    for (size_t i = 0; i < hand->batch.count; i++) {
+        if (hand->batch.items[i].fate == DC_FATE_PENDING) {
+            hand->batch.items[i].fate = DC_FATE_RELEASE;
+        }
+    }
+    return dc_store_settle(store);
+}
+
+/* store may be NULL. */
+static inline void dc_store_undo(dc_store *store)
+{
+    if (store != NULL && store->undo != NULL) {
+        store->undo(store);
+    }
+}
 
 #endif

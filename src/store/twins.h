@@ -9,7 +9,7 @@
 
 #include "src/db/db.h"
 #include "src/store/digests.h"
-#include "src/store/store.h"
+#include "src/store/source.h"
 
 typedef struct {
     /* Set by the caller. */

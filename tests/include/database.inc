@@ -4,7 +4,7 @@
 
 define('DATABASE', 'phpt_' . preg_replace('/\W/', '_', basename($_SERVER['SCRIPT_FILENAME'], '.php')));
 const ASIDE = 253402300799;
-const TABLES = ['queue', 'semaphore', 'drucron_owner', 'drucron_failure', 'drucron_pace', 'drucron_distinct', 'drucron_rotation', 'drucron_history'];
+const TABLES = ['queue', 'semaphore', 'drucron_owner', 'drucron_failure', 'drucron_pace', 'drucron_distinct', 'drucron_witness', 'drucron_rotation', 'drucron_history'];
 
 function new_pdo(?string $database = DATABASE): PDO
 {

@@ -1,10 +1,11 @@
-/* A clock, two stores and a worker in memory, which check the claim loop's rules at every call. */
+/* A clock, two sources and a worker in memory, which check the claim loop's rules at every call. */
 #ifndef DRUCRON_TESTS_FAKE_QUEUE_H
 #define DRUCRON_TESTS_FAKE_QUEUE_H
 
 #include "unit.h"
 
 #include "src/run/failures.h"
+#include "src/store/stores.h"
 
 #ifndef MOST_ROWS
 #define MOST_ROWS 4000
@@ -33,15 +34,15 @@ typedef struct {
 typedef struct fake_queue fake_queue;
 
 typedef struct {
-    dc_store store;
+    dc_source source;
     fake_queue *queue;
-} fake_store;
+} fake_source;
 
 struct fake_queue {
     dc_drain drain;
     dc_settings settings;
-    fake_store native;
-    fake_store portable;
+    fake_source native;
+    fake_source portable;
     fake_row rows[MOST_ROWS];
     size_t row_count;
     dc_time clock;
@@ -86,10 +87,10 @@ static void add_to_batch(fake_queue *queue, dc_batch *batch, size_t id)
     dc_format(batch->items[batch->count++].key, DC_KEY_SIZE, "%zu", id);
 }
 
-static void fake_claim_ahead(dc_store *store, const dc_batch *batch UNUSED, size_t limit,
+static void fake_claim_ahead(dc_source *source, const dc_batch *batch UNUSED, size_t limit,
                              dc_time item_time UNUSED)
 {
-    fake_queue *queue = ((fake_store *)store)->queue;
+    fake_queue *queue = ((fake_source *)source)->queue;
     assert_in_range(limit, 1, DC_MIN(2 * queue->last_limit, DC_BATCH_MAX));
     queue->limit_ahead = limit;
     queue->claims_ahead++;
@@ -103,9 +104,9 @@ static void fake_claim_ahead(dc_store *store, const dc_batch *batch UNUSED, size
     }
 }
 
-static size_t fake_take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
+static size_t fake_take_ahead(dc_source *source, dc_batch *batch, dc_time *age)
 {
-    fake_queue *queue = ((fake_store *)store)->queue;
+    fake_queue *queue = ((fake_source *)source)->queue;
     for (size_t i = 0; i < batch->count; i++) {
         assert_true(batch->items[i].settled);
     }
@@ -121,16 +122,16 @@ static size_t fake_take_ahead(dc_store *store, dc_batch *batch, dc_time *age)
     return next.count;
 }
 
-static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
+static dc_status fake_claim(dc_source *source, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
-    fake_queue *queue = ((fake_store *)store)->queue;
+    fake_queue *queue = ((fake_source *)source)->queue;
     assert_int_equal(batch->count, 0);
     assert_in_range(limit, 1, DC_MIN(DC_MAX(2 * queue->last_limit, 1), DC_BATCH_MAX));
     queue->limits[DC_MIN(queue->claims, 63)] = queue->last_limit = limit;
     queue->claims++;
     drop_ahead(queue);
 
-    limit = store == &queue->native.store ? limit : 1;
+    limit = source == &queue->native.source ? limit : 1;
     for (size_t id = 0; id < queue->row_count && queue->claim_status == DC_OK; id++) {
         assert_int_not_equal(queue->rows[id].state, ROW_LEASED);
         if (batch->count < limit && queue->rows[id].state == ROW_FREE &&
@@ -141,20 +142,20 @@ static dc_status fake_claim(dc_store *store, dc_batch *batch, size_t limit, cons
     return queue->claim_status;
 }
 
-static dc_status fake_load(dc_store *store, dc_item *item, bool *gone)
+static dc_status fake_load(dc_source *source, dc_item *item, bool *gone)
 {
-    *gone = ((fake_store *)store)->queue->rows[item->id].state == ROW_DELETED;
+    *gone = ((fake_source *)source)->queue->rows[item->id].state == ROW_DELETED;
     return DC_OK;
 }
 
-static dc_status fake_settle(dc_store *store, dc_batch *batch)
+static dc_status fake_settle(dc_source *source, dc_batch *batch)
 {
     static const row_state states[] = {
         [DC_FATE_DONE] = ROW_DELETED,     [DC_FATE_RELEASE] = ROW_FREE,  [DC_FATE_PASS_OVER] = ROW_FREE,
         [DC_FATE_KEEP] = ROW_LEFT_LEASED, [DC_FATE_DELAY] = ROW_DELAYED, [DC_FATE_SET_ASIDE] = ROW_ASIDE,
     };
-    fake_queue *queue = ((fake_store *)store)->queue;
-    bool native = store == &queue->native.store;
+    fake_queue *queue = ((fake_source *)source)->queue;
+    bool native = source == &queue->native.source;
     if (native && fails(queue)) {
         return DC_DB_ERROR;
     }
@@ -177,9 +178,9 @@ static dc_status fake_settle(dc_store *store, dc_batch *batch)
     return DC_OK;
 }
 
-static dc_status fake_reset(dc_store *store)
+static dc_status fake_reset(dc_source *source)
 {
-    drop_ahead(((fake_store *)store)->queue);
+    drop_ahead(((fake_source *)source)->queue);
     return DC_OK;
 }
 
@@ -286,8 +287,8 @@ static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_ti
         .drain = {.env = &env,
                   .context = queue,
                   .settings = &queue->settings,
-                  .native = &queue->native.store,
-                  .portable = &queue->portable.store,
+                  .native = &queue->native.source,
+                  .portable = &queue->portable.source,
                   .options.lease = 15},
         .settings = {.backoff_start = 60 * DC_SECOND,
                      .backoff_max = 3600 * DC_SECOND,
@@ -302,10 +303,9 @@ static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_ti
         .item_time = item_time,
     };
     queue->native = queue->portable;
-    queue->native.store.batched = true;
-    queue->native.store.settle_soon = fake_settle;
-    queue->native.store.claim_ahead = fake_claim_ahead;
-    queue->native.store.take_ahead = fake_take_ahead;
+    queue->native.source.settle_soon = fake_settle;
+    queue->native.source.claim_ahead = fake_claim_ahead;
+    queue->native.source.take_ahead = fake_take_ahead;
 }
 
 static size_t count_rows(const fake_queue *queue, row_state state)

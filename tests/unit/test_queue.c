@@ -47,7 +47,7 @@ TEST(a_batch_holds_150_ms_of_work)
 static size_t contested_batch(size_t peers, long long lease)
 {
     fake_queue *queue = new_fake_queue(400, 100 * DC_MS);
-    queue->native.store.contested = true;
+    queue->native.source.contested = true;
     queue->drain.options.peers = peers;
     queue->drain.options.lease = lease;
     drain_all(queue);
@@ -198,8 +198,8 @@ TEST(a_turn_can_be_wound_up_from_outside)
     if (setjmp(outside) == 0) {
         (void)turn(queue, DC_TURN_PLAIN, DC_FOREVER);
     }
-    assert_int_equal(dc_drain_wind_up(&queue->drain), DC_OK);
-    assert_int_equal(dc_drain_wind_up(&queue->drain), DC_OK);
+    assert_int_equal(dc_stores_close(&queue->drain), DC_OK);
+    assert_int_equal(dc_stores_close(&queue->drain), DC_OK);
     assert_int_equal(count_rows(queue, ROW_DELETED), 40);
     assert_int_equal(count_rows(queue, ROW_FREE), 60);
 }
@@ -213,7 +213,7 @@ static void do_anything(fake_queue *queue, long long id UNUSED, dc_verdict *verd
     }
     static const dc_time spans[] = {1, 1, 1, 1, 1, 20, 20, 400, 999, 1000, 30 * DC_MS};
     verdict->took = draw(&queue->seed, 200) == 0 ? DC_SECOND : spans[draw(&queue->seed, 11)];
-    if (draw(&queue->seed, 40) == 0 && dc_drain_settle(&queue->drain) == DC_OK) {
+    if (draw(&queue->seed, 40) == 0 && dc_stores_make_way(&queue->drain) == DC_OK) {
         assert_int_equal(count_rows(queue, ROW_LEASED) + count_rows(queue, ROW_AHEAD), 1);
     }
     unsigned luck = draw(&queue->seed, 400);

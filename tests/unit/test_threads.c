@@ -129,6 +129,9 @@ static test_run *new_run(void (*work)(test_run *, long long))
 static void free_run(test_run *self)
 {
     dc_run_free(&self->run);
+    free(self->queue.error);
+    free(self->queue.stack);
+    dc_drain_free(&self->queue.drain);
     dc_mysql_free(self->run.worker.session.db);
     free(self);
 }

@@ -71,8 +71,7 @@ final class Housekeeping implements EventSubscriberInterface {
     $ofRemoved('drucron_schedule')->condition('job', Timetable::ROUND, '<>')->execute();
     $ofRemoved('drucron_failure')->condition('item', '')->execute();
     $ofRemoved('drucron_rotation')->execute();
-    // The other rows are the open transactions' of atomic queues, and locked.
-    $ofRemoved('drucron_pace')->condition('job', 'queue', '>')->execute();
+    $ofRemoved('drucron_pace')->execute();
   }
 
 }

@@ -84,7 +84,7 @@ final class DefinitionsTest extends CronTestBase {
   public function testSchemaFile(): void {
     $this->requireMysql('schema.sql is written for them');
     preg_match_all('/^CREATE TABLE IF NOT EXISTS (\w+) (.*?);$/ms', file_get_contents(dirname(__DIR__, 4) . '/schema.sql'), $tables, PREG_SET_ORDER);
-    $this->assertSame('queue semaphore drucron_owner drucron_failure drucron_pace drucron_distinct drucron_rotation drucron_history', implode(' ', array_column($tables, 1)));
+    $this->assertSame('queue semaphore drucron_owner drucron_failure drucron_pace drucron_distinct drucron_witness drucron_rotation drucron_history', implode(' ', array_column($tables, 1)));
     foreach ($tables as [, $name, $definition]) {
       $this->database->query("CREATE TABLE {plain_$name} $definition");
       $this->assertSame($this->describe($name), $this->describe("plain_$name"), $name);

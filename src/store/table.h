@@ -1,13 +1,13 @@
-/* Core's queue table on drucron's own connection, in batches. */
-#ifndef DRUCRON_NATIVE_STORE_H
-#define DRUCRON_NATIVE_STORE_H
+/* The native store's source: core's queue table on drucron's own connection. */
+#ifndef DRUCRON_TABLE_H
+#define DRUCRON_TABLE_H
 
 #include "src/run/host.h"
 #include "src/store/ahead.h"
 #include "src/liveness/watchdog.h"
 
 typedef struct {
-    dc_store store;
+    dc_source source;
 
     /* Set by the caller. */
     dc_db *db;
@@ -30,11 +30,11 @@ typedef struct {
     dc_db *second_db;   /* for claims ahead while fast items keep the run's connection busy; or NULL */
     dc_db *borrowed_db; /* the run's connection, for the others; or NULL */
     bool only_borrows;  /* the second connection has failed */
-} dc_native_store;
+} dc_table;
 
-void dc_native_store_init(dc_native_store *self);
+void dc_table_init(dc_table *self);
 /* Drops the records of finished items, by the next reset at the latest. */
-dc_status dc_native_store_forgive(dc_native_store *self, const char *const *keys, size_t count);
-void dc_native_store_free(dc_native_store *self);
+dc_status dc_table_forgive(dc_table *self, const char *const *keys, size_t count);
+void dc_table_free(dc_table *self);
 
 #endif

@@ -1,4 +1,4 @@
-/* A Drucron\QueueBackend as a dc_store. */
+/* A Drucron\QueueBackend as the portable store's source. */
 #include "src/php/php_run.h"
 #include "src/php/values.h"
 
@@ -11,7 +11,7 @@
 #define TAIL_REACH 500
 
 /* Calls the backend, and once more if the host has put right what made it throw. */
-static dc_status ask(dc_php_store *self, const char *method, zval *answer, zend_object *item,
+static dc_status ask(dc_php_backend *self, const char *method, zval *answer, zend_object *item,
                      long long number)
 {
     dc_php_run *run = self->run;
@@ -62,7 +62,7 @@ static void identify(dc_item *item)
     }
 }
 
-static void hold(dc_php_store *self, const dc_item *item)
+static void hold(dc_php_backend *self, const dc_item *item)
 {
     if ((self->held_count & (self->held_count - 1)) == 0) {
         self->held = dc_resize((void *)self->held, 2 * self->held_count, sizeof(zend_object *));
@@ -72,7 +72,7 @@ static void hold(dc_php_store *self, const dc_item *item)
 }
 
 /* Leaves the item's handle NULL if the backend has none. */
-static dc_status claim_one(dc_php_store *self, dc_item *item)
+static dc_status claim_one(dc_php_backend *self, dc_item *item)
 {
     dc_session *session = &self->run->run.worker.session;
     zval answer;
@@ -90,10 +90,10 @@ static dc_status claim_one(dc_php_store *self, dc_item *item)
 }
 
 /* A backend only gives its oldest item, so those on the way to a newer one are held until the turn ends. */
-static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_id_map *marks)
+static dc_status claim(dc_source *source, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
-    dc_php_store *self = (dc_php_store *)store;
-    int reach = store->newest_first ? TAIL_REACH : 1;
+    dc_php_backend *self = (dc_php_backend *)source;
+    int reach = source->newest_first ? TAIL_REACH : 1;
     for (int identical = 0; identical < MOST_IDENTICAL_ITEMS && reach > 0;) {
         dc_item item;
         dc_status status = claim_one(self, &item);
@@ -118,9 +118,9 @@ static dc_status claim(dc_store *store, dc_batch *batch, size_t limit, const dc_
     return DC_OK;
 }
 
-static dc_status load(dc_store *store, dc_item *item, bool *gone)
+static dc_status load(dc_source *source, dc_item *item, bool *gone)
 {
-    dc_php_store *self = (dc_php_store *)store;
+    dc_php_backend *self = (dc_php_backend *)source;
     dc_host *host = &self->run->host;
     long long lease = DC_MAX(LONG_LEASE, self->job->drain.options.lease);
     dc_status status = dc_session_announce(&self->run->run.worker.session, item,
@@ -138,9 +138,9 @@ static dc_status load(dc_store *store, dc_item *item, bool *gone)
 }
 
 /* A renewal writes the item's row, and so locks it. */
-static dc_status pin(dc_store *store, dc_item *item, bool *gone)
+static dc_status pin(dc_source *source, dc_item *item, bool *gone)
 {
-    dc_php_store *self = (dc_php_store *)store;
+    dc_php_backend *self = (dc_php_backend *)source;
     zval renewed;
     dc_status status =
         ask(self, "renew", &renewed, item->handle, DC_MAX(LONG_LEASE, self->job->drain.options.lease));
@@ -148,11 +148,11 @@ static dc_status pin(dc_store *store, dc_item *item, bool *gone)
     return status;
 }
 
-static dc_status delete_within(dc_store *store, dc_db *workers, const dc_batch *batch, bool *holds)
+static dc_status delete_within(dc_source *source, dc_db *workers, const dc_batch *batch, bool *holds)
 {
     const dc_item *item = &batch->items[0];
     dc_status status = batch->count > 0 && item->fate == DC_FATE_RUNNING
-                           ? ask((dc_php_store *)store, "delete", NULL, item->handle, -1)
+                           ? ask((dc_php_backend *)source, "delete", NULL, item->handle, -1)
                            : DC_OK;
     *holds = true;
     if (status != DC_OK) {
@@ -180,7 +180,7 @@ static zend_object *new_item(const dc_item *claimed)
     return Z_OBJ(item);
 }
 
-static dc_status carry_out(dc_php_store *self, const dc_item *item)
+static dc_status carry_out(dc_php_backend *self, const dc_item *item)
 {
     switch (item->fate) {
     case DC_FATE_DONE:
@@ -198,7 +198,7 @@ static dc_status carry_out(dc_php_store *self, const dc_item *item)
 }
 
 /* Takes the item off the owner row. That of a deleted one can stay until the next replaces it. */
-static dc_status let_go(dc_php_store *self, const dc_item *item, dc_status carried_out)
+static dc_status let_go(dc_php_backend *self, const dc_item *item, dc_status carried_out)
 {
     dc_session *session = &self->run->run.worker.session;
     bool left_leased = self->has_long_lease && carried_out != DC_OK;
@@ -210,9 +210,9 @@ static dc_status let_go(dc_php_store *self, const dc_item *item, dc_status carri
     return item->fate == DC_FATE_DONE ? DC_OK : dc_session_announce(session, NULL, 0);
 }
 
-static dc_status settle(dc_store *store, dc_batch *batch)
+static dc_status settle(dc_source *source, dc_batch *batch)
 {
-    dc_php_store *self = (dc_php_store *)store;
+    dc_php_backend *self = (dc_php_backend *)source;
     dc_item *item = &batch->items[0];
     if (batch->count == 0 || !dc_item_is_due(item) || self->run->guard.closed) {
         return DC_OK;
@@ -232,33 +232,33 @@ static dc_status settle(dc_store *store, dc_batch *batch)
     return status == DC_OK || let == DC_DB_ERROR ? let : status;
 }
 
-static dc_status reset(dc_store *store)
+static dc_status reset(dc_source *source)
 {
-    dc_php_store *self = (dc_php_store *)store;
+    dc_php_backend *self = (dc_php_backend *)source;
     dc_status status = DC_OK;
     for (size_t i = 0; i < self->held_count && !self->run->guard.closed; i++) {
         status = status == DC_OK ? ask(self, "release", NULL, self->held[i], -1) : status;
         dc_php_release(&self->run->guard, self->held[i]);
     }
-    dc_php_store_free(self);
+    dc_php_backend_free(self);
     return status;
 }
 
-void dc_php_store_init(dc_php_store *self, dc_php_run *run, dc_job *job, zend_object *backend)
+void dc_php_backend_init(dc_php_backend *self, dc_php_run *run, dc_job *job, zend_object *backend)
 {
-    *self = (dc_php_store){.store = {.claim = claim,
-                                     .load = load,
-                                     .settle = settle,
-                                     .pin = pin,
-                                     .delete_within = delete_within,
-                                     .reset = reset},
-                           .run = run,
-                           .job = job,
-                           .backend = backend,
-                           .renewable = instanceof_function(backend->ce, dc_ce.renewable_backend)};
+    *self = (dc_php_backend){.source = {.claim = claim,
+                                        .load = load,
+                                        .settle = settle,
+                                        .pin = pin,
+                                        .delete_within = delete_within,
+                                        .reset = reset},
+                             .run = run,
+                             .job = job,
+                             .backend = backend,
+                             .renewable = instanceof_function(backend->ce, dc_ce.renewable_backend)};
 }
 
-void dc_php_store_free(dc_php_store *self)
+void dc_php_backend_free(dc_php_backend *self)
 {
     free((void *)self->held);
     self->held = NULL;

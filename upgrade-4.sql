@@ -1,0 +1,6 @@
+-- Brings the tables of release 3 up to schema.sql, where the extension is used without Drupal.
+-- On a Drupal site, the database updates do this.
+
+CREATE TABLE IF NOT EXISTS drucron_witness (
+  id VARCHAR(20) NOT NULL PRIMARY KEY
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
