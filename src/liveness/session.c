@@ -98,6 +98,15 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
     return status;
 }
 
+/* A write on the host's connection would keep its row locked until the commit of an open transaction, which
+ * may yet get a slow item. So it waits for a moment between two, but not for ever. */
+static bool is_write_due(const dc_session *session, dc_time last, dc_time interval)
+{
+    dc_time age = dc_monotonic() - last;
+    return age > interval &&
+           (age > 2 * interval || session->options != NULL || !session->host->in_transaction(session->host));
+}
+
 dc_status dc_session_confirm(dc_session *session)
 {
     dc_vitals vitals = dc_watchdog_read(session->watchdog);
@@ -106,8 +115,9 @@ dc_status dc_session_confirm(dc_session *session)
     }
     /* Before the watchdog would, which then needs a connection only during a slow call. */
     dc_time grace = dc_owner_beat_interval(&session->owner) * 3 / 4;
-    return dc_monotonic() - vitals.confirmed_at > grace ? dc_watchdog_beat(session->watchdog, session->db)
-                                                        : DC_OK;
+    return is_write_due(session, vitals.confirmed_at, grace)
+               ? dc_watchdog_beat(session->watchdog, session->db)
+               : DC_OK;
 }
 
 /* The heartbeat outlasts a step that hangs, but the cron lock and the run's lock do not. */
@@ -134,7 +144,7 @@ dc_status dc_session_check(dc_session *session)
     dc_status status = move_on(session);
     bool uses_host_lock = session->mode != DC_LOCK_NONE && !session->owner.uses_semaphore;
     if (status == DC_OK && uses_host_lock &&
-        dc_monotonic() - session->host_lock.renewed_at > dc_owner_beat_interval(&session->owner)) {
+        is_write_due(session, session->host_lock.renewed_at, dc_owner_beat_interval(&session->owner))) {
         status = hold_host_lock(session);
         status = status == DC_BUSY ? DC_LOST : status;
     }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drucron\Tests\Platform;
 
 use Drucron\Tests\System\Support\SystemTestCase;
+use Drucron\Tests\System\Support\Wait;
 
 /**
  * Atomic queues on a real site, on any of its databases.
@@ -49,6 +50,109 @@ final class AtomicQueueTest extends SystemTestCase {
     $this->assertSame(['1'], $this->site->column("SELECT attempts FROM drucron_failure WHERE item <> ''"));
     $this->assertStringContainsString('Scripted failure of 12.', $this->site->log());
     $this->assertStringContainsString('has committed by itself', $this->site->log());
+  }
+
+  /**
+   * An item stays until its callbacks have run, and only its own writes repeat.
+   */
+  public function testPostTransactionCallbacks(): void {
+    $callback = fn (int $n, string $step = ''): string => 'php $transaction = ($db = Drupal::database())->startTransaction();
+      $db->transactionManager()->addPostTransactionCallback(function (bool $committed) use ($db) {
+        ' . substr($step, strlen('php ')) . "
+        \$committed && !\$db->getClientConnection()->inTransaction() && \$db->query('INSERT INTO {atomic_sink} VALUES (-$n)');
+      })";
+    $this->site->enqueue('a', ...$this->items([
+      1 => $callback(1),
+      13 => $callback(13),
+      27 => $callback(27, $this->firstTime('posix_kill(getmypid(), 9)')),
+      45 => $callback(45, $this->firstTime('throw new Exception("Callback failed")')),
+    ]));
+    $this->runCommand();
+    $this->site->sql('UPDATE queue SET expire = 0');
+    $this->runCommand();
+
+    $this->assertEqualsCanonicalizing([-1, -13, -27, -45, 27, 45, ...range(1, 50)], $this->site->column('SELECT n FROM atomic_sink'));
+    $this->assertSame([], $this->site->items('a'));
+    $this->assertStringContainsString('Callback failed', $this->site->log());
+    $this->assertStringNotContainsString('has committed by itself', $this->site->log());
+    $this->assertSame(['The atomic queue drucron_test:a has work after the commit'], $this->findings());
+  }
+
+  /**
+   * A neighbour's failure repeats no mail, and the queue is reported.
+   */
+  public function testMail(): void {
+    $this->site->addSettings('$config["system.mail"]["interface"]["default"] = "test_mail_collector"');
+    $mail = 'php return Drupal::service("plugin.manager.mail")->mail("drucron_test", "any", "to@example.test", "en")["result"]';
+    $this->site->enqueue('b', ['id' => 'not atomic', 'do' => $mail]);
+    // Those of cache tags and of drucron itself are no work that could be lost.
+    $this->site->enqueue('a', [
+      'id' => 'harmless',
+      'do' => 'php Drupal\Core\Cache\Cache::invalidateTags(["atomic"]); Drupal::queue("no_worker")->createItem(1)',
+    ]);
+    $this->site->cron();
+    $this->assertSame([], $this->findings());
+
+    $this->site->enqueue('a', ...$this->items([12 => 'throw', 30 => 'throw'] + array_fill(1, 40, $mail)));
+    $this->runCommand();
+    $this->assertSame(array_fill(0, 38, TRUE), $this->stage->notes('queue:drucron_test:a'));
+    $this->assertSame(['The atomic queue drucron_test:a sends mail'], $this->findings());
+    $this->site->configure(jobs: ['queue:drucron_test:a' => ['atomic' => FALSE]]);
+    $this->assertSame([], $this->findings());
+  }
+
+  /**
+   * What others do during a slow item neither fails it nor is dropped for it.
+   */
+  public function testChangesDuringAnItem(): void {
+    if ($this->site->env['DB_KIND'] === 'sqlite') {
+      $this->markTestSkipped('SQLite has one writer.');
+    }
+    if ($this->isNative()) {
+      $this->site->addSettings('$databases["default"]["default"]["isolation_level"] = "REPEATABLE READ"');
+    }
+    // On the portable store, the item's claim is then not committed yet.
+    $this->site->configure(['native' => FALSE], ['queue:drucron_test:a' => ['time_limit' => NULL]]);
+    $this->site->install('drucron_enqueue');
+    try {
+      $save = 'Drupal\Core\Cache\Cache::invalidateTags(["atomic_list"])';
+      $add = 'Drupal::service(Drupal\drucron_enqueue\Enqueuer::class)->add("drucron_test:a", $args[0], key: "k")';
+      $this->site->enqueue('a', ...array_slice($this->items([]), 0, 20));
+      $this->site->evaluate("$save; $add", ['id' => 'slow', 'do' => ['wait saved', "php $save"]]);
+      $run = $this->site->startCron();
+      Wait::until(fn () => in_array('slow', $this->stage->started(), TRUE), 'the slow item');
+      $this->assertTrue($this->site->evaluate("$save; return $add", 'again'));
+      $this->stage->cue('saved');
+      $run->wait();
+      $this->assertSame(['slow', 'again'], array_slice($this->stage->started('queue:'), 20), $this->site->log());
+      $this->assertSame([], $this->site->items('a'));
+    }
+    finally {
+      $this->site->uninstall('drucron_enqueue');
+    }
+  }
+
+  /**
+   * No item runs while its transaction has the lock of cron's row.
+   */
+  public function testBeatsStayOutside(): void {
+    if ($this->site->env['DB_KIND'] !== 'pgsql') {
+      $this->markTestSkipped("It reads PostgreSQL's locks.");
+    }
+    $this->site->configure(['dead_after' => '2s']);
+    $locks = "SELECT COUNT(*) FROM pg_locks WHERE pid = pg_backend_pid() AND relation = CAST('semaphore' AS regclass) AND mode = 'RowExclusiveLock'";
+    $item = ['id' => 'any', 'do' => ['sleep 0.003', "php return (int) Drupal::database()->query(\"$locks\")->fetchField()"]];
+    $this->site->enqueue('a', ...array_fill(0, 300, $item));
+    $this->site->cron();
+    $this->assertSame([0 => 300], array_count_values($this->stage->notes('queue:')));
+  }
+
+  /**
+   * The titles of the findings about side effects.
+   */
+  private function findings(): array {
+    $findings = $this->site->evaluate('return Drupal::service(Drupal\drucron\Status\Diagnosis::class)->health(Drupal::service(Drupal\drucron\Status\StatusReader::class)->read())');
+    return array_column(array_filter($findings, fn (array $finding): bool => $finding['code'] === 'atomic-side-effects'), 'title');
   }
 
   /**

@@ -14,3 +14,9 @@ services:
   Drupal\drucron_atomic\GuardingCacheFactory:
     decorates: cache_factory
     arguments: ['@.inner']
+
+  Drupal\drucron_atomic\Hook\AtomicHooks: ~
+
+  Drupal\drucron_atomic\SideEffects:
+    arguments: ['@service_container', '@keyvalue']
+    tags: [{ name: drucron.status_section }]

@@ -21,4 +21,9 @@ interface AtomicQueuesInterface {
    */
   public function transaction(string $name): Transaction;
 
+  /**
+   * The last step of each item in such a transaction, once its worker returns.
+   */
+  public function endItem(Transaction $transaction): void;
+
 }

@@ -73,8 +73,11 @@ final class QueueBuilder {
     return new Queue(
       name: $name,
       prepare: fn () => $built->worker = $this->workers->createInstance($name),
-      worker: function (mixed $data) use ($built, $job): void {
+      worker: function (mixed $data) use ($built, $job, $transaction): void {
         $this->context->work($job->id, $built->worker, $data);
+        if ($transaction !== NULL) {
+          $this->settings->atomicQueues()->endItem($transaction);
+        }
       },
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,

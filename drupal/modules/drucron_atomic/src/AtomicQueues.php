@@ -69,8 +69,17 @@ final class AtomicQueues implements AtomicQueuesInterface {
       $keeper,
       $this->services->get(StaleSnapshot::class),
       $this->services->get(Caches::class),
+      $this->services->get(SideEffects::class),
       $this->services->get('logger.channel.cron'),
     );
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function endItem(Transaction $transaction): void {
+    assert($transaction instanceof ItemTransaction);
+    $transaction->runCallbacks();
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_atomic;
 
 use Drucron\Database;
+use Drucron\Runner;
 use Drucron\Transaction;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\Transaction as DrupalTransaction;
@@ -37,6 +38,16 @@ final class ItemTransaction implements Transaction {
    */
   private bool $hasWarned = FALSE;
 
+  /**
+   * Whether the session has snapshots that a transaction can do without.
+   */
+  private ?bool $avoidsSnapshot = NULL;
+
+  /**
+   * Its post-transaction callbacks.
+   */
+  private Callbacks $callbacks;
+
   public function __construct(
     private readonly string $queue,
     private readonly Connection $database,
@@ -44,6 +55,7 @@ final class ItemTransaction implements Transaction {
     private readonly ConnectionKeeper $keeper,
     private readonly StaleSnapshot $snapshot,
     private readonly Caches $caches,
+    private readonly SideEffects $sideEffects,
     private readonly LoggerInterface $logger,
   ) {}
 
@@ -60,8 +72,7 @@ final class ItemTransaction implements Transaction {
   public function execute(string $sql, array $values = []): int {
     $write = fn (): int => $this->statements->execute($sql, $values);
     // The heartbeat may have renewed the leases since the transaction began.
-    $isSnapshot = ($this->database->getConnectionOptions()['isolation_level'] ?? NULL) !== 'READ COMMITTED';
-    return $isSnapshot && str_contains($sql, '{queue}') ? $this->snapshot->write($write) : $write();
+    return $this->hasSnapshots() && !$this->avoidsSnapshot && str_contains($sql, '{queue}') ? $this->snapshot->write($write) : $write();
   }
 
   /**
@@ -69,8 +80,49 @@ final class ItemTransaction implements Transaction {
    */
   public function begin(): void {
     $this->client = $this->database->getClientConnection();
+    $this->sideEffects->watch();
+    $this->callbacks = new Callbacks($this->database);
+    // A binary log of statements works only with snapshots.
+    $this->avoidsSnapshot ??= $this->database->databaseType() === 'mysql' && $this->hasSnapshots()
+      && !$this->database->query("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'")->fetchField();
+    if ($this->avoidsSnapshot) {
+      // As without a transaction, a worker then sees and changes what is there
+      // now. A snapshot would clash with each save that editors make meanwhile.
+      $this->database->query('SET TRANSACTION ISOLATION LEVEL READ COMMITTED');
+    }
     $this->root = $this->database->startTransaction();
     $this->caches->hold();
+  }
+
+  /**
+   * Commits now if the running item has callbacks, and runs them as part of it.
+   *
+   * They cannot be stored, so only the item, which stays, can bring them back.
+   */
+  public function runCallbacks(): void {
+    if (!$this->isOpen() || !$this->callbacks->haveNewWork()) {
+      return;
+    }
+    // The client learns only from an answer that a transaction has failed.
+    $this->database->query('SELECT 1');
+    if ($this->isOpen()) {
+      $this->sideEffects->note(SideEffects::CALLBACK);
+      // The items before it must not stay with their writes committed.
+      if ($finished = Runner::settle($this->queue)) {
+        $this->execute('DELETE FROM {queue} WHERE item_id IN (' . implode(', ', $finished) . ')');
+      }
+      $this->prepare();
+      $this->commit();
+      $this->tellDrupal(TRUE, TRUE);
+    }
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function mustCommit(): bool {
+    // Or a later item's failure would have the mail sent again.
+    return $this->sideEffects->has(SideEffects::MAIL);
   }
 
   /**
@@ -120,27 +172,42 @@ final class ItemTransaction implements Transaction {
    * {@inheritdoc}
    */
   public function ended(bool $committed, bool $early): void {
-    $manager = $this->database->transactionManager();
-    $manager->voidClientTransaction();
-    $isKept = $committed || $early;
-    (new \ReflectionMethod($manager, 'setConnectionTransactionState'))->invoke($manager, $isKept ? State::Committed : State::RolledBack);
-    $this->client = NULL;
+    $isByWorker = $early && $this->root !== NULL;
     try {
-      try {
-        $this->caches->release($committed);
-      }
-      finally {
-        $this->root = NULL;
-      }
+      $this->tellDrupal($committed, $committed || $early);
     }
     catch (\Throwable $e) {
       // It is no item's failure, as the transaction is over.
       Error::logException($this->logger, $e);
     }
-    if ($early && !$this->hasWarned) {
+    if ($isByWorker && !$this->hasWarned) {
       $this->hasWarned = TRUE;
       $this->logger->warning('The worker of the atomic queue %queue has committed by itself or changed the schema. No item is lost, but the writes of one that does so can be repeated.', ['%queue' => $this->queue]);
     }
+  }
+
+  /**
+   * Says how it has ended, at which Drupal runs the callbacks.
+   */
+  private function tellDrupal(bool $keepsAll, bool $keepsAny): void {
+    $manager = $this->database->transactionManager();
+    $manager->voidClientTransaction();
+    (new \ReflectionMethod($manager, 'setConnectionTransactionState'))->invoke($manager, $keepsAny ? State::Committed : State::RolledBack);
+    $this->client = NULL;
+    try {
+      $this->caches->release($keepsAll);
+      $this->sideEffects->record($this->queue);
+    }
+    finally {
+      $this->root = NULL;
+    }
+  }
+
+  /**
+   * Whether the session's transactions may read from a snapshot.
+   */
+  private function hasSnapshots(): bool {
+    return ($this->database->getConnectionOptions()['isolation_level'] ?? NULL) !== 'READ COMMITTED';
   }
 
 }
