@@ -62,6 +62,17 @@ drucron_ui.empty:
   requirements:
     _permission: 'administer drucron'
 
+drucron_ui.group:
+  path: '/admin/config/system/cron/drucron/group/{id}/{action}'
+  defaults:
+    _form: '\Drupal\drucron_ui\Form\GroupForm'
+    _title: 'Close or cancel the group'
+  requirements:
+    _permission: 'administer drucron'
+    _module_dependencies: 'drucron_enqueue'
+    id: '\d{1,18}'
+    action: 'close|cancel'
+
 drucron_ui.help:
   path: '/admin/config/system/cron/drucron/help'
   defaults:

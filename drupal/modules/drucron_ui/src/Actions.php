@@ -13,6 +13,8 @@ use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Text;
+use Drupal\drucron_enqueue\GroupProgress;
+use Drupal\drucron_enqueue\GroupState;
 
 /**
  * The buttons of the pages, for those who may use them.
@@ -54,6 +56,20 @@ final class Actions {
       isset($status->pauses[$job]) => $this->act('resume', $job, $this->t('Resume')),
       default => $this->act('pause', $job, $job === Pauses::ALL ? $this->t('Pause all jobs') : $this->t('Pause')),
     };
+  }
+
+  /**
+   * Close and Cancel, as far as they would change a group.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function ofGroup(GroupProgress $group): array {
+    $isOpen = $group->state === GroupState::Open;
+    return !$this->mayChange() || $group->cancelled || !($isOpen || $group->state === GroupState::Closed) ? [] : [
+      '#type' => 'container',
+      'close' => $isOpen ? self::askAboutGroup($group->id, 'close', $this->t('Close')) : [],
+      'cancel' => self::askAboutGroup($group->id, 'cancel', $this->t('Cancel')),
+    ];
   }
 
   /**
@@ -116,6 +132,7 @@ final class Actions {
       $finding->command === Finding::command('clear', $job) => $this->emptyQueue($job),
       $finding->command === Finding::command('retry', $job, '--aside') => $this->act('retry', $job, $this->t('Retry')),
       $finding->command === Finding::command('run') => $this->act('run', Pauses::ALL, $this->t('Run cron')),
+      $finding->code === 'group-never-closed' => self::askAboutGroup((int) strrchr((string) $finding->command, ' '), 'cancel', $this->t('Cancel the group')),
       $finding->code === 'paused' => $this->act('resume', $job, $this->t('Resume')),
       in_array($finding->code, ['failing-job', 'stalled-queue', 'growing-backlog'], TRUE) => $this->run($job),
       default => [],
@@ -138,6 +155,15 @@ final class Actions {
    */
   private function emptyQueue(string $job): array {
     return self::button($this->t('Empty'), Cells::queueUrl(Job::nameOf($job), 'empty'));
+  }
+
+  /**
+   * The button that leads to the question whether to close or cancel a group.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private static function askAboutGroup(int $id, string $action, \Stringable $label): array {
+    return self::button($label, Url::fromRoute('drucron_ui.group', ['id' => $id, 'action' => $action]));
   }
 
   /**

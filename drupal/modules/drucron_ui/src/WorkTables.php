@@ -11,6 +11,7 @@ use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Section;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron_enqueue\GroupProgress;
 
 /**
  * Shows the work that is waiting: in queues, in backlogs and in groups.
@@ -23,6 +24,7 @@ final class WorkTables {
     private readonly QueueSizes $sizes,
     private readonly Charts $charts,
     private readonly Names $names,
+    private readonly Actions $actions,
   ) {}
 
   /**
@@ -108,7 +110,7 @@ final class WorkTables {
   }
 
   /**
-   * A submodule's table. An entry that has a total gets a bar.
+   * A submodule's table. A group gets a bar and its buttons.
    *
    * @phpstan-return array<mixed>
    */
@@ -116,13 +118,17 @@ final class WorkTables {
     $rows = [];
     foreach ($section->rows as $index => $row) {
       $entry = $section->entries[$index] ?? NULL;
-      $bar = !isset($entry->total, $entry->waiting) ? [] : [
+      $bar = !$entry instanceof GroupProgress ? [] : [
         '#type' => 'inline_template',
-        '#template' => '<progress max="{{ total }}" value="{{ ended }}" aria-label="{{ label }}"></progress>',
-        '#context' => ['total' => max($entry->total, 1), 'ended' => $entry->total - $entry->waiting, 'label' => $row[0]],
+        '#template' => '<progress max="{{ total }}" value="{{ worked }}" aria-label="{{ label }}"></progress>',
+        '#context' => ['total' => max($entry->total, 1), 'worked' => $entry->done + $entry->failed, 'label' => $row[0]],
       ];
       $rows[] = [
-        Cells::cell('text', ['name' => Cells::tag('div', $row[0]), 'bar' => $bar]),
+        Cells::cell('text', [
+          'name' => Cells::tag('div', $row[0]),
+          'bar' => $bar,
+          'buttons' => $entry instanceof GroupProgress ? $this->actions->ofGroup($entry) : [],
+        ]),
         ...array_map(fn (string $text): array => Cells::cell('short', $text), array_slice($row, 1)),
       ];
     }

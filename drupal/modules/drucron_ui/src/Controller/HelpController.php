@@ -91,6 +91,10 @@ final class HelpController extends ControllerBase {
         $this->t('A group was never closed'),
         $this->t('Code has started a group of items, and has not said that it is complete, so its final step cannot run. Cancel the group, or close it if it has all its items.'),
       ],
+      'atomic-side-effects' => [
+        $this->t('An atomic queue does more than write to the database'),
+        $this->t("Mail, and work that follows the commit, are not part of an item's transaction. Nothing is lost, but after a failure some of it can happen twice."),
+      ],
       'unworked-queue' => [
         $this->t('Cron does not work a queue'),
         $this->t('The queue is off, or its module is gone. That is fine if something else works it.'),
