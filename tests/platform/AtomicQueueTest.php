@@ -140,7 +140,8 @@ final class AtomicQueueTest extends SystemTestCase {
     }
     $this->site->configure(['dead_after' => '2s']);
     $locks = "SELECT COUNT(*) FROM pg_locks WHERE pid = pg_backend_pid() AND relation = CAST('semaphore' AS regclass) AND mode = 'RowExclusiveLock'";
-    $item = ['id' => 'any', 'do' => ['sleep 0.003', "php return (int) Drupal::database()->query(\"$locks\")->fetchField()"]];
+    $look = "php return (int) Drupal::database()->query(\"$locks\")->fetchField()";
+    $item = ['id' => 'any', 'do' => ['sleep 0.003', $look]];
     $this->site->enqueue('a', ...array_fill(0, 300, $item));
     $this->site->cron();
     $this->assertSame([0 => 300], array_count_values($this->stage->notes('queue:')));

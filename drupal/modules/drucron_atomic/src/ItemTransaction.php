@@ -127,6 +127,8 @@ final class ItemTransaction implements Transaction {
 
   /**
    * {@inheritdoc}
+   *
+   * @phpstan-impure
    */
   public function isOpen(): bool {
     return $this->root !== NULL && $this->database->getClientConnection() === $this->client && $this->client->inTransaction() && $this->database->inTransaction();
