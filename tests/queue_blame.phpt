@@ -149,6 +149,19 @@ foreach ([[0], ['5'], [1.5], range(1, 21)] as $waits) {
     throws(ValueError::class, 'at most 20 integers', fn () => queue(backoff: $waits));
 }
 
+start_case('lost connections count against an item only from the eleventh on');
+enqueue([1]);
+$host = new TestHost(failed: fn () => true);
+$cutOff = queue([1 => fn () => throw new Exception('Gone away')], maxAttempts: 1);
+has(runner(host: $host)->drain($cutOff), failed: 0);
+same([[1, 1], []], [take_notes(), queued('expire = 0')]);
+for ($runs = 0; $runs < 20 && !queued('expire = ' . ASIDE); $runs++) {
+    same(0, value('SELECT attempts FROM drucron_failure'));
+    sql('UPDATE queue SET expire = 0');
+    runner(host: $host)->drain($cutOff);
+}
+same(9, $runs);
+
 echo "done\n";
 ?>
 --EXPECT--

@@ -89,7 +89,7 @@ dc_status dc_call_job(dc_session *session, dc_job *job, const dc_item *item, boo
         session->host->explain(session->host, job, verdict);
     }
     /* These are retried at once, and a worker that finds its lock still taken may skip the work. */
-    if (verdict->kind == DC_VERDICT_EXCUSED || verdict->kind == DC_VERDICT_CONFLICT) {
+    if (dc_verdict_may_be_innocent(verdict->kind)) {
         free_own_locks(session);
     }
     if (verdict->error[0] != '\0') {
@@ -138,7 +138,7 @@ dc_status dc_call_blame(dc_session *session, dc_job *job, const dc_item *item, c
         free_own_locks(session);
         char error[DC_ERROR_SIZE];
         host->died(host, job->id, charge.item, dc_failures_describe_death(&charge, record, error));
-    } else if (verdict->kind == DC_VERDICT_CONFLICT && record->conflicts > 0) {
+    } else if (dc_verdict_may_be_innocent(verdict->kind) && record->conflicts > 0) {
         let_rival_finish(record->conflicts);
     } else {
         host->item_failed(host, job->id, charge.item, verdict->error);

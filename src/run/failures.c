@@ -7,7 +7,8 @@
 
 /* A job's deaths in a row after which a suspect item goes first, for want of a fair try otherwise. */
 #define DEATHS_BEFORE_TRIAL 3
-/* The conflicts that an item is excused before one counts as a failure. A slow one counts for several. */
+/* The conflicts and lost connections that are excused before one counts. A slow conflict counts for several.
+ */
 #define MOST_CONFLICTS 10
 #define SLOW_CONFLICT (10 * DC_SECOND)
 /* So many ids in a row are quicker to walk than to look up. Ids are text here, so that a range of short ones
@@ -129,10 +130,12 @@ dc_status dc_failures_charge(dc_db *db, const dc_settings *settings, const dc_ch
     if (status != DC_OK) {
         return status;
     }
-    if (kind == DC_VERDICT_CONFLICT && record->conflicts < MOST_CONFLICTS) {
-        record->conflicts += 1 + took / SLOW_CONFLICT;
+    if (dc_verdict_may_be_innocent(kind) && record->conflicts < MOST_CONFLICTS) {
+        bool is_conflict = kind == DC_VERDICT_CONFLICT;
+        record->conflicts += 1 + (is_conflict ? took / SLOW_CONFLICT : 0);
         record->state = record->attempts > 0 ? DC_RECORD_FAILING : DC_RECORD_DELAYED;
-        return write_record(db, &failure, record, item_states[record->state], 0, exists);
+        return write_record(db, &failure, record, item_states[record->state], is_conflict ? 0 : charge->now,
+                            exists);
     }
     record->attempts++;
     record->conflicts = 0;

@@ -59,16 +59,18 @@ static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict
     dc_record record = {0};
     dc_status status = drain->env->blame(drain->context, item, verdict, &record);
     dc_turn_result *result = &drain->result;
-    if (verdict->kind == DC_VERDICT_CONFLICT && record.conflicts > 0) {
+    if (dc_verdict_may_be_innocent(verdict->kind) && (record.conflicts > 0 || status != DC_OK)) {
         result->counts.requeued++;
         item->record = record.state;
-        item->fate = DC_FATE_RELEASE;
+        /* One that loses its connection again may be the cause, and so is tried no faster than in core. */
+        item->fate =
+            verdict->kind == DC_VERDICT_EXCUSED && record.conflicts > 1 ? DC_FATE_KEEP : DC_FATE_RELEASE;
         return status;
     }
     result->counts.failed++;
     /* Items that have failed before may just be bad ones. */
-    result->streak +=
-        (verdict->kind == DC_VERDICT_FAILURE || verdict->kind == DC_VERDICT_CONFLICT) && !has_failed(item);
+    result->streak += (verdict->kind == DC_VERDICT_FAILURE || dc_verdict_may_be_innocent(verdict->kind)) &&
+                      !has_failed(item);
     if (status == DC_OK && record.state == DC_RECORD_ASIDE) {
         result->counts.set_aside++;
         item->fate = DC_FATE_SET_ASIDE;
@@ -84,11 +86,6 @@ static dc_status blame(dc_drain *drain, dc_item *item, const dc_verdict *verdict
 dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict)
 {
     dc_turn_result *result = &drain->result;
-    /* An item with a clean record is excused once. After that, it is the likely cause. */
-    if (verdict->kind == DC_VERDICT_EXCUSED &&
-        (has_failed(item) || !dc_marks_excuse(&drain->marks, item->id))) {
-        verdict->kind = DC_VERDICT_FAILURE;
-    }
     switch (verdict->kind) {
     case DC_VERDICT_SUCCESS:
         result->counts.succeeded++;
@@ -103,10 +100,6 @@ dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict)
                          ? DC_FATE_PASS_OVER
                          : DC_FATE_RELEASE;
         result->counts.passed_over += item->fate == DC_FATE_PASS_OVER;
-        break;
-    case DC_VERDICT_EXCUSED:
-        result->counts.requeued++;
-        item->fate = DC_FATE_RELEASE;
         break;
     case DC_VERDICT_DELAY:
         result->counts.delayed++;
@@ -128,6 +121,7 @@ dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict)
         return DC_ENDING;
     case DC_VERDICT_FAILURE:
     case DC_VERDICT_CONFLICT:
+    case DC_VERDICT_EXCUSED:
     case DC_VERDICT_PERMANENT:
     case DC_VERDICT_UNREADABLE:
         return blame(drain, item, verdict);

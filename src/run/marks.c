@@ -16,13 +16,6 @@ bool dc_marks_requeue(dc_marks *marks, long long item, dc_time took, bool wrote,
     return passed_over;
 }
 
-bool dc_marks_excuse(dc_marks *marks, long long item)
-{
-    bool first = dc_id_map_get(&marks->excused, item) == 0;
-    dc_id_map_set(&marks->excused, item, 1);
-    return first;
-}
-
 void dc_marks_forget(dc_marks *marks, long long item)
 {
     dc_id_map_set(&marks->of_item, item, 0);
@@ -33,5 +26,4 @@ void dc_marks_free(dc_marks *marks)
 {
     dc_id_map_free(&marks->of_item);
     dc_id_map_free(&marks->idle_requeues);
-    dc_id_map_free(&marks->excused);
 }

@@ -17,14 +17,11 @@ enum {
 typedef struct {
     dc_id_map of_item;
     dc_id_map idle_requeues; /* of those that an item's mark counts, the ones that did no work */
-    dc_id_map excused;       /* 1 for an item that has had a failure excused */
     dc_time head_start;      /* the time that requeues have taken in this rotation, less that of all else */
 } dc_marks;
 
 /* Counts a requeue. True when the item has had its tries, and is passed over from now on. */
 bool dc_marks_requeue(dc_marks *marks, long long item, dc_time took, bool wrote, long long most_tries);
-/* Counts an excused failure. True for the item's first. */
-bool dc_marks_excuse(dc_marks *marks, long long item);
 void dc_marks_forget(dc_marks *marks, long long item);
 void dc_marks_free(dc_marks *marks);
 

@@ -18,6 +18,12 @@ typedef enum {
     DC_VERDICT_ABANDONED,  /* it will never return, through no fault of its own */
 } dc_verdict_kind;
 
+/* Such a failure counts against an item only when there have been many. */
+static inline bool dc_verdict_may_be_innocent(dc_verdict_kind kind)
+{
+    return kind == DC_VERDICT_CONFLICT || kind == DC_VERDICT_EXCUSED;
+}
+
 typedef struct {
     dc_verdict_kind kind;
     dc_time delay; /* negative for a suspension without one */

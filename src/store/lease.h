@@ -11,7 +11,6 @@
 #include "src/store/expire.h"
 #include "src/store/source.h"
 
-#define DC_ASIDE_EXPIRE DC_EXPIRE_ASIDE
 /* Any other way into the table would lock rows that are not ours. */
 #define DC_BY_ID "{queue} FORCE INDEX (PRIMARY)"
 /* On MariaDB, core's claim and its garbage collection can lock an item's index entry first and its row

@@ -168,16 +168,17 @@ dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *loo
     dc_result row;
     dc_status status = dc_db_select(db, &row, DC_BIND(queue),
                                     "SELECT COUNT(*), SUM(CASE WHEN name = ? THEN 1 ELSE 0 END) FROM "
-                                    "(SELECT name FROM {queue} WHERE expire < %lld LIMIT %zu) c",
-                                    DC_MAX(now, 1), FEW);
+                                    "(SELECT name FROM {queue} WHERE expire" DC_IS_DUE " LIMIT %zu) c",
+                                    DC_DUE_BY(DC_MAX(now, 1)), FEW);
     *look = (dc_look){.sparse = dc_result_number(&row, 0, 0) < (long long)FEW,
                       .has_items = dc_result_number(&row, 0, 1) > 0};
     dc_result_free(&row);
     if (status == DC_OK && !look->sparse && !look->has_items) {
         /* The sum keeps the server off the index that all queues share. */
-        status = dc_db_execute(db, &look->has_items, DC_BIND(queue),
-                               "SELECT item_id FROM {queue} WHERE name = ? AND expire + 0 < %lld LIMIT 1",
-                               DC_MAX(now, 1));
+        status =
+            dc_db_execute(db, &look->has_items, DC_BIND(queue),
+                          "SELECT item_id FROM {queue} WHERE name = ? AND expire + 0" DC_IS_DUE " LIMIT 1",
+                          DC_DUE_BY(DC_MAX(now, 1)));
     }
     return status == DC_NO_TABLE ? DC_OK : status;
 }

@@ -19,9 +19,6 @@
 #define TAIL_ROWS 2000
 #define TAIL_BYTES (2LL << 20)
 
-/* A backend that sets an item aside reckons its expiry from a delay, and so can miss by some seconds. */
-#define ASIDE_SLACK 60
-
 /* A row's note during a sweep. */
 enum { UNLISTED, LISTED, READY, ASIDE, DROPPED, PAIRED };
 
@@ -179,8 +176,8 @@ static dc_status read_states(sweep *self, dc_row **rows, size_t count)
     for (size_t i = 0; i < dc_result_rows(&found); i++) {
         dc_row *row = dc_digests_find(&self->twins->digests, dc_result_number(&found, i, 0));
         row->is_gone = false;
-        long long expire = dc_result_number(&found, i, 1);
-        row->note = expire == 0 ? READY : expire >= DC_ASIDE_EXPIRE - ASIDE_SLACK ? ASIDE : LISTED;
+        dc_row_state state = dc_expire_read(dc_result_number(&found, i, 1));
+        row->note = state == DC_ROW_READY ? READY : state == DC_ROW_ASIDE ? ASIDE : LISTED;
     }
     dc_result_free(&found);
     dc_sql_free(&ids);
