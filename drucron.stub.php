@@ -20,6 +20,12 @@ final class DatabaseException extends \RuntimeException
      * @var int
      */
     public const MISSING_TABLE = 2;
+
+    /**
+     * Only for the end of a Transaction: a deadlock or a lock timeout, which is not its item's fault.
+     * @var int
+     */
+    public const CONFLICT = 3;
 }
 
 /** Job processes do not start, or end before they have booted. */
@@ -66,6 +72,9 @@ interface Transaction extends Database
 
     /** False once a worker, the server or a lost connection has ended it. Asked after every item. */
     public function isOpen(): bool;
+
+    /** Whether an item has done what cannot be rolled back, and must not run again for another's failure. */
+    public function mustCommit(): bool;
 
     /** The last chance to write in it. */
     public function prepare(): void;

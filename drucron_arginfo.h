@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: fa343a25f2a12f6fb3afba7887be586e56bc9a97 */
+ * Stub hash: b1ec887d0b8b7462864f65fd3614fb734c3ac52d */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -16,6 +16,8 @@ ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Transaction_isOpen, 0, 0, _IS_BOOL, 0)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_Drucron_Transaction_mustCommit arginfo_class_Drucron_Transaction_isOpen
 
 #define arginfo_class_Drucron_Transaction_prepare arginfo_class_Drucron_Transaction_begin
 
@@ -508,6 +510,7 @@ static const zend_function_entry class_Drucron_Database_methods[] = {
 static const zend_function_entry class_Drucron_Transaction_methods[] = {
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, begin, arginfo_class_Drucron_Transaction_begin, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, isOpen, arginfo_class_Drucron_Transaction_isOpen, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
+	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, mustCommit, arginfo_class_Drucron_Transaction_mustCommit, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, prepare, arginfo_class_Drucron_Transaction_prepare, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, commit, arginfo_class_Drucron_Transaction_commit, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
 	ZEND_ABSTRACT_ME_WITH_FLAGS(Drucron_Transaction, rollBack, arginfo_class_Drucron_Transaction_rollBack, ZEND_ACC_PUBLIC|ZEND_ACC_ABSTRACT)
@@ -781,6 +784,12 @@ static zend_class_entry *register_class_Drucron_DatabaseException(zend_class_ent
 	zend_string *const_MISSING_TABLE_name = zend_string_init_interned("MISSING_TABLE", sizeof("MISSING_TABLE") - 1, 1);
 	zend_declare_class_constant_ex(class_entry, const_MISSING_TABLE_name, &const_MISSING_TABLE_value, ZEND_ACC_PUBLIC, NULL);
 	zend_string_release(const_MISSING_TABLE_name);
+
+	zval const_CONFLICT_value;
+	ZVAL_LONG(&const_CONFLICT_value, 3);
+	zend_string *const_CONFLICT_name = zend_string_init_interned("CONFLICT", sizeof("CONFLICT") - 1, 1);
+	zend_declare_class_constant_ex(class_entry, const_CONFLICT_name, &const_CONFLICT_value, ZEND_ACC_PUBLIC, NULL);
+	zend_string_release(const_CONFLICT_name);
 
 	return class_entry;
 }

@@ -33,6 +33,11 @@ class PdoTransaction extends PdoDatabase implements Transaction
         return pdo()->inTransaction();
     }
 
+    public function mustCommit(): bool
+    {
+        return false;
+    }
+
     public function prepare(): void
     {
     }

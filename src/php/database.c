@@ -36,7 +36,7 @@ static void add_rows(dc_result *result, HashTable *rows)
     ZEND_HASH_FOREACH_END();
 }
 
-static dc_status status_of(dc_php_database *self, zend_object *exception)
+dc_status dc_php_database_fail(dc_php_database *self, zend_object *exception)
 {
     dc_php_describe(exception, self->adapter.error, sizeof self->adapter.error);
     zend_long code = 0;
@@ -51,6 +51,7 @@ static dc_status status_of(dc_php_database *self, zend_object *exception)
     dc_php_release(self->guard, exception);
     return code == DC_CODE_DUPLICATE       ? DC_DUPLICATE
            : code == DC_CODE_MISSING_TABLE ? DC_NO_TABLE
+           : code == DC_CODE_CONFLICT      ? DC_BUSY
                                            : DC_DB_ERROR;
 }
 
@@ -73,7 +74,7 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
     dc_php_result ended =
         dc_php_call_method(self->guard, self->object, method, &answer, 2, arguments, &exception);
     if (ended != DC_PHP_RETURNED) {
-        return ended == DC_PHP_THREW ? status_of(self, exception) : DC_ENDING;
+        return ended == DC_PHP_THREW ? dc_php_database_fail(self, exception) : DC_ENDING;
     }
     if (Z_TYPE(answer) == IS_ARRAY) {
         add_rows(result, Z_ARRVAL(answer));

@@ -17,5 +17,7 @@ typedef struct {
 
 /* Throws and returns false for a Connection that was not constructed. */
 bool dc_php_database_init(dc_php_database *self, zend_object *object, dc_php_guard *guard);
+/* Takes over what one of the object's methods has thrown, and gives the status that it stands for. */
+dc_status dc_php_database_fail(dc_php_database *self, zend_object *exception);
 
 #endif

@@ -11,11 +11,16 @@ static dc_status ask(dc_transaction *transaction, const char *method, bool *answ
     if (answer != NULL) {
         *answer = Z_TYPE(result) == IS_TRUE;
     }
-    if (ended == DC_PHP_THREW) {
-        dc_php_describe(exception, transaction->db->error, sizeof transaction->db->error);
-        dc_php_release(database->guard, exception);
-    }
-    return ended == DC_PHP_RETURNED ? DC_OK : ended == DC_PHP_THREW ? DC_DB_ERROR : DC_ENDING;
+    return ended == DC_PHP_RETURNED ? DC_OK
+           : ended == DC_PHP_THREW  ? dc_php_database_fail(database, exception)
+                                    : DC_ENDING;
+}
+
+static bool says_yes(dc_transaction *transaction, const char *method)
+{
+    bool answer = false;
+    (void)ask(transaction, method, &answer, 0, NULL);
+    return answer;
 }
 
 static dc_status begin(dc_transaction *transaction)
@@ -25,9 +30,12 @@ static dc_status begin(dc_transaction *transaction)
 
 static bool is_open(dc_transaction *transaction)
 {
-    bool answer = false;
-    (void)ask(transaction, "isopen", &answer, 0, NULL);
-    return answer;
+    return says_yes(transaction, "isopen");
+}
+
+static bool must_commit(dc_transaction *transaction)
+{
+    return says_yes(transaction, "mustcommit");
 }
 
 static dc_status prepare(dc_transaction *transaction)
@@ -42,9 +50,7 @@ static dc_status commit(dc_transaction *transaction)
 
 static bool roll_back(dc_transaction *transaction)
 {
-    bool was_lost = false;
-    (void)ask(transaction, "rollback", &was_lost, 0, NULL);
-    return was_lost;
+    return says_yes(transaction, "rollback");
 }
 
 static void ended(dc_transaction *transaction, bool committed, bool early)
@@ -59,5 +65,5 @@ void dc_php_transaction_init(dc_php_transaction *self, zend_object *object, dc_p
 {
     (void)dc_php_database_init(&self->database, object, guard);
     self->transaction =
-        (dc_transaction){self->database.db, begin, is_open, prepare, commit, roll_back, ended};
+        (dc_transaction){self->database.db, begin, is_open, must_commit, prepare, commit, roll_back, ended};
 }

@@ -34,6 +34,6 @@ bool dc_php_throw_database_error(dc_status status, const char *message);
 char **dc_php_command(HashTable *words);
 
 /* DatabaseException's constants. */
-enum { DC_CODE_DUPLICATE = 1, DC_CODE_MISSING_TABLE = 2 };
+enum { DC_CODE_DUPLICATE = 1, DC_CODE_MISSING_TABLE = 2, DC_CODE_CONFLICT = 3 };
 
 #endif

@@ -11,7 +11,9 @@ struct dc_transaction {
     dc_status (*begin)(dc_transaction *transaction);
     /* False once a worker, the server or a lost connection has ended it. Asks the server nothing. */
     bool (*is_open)(dc_transaction *transaction);
-    /* The host's last chance to write in it. */
+    /* An item has done what cannot be rolled back, and must not run again for another's failure. */
+    bool (*must_commit)(dc_transaction *transaction);
+    /* The host's last chance to write in it. From here on, DC_BUSY is a deadlock or the like. */
     dc_status (*prepare)(dc_transaction *transaction);
     /* These two do no harm if it has ended. The second says whether the connection had been lost, and leaves
      * one that works. */

@@ -231,7 +231,7 @@ static bool is_time_to_commit(const atomic_store *self)
     bool has_more = self->has_claims || drain->hand.next < drain->hand.batch.count;
     return !has_more || self->finished + 1 >= self->most ||
            dc_drain_now(drain) + self->last_took - self->began_at > SPAN || goes_alone(drain) ||
-           !is_still_open(self);
+           !is_still_open(self) || self->transaction->must_commit(self->transaction);
 }
 
 static dc_status keep_writes(atomic_store *self)
@@ -256,7 +256,9 @@ static void accept(dc_store *store, dc_verdict *verdict)
         status = keep_writes(self);
     }
     if (status != DC_OK) {
-        verdict->kind = status == DC_LOST ? DC_VERDICT_EXCUSED : DC_VERDICT_FAILURE;
+        verdict->kind = status == DC_LOST   ? DC_VERDICT_EXCUSED
+                        : status == DC_BUSY ? DC_VERDICT_CONFLICT
+                                            : DC_VERDICT_FAILURE;
         dc_format(verdict->error, sizeof verdict->error, "%s", self->transaction->db->error);
         undo(store);
     }

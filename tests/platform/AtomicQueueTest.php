@@ -95,6 +95,7 @@ final class AtomicQueueTest extends SystemTestCase {
 
     $this->site->enqueue('a', ...$this->items([12 => 'throw', 30 => 'throw'] + array_fill(1, 40, $mail)));
     $this->runCommand();
+    $this->assertSame(array_fill(0, 38, TRUE), $this->stage->notes('queue:drucron_test:a'));
     $this->assertSame(['The atomic queue drucron_test:a sends mail'], $this->findings());
     $this->site->configure(jobs: ['queue:drucron_test:a' => ['atomic' => FALSE]]);
     $this->assertSame([], $this->findings());

@@ -320,7 +320,8 @@ final class EnqueueTest extends PlatformTestCase {
     }
     $this->assertEvents(['Night 1: 0 done, 3 failed, 0 discarded of 3', 'Night 2: 1 done, 2 failed, 0 discarded of 3']);
     $this->assertSame('3', $this->site->value("SELECT COUNT(*) FROM drucron_failure WHERE job = 'queue:drucron_test:a'"));
-    $this->assertSame([3, ['version 1', 'same', 'version 2']], [$this->countItems(), array_keys($this->site->items('a'))]);
+    $this->assertSame(3, $this->countItems());
+    $this->assertSame(['version 1', 'same', 'version 2'], array_keys($this->site->items('a')));
   }
 
   /**

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Database;
 
+use Drucron\Transaction;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\StatementInterface;
 use Drupal\Core\Database\Transaction\TransactionManagerInterface;
@@ -62,7 +63,7 @@ enum Conflict {
    */
   private static function cameThroughDrupal(\Throwable $error): bool {
     $caller = $error->getTrace()[1]['class'] ?? '';
-    $layer = [StatementInterface::class, Connection::class, TransactionManagerInterface::class];
+    $layer = [StatementInterface::class, Connection::class, TransactionManagerInterface::class, Transaction::class];
     return (bool) array_filter($layer, fn (string $class): bool => is_a($caller, $class, TRUE));
   }
 

@@ -5,12 +5,14 @@ declare(strict_types=1);
 namespace Drupal\drucron_atomic;
 
 use Drucron\Database;
+use Drucron\DatabaseException;
 use Drucron\Runner;
 use Drucron\Transaction;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\Transaction as DrupalTransaction;
 use Drupal\Core\Database\Transaction\ClientConnectionTransactionState as State;
 use Drupal\Core\Utility\Error;
+use Drupal\drucron\Database\Conflict;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Queue\StaleSnapshot;
 use Psr\Log\LoggerInterface;
@@ -71,8 +73,11 @@ final class ItemTransaction implements Transaction {
    */
   public function execute(string $sql, array $values = []): int {
     $write = fn (): int => $this->statements->execute($sql, $values);
+    if (!str_contains($sql, '{queue}')) {
+      return $write();
+    }
     // The heartbeat may have renewed the leases since the transaction began.
-    return $this->hasSnapshots() && !$this->avoidsSnapshot && str_contains($sql, '{queue}') ? $this->snapshot->write($write) : $write();
+    return $this->blamingConflicts($this->hasSnapshots() && !$this->avoidsSnapshot ? fn (): int => $this->snapshot->write($write) : $write);
   }
 
   /**
@@ -141,7 +146,7 @@ final class ItemTransaction implements Transaction {
     if (!$this->database->getClientConnection()->inTransaction()) {
       $this->database->transactionManager()->voidClientTransaction();
     }
-    $this->caches->prepare();
+    $this->blamingConflicts($this->caches->prepare(...));
   }
 
   /**
@@ -149,7 +154,8 @@ final class ItemTransaction implements Transaction {
    */
   public function commit(): void {
     if ($this->database->getClientConnection()->inTransaction()) {
-      $this->database->getClientConnection()->commit();
+      // A cluster reports its conflicts only now.
+      $this->blamingConflicts(fn (): bool => $this->database->getClientConnection()->commit());
     }
   }
 
@@ -202,6 +208,23 @@ final class ItemTransaction implements Transaction {
     }
     finally {
       $this->root = NULL;
+    }
+  }
+
+  /**
+   * Takes a step towards the commit, and tells the extension of a conflict.
+   *
+   * @template T
+   *
+   * @phpstan-param \Closure(): T $step
+   * @phpstan-return T
+   */
+  private function blamingConflicts(\Closure $step): mixed {
+    try {
+      return $step();
+    }
+    catch (\Exception $e) {
+      throw Conflict::of($e, $this->database) === NULL ? $e : new DatabaseException("Its commit has met another transaction: {$e->getMessage()}", DatabaseException::CONFLICT, $e);
     }
   }
 
