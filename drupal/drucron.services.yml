@@ -20,6 +20,7 @@ services:
   Drupal\drucron\Database\NativeConnection: ~
   Drupal\drucron\Database\Tables: ~
   Drupal\drucron\Job\HookPace: ~
+  Drupal\drucron\Schedule\Retries: ~
   Drupal\drucron\Schedule\Timetable: ~
   Drupal\drucron\Job\JobRepository:
     arguments:
@@ -49,6 +50,9 @@ services:
     arguments:
       $logger: '@logger.channel.cron'
   Drupal\drucron\Run\DueJobs: ~
+  Drupal\drucron\Run\IdleCommands: ~
+  Drupal\drucron\Run\RetryPolicy:
+    tags: [{ name: event_subscriber }]
   Drupal\drucron\Run\JobContext:
     arguments:
       $workspaces: '@?workspaces.manager'

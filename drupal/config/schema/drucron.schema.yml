@@ -122,7 +122,7 @@ drucron.jobs:
             requiredKey: false
           max_attempts:
             type: drucron.number
-            label: 'Failures after which an item is set aside'
+            label: 'Failures after which an item is set aside, or a scheduled job waits for its next time'
             requiredKey: false
           commit_each:
             type: drucron.flag
@@ -131,7 +131,7 @@ drucron.jobs:
           backoff:
             # Text, or a list.
             type: ignore
-            label: 'Waits between the attempts of an item, such as 10s, 1m, 10m'
+            label: 'Waits between attempts, such as 10s, 1m, 10m'
             requiredKey: false
           unique:
             type: drucron.flag

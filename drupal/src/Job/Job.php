@@ -9,11 +9,17 @@ use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Schedule\Schedule;
 
 /**
- * A cron hook, a service method, a queue or a backlog, with its options.
+ * A cron hook, a service method, a command, a queue or a backlog, with its options.
  */
 final class Job {
 
   public const QUEUE_PREFIX = 'queue:';
+  public const COMMAND_PREFIX = 'command:';
+
+  /**
+   * Among a command's problems, the key of a mistake in its file.
+   */
+  public const MISTAKE = 'file';
 
   /**
    * Constructs a job.
@@ -25,7 +31,7 @@ final class Job {
     public readonly string $id,
     public readonly JobKind $kind,
     public readonly string $provider,
-    // Runs a hook or a service method.
+    // Runs a hook, a service method or a command.
     public readonly ?\Closure $callback,
     public readonly JobOptions $options,
     // NULL to run whenever cron does, or when the schedule is broken.
@@ -35,6 +41,8 @@ final class Job {
     // Why stored options are being ignored, by option.
     public readonly array $problems,
     public readonly ?Backlog $backlog = NULL,
+    // A command's name for people, if it has one.
+    public readonly string $label = '',
   ) {}
 
   /**
@@ -59,10 +67,25 @@ final class Job {
   }
 
   /**
-   * Why nobody knows when the job should run, so that it does not; or NULL.
+   * Why nobody knows when or what to run, so that the job does not; or NULL.
    */
   public function scheduleProblem(): ?string {
-    return $this->problems['schedule'] ?? $this->problems['timezone'] ?? NULL;
+    return $this->problems[self::MISTAKE] ?? $this->problems['schedule'] ?? $this->problems['timezone'] ?? NULL;
+  }
+
+  /**
+   * The part of it that such a problem is in.
+   */
+  public function wrongPart(): string {
+    return isset($this->problems[self::MISTAKE]) ? 'file' : 'schedule';
+  }
+
+  /**
+   * Whether it has a time limit that allows one call so many seconds.
+   */
+  public function isWithinLimit(float $seconds): bool {
+    // Its programs have ten more to end.
+    return $this->options->timeLimit > 0 && $seconds <= $this->options->timeLimit + 10;
   }
 
   /**

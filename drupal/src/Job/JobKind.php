@@ -11,6 +11,7 @@ enum JobKind: string {
 
   case Hook = 'hook';
   case Service = 'service';
+  case Command = 'command';
   case Queue = 'queue';
   case Backlog = 'backlog';
 

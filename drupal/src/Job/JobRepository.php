@@ -50,6 +50,7 @@ final class JobRepository {
     private readonly Thresholds $thresholds,
     private readonly Backlogs $backlogs,
     private readonly array $serviceJobs,
+    private readonly ?CommandsInterface $commands = NULL,
   ) {}
 
   /**
@@ -58,7 +59,7 @@ final class JobRepository {
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function all(): array {
-    return $this->hooks() + $this->withItems();
+    return $this->commands() + $this->hooks() + $this->withItems();
   }
 
   /**
@@ -74,7 +75,11 @@ final class JobRepository {
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
    */
   public function ofKindOf(string $id): array {
-    return Job::isQueue($id) ? $this->queues() : (Job::hasItems($id) ? $this->backlogs() : $this->hooks());
+    return match (TRUE) {
+      Job::isQueue($id) => $this->queues(),
+      Job::hasItems($id) => $this->backlogs(),
+      default => (str_starts_with($id, Job::COMMAND_PREFIX) ? $this->commands($id) : []) ?: $this->hooks(),
+    };
   }
 
   /**
@@ -122,6 +127,22 @@ final class JobRepository {
   }
 
   /**
+   * The commands in their order, or just one of them.
+   *
+   * @phpstan-return array<string, \Drupal\drucron\Job\Job>
+   */
+  public function commands(?string $only = NULL): array {
+    $jobs = [];
+    foreach ($this->commands?->all() ?? [] as $id => $command) {
+      if ($id === ($only ?? $id)) {
+        $problems = array_filter([Job::MISTAKE => $command['mistake']]);
+        $jobs[$id] = $this->job($id, JobKind::Command, 'drucron_commands', $command['run'], [], typed: $command['defaults'], problems: $problems, label: $command['label']);
+      }
+    }
+    return self::ordered($jobs);
+  }
+
+  /**
    * Every queue that has a worker; off by default where it has no cron key.
    *
    * @phpstan-return array<string, \Drupal\drucron\Job\Job>
@@ -153,7 +174,7 @@ final class JobRepository {
     ];
     $jobs = [];
     foreach ($this->backlogs->all() as $id => [$backlog, $provider]) {
-      $jobs[$id] = $this->job($id, JobKind::Backlog, $provider, NULL, $defaults, backlog: $backlog);
+      $jobs[$id] = $this->job($id, JobKind::Backlog, $provider, NULL, $defaults, backlog: $backlog, typed: $backlog->defaults());
     }
     return $jobs;
   }
@@ -171,16 +192,17 @@ final class JobRepository {
    * Builds a job. An option that is wrong affects nothing but that job.
    *
    * @phpstan-param array<string, mixed> $options
+   * @phpstan-param array<string, mixed> $typed
+   *   Further defaults, as people type them.
+   * @phpstan-param array<string, string> $problems
    */
-  private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0, ?Backlog $backlog = NULL): Job {
-    $problems = [];
-    foreach (($this->tried[$id] ?? []) + $this->settings->stored($id) + ($backlog?->defaults() ?? []) as $option => $value) {
+  private function job(string $id, JobKind $kind, string $provider, ?\Closure $callback, array $options, int $lease = 0, ?Backlog $backlog = NULL, array $typed = [], array $problems = [], string $label = ''): Job {
+    $given = fn (array $values): array => array_filter($values, fn (mixed $value): bool => $value !== NULL);
+    foreach ($given(($this->tried[$id] ?? []) + $this->settings->stored($id)) + $given($typed) as $option => $value) {
       $property = JobOptions::property((string) $option);
       try {
-        if ($value !== NULL) {
-          // A schedule is kept as typed even when wrong, to show it.
-          $options[$property] = $option === 'schedule' ? InvalidValueException::unlessText($value) : $this->settings->parseFor($id, (string) $option, $value);
-        }
+        // A schedule is kept as typed even when wrong, to show it.
+        $options[$property] = $option === 'schedule' ? InvalidValueException::unlessText($value) : $this->settings->parseFor($id, (string) $option, $value);
       }
       catch (InvalidValueException $e) {
         $problems[(string) $option] = $e->getMessage();
@@ -204,7 +226,7 @@ final class JobRepository {
     catch (InvalidValueException $e) {
       $problems['schedule'] = $e->getMessage();
     }
-    return new Job($id, $kind, $provider, $callback, $options, $schedule, $lease, $problems, $backlog);
+    return new Job($id, $kind, $provider, $callback, $options, $schedule, $lease, $problems, $backlog, $label);
   }
 
   /**

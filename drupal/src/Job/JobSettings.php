@@ -25,6 +25,11 @@ final class JobSettings {
   public const OPTIONS = ['enabled', 'schedule', 'timezone', 'order', 'time_limit'];
 
   /**
+   * The further options of a hook, a declared job or a command.
+   */
+  public const RETRY_OPTIONS = ['max_attempts', 'backoff'];
+
+  /**
    * The further options of a queue.
    */
   public const QUEUE_OPTIONS = [
@@ -47,7 +52,7 @@ final class JobSettings {
   public function optionsOf(string $job): array {
     return array_merge(self::OPTIONS, match (TRUE) {
       Job::isQueue($job) => self::QUEUE_OPTIONS,
-      !Job::hasItems($job) => [],
+      !Job::hasItems($job) => self::RETRY_OPTIONS,
       ([...$this->backlogs->all()][$job][0] ?? NULL)?->isParallel() === FALSE => ['budget', 'rate'],
       default => ['budget', 'concurrency', 'rate'],
     });

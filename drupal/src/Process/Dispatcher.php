@@ -68,7 +68,7 @@ final class Dispatcher {
     if ($this->launcher->canStart() && $this->launcher->isCronCommand() && !$this->context->isOpen()) {
       $orders = new Orders($request, TRUE);
       $takeOver = ['orders' => serialize($orders), 'requestTime' => $this->time->getRequestMicroTime()];
-      if (!Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()), $this->native->get())) {
+      if ($this->selection->hasDueCommand($request) || !Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()), $this->native->get())) {
         return $this->command($orders, 1)->status;
       }
     }

@@ -82,6 +82,15 @@ final class Launcher {
   }
 
   /**
+   * This PHP with its options, for a program that forks no jobs.
+   *
+   * @phpstan-return list<string>
+   */
+  public function php(): array {
+    return [PHP_BINARY, ...array_diff(self::phpOptions(), self::OPCACHE)];
+  }
+
+  /**
    * What it boots by. These stay off its command line, which anyone can see.
    *
    * @phpstan-return array<string, mixed>

@@ -9,6 +9,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
@@ -70,7 +71,7 @@ final class Planner {
     $cronLast = (int) $this->state->get('system.cron_last');
     $finishDue = $this->pace->schedule($problem)->next($cronLast > $this->time->getCurrentTime() + 300 ? 0 : $cronLast);
     $finishes = $request->hooks && !$this->pauses->isPaused(Pauses::ALL);
-    $warnings = array_map(fn (Job $job): string => "$job->id does not run, because its schedule is wrong: {$job->scheduleProblem()}", $this->selection->broken($request));
+    $warnings = array_map(fn (Job $job): string => "$job->id does not run, because its {$job->wrongPart()} is wrong: {$job->scheduleProblem()}", $this->selection->broken($request));
     return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([
       $problem,
       ...$warnings,
@@ -80,7 +81,7 @@ final class Planner {
   /**
    * What every plan has.
    *
-   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool, inRound: bool}
+   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool, inRound: bool, apart: bool}
    */
   private function describe(RunRequest $request, Job $job): array {
     return [
@@ -89,7 +90,8 @@ final class Planner {
       'concurrency' => $job->options->concurrency,
       'itemLimit' => $request->limits->items,
       'native' => $this->queues->isInTable($job),
-      'inRound' => HookPace::covers($job),
+      'inRound' => HookPace::covers($job) && $job->kind !== JobKind::Command,
+      'apart' => $job->kind === JobKind::Command,
     ];
   }
 

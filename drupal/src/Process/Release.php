@@ -73,9 +73,10 @@ final class Release {
    *   Drupal's root, which may be behind a link to the current release.
    */
   public function revision(string $root): string {
+    $commands = ['../drucron.yml', 'drucron.yml', "{$this->kernel->getSitePath()}/drucron.yml"];
     $keys = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY, Pauses::RESUMED_KEY];
     return md5(serialize([
-      self::sum($root, $this->siteFiles()),
+      self::sum($root, [...$this->siteFiles(), ...$commands]),
       $this->keyValue->get('state')->getMultiple($keys),
       $this->config->readMultiple(['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date']),
       $this->pauses->all(),

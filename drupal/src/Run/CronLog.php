@@ -109,11 +109,12 @@ final class CronLog {
   }
 
   /**
-   * A job does not run because its schedule is wrong.
+   * A job does not run because its schedule or its file is wrong.
    */
   public function brokenSchedule(Job $job): void {
-    $this->logger->error('The job @job does not run, because its schedule is wrong: @error', [
+    $this->logger->error('The job @job does not run, because its @part is wrong: @error', [
       '@job' => $job->id,
+      '@part' => $job->wrongPart(),
       '@error' => $job->scheduleProblem(),
     ]);
   }

@@ -20,6 +20,11 @@ use Symfony\Component\Routing\Route;
 final class JobContext {
 
   /**
+   * Whether the job is in a step after which it will heed its time limit.
+   */
+  public bool $stopsByItself = FALSE;
+
+  /**
    * Marks the run's place on the account switcher's stack.
    */
   private ?AccountInterface $marker = NULL;
@@ -89,6 +94,7 @@ final class JobContext {
     }
     $this->log->job = $job;
     $this->snapshots = [];
+    $this->stopsByItself = FALSE;
     // Never the marker itself, which a job could replace without switching.
     $this->restore($this->start, $job === NULL ? NULL : new AnonymousUserSession());
   }

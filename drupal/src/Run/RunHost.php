@@ -94,7 +94,7 @@ final class RunHost extends Reporter {
    * {@inheritdoc}
    */
   public function interrupting(): bool {
-    if (Transactions::areChanging()) {
+    if ($this->context->stopsByItself || Transactions::areChanging()) {
       return FALSE;
     }
     Transactions::rollBack($this->callerDepths);

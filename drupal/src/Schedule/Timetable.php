@@ -22,6 +22,7 @@ final class Timetable {
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
+    private readonly Retries $retries,
     private readonly TimeInterface $time,
   ) {}
 
@@ -38,8 +39,9 @@ final class Timetable {
    */
   public function dueTimes(array $schedules): array {
     $times = [];
+    $retries = $schedules ? $this->retries->dueTimes() : [];
     foreach ($this->marks($schedules) as $job => $mark) {
-      $times[$job] = $schedules[$job]->next($mark);
+      $times[$job] = min($schedules[$job]->next($mark), $retries[$job] ?? PHP_INT_MAX);
     }
     return $times;
   }
@@ -53,13 +55,17 @@ final class Timetable {
   }
 
   /**
-   * Uses up the job's next occurrence if that is due. One caller gets TRUE.
+   * Uses up the job's next occurrence or attempt, if due. One caller gets TRUE.
    */
   public function claimOccurrence(string $job, Schedule $schedule): bool {
     $now = $this->time->getCurrentTime();
     $mark = $this->marks([$job => $schedule])[$job];
     $due = $schedule->next($mark);
-    return $due <= $now && $this->move($job, $mark, $schedule->markAfter($due, $now));
+    if ($due > $now) {
+      return $this->retries->claim($job);
+    }
+    $this->retries->forget($job);
+    return $this->move($job, $mark, $schedule->markAfter($due, $now));
   }
 
   /**
@@ -93,6 +99,7 @@ final class Timetable {
    * Forgets a job's mark, so that it has nothing to catch up.
    */
   public function forget(string $job): void {
+    $this->retries->forget($job);
     $this->tables->using(fn () => $this->database->delete('drucron_schedule')->condition('job', $job)->execute());
   }
 

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status;
 
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 
 /**
@@ -52,10 +53,10 @@ final class JobStatus {
   ) {}
 
   /**
-   * Whether a schedule or a time zone that is wrong keeps it from running.
+   * Whether a wrong schedule, time zone or command's file keeps it from running.
    */
   public function hasBrokenSchedule(): bool {
-    return isset($this->problems['schedule']) || isset($this->problems['timezone']);
+    return isset($this->problems['schedule']) || isset($this->problems['timezone']) || isset($this->problems[Job::MISTAKE]);
   }
 
   /**

@@ -106,12 +106,12 @@ final class JobFinder {
   }
 
   /**
-   * The keys that also name a job: its queue's name, or its hook's module.
+   * The keys that also name a job: its own name, or its hook's module.
    *
    * @phpstan-return list<string>
    */
   private static function shortNames(string $id): array {
-    if (Job::hasItems($id)) {
+    if (Job::hasItems($id) || str_starts_with($id, Job::COMMAND_PREFIX)) {
       return [self::key(explode(':', $id, 2)[1])];
     }
     return preg_match('/^(\w+)_cron(:|$)/D', $id, $parts) ? [self::key($parts[1]), self::key("$parts[1]_cron")] : [];

@@ -30,6 +30,7 @@ foreach ($defaults->listAll() as $name) {
 $state = array_keys(\Drupal::keyValue('state')->getAll());
 \Drupal::state()->deleteMultiple(['system.cron_last', ...preg_grep('/^drucron\./', $state)]);
 \Drupal::keyValue('drucron.pauses')->deleteAll();
+\Drupal::keyValue('drucron.retries')->deleteAll();
 \Drupal::keyValueExpirable('drucron.delays')->deleteAll();
 \Drupal::keyValueExpirable('drucron_ui.runs')->deleteAll();
 

@@ -38,6 +38,9 @@ final class Names {
   public function of(string $id): string {
     $this->names ??= self::distinct(array_map(function (Job $job): string {
       $module = $this->modules->exists($job->provider) ? $this->modules->getName($job->provider) : $job->provider;
+      if ($job->kind === JobKind::Command) {
+        return $job->label ?: substr($job->id, strlen(Job::COMMAND_PREFIX));
+      }
       $title = match ($job->kind) {
         JobKind::Queue => $this->workers->getDefinition(Job::nameOf($job->id))['title'] ?? '',
         JobKind::Backlog => new TranslatableMarkup('backlog'),

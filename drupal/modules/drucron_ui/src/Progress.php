@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_ui;
 
 use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Process;
@@ -37,14 +38,16 @@ final class Progress {
         '@process' => $running->name(),
       ]),
       $this->manualRuns->waits($job) => $this->manualRuns->supervisorSeen() === NULL
-        ? $this->t('It waits for the next cron run. This page follows it.')
+        ? (str_starts_with($job, Job::COMMAND_PREFIX) ? $this->t('It waits for the next cron run on the command line. This page follows it.') : $this->t('It waits for the next cron run. This page follows it.'))
         : $this->t('It waits for the supervisor. This page follows it.'),
       !$this->runNow->isOpen($job) => NULL,
       default => $job === Pauses::ALL ? $this->t('Cron has been started. This page follows it.') : $this->t('It has been started. This page follows it.'),
     };
+    $news = array_filter(array_column($status->sections, 'entries', 'name')['progress'] ?? [], fn (array $entry): bool => $entry['job'] === $job);
     return [
       'result' => Cells::live('result', $result?->message() ?? []),
       'progress' => Cells::live('progress', $text === NULL ? [] : Cells::tag('p', $text, 'drucron-following')),
+      'news' => Cells::live('news', array_map(fn (array $entry): array => Cells::tag('p', $entry['text']), $news)),
       '#attached' => ['library' => ['drucron_ui/follow']],
     ];
   }

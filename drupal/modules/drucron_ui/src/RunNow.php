@@ -11,6 +11,7 @@ use Drupal\Core\KeyValueStore\KeyValueExpirableFactoryInterface;
 use Drupal\Core\KeyValueStore\KeyValueStoreExpirableInterface;
 use Drupal\Core\Session\AccountInterface;
 use Drupal\drucron\Availability;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
@@ -72,7 +73,7 @@ final class RunNow {
     $this->runs->deleteMultiple(["$key seen", "$key result"]);
     $this->runs->setWithExpire($key, microtime(TRUE), ManualRuns::PATIENCE);
     $seen = $job === Pauses::ALL ? NULL : $this->manualRuns->supervisorSeen();
-    $canRunHere = $job === Pauses::ALL || $this->availability->extensionProblem() === NULL;
+    $canRunHere = $job === Pauses::ALL || ($this->availability->extensionProblem() === NULL && !str_starts_with($job, Job::COMMAND_PREFIX));
     if ($seen !== NULL || !$canRunHere) {
       $this->manualRuns->set($job, FALSE);
     }

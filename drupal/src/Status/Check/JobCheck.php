@@ -35,6 +35,10 @@ final class JobCheck {
    * Stored options cannot be used.
    */
   private function wrongOptions(JobStatus $job): ?Finding {
+    if (isset($job->problems[Job::MISTAKE])) {
+      $title = Text::t('@job does not run', ['@job' => $job->id]);
+      return new Finding('wrong-option', Severity::Warning, $title, $job->problems[Job::MISTAKE], Text::t('Correct the file. The other commands are not held up.'), $job->id);
+    }
     $stops = $job->hasBrokenSchedule() || (isset($job->problems['atomic']) && Job::isQueue($job->id));
     return $job->problems === [] ? NULL : new Finding(
       'wrong-option',

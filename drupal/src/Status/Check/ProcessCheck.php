@@ -6,6 +6,7 @@ namespace Drupal\drucron\Status\Check;
 
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Status\CronLockHolder;
 use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\Finding;
@@ -27,6 +28,7 @@ final class ProcessCheck {
   public function __construct(
     private readonly Thresholds $thresholds,
     private readonly History $history,
+    private readonly JobRepository $jobs,
   ) {}
 
   /**
@@ -73,6 +75,9 @@ final class ProcessCheck {
   private function hung(Process $process): ?Finding {
     $stuckAfter = $this->thresholds->seconds('stuck_after');
     if ($process->job === NULL || $process->busyFor < min($this->thresholds->seconds('slow_after'), $stuckAfter)) {
+      return NULL;
+    }
+    if ($this->jobs->find($process->job)?->isWithinLimit($process->busyFor)) {
       return NULL;
     }
     $runs = array_filter($this->history->recent($process->job, 20), fn (Entry $run): bool => $run->outcome === JobOutcome::Succeeded);

@@ -7,6 +7,7 @@ namespace Drupal\drucron\Status\Check;
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\History\JobLog;
+use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
@@ -101,6 +102,7 @@ final class TriggerCheck {
       '@when' => Words::relative((int) $job->due, $status->now),
     ]);
     $cause .= count($late) > 1 ? ' ' . Text::t('In all, @count jobs have.', ['@count' => count($late)]) : '';
+    $cause .= $job->kind === JobKind::Command ? ' ' . Text::t('Commands run only under drush cron, drucron:run or drucron:work, on Linux and with the extension.') : '';
     return new Finding('missed-turns', Severity::Warning, Text::t('Cron comes too seldom for its schedules'), $cause, self::remedy(), $job->id, Finding::command('run'));
   }
 

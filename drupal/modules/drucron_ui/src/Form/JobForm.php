@@ -131,7 +131,7 @@ final class JobForm extends FormBase {
    */
   private function optionFields(Job $job, array $shown): array {
     $fields = [];
-    foreach (array_intersect_key($this->labels(), $shown) as $option => [$title, $description]) {
+    foreach (array_intersect_key($this->labels($job), $shown) as $option => [$title, $description]) {
       $value = $job->options->{JobOptions::property($option)};
       $fields[$option] = [
         '#type' => is_bool($value) ? 'checkbox' : 'textfield',
@@ -154,15 +154,18 @@ final class JobForm extends FormBase {
    *
    * @phpstan-return array<string, array{\Stringable, \Stringable}>
    */
-  private function labels(): array {
+  private function labels(Job $job): array {
     return [
       'timezone' => [$this->t('Time zone'), $this->t('Of the schedule.')],
       'order' => [$this->t('Order'), $this->t('Lower goes first.')],
-      'time_limit' => [$this->t('Time limit'), $this->t('Of the hook, or of one item, such as 5m. 0 for none.')],
+      'time_limit' => [$this->t('Time limit'), $this->t('Of the hook or command, or of one item, such as 5m. 0 for none.')],
       'budget' => [$this->t('Budget'), $this->t('Working time in one run.')],
       'concurrency' => [$this->t('Concurrency'), $this->t('Raise it only if the worker can run beside itself.')],
       'rate' => [$this->t('Rate limit'), $this->t('The most items in a span of time, such as 100/m.')],
-      'max_attempts' => [$this->t('Maximum attempts'), $this->t('Then an item is set aside. 0 for never.')],
+      'max_attempts' => [
+        $this->t('Maximum attempts'),
+        $job->kind->hasItems() ? $this->t('Then an item is set aside. 0 for never.') : $this->t('For a job with a schedule: how often it is tried before its next time.'),
+      ],
       'backoff' => [$this->t('Waits between attempts'), $this->t('Such as 10s, 1m, 10m. The last is repeated.')],
       'unique' => [$this->t('Unique items'), $this->t('Work only one of identical items that are waiting.')],
       'atomic' => [$this->t('Atomic items'), $this->t("For a worker whose effects are all in the site's database.")],
