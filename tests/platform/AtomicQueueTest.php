@@ -133,6 +133,24 @@ final class AtomicQueueTest extends SystemTestCase {
   }
 
   /**
+   * A commit that waits too long for another's lock is not the item's fault.
+   */
+  public function testConflictAtTheCommit(): void {
+    $timeout = ['mariadb' => 'SET innodb_lock_wait_timeout = 1', 'pgsql' => 'SET lock_timeout = 100'][$this->site->env['DB_KIND']] ?? $this->markTestSkipped('It needs row locks.');
+    $this->site->configure(jobs: ['queue:drucron_test:a' => ['max_attempts' => 1, 'time_limit' => NULL]]);
+    $this->site->evaluate($invalidate = 'Drupal\Core\Cache\Cache::invalidateTags(["atomic_list"])');
+    $this->site->enqueue('a', $this->items([1 => "php Drupal::database()->query('$timeout'); $invalidate"])[0]);
+    $editor = $this->site->connect();
+    $editor->beginTransaction();
+    $editor->query("SELECT tag FROM cachetags WHERE tag = 'atomic_list' FOR UPDATE");
+    $run = $this->site->startCron();
+    Wait::until(fn () => count($this->stage->started('queue:')) > 1, 'a second try');
+    $editor->rollBack();
+    $run->wait();
+    $this->assertSame([['1'], []], [$this->site->column('SELECT n FROM atomic_sink'), $this->site->items('a')]);
+  }
+
+  /**
    * No item runs while its transaction has the lock of cron's row.
    */
   public function testBeatsStayOutside(): void {

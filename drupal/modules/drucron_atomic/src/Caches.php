@@ -10,6 +10,8 @@ use Drupal\Core\Cache\CacheTagsChecksumInterface;
 use Drupal\Core\Cache\DatabaseCacheTagsChecksum;
 use Drupal\Core\Cache\MemoryBackend;
 use Drupal\Core\Config\ConfigFactoryInterface;
+use Drupal\Core\Database\Connection;
+use Drupal\Core\Database\DatabaseException;
 use Drupal\path_alias\AliasManagerInterface;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
@@ -21,6 +23,7 @@ final class Caches {
   public function __construct(
     private readonly ContainerInterface $services,
     private readonly CacheTagsChecksumInterface $checksums,
+    private readonly Connection $database,
   ) {}
 
   /**
@@ -36,11 +39,13 @@ final class Caches {
   public function prepare(): void {
     GuardedBackend::prepare();
     $checksums = $this->checksums;
-    if ($checksums instanceof DatabaseCacheTagsChecksum) {
+    $tags = property_exists($checksums, 'delayedTags') ? (new \ReflectionProperty($checksums, 'delayedTags'))->getValue($checksums) : [];
+    if ($tags && $checksums instanceof DatabaseCacheTagsChecksum) {
+      $this->lockCounters($tags);
       // The counters then commit with the writes, and need no second round.
       $checksums->rootTransactionEndCallback(TRUE);
     }
-    elseif (property_exists($checksums, 'delayedTags') && $tags = (new \ReflectionProperty($checksums, 'delayedTags'))->getValue($checksums)) {
+    elseif ($tags) {
       (new \ReflectionMethod($checksums, 'doInvalidateTags'))->invoke($checksums, $tags);
     }
   }
@@ -55,6 +60,25 @@ final class Caches {
     finally {
       if (!$committed) {
         $this->forget();
+      }
+    }
+  }
+
+  /**
+   * Lets a deadlock or a timeout be seen, which core's own writes would hide.
+   *
+   * @phpstan-param array<string> $tags
+   */
+  private function lockCounters(array $tags): void {
+    $query = $this->database->select('cachetags', 'c')->fields('c', ['tag'])->condition('tag', array_values($tags), 'IN')->orderBy('tag');
+    $query->forUpdate();
+    try {
+      $query->execute();
+    }
+    catch (DatabaseException $e) {
+      // Core makes the table with the first tag.
+      if ($this->database->schema()->tableExists('cachetags')) {
+        throw $e;
       }
     }
   }
