@@ -1,5 +1,6 @@
 -- Claims the next item of a queue of the Redis module, and leases it in the same step.
--- KEYS: the ready list, the claimed list, the hash of items, the start of each lease's key. ARGV: the lease.
+-- KEYS: the ready list, the claimed list, the hash of items, the start of each lease's key. ARGV: the lease's
+-- seconds, and the Unix time at which it ends.
 -- Returns the item's id, or "soon" or "none" if there is no item now.
 local ready, claimed, items, lease = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local answer = 'none'
@@ -28,8 +29,8 @@ while true do
   if redis.call('hexists', items, id) == 1 then
     redis.call('lrem', claimed, 0, id)
     redis.call('lpush', claimed, id)
-    if redis.call('get', lease .. id) ~= 'drucron' then
-      redis.call('setex', lease .. id, ARGV[1], 'drucron')
+    if not string.find(redis.call('get', lease .. id) or '', '^drucron') then
+      redis.call('setex', lease .. id, ARGV[1], 'drucron ' .. ARGV[2])
       redis.call('del', lease .. id .. ':lapsed')
       return id
     end

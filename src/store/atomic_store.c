@@ -262,8 +262,8 @@ static void accept(dc_store *store, dc_verdict *verdict)
         dc_format(verdict->error, sizeof verdict->error, "%s", self->transaction->db->error);
         undo(store);
     }
-    /* Its neighbours may be the cause. It comes again with fewer, and in the end with none. */
-    if (verdict->kind == DC_VERDICT_FAILURE && self->undone > 0 && (status != DC_OK || self->was_cut)) {
+    /* The database may be the cause, or its neighbours, of which it has fewer each time. */
+    if (verdict->kind == DC_VERDICT_FAILURE && (self->was_cut || (self->undone > 0 && status != DC_OK))) {
         verdict->kind = DC_VERDICT_EXCUSED;
     }
     /* A step that was rolled back is no progress. */

@@ -71,6 +71,19 @@ final class RedisQueueTest extends BackendTestCase {
   }
 
   /**
+   * Tests that a day's lease ends also if it reached Redis late.
+   */
+  public function testLateLease(): void {
+    $this->createItems([['id' => 'bad', 'do' => ['wait go', 'throw']]]);
+    $cron = $this->site->startCron();
+    $this->awaitStart('bad');
+    $this->redis->expire($lease = self::QUEUE . ':lease:1', $this->redis->ttl($lease) + 10);
+    $this->stage->cue('go');
+    $cron->succeed();
+    $this->assertLessThanOrEqual(15, $this->redis->ttl($lease));
+  }
+
+  /**
    * Tests that an item waits for its transaction, and no other item does.
    */
   public function testItemWaitsForCommit(): void {

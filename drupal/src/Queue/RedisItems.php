@@ -66,9 +66,9 @@ final class RedisItems implements ItemsByIdInterface {
    */
   public function claimUnread(int $expire): ?StoredItem {
     $lease = max($expire - $this->time->getCurrentTime(), 1);
-    if (($id = $this->run('claim', $lease)) === 'soon') {
+    if (($id = $this->run('claim', $lease, $expire)) === 'soon') {
       usleep(110000);
-      $id = $this->run('claim', $lease);
+      $id = $this->run('claim', $lease, $expire);
     }
     return $this->find([$id])[$id] ?? NULL;
   }
@@ -87,7 +87,7 @@ final class RedisItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function setExpire(array $items, int $expire): int {
-    return $this->change($items, $expire > 0 ? max($expire - $this->time->getCurrentTime(), 1) : 0);
+    return $this->change($items, $expire > 0 ? max($expire - $this->time->getCurrentTime(), 1) : 0, $expire);
   }
 
   /**
@@ -209,8 +209,8 @@ final class RedisItems implements ItemsByIdInterface {
    *
    * @phpstan-param list<\Drupal\drucron\Queue\StoredItem> $items
    */
-  private function change(array $items, int|string $change): int {
-    return array_sum(array_map(fn (StoredItem $item): int => $this->run('change', $item->id, max($item->expire - $this->time->getCurrentTime(), 0), $change), $items));
+  private function change(array $items, int|string $change, int $expire = 0): int {
+    return array_sum(array_map(fn (StoredItem $item): int => $this->run('change', $item->id, max($item->expire - $this->time->getCurrentTime(), 0), $change, $item->expire, $expire), $items));
   }
 
   /**
@@ -231,6 +231,10 @@ final class RedisItems implements ItemsByIdInterface {
    * When an item's lease ends, or 0 if it has none.
    */
   private function expire(string $id): int {
+    // Exact, so that no stall makes a process take its own lease for another's.
+    if (preg_match('/^drucron (\d+)$/D', (string) $this->client->get($this->leasePrefix . $id), $match)) {
+      return (int) $match[1];
+    }
     $left = (int) $this->client->ttl($this->leasePrefix . $id);
     return $left < 0 ? 0 : $this->time->getCurrentTime() + $left;
   }
