@@ -36,6 +36,15 @@ abstract class Backlog {
   }
 
   /**
+   * How many items fail in a row before it rests, as for an outage; 0 never.
+   *
+   * As many as one cron run would have made calls, and at least 2.
+   */
+  public function failuresBeforeRest(): int {
+    return 10;
+  }
+
+  /**
    * The defaults of its job's options, as drucron.jobs would have them.
    *
    * @phpstan-return array<string, bool|int|float|string>
