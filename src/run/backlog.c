@@ -29,10 +29,12 @@ static void end_idly(dc_session *session, dc_job *job)
     result->counts.passed_over = is_explained ? 0 : self->batch.left;
     if (!is_explained && !result->stuck) {
         self->trouble = (dc_trouble){0};
-    } else if (!is_explained && dc_counts_moved(&result->counts) == 0 && session->peers == 0) {
-        dc_replace_text(&job->error, "It has items, and its batch did none of them");
-        /* Once is no proof, as an item may have come between the batch and the count. */
-        if (self->failures_before_rest > 0 && self->trouble.streak++ + self->trouble.rests > 0) {
+    }
+    bool got_nowhere = result->counts.passed_over > 0 && dc_counts_moved(&result->counts) == 0 && session->peers == 0;
+    /* Once is no proof, as an item may have come between the batch and the count. */
+    if (got_nowhere && self->trouble.streak++ + self->trouble.rests > 0) {
+        dc_replace_text(&job->error, "It has items, and its batches do none of them");
+        if (self->failures_before_rest > 0) {
             dc_backlog_rest(session, job, DC_STOP_EMPTY);
         }
     }
@@ -76,7 +78,7 @@ static dc_status die(dc_session *session, dc_job *job, const dc_verdict *verdict
     /* What was written before the call stands. */
     bool was_in_item = self->in_hand > 0;
     self->trouble = self->stored;
-    self->shown = NULL;
+    self->shown = &job->drain.result;
     dc_backlog_let_go(session, job);
     job->drain.result.in_item = was_in_item;
     return DC_ENDING;

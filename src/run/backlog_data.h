@@ -42,7 +42,7 @@ typedef struct {
     long long burst;
     bool is_parallel;
 
-    volatile dc_turn_result *shown; /* what a supervisor reads if the process dies; or NULL */
+    volatile dc_turn_result *shown; /* what a supervisor reads if the process dies */
     dc_backlog_batch batch;
     dc_trouble trouble;
     dc_trouble stored;

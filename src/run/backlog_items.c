@@ -95,9 +95,10 @@ void dc_backlog_records(dc_session *session, dc_job *job, const char *key, dc_re
     dc_backlog_check(job, dc_db_select(session->db, rows, DC_BIND(job->id, key == NULL ? "" : key),
                                        "SELECT item, CASE WHEN state = 'aside' THEN %d "
                                        "WHEN due > %lld THEN due - %lld "
-                                       "WHEN due > 0 AND ABS({now} - failed) < %lld THEN 1 ELSE -1 END, "
+                                       "WHEN due > 0 AND ABS({now} - failed) < %lld "
+ "THEN 1 + %d * (%lld - ABS({now} - failed)) / 1000 ELSE -1 END, "
                                        "attempts FROM {drucron_failure} WHERE job = ? AND item %s ?",
-                                       ASIDE_WAIT, now, now, least_age / DC_MS, key == NULL ? ">" : "="));
+                                       ASIDE_WAIT, now, now, least_age / DC_MS, is_resident(job), least_age / DC_MS, key == NULL ? ">" : "="));
 }
 
 void dc_backlog_recall(dc_session *session, dc_job *job)
@@ -133,10 +134,7 @@ void dc_backlog_recall(dc_session *session, dc_job *job)
 static void show_hand(dc_session *session, dc_job *job)
 {
     dc_backlog *self = &job->backlog;
-    job->drain.result.in_item = self->in_hand > 0;
-    if (self->shown != NULL) {
-        self->shown->in_item = self->in_hand > 0;
-    }
+    self->shown->in_item = job->drain.result.in_item = self->in_hand > 0;
     if (session->call.job != NULL) {
         /* No death sets an item aside, since its module would have kept it. */
         session->recorder.flight->fair = session->call.fair = false;

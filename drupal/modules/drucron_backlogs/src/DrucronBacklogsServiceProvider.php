@@ -8,11 +8,17 @@ use Drupal\Core\DependencyInjection\ContainerBuilder;
 use Drupal\Core\DependencyInjection\ServiceProviderBase;
 use Drupal\drucron_backlogs\AdvancedQueue\AdvancedQueues;
 use Drupal\drucron_backlogs\Purge\PurgeBacklog;
+use Drupal\drucron_backlogs\Scheduler\Manager;
 use Drupal\drucron_backlogs\Scheduler\SchedulerBacklog;
+use Drupal\drucron_backlogs\SearchApi\BatchHelper;
+use Drupal\drucron_backlogs\SearchApi\DirectIndexing;
+use Drupal\drucron_backlogs\SearchApi\Indexers;
 use Drupal\drucron_backlogs\SearchApi\Indexes;
 use Drupal\drucron_backlogs\Simplenews\SimplenewsBacklog;
 use Drupal\drucron_backlogs\Simplenews\Spool;
-use Drupal\drucron_backlogs\Simplenews\WaitingLock;
+use Drupal\scheduler\SchedulerManager;
+use Drupal\search_api\Utility\IndexingBatchHelper;
+use Drupal\search_api\Utility\PostRequestIndexing;
 use Drupal\simplenews\Spool\SpoolStorage;
 use Symfony\Component\DependencyInjection\Reference;
 
@@ -41,6 +47,14 @@ final class DrucronBacklogsServiceProvider extends ServiceProviderBase {
     if (isset($adapters['simplenews']) && !$this->adaptSimplenews($container)) {
       unset($adapters['simplenews']);
     }
+    if (!$this->extend($container, 'scheduler.manager', SchedulerManager::class, Manager::class, 'lock', WaitingLock::class)) {
+      unset($adapters['scheduler']);
+    }
+    if (isset($adapters['search_api'])) {
+      $container->register(Indexers::class, Indexers::class)->setArguments([new Reference('keyvalue.expirable'), new Reference('lock')]);
+      $this->extend($container, 'search_api.indexing_batch_helper', IndexingBatchHelper::class, BatchHelper::class, 'indexers', Indexers::class);
+      $this->extend($container, 'search_api.post_request_indexing', PostRequestIndexing::class, DirectIndexing::class, 'indexers', Indexers::class);
+    }
     foreach ($adapters as $module => [$class, $hook]) {
       $container->register($class, $class)
         ->addArgument(new Reference('service_container'))
@@ -52,15 +66,25 @@ final class DrucronBacklogsServiceProvider extends ServiceProviderBase {
    * Makes Simplenews fit for several senders, unless its spool is another's.
    */
   private function adaptSimplenews(ContainerBuilder $container): bool {
-    $spool = $container->findDefinition('simplenews.spool_storage');
-    if ($spool->getClass() !== SpoolStorage::class) {
+    if (!$this->extend($container, 'simplenews.spool_storage', SpoolStorage::class, Spool::class, 'sharing', HookSharing::class)) {
       return FALSE;
     }
-    $container->register(WaitingLock::class, WaitingLock::class)->addArgument(new Reference('lock'));
     $waiting = fn (mixed $argument): mixed => $argument instanceof Reference && (string) $argument === 'lock' ? new Reference(WaitingLock::class) : $argument;
-    foreach ([$spool->setClass(Spool::class), $container->findDefinition('simplenews.mailer')] as $service) {
+    foreach (array_map($container->findDefinition(...), ['simplenews.spool_storage', 'simplenews.mailer']) as $service) {
       $service->setArguments(array_map($waiting, $service->getArguments()));
     }
+    return TRUE;
+  }
+
+  /**
+   * Gives a service a subclass with one more property, if it is the usual one.
+   */
+  private function extend(ContainerBuilder $container, string $id, string $usual, string $subclass, string $property, string $service): bool {
+    $definition = $container->has($id) ? $container->findDefinition($id) : NULL;
+    if ($definition?->getClass() !== $usual) {
+      return FALSE;
+    }
+    $definition->setClass($subclass)->setProperty($property, new Reference($service));
     return TRUE;
   }
 

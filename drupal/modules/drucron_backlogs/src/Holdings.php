@@ -41,6 +41,29 @@ final class Holdings {
   }
 
   /**
+   * Changes that note, unless the process has gone on to other items.
+   *
+   * @phpstan-param list<int|string> $before
+   * @phpstan-param list<int|string> $items
+   */
+  public function amend(string $job, string $owner, array $before, array $items): void {
+    $this->database->update(self::TABLE)->fields(['items' => json_encode($items)])
+      ->condition('job', $job)->condition('owner', $owner)->condition('items', json_encode($before))->execute();
+  }
+
+  /**
+   * The job, owner and items of each living process whose job id starts so.
+   *
+   * @phpstan-return list<array{string, string, list<int|string>}>
+   */
+  public function ofLiving(string $prefix): array {
+    $rows = $this->database->select(self::TABLE, 'h')->fields('h')->condition('job', $this->database->escapeLike($prefix) . '%', 'LIKE')->execute()->fetchAll();
+    $alive = $rows ? $this->database->query('SELECT [id], [job] FROM {drucron_owner}')->fetchAllKeyed() : [];
+    $rows = array_filter($rows, fn (\stdClass $row): bool => ($alive[$row->owner] ?? NULL) === $row->job);
+    return array_values(array_map(fn (\stdClass $row): array => [$row->job, $row->owner, json_decode($row->items)], $rows));
+  }
+
+  /**
    * Notes that it holds nothing, and says whether it did.
    */
   public function release(string $job, string $owner): bool {
@@ -58,14 +81,16 @@ final class Holdings {
   /**
    * Takes over what processes that have ended held. Each list goes to one heir.
    *
+   * That includes what one owner, whose last batch was cut short, has left.
+   *
    * @phpstan-return \Generator<list<int|string>>
    */
-  public function takeAbandoned(string $job): \Generator {
+  public function takeAbandoned(string $job, string $cutShort): \Generator {
     $sql = 'SELECT [h].[owner], [h].[items] FROM {drucron_backlogs_held} [h] WHERE [h].[job] = :job AND [h].[items] IS NOT NULL';
     $held = $this->database->query($sql, [':job' => $job])->fetchAllKeyed();
     // Read second, as a process is an owner before it holds anything.
     $alive = $held ? $this->database->query('SELECT [id] FROM {drucron_owner}')->fetchCol() : [];
-    foreach (array_diff_key($held, array_flip($alive)) as $owner => $items) {
+    foreach (array_diff_key($held, array_flip(array_diff($alive, [$cutShort]))) as $owner => $items) {
       // It may have moved on to other items just before it ended.
       if ($this->database->delete(self::TABLE)->condition('job', $job)->condition('owner', (string) $owner)->condition('items', $items)->execute()) {
         yield json_decode($items);

@@ -5,7 +5,10 @@ declare(strict_types=1);
 namespace Drupal\drucron_backlogs;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Queue\HeldItems;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Keeps a module's hook and its backlog's job from working at the same moment.
@@ -18,8 +21,16 @@ final class HookSharing {
 
   public function __construct(
     private readonly Connection $database,
-    private readonly JobRepository $jobs,
+    // Each save of an entity builds this service, and few need the jobs.
+    private readonly ContainerInterface $services,
   ) {}
+
+  /**
+   * Has a backlog wait for the hook that is about to add to it, if one is.
+   */
+  public function holdForHook(string $job): void {
+    HeldItems::holdJob($job, fn (): bool => $this->job($job)?->backlog?->count() > 0);
+  }
 
   /**
    * For a hook: whether it must leave a backlog alone.
@@ -40,7 +51,14 @@ final class HookSharing {
    * Whether a job runs without being named.
    */
   private function isOn(string $job): bool {
-    return (bool) ($this->jobs->backlogs()[$job] ?? NULL)?->isActive();
+    return (bool) $this->job($job)?->isActive();
+  }
+
+  /**
+   * A backlog's job, if it has one.
+   */
+  private function job(string $id): ?Job {
+    return $this->services->get(JobRepository::class)->find($id);
   }
 
 }

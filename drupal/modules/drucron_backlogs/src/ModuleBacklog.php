@@ -4,8 +4,10 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_backlogs;
 
+use Drupal\Core\Cache\CacheCollectorInterface;
 use Drupal\drucron\Backlog\Backlog;
 use Drupal\drucron\Backlog\Batch;
+use Drupal\drucron\Backlog\NamedItemsInterface;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
@@ -14,12 +16,17 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  * Every run lists the backlogs, so a module's services are only fetched when
  * they are needed.
  */
-abstract class ModuleBacklog extends Backlog {
+abstract class ModuleBacklog extends Backlog implements NamedItemsInterface {
 
   /**
    * The owner of the last batch, which is a new one in each run.
    */
   private ?string $owner = NULL;
+
+  /**
+   * Whether that batch has not returned.
+   */
+  private bool $wasCutShort = FALSE;
 
   public function __construct(
     protected readonly ContainerInterface $services,
@@ -38,15 +45,22 @@ abstract class ModuleBacklog extends Backlog {
       return;
     }
     $this->owner = $batch->owner;
-    if ($isFirst) {
+    if ($isFirst && ($state = $this->services->get('state')) instanceof CacheCollectorInterface) {
       // A hook's batch under Drush has changed the state in another process.
-      $this->services->get('state')->resetCache();
-      foreach ($this->holdings()->takeAbandoned($this->id) as $items) {
-        $this->free($items);
-      }
+      $state->reset();
     }
+    foreach ($isFirst || $this->wasCutShort ? $this->holdings()->takeAbandoned($this->id, $batch->owner) : [] as $items) {
+      $this->free($items);
+    }
+    $this->wasCutShort = TRUE;
     $this->workBatch($batch, $isFirst);
+    $this->wasCutShort = FALSE;
   }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function retryItems(array $ids): void {}
 
   /**
    * Runs a hook that has no other duty, unless the job does the work.

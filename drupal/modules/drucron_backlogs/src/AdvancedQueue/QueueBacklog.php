@@ -16,13 +16,15 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  */
 final class QueueBacklog extends ModuleBacklog {
 
+  public const PREFIX = 'backlog:advancedqueue:';
+
   /**
    * The budget of a queue whose processing time has no limit.
    */
   private const UNLIMITED_BUDGET = 86400;
 
   public function __construct(ContainerInterface $services, public readonly QueueInterface $queue) {
-    parent::__construct($services, "backlog:advancedqueue:{$queue->id()}", 'advancedqueue');
+    parent::__construct($services, self::PREFIX . $queue->id(), 'advancedqueue');
   }
 
   /**
@@ -47,6 +49,37 @@ final class QueueBacklog extends ModuleBacklog {
   }
 
   /**
+   * A cron run tries every job, and those of a queue may call many services.
+   */
+  public function failuresBeforeRest(): int {
+    return 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function findItems(array $ids): array {
+    if ($this->queue->getBackend() instanceof Backend) {
+      $sql = 'SELECT [job_id] FROM {advancedqueue} WHERE [job_id] IN (:ids[]) AND [state] IN (:states[])';
+      $ids = $this->services->get('database')->query($sql, [':ids[]' => array_map(intval(...), $ids), ':states[]' => [Job::STATE_QUEUED, Job::STATE_PROCESSING]])->fetchCol();
+    }
+    elseif ($this->count() === 0) {
+      return [];
+    }
+    return array_fill_keys($ids, NULL);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function retryItems(array $ids): void {
+    if ($this->queue->getBackend() instanceof Backend) {
+      $this->services->get('database')->update('advancedqueue')->fields(['available' => $this->services->get('datetime.time')->getCurrentTime()])
+        ->condition('job_id', $ids, 'IN')->condition('state', Job::STATE_QUEUED)->execute();
+    }
+  }
+
+  /**
    * {@inheritdoc}
    */
   public function defaults(): array {
@@ -61,23 +94,24 @@ final class QueueBacklog extends ModuleBacklog {
    * {@inheritdoc}
    */
   protected function workBatch(Batch $batch, bool $isFirst): void {
-    $backend = $this->queue->getBackend();
-    // Of two claims at once, the slower can take a job that the other has done.
-    $job = !$backend instanceof Database ? $backend->claimJob() : $this->holdings()->claimAlone($this->id, function () use ($backend, $batch): ?Job {
-      $job = $backend->claimJob();
-      if ($job !== NULL) {
-        $this->holdings()->hold($this->id, $batch->owner, [$job->getId(), $job->getExpiresTime()]);
+    // A backend cannot leave jobs out, so one that has to wait is put back.
+    for ($putBack = []; ($job = $this->claim($batch->owner)) && !$batch->take($id = $job->getId()); $putBack[$id] = TRUE) {
+      $waiting ??= $batch->waiting();
+      $this->putBack($job, $waiting[$id] ?? 0);
+      $this->holdings()->release($this->id, $batch->owner);
+      if (isset($putBack[$id]) || !isset($waiting[$id])) {
+        return;
       }
-      return $job;
-    });
+    }
     if ($job === NULL) {
       return;
     }
-    if ($this->services->get('advancedqueue.processor')->processJob($job, $this->queue)->getState() === Job::STATE_SUCCESS) {
+    $result = $this->services->get('advancedqueue.processor')->processJob($job, $this->queue);
+    if ($job->getState() === Job::STATE_SUCCESS) {
       $batch->done = 1;
       return;
     }
-    $batch->failed = 1;
+    $job->getState() === Job::STATE_QUEUED ? $batch->fail($job->getId(), (string) $result->getMessage() ?: 'The job has failed') : $batch->failed++;
     // Another process may claim it again within this second.
     $this->holdings()->release($this->id, $batch->owner);
   }
@@ -94,11 +128,35 @@ final class QueueBacklog extends ModuleBacklog {
     catch (\InvalidArgumentException) {
       return;
     }
-    $isLeft = $job?->getState() === Job::STATE_PROCESSING && (int) $job->getExpiresTime() === (int) $expires;
-    // One that ends a second process waits out its lease, so that others run.
-    if ($isLeft && $this->services->get('keyvalue.expirable')->get('drucron_backlogs.freed')->setWithExpireIfNotExists((string) $id, TRUE, 86400)) {
+    if ($job?->getState() === Job::STATE_PROCESSING && (int) $job->getExpiresTime() === (int) $expires) {
       $backend->releaseJob($id);
     }
+  }
+
+  /**
+   * Claims the next job, and writes that down.
+   */
+  private function claim(string $owner): ?Job {
+    $backend = $this->queue->getBackend();
+    // Of two claims at once, the slower can take a job that the other has done.
+    return !$backend instanceof Database ? $backend->claimJob() : $this->holdings()->claimAlone($this->id, function () use ($backend, $owner): ?Job {
+      $job = $backend->claimJob();
+      if ($job !== NULL) {
+        $this->holdings()->hold($this->id, $owner, [$job->getId(), $job->getExpiresTime()]);
+      }
+      return $job;
+    });
+  }
+
+  /**
+   * Gives a job back for so many seconds, without using up one of its retries.
+   */
+  private function putBack(Job $job, int $seconds): void {
+    $backend = $this->queue->getBackend();
+    // Released, it keeps its place.
+    $seconds === 0 && $backend instanceof Database
+      ? $backend->releaseJob($job->getId())
+      : $backend->retryJob($job->setState(Job::STATE_FAILURE)->setNumRetries($job->getNumRetries() - 1), $seconds);
   }
 
   /**
@@ -106,7 +164,7 @@ final class QueueBacklog extends ModuleBacklog {
    */
   private function countJobs(string $state): int {
     $backend = $this->queue->getBackend();
-    if ($backend::class !== Database::class) {
+    if (!$backend instanceof Backend) {
       return (int) ($backend->countJobs()[$state] ?? 0);
     }
     // The backend's own count reads every job that was ever done.

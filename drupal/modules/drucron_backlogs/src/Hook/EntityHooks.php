@@ -11,7 +11,10 @@ use Drupal\Core\Entity\EntityInterface;
 use Drupal\Core\Entity\EntityTypeManagerInterface;
 use Drupal\Core\Hook\Attribute\Hook;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
+use Drupal\drucron\Queue\HeldItems;
+use Drupal\drucron_backlogs\HookSharing;
 use Drupal\drucron_backlogs\Scheduler\SchedulerBacklog;
+use Drupal\drucron_backlogs\SearchApi\IndexBacklog;
 use Drupal\search_api\Plugin\search_api\datasource\ContentEntityTrackingManager;
 
 /**
@@ -23,8 +26,25 @@ final class EntityHooks {
     private readonly Connection $database,
     private readonly EntityTypeManagerInterface $entityTypes,
     private readonly KeyValueFactoryInterface $keyValue,
+    private readonly HookSharing $sharing,
     private readonly ?ContentEntityTrackingManager $tracking = NULL,
   ) {}
+
+  /**
+   * Implements hook_entity_presave().
+   */
+  #[Hook('entity_presave')]
+  public function saving(EntityInterface $entity): void {
+    if (HeldItems::hook() === NULL || !$entity instanceof ContentEntityInterface) {
+      return;
+    }
+    if (self::isScheduled($entity)) {
+      $this->sharing->holdForHook(SchedulerBacklog::ID);
+    }
+    foreach ($this->tracking?->getIndexesForEntity($entity) ?? [] as $index) {
+      $this->sharing->holdForHook(IndexBacklog::PREFIX . $index->id());
+    }
+  }
 
   /**
    * Implements hook_entity_insert().
@@ -44,6 +64,7 @@ final class EntityHooks {
     $original = DeprecationHelper::backwardsCompatibleCall(\Drupal::VERSION, '11.2.0', fn () => $entity->getOriginal(), fn () => $entity->original ?? NULL);
     if (self::isScheduled($entity) || self::isScheduled($original)) {
       $this->afterCommit($this->stampDates(...));
+      $this->afterCommit(fn () => $this->shortenWait(SchedulerBacklog::ID, ["{$entity->getEntityTypeId()}/{$entity->id()}"]));
     }
     if ($this->tracking !== NULL && $entity instanceof ContentEntityInterface && empty($entity->search_api_skip_tracking)) {
       $this->afterCommit(fn () => $this->trackAgain($entity));
@@ -61,14 +82,24 @@ final class EntityHooks {
    * Marks an entity for indexing, as a batch may have just done its old state.
    */
   private function trackAgain(ContentEntityInterface $entity): void {
-    $item = fn (string $language): string => "entity:{$entity->getEntityTypeId()}/{$entity->id()}:$language";
+    $items = array_map(fn (string $language): string => "entity:{$entity->getEntityTypeId()}/{$entity->id()}:$language", array_keys($entity->getTranslationLanguages()));
     foreach ($this->tracking->getIndexesForEntity($entity) as $index) {
       if ($index->status() && $index->hasValidTracker()) {
         // The batch may also have put that state back into the cache.
         $this->entityTypes->getStorage($entity->getEntityTypeId())->resetCache([$entity->id()]);
-        $index->getTrackerInstance()->trackItemsUpdated(array_map($item, array_keys($entity->getTranslationLanguages())));
+        $index->getTrackerInstance()->trackItemsUpdated($items);
+        $this->shortenWait(IndexBacklog::PREFIX . $index->id(), $items);
       }
     }
+  }
+
+  /**
+   * Takes the growth out of failed items' waits, as a save may have mended them.
+   *
+   * @phpstan-param list<string> $items
+   */
+  private function shortenWait(string $job, array $items): void {
+    $this->database->update('drucron_failure')->fields(['due' => 1])->condition('job', $job)->condition('item', $items, 'IN')->condition('due', 1, '>')->execute();
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_backlogs\Purge;
 
 use Drupal\Core\Queue\SuspendQueueException;
+use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Drupal\purge\Plugin\Purge\Invalidation\InvalidationInterface;
@@ -18,10 +19,39 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
 /**
  * The invalidations in Purge's queue. A batch is what a process may send.
  */
-final class PurgeBacklog extends ModuleBacklog {
+final class PurgeBacklog extends ModuleBacklog implements BacklogSetInterface {
 
   public function __construct(ContainerInterface $services) {
     parent::__construct($services, 'backlog:purge', 'purge_processor_cron');
+  }
+
+  /**
+   * There is no job where Purge's queue is a file, or is in memory.
+   *
+   * Each process reads that file once and writes its copy back when it ends, so
+   * one that stays to count would undo what the others have queued.
+   */
+  public function backlogs(): array {
+    return in_array($this->services->get('config.factory')->get('purge.plugins')->get('queue'), ['file', 'memory'], TRUE) ? [] : ['' => $this];
+  }
+
+  /**
+   * A cron run makes one call.
+   */
+  public function failuresBeforeRest(): int {
+    return 2;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function findItems(array $ids): array {
+    $sql = 'SELECT [item_id] FROM {' . DatabaseQueue::TABLE_NAME . '} WHERE [item_id] IN (:ids[])';
+    return array_fill_keys(match (TRUE) {
+      $this->count() === 0 => [],
+      $this->isInTable() => $this->services->get('database')->query($sql, [':ids[]' => array_map(intval(...), $ids)])->fetchCol(),
+      default => $ids,
+    }, NULL);
   }
 
   /**
@@ -49,24 +79,38 @@ final class PurgeBacklog extends ModuleBacklog {
     $purgers = $this->services->get('purge.purgers');
     $processor = $this->processor();
     $size = min($batch->limit, $purgers->capacityTracker()->getRemainingInvalidationsLimit());
-    $claims = $size > 0 ? $queue->claim($size) : [];
-    $buffer = $this->services->get('purge.queue.txbuffer');
-    $this->holdings()->hold($this->id, $batch->owner, array_values(array_map(fn (InvalidationInterface $claim): mixed => $buffer->getProperty($claim, 'item_id'), $claims)));
+    $claims = [];
+    foreach ($size > 0 ? $queue->claim($size + count($batch->waiting())) : [] as $claim) {
+      $claims[$this->services->get('purge.queue.txbuffer')->getProperty($claim, 'item_id')] = $claim;
+    }
+    $this->holdings()->hold($this->id, $batch->owner, array_keys($claims));
+    $sent = array_intersect_key($claims, array_flip($batch->takeTogether(array_keys($claims), $size)));
     try {
-      $purgers->invalidate($processor, $claims);
+      $purgers->invalidate($processor, array_values($sent));
+      // Another processor has claimed them all.
+      $batch->isBusy = $size > 0 && !$claims;
     }
     catch (DiagnosticsException $e) {
       throw new SuspendQueueException($e->getMessage(), 0, $e);
     }
     catch (CapacityException | LockException) {
       // Its time has run out, or another processor is at work.
+      $batch->isBusy = TRUE;
     }
     finally {
       $queue->handleResults($claims);
       $queue->commit();
       $this->holdings()->release($this->id, $batch->owner);
     }
-    $batch->done = count(array_filter($claims, fn (InvalidationInterface $claim): bool => $claim->getState() === InvalidationInterface::SUCCEEDED));
+    foreach ($batch->isBusy ? [] : $sent as $id => $claim) {
+      $what = "{$claim->getType()} {$claim->getExpression()}";
+      match ($claim->getState()) {
+        InvalidationInterface::SUCCEEDED => $batch->done++,
+        InvalidationInterface::PROCESSING => $batch->postpone($id),
+        InvalidationInterface::NOT_SUPPORTED => $batch->fail($id, "No purger supports the $what"),
+        default => $batch->fail($id, "A purger has failed on the $what"),
+      };
+    }
     $batch->needsNewProcess = $purgers->capacityTracker()->getRemainingInvalidationsLimit() <= 0;
   }
 
@@ -75,9 +119,16 @@ final class PurgeBacklog extends ModuleBacklog {
    */
   protected function free(array $items): void {
     // Purge's own release needs the objects of the claim.
-    if ($items && $this->services->get('purge.queue')->getPluginsEnabled() === ['database']) {
+    if ($items && $this->isInTable()) {
       $this->services->get('database')->update(DatabaseQueue::TABLE_NAME)->fields(['expire' => 0])->condition('item_id', $items, 'IN')->execute();
     }
+  }
+
+  /**
+   * Whether Purge's queue is its own table.
+   */
+  private function isInTable(): bool {
+    return $this->services->get('purge.queue')->getPluginsEnabled() === ['database'];
   }
 
   /**

@@ -16,6 +16,7 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  */
 final class SchedulerBacklog extends ModuleBacklog {
 
+  public const ID = 'backlog:scheduler';
   public const COLLECTION = 'drucron_backlogs.scheduler';
   public const FIELDS = ['publish' => 'publish_on', 'unpublish' => 'unpublish_on'];
 
@@ -25,7 +26,7 @@ final class SchedulerBacklog extends ModuleBacklog {
   private const HORIZON = 120;
 
   public function __construct(ContainerInterface $services) {
-    parent::__construct($services, 'backlog:scheduler', 'scheduler');
+    parent::__construct($services, self::ID, 'scheduler');
   }
 
   /**
@@ -36,18 +37,42 @@ final class SchedulerBacklog extends ModuleBacklog {
   }
 
   /**
+   * A cron run tries every entity, and there is no service to be down.
+   */
+  public function failuresBeforeRest(): int {
+    return 0;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function findItems(array $ids): array {
+    $found = [];
+    $manager = $this->services->get('scheduler.manager');
+    foreach (array_keys($manager->getPlugins()) as $type) {
+      foreach ($manager->stillDue(array_values(preg_filter("~^$type/~", '', $ids)), $type) as $entity) {
+        $found["$type/{$entity->id()}"] = $entity->hasLinkTemplate('canonical') ? $entity->toUrl() : NULL;
+      }
+    }
+    return $found;
+  }
+
+  /**
    * {@inheritdoc}
    */
   protected function workBatch(Batch $batch, bool $isFirst): void {
-    // Scheduler does all that was due when the process began, and no more.
-    if (!$isFirst) {
-      return;
+    $manager = $this->services->get('scheduler.manager');
+    $manager->batch = $batch;
+    try {
+      // Also with nothing due, since other modules can add to its list.
+      $this->services->get('module_handler')->invoke('scheduler', 'cron');
     }
-    $began = $this->services->get('datetime.time')->getRequestTime();
-    $due = $this->countDue($began, TRUE);
-    // Also with nothing due, since other modules can add to its list.
-    $this->services->get('module_handler')->invoke('scheduler', 'cron');
-    $batch->done = $due === 0 ? 0 : max($due - $this->countDue($began, TRUE), 0);
+    finally {
+      $manager->batch = NULL;
+    }
+    // Scheduler does what was due when the process began, and leaves the rest.
+    $due = $this->countDue($this->services->get('datetime.time')->getRequestTime(), TRUE);
+    $batch->isBusy = $batch->isBusy || ($batch->done === 0 && $this->count() > $due);
   }
 
   /**

@@ -4,15 +4,19 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_backlogs\SearchApi;
 
+use Drupal\Core\Url;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Drupal\search_api\IndexInterface;
+use Drupal\search_api\Tracker\TrackerPluginBase;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * The items that one index of Search API has yet to take in.
  */
 final class IndexBacklog extends ModuleBacklog {
+
+  public const PREFIX = 'backlog:search_api:';
 
   /**
    * The size of a batch where the index names none.
@@ -30,7 +34,7 @@ final class IndexBacklog extends ModuleBacklog {
   private const ENTITY_ITEM = '~^entity:(\w+)/(.+):[^:]+$~D';
 
   public function __construct(ContainerInterface $services, private readonly IndexInterface $index) {
-    parent::__construct($services, "backlog:search_api:{$index->id()}", 'search_api');
+    parent::__construct($services, self::PREFIX . $index->id(), 'search_api');
   }
 
   /**
@@ -48,21 +52,72 @@ final class IndexBacklog extends ModuleBacklog {
   }
 
   /**
+   * A cron run stops at the first call that fails.
+   */
+  public function failuresBeforeRest(): int {
+    return 2;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function findItems(array $ids): array {
+    $sql = 'SELECT [item_id] FROM {search_api_item} WHERE [index_id] = :index AND [item_id] IN (:ids[]) AND [status] = :status';
+    $values = [':index' => $this->index->id(), ':ids[]' => $ids, ':status' => TrackerPluginBase::STATUS_NOT_INDEXED];
+    $ids = $this->index->hasValidTracker() && $this->index->getTrackerInstance() instanceof TrackerPluginBase
+      ? $this->services->get('database')->query($sql, $values)->fetchCol()
+      : array_intersect($ids, $this->remaining(-1));
+    return array_map($this->link(...), array_combine($ids, $ids));
+  }
+
+  /**
    * {@inheritdoc}
    */
   protected function workBatch(Batch $batch, bool $isFirst): void {
-    $size = min($batch->limit, $this->cronLimit() > 0 ? $this->cronLimit() : self::BATCH);
-    $next = fn (): array => $this->index->hasValidTracker() ? $this->index->getTrackerInstance()->getRemainingItems($size) : [];
-    $before = $next();
-    if (!$before) {
+    if ($this->remaining(1) && !$this->services->get(Indexers::class)->unlessBusy($this->index, fn () => $this->indexNext($batch))) {
+      $batch->isBusy = TRUE;
+    }
+  }
+
+  /**
+   * Indexes the next items that the batch may have, in one call to the server.
+   */
+  private function indexNext(Batch $batch): void {
+    $size = $this->cronLimit() > 0 ? $this->cronLimit() : self::BATCH;
+    $next = $this->remaining($size + count($batch->waiting()));
+    $free = $this->index->getOption('index_directly') ? $this->services->get(Indexers::class)->unreserved((string) $this->index->id(), $next) : $next;
+    $ids = $batch->takeTogether($free, $size);
+    if (!$ids) {
+      $batch->isBusy = count($free) < count($next);
       return;
     }
-    $versions = $this->versions($before);
+    $versions = $this->versions($ids);
     // An earlier job of this process may have loaded them.
     $this->services->get('entity.memory_cache')->deleteAll();
+    $missed = array_diff($ids, $this->index->indexSpecificItems($this->index->loadItemsMultiple($ids)));
     // Items that have been deleted leave the backlog without being indexed.
-    $batch->done = $this->index->indexItems($size) ?: count(array_diff($before, $next()));
-    $this->trackAgain(array_keys(array_diff_assoc($this->versions($before), $versions)));
+    $failed = $missed ? array_keys($this->findItems(array_values($missed))) : [];
+    array_map(fn (string $id) => $batch->fail($id, "It could not be loaded, or the search server did not take it. Search API's log says why"), $failed);
+    $batch->done = count($ids) - count($failed);
+    $this->trackAgain(array_keys(array_diff_assoc($this->versions($ids), $versions)));
+  }
+
+  /**
+   * The ids of the next items, or with -1 of all.
+   *
+   * @phpstan-return list<string>
+   */
+  private function remaining(int $count): array {
+    return $this->index->hasValidTracker() ? $this->index->getTrackerInstance()->getRemainingItems($count) : [];
+  }
+
+  /**
+   * The page of an item that is an entity. It is not loaded, as that may fail.
+   */
+  private function link(string $id): ?Url {
+    $type = preg_match(self::ENTITY_ITEM, $id, $parts) ? $this->services->get('entity_type.manager')->getDefinition($parts[1], FALSE) : NULL;
+    $path = str_replace("{{$type?->id()}}", rawurlencode($parts[2] ?? ''), (string) $type?->getLinkTemplate('canonical'));
+    return $path === '' || str_contains($path, '{') ? NULL : Url::fromUri("base:$path");
   }
 
   /**

@@ -8,6 +8,7 @@ use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron_backlogs\ModuleBacklog;
+use Drupal\drucron_backlogs\WaitingLock;
 use Drupal\simplenews\Spool\SpoolList;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
@@ -15,6 +16,8 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
  * The mails in Simplenews's spool, where cron sends those.
  */
 final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterface {
+
+  public const ID = 'backlog:simplenews';
 
   /**
    * The mails of a batch, after which Simplenews saves their issue.
@@ -40,8 +43,15 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    */
   private array $refused = [];
 
+  /**
+   * The ids of the mails of this batch or before whose address is at fault.
+   *
+   * @var list<int>
+   */
+  private array $hopeless = [];
+
   public function __construct(ContainerInterface $services) {
-    parent::__construct($services, 'backlog:simplenews', 'simplenews');
+    parent::__construct($services, self::ID, 'simplenews');
   }
 
   /**
@@ -70,6 +80,31 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    */
   public function isParallel(): bool {
     return TRUE;
+  }
+
+  /**
+   * As many as Simplenews tries in a cron run while all are refused.
+   */
+  public function failuresBeforeRest(): int {
+    $throttle = (int) $this->services->get('config.factory')->get('simplenews.settings')->get('mail.throttle');
+    return $throttle > 0 ? min($throttle, SpoolList::MAX_ERRORS) : SpoolList::MAX_ERRORS;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function findItems(array $ids): array {
+    $isUnsent = fn (\stdClass $mail): bool => in_array((int) $mail->status, [Spool::STATUS_PENDING, Spool::STATUS_IN_PROGRESS], TRUE);
+    return array_fill_keys(array_keys(array_filter($this->load(array_map(intval(...), $ids)), $isUnsent)), NULL);
+  }
+
+  /**
+   * Unlocks mails that were in hand when their batch was cut short.
+   */
+  public function retryItems(array $ids): void {
+    $inUse = array_merge(...array_column($this->holdings()->ofLiving($this->id), 2));
+    $this->services->get('database')->update('simplenews_mail_spool')->fields(['status' => Spool::STATUS_PENDING])
+      ->condition('msid', array_diff($ids, $inUse) ?: [0], 'IN')->condition('status', Spool::STATUS_IN_PROGRESS)->execute();
   }
 
   /**
@@ -109,23 +144,21 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
       return;
     }
     $mailer = $this->services->get('simplenews.mailer');
-    $refusedBefore = $this->refused = $isFirst ? [] : $this->refused;
-    $this->spool()->listener = fn (array $mails, int $status) => $this->follow($batch, $mails, $status);
+    $this->refused = $isFirst ? [] : $this->refused;
+    [$size, $waiting] = [min($batch->limit, self::BATCH), $batch->waiting()];
+    $this->spool()->makeList = fn (array $rows): MailList => $this->makeList($batch, $rows, array_slice(array_diff_key($rows, $waiting), 0, $size, TRUE));
     try {
-      $sent = $mailer->sendSpool(min($batch->limit, self::BATCH));
+      $sent = $mailer->sendSpool($size + count($waiting));
     }
     finally {
-      $this->spool()->listener = NULL;
+      $this->spool()->makeList = NULL;
     }
-    // Simplenews takes a refusal for the address's fault if the same batch has
-    // sent a mail. Under a rate a batch is one mail, so look across batches.
-    if ($sent > 0) {
-      $this->giveUpOn($refusedBefore);
-      $this->refused = [];
+    // No later mail will show whether the server is up, so Simplenews's own
+    // rule decides: it is if the batch has sent one.
+    if ($sent > 0 && $this->refused && $this->count() <= count($this->refused)) {
+      $this->blameAddresses();
     }
-    elseif (count($this->refused) < SpoolList::MAX_ERRORS) {
-      $batch->failed += count(array_diff($this->refused, $refusedBefore));
-    }
+    $this->giveUpOn(array_splice($this->hopeless, 0));
     if ($this->holdings()->release($this->id, $batch->owner) && $this->count() === 0) {
       $this->changeIssues($mailer->updateSendStatus(...));
     }
@@ -148,24 +181,49 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
   }
 
   /**
-   * Keeps track of a batch, as Simplenews changes the status of its mails.
+   * Lists the mails to send, and frees the others that were claimed with them.
    *
-   * @phpstan-param list<int> $mails
+   * @phpstan-param array<\stdClass> $claimed
+   * @phpstan-param array<\stdClass> $chosen
    */
-  private function follow(Batch $batch, array $mails, int $status): void {
-    if ($status === Spool::STATUS_IN_PROGRESS) {
-      $this->holdings()->hold($this->id, $batch->owner, $this->held = $mails);
+  private function makeList(Batch $batch, array $claimed, array $chosen): MailList {
+    if ($chosen) {
+      $this->holdings()->hold($this->id, $batch->owner, $this->held = array_keys($chosen));
     }
-    elseif (!$this->holdings()->holds($this->id, $batch->owner)) {
+    if ($others = array_keys(array_diff_key($claimed, $chosen))) {
+      $this->spool()->updateMails($others, Spool::STATUS_PENDING);
+    }
+    return new MailList($chosen, $this->spool(), $batch, fn (int $id, int $status) => $this->follow($batch, $id, $status));
+  }
+
+  /**
+   * Keeps track of a batch, as each of its mails gets its result.
+   */
+  private function follow(Batch $batch, int $id, int $status): void {
+    if (!$this->holdings()->holds($this->id, $batch->owner)) {
       throw new \RuntimeException('This process was taken for dead, and another sends the rest of its mails.');
     }
-    elseif ($status === Spool::STATUS_PENDING) {
-      // Any process may claim them now.
-      array_push($this->refused, ...$mails);
-      $this->holdings()->hold($this->id, $batch->owner, $this->held = array_values(array_diff($this->held, $mails)));
+    if ($status === Spool::STATUS_PENDING) {
+      $batch->fail($id, 'The mail was refused');
+      $this->refused[] = $id;
+      // Any process may claim it now.
+      $this->holdings()->hold($this->id, $batch->owner, $this->held = array_values(array_diff($this->held, [$id])));
+      return;
     }
-    $batch->done += $status === Spool::STATUS_DONE || $status === Spool::STATUS_SKIPPED ? count($mails) : 0;
-    $batch->failed += $status === Spool::STATUS_FAILED ? count($mails) : 0;
+    $status === Spool::STATUS_FAILED ? $batch->failed++ : $batch->done++;
+    if ($status === Spool::STATUS_DONE) {
+      $this->blameAddresses();
+    }
+  }
+
+  /**
+   * Takes the last refusals for the addresses' fault, as the server is up.
+   *
+   * Not if they would have filled a batch of the hook's, which keeps such mails.
+   */
+  private function blameAddresses(): void {
+    $refused = array_splice($this->refused, 0);
+    array_push($this->hopeless, ...count($refused) < $this->failuresBeforeRest() ? $refused : []);
   }
 
   /**

@@ -4,10 +4,12 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_backlogs\Simplenews;
 
+use Drupal\Core\Entity\ContentEntityInterface;
+use Drupal\drucron_backlogs\HookSharing;
 use Drupal\simplenews\Spool\SpoolStorage;
 
 /**
- * Simplenews's spool, which can be closed and listened to.
+ * Simplenews's spool, which can be closed, and can serve a backlog's batch.
  */
 final class Spool extends SpoolStorage {
 
@@ -17,11 +19,16 @@ final class Spool extends SpoolStorage {
   public bool $isClosed = FALSE;
 
   /**
-   * Gets the ids of mails, in the order of sending, and their new status.
+   * During a batch: makes the list of the rows that were claimed.
    *
-   * @phpstan-var (\Closure(list<int>, int): void)|null
+   * @phpstan-var (\Closure(array<\stdClass>): \Drupal\drucron_backlogs\Simplenews\MailList)|null
    */
-  public ?\Closure $listener = NULL;
+  public ?\Closure $makeList = NULL;
+
+  /**
+   * Holds the backlog while a hook adds to it.
+   */
+  public HookSharing $sharing;
 
   /**
    * {@inheritdoc}
@@ -33,9 +40,24 @@ final class Spool extends SpoolStorage {
   /**
    * {@inheritdoc}
    */
-  public function updateMails(array $msids, $status): void {
-    parent::updateMails($msids, $status);
-    $this->listener?->__invoke(array_map(intval(...), array_values($msids)), (int) $status);
+  public function addIssue(ContentEntityInterface $issue, bool $postSave = FALSE): void {
+    $this->sharing->holdForHook(SimplenewsBacklog::ID);
+    parent::addIssue($issue, $postSave);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function addMail(array $spool): void {
+    $this->sharing->holdForHook(SimplenewsBacklog::ID);
+    parent::addMail($spool);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function createSpoolList(array $spool_rows) {
+    return $this->makeList?->__invoke($spool_rows) ?? parent::createSpoolList($spool_rows);
   }
 
 }

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_backlogs\Simplenews;
+namespace Drupal\drucron_backlogs;
 
 use Drupal\Core\Lock\LockBackendInterface;
 
