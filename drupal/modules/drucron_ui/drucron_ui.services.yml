@@ -2,6 +2,7 @@ services:
   _defaults:
     autowire: true
 
+  Drupal\drucron_ui\BacklogItems: ~
   Drupal\drucron_ui\Charts: ~
   Drupal\drucron_ui\Timeline: ~
   Drupal\drucron_ui\Actions: ~

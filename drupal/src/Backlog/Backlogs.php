@@ -47,6 +47,27 @@ final class Backlogs {
   }
 
   /**
+   * The backlog with a job id, if there is one.
+   */
+  public function find(string $id): ?Backlog {
+    return str_starts_with($id, self::PREFIX) ? [...$this->all()][$id][0] ?? NULL : NULL;
+  }
+
+  /**
+   * Those of some failed items that a backlog still has, each with its link.
+   *
+   * @phpstan-param list<string> $ids
+   * @phpstan-return array<int|string, \Drupal\Core\Url|null>
+   */
+  public function findItems(string $id, array $ids): array {
+    $backlog = $this->find($id);
+    $whole = $backlog instanceof NamedItemsInterface ? array_values(array_filter($ids, Batch::isWholeId(...))) : [];
+    // Of the others, it is only known that an empty backlog has none.
+    $others = array_diff($ids, $whole);
+    return ($whole ? $backlog->findItems($whole) : []) + array_fill_keys($others && $backlog?->count() > 0 ? $others : [], NULL);
+  }
+
+  /**
    * A module's cron hook, through the runHook() of a service that names it.
    *
    * Core's loop does too little of a backlog to stand in for the hook.

@@ -24,7 +24,7 @@ final class FailedCommand extends DrucronCommand {
    * {@inheritdoc}
    */
   protected function configure(): void {
-    $this->addArgument('queue', InputArgument::OPTIONAL, 'Only this queue')
+    $this->addArgument('queue', InputArgument::OPTIONAL, 'Only this queue or backlog')
       ->addOption('limit', NULL, InputOption::VALUE_REQUIRED, 'The most items of each queue', '50')
       ->addFormatOption();
   }
@@ -36,7 +36,7 @@ final class FailedCommand extends DrucronCommand {
     $limit = $input->integer('limit', 1, 100000);
     $typed = $input->argument('queue');
     $items = [];
-    foreach ($typed === NULL ? $this->get(QueueFinder::class)->troubled() : [$this->get(QueueFinder::class)->queue($typed)] as $queue) {
+    foreach ($typed === NULL ? $this->get(QueueFinder::class)->troubled() : [$this->get(QueueFinder::class)->queue($typed, TRUE)] as $queue) {
       foreach ($this->get(ItemInspector::class)->inspect($queue, $this->get(ItemInspector::class)->failedIds($queue)) as $index => $item) {
         if ($index === $limit) {
           $output->note("$queue has more than these $limit; raise --limit to see them.");

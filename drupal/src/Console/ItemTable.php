@@ -23,7 +23,7 @@ final class ItemTable {
       !$items => $output->line($none),
       default => $output->table(['Queue', 'Item', 'State', 'Attempts', 'Failed', 'Next try', 'Error'], array_map(fn (Item $item): array => [
         $item->queue,
-        $item->id,
+        $item->link === NULL ? $item->id : "$item->id ($item->link)",
         $item->state->value,
         $item->attempts,
         $item->failed === NULL ? '-' : Words::relative($item->failed, time()),

@@ -74,6 +74,18 @@ final class HookPace {
   }
 
   /**
+   * The seconds between two rounds, or without a supervisor two cron runs.
+   */
+  public function seconds(bool $ofSupervisor): int {
+    $now = $this->time->getCurrentTime();
+    if (!$ofSupervisor) {
+      return min(max($now - (int) $this->state->get('system.cron_last'), 1), self::MOST_MINUTES * 60);
+    }
+    $next = ($schedule = $this->schedule())->next($now);
+    return $schedule->next($next) - $next;
+  }
+
+  /**
    * The Unix time of the next round, which may have passed.
    */
   public function nextRound(): int {

@@ -13,17 +13,42 @@ use Drupal\drucron\InvalidValueException;
 final class Rate {
 
   /**
+   * For at most so many seconds, a backlog's permits add up.
+   */
+  private const SAVING = 10;
+
+  /**
    * The seconds between two items; 0 for no limit.
    *
    * @throws \Drupal\drucron\InvalidValueException
    */
   public static function interval(string $typed): float {
+    [$items, $seconds] = self::parse($typed);
+    return $seconds / $items;
+  }
+
+  /**
+   * The most items of a backlog's batch; 0 for a rate that counts batches.
+   *
+   * @throws \Drupal\drucron\InvalidValueException
+   */
+  public static function burst(string $typed): int {
+    [$items, $seconds] = self::parse($typed);
+    return preg_match('/batch/i', $typed) ? 0 : max((int) ($items * self::SAVING / max($seconds, self::SAVING)), 1);
+  }
+
+  /**
+   * The number, and the seconds that it is for.
+   *
+   * @phpstan-return array{float, float}
+   */
+  private static function parse(string $typed): array {
     $text = strtolower(InvalidValueException::unlessText($typed));
     if (in_array($text, ['', '0', 'none'], TRUE)) {
-      return 0;
+      return [1, 0];
     }
     $spelled = (string) preg_replace(['/^(?:at most|max\.?|up to) /', '/ ?[rq]p([smh])$/D'], ['', '/$1'], $text);
-    if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?x| (?:api |http )?[\p{L}-]+|items?|reqs?)?? ?(?:/|per\b|every\b|each\b|in\b|an?\b) ?(.+)$~Du', $spelled, $parts)) {
+    if (!preg_match('~^(\d{1,3}(?:[,_ ]\d{3})+|\d*\.?\d+)(?: ?x| (?:api |http )?[\p{L}-]+|items?|reqs?|batch(?:es)?)?? ?(?:/|per\b|every\b|each\b|in\b|an?\b) ?(.+)$~Du', $spelled, $parts)) {
       throw new InvalidValueException("\"$text\" is not a rate. Write it like 100/m, 2/s or 1/5s.");
     }
     if (preg_match('/^[1-9]\d{0,2}\.\d{3}$/D', $parts[1])) {
@@ -38,7 +63,7 @@ final class Rate {
     if ($items <= 0 || $seconds / $items < 0.001 || $seconds / $items > 86400) {
       throw new InvalidValueException('It must be from 1/d to 1000/s. To stop a queue, pause it.');
     }
-    return $seconds / $items;
+    return [$items, $seconds];
   }
 
 }

@@ -7,6 +7,8 @@ namespace Drupal\drucron\Status;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\Core\Url;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
@@ -26,7 +28,25 @@ final class FailedItems {
     private readonly Tables $tables,
     private readonly QueueFactory $queues,
     private readonly ItemAccess $access,
+    private readonly Backlogs $backlogs,
   ) {}
+
+  /**
+   * The job id of a queue or a backlog, from the name that it goes by.
+   */
+  public function jobNamed(string $name): string {
+    return $this->backlogs->find($name) === NULL ? Job::QUEUE_PREFIX . $name : $name;
+  }
+
+  /**
+   * Those of a backlog's items that it still has, each with its address or NULL.
+   *
+   * @phpstan-param list<string> $ids
+   * @phpstan-return array<int|string, string|null>
+   */
+  public function links(string $job, array $ids): array {
+    return array_map(fn (?Url $url): ?string => $url?->setAbsolute()->toString(TRUE)->getGeneratedUrl(), $this->backlogs->findItems($job, $ids));
+  }
 
   /**
    * How many items of each job are failing or set aside.
@@ -200,7 +220,7 @@ final class FailedItems {
   public function prune(): void {
     $future = (time() + 3600) * 1000;
     foreach ($this->jobs() as $job) {
-      $items = $this->access->of(Job::nameOf($job));
+      $items = Job::isQueue($job) ? $this->access->of(Job::nameOf($job)) : NULL;
       foreach ($this->chunks($job, "([state] <> 'delayed' OR [due] < " . time() . ')') as $records) {
         $applying = $this->applying($job, $records);
         foreach (array_diff_key($records, $applying) as $stale) {
@@ -250,6 +270,10 @@ final class FailedItems {
    * @phpstan-return array<\Drupal\drucron\Status\FailureRecord>
    */
   private function applying(string $job, array $records): array {
+    if (!Job::isQueue($job)) {
+      $there = $this->backlogs->findItems($job, array_column($records, 'item'));
+      return array_filter($records, fn (FailureRecord $record): bool => array_key_exists($record->item, $there));
+    }
     $name = Job::nameOf($job);
     $items = $this->access->of($name);
     $found = $items?->find(array_column($records, 'item'));

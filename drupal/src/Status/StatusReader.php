@@ -163,7 +163,7 @@ final class StatusReader {
         readySince: $first === NULL ? ($isBacklog && $size->total > 0 ? array_key_first($trend->sinceEmpty()) : NULL) : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
-        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() * max(1 / $rate, Rate::interval($jobs[$id]->rate)) : NULL,
+        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() * max(1 / $rate, Rate::burst($jobs[$id]->rate) > 0 || !$isBacklog ? Rate::interval($jobs[$id]->rate) : 0) : NULL,
         growth: $growth,
         store: $store,
         storeReason: $reason,

@@ -173,7 +173,7 @@ final class Words {
       'ready' => $count($queue->ready),
       'leased' => $count($queue->leased),
       'delayed' => $count($queue->delayed),
-      'aside' => $count($queue->failed ?? $queue->aside),
+      'aside' => $count($queue->failed + $queue->aside),
       'oldest' => $queue->oldestAge === NULL ? ($queue->leased === NULL ? '?' : '-') : self::span($queue->oldestAge),
       'rate' => $queue->rate === NULL ? '-' : self::rate($queue->rate),
       'drain' => match (TRUE) {

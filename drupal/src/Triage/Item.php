@@ -37,6 +37,8 @@ final class Item {
     private readonly ?StoredItem $stored = NULL,
     // Whether it has left its backend for its failure record.
     private readonly bool $kept = FALSE,
+    // The address of what a backlog's item stands for.
+    public readonly ?string $link = NULL,
   ) {}
 
   /**

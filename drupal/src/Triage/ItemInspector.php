@@ -36,9 +36,10 @@ final class ItemInspector {
    * @phpstan-return list<string>
    */
   public function failedIds(string $queue): array {
-    $items = $this->access->of($queue);
+    $job = $this->failedItems->jobNamed($queue);
+    $items = Job::isQueue($job) ? $this->access->of($queue) : NULL;
     $aside = $items instanceof TableItems ? $items->table->rows($items->select('item_id')->condition('expire', $items->asideFrom(), '>=')) : [];
-    $ids = array_unique(array_map(strval(...), array_merge($this->failedItems->ids(Job::QUEUE_PREFIX . $queue), array_column($aside, 'item_id'))));
+    $ids = array_unique(array_map(strval(...), array_merge($this->failedItems->ids($job), array_column($aside, 'item_id'))));
     sort($ids, SORT_NATURAL);
     return $ids;
   }
@@ -68,7 +69,10 @@ final class ItemInspector {
    * @phpstan-return \Generator<int, \Drupal\drucron\Triage\Item>
    */
   public function inspect(string $queue, array $ids): \Generator {
-    $job = Job::QUEUE_PREFIX . $queue;
+    $job = $this->failedItems->jobNamed($queue);
+    if (!Job::isQueue($job)) {
+      return yield from $this->inspectBacklog($job, $ids);
+    }
     $items = $this->access->of($queue);
     foreach (array_chunk($ids, 1000) as $chunk) {
       // In this order: a claim that a row shows is then on its process's list.
@@ -128,6 +132,25 @@ final class ItemInspector {
       }
     }
     return $choices;
+  }
+
+  /**
+   * The same for a backlog, of which only the items that have failed are known.
+   *
+   * @phpstan-param list<string> $ids
+   * @phpstan-return \Generator<int, \Drupal\drucron\Triage\Item>
+   */
+  private function inspectBacklog(string $job, array $ids): \Generator {
+    foreach (array_chunk($ids, 1000) as $chunk) {
+      $records = $this->failedItems->records($job, $chunk);
+      $links = $this->failedItems->links($job, array_column($records, 'item'));
+      foreach ($chunk as $id) {
+        $record = array_key_exists($id, $links) ? $records[$id] : NULL;
+        if ($record !== NULL && $record->state !== ItemState::Delayed) {
+          yield new Item($job, $id, $record->state, FALSE, NULL, $record->due, $record->attempts, $record->deaths, intdiv($record->failed, 1000), $record->error, link: $links[$id]);
+        }
+      }
+    }
   }
 
 }

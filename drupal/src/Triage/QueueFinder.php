@@ -23,7 +23,7 @@ final class QueueFinder {
   ) {}
 
   /**
-   * The names of the queues that have failing or set-aside items.
+   * The names of the queues and backlogs that have failing or set-aside items.
    *
    * @phpstan-return list<string>
    */
@@ -37,8 +37,9 @@ final class QueueFinder {
    *
    * @throws \Drupal\drucron\InvalidValueException
    */
-  public function queue(string $typed): string {
-    return Job::nameOf(JobFinder::match($typed, array_map(fn (string $name): string => Job::QUEUE_PREFIX . $name, $this->names()), 'queue'));
+  public function queue(string $typed, bool $orBacklog = FALSE): string {
+    $queues = array_map(fn (string $name): string => Job::QUEUE_PREFIX . $name, $this->names());
+    return Job::nameOf(JobFinder::match($typed, [...$queues, ...array_keys($orBacklog ? $this->jobs->backlogs() : [])], 'queue'));
   }
 
   /**
@@ -51,7 +52,7 @@ final class QueueFinder {
     if (!preg_match('/^[\s,#]*\d[\d\s,#]*$/D', $words[0]) || in_array(trim($words[0]), $this->names(), TRUE)) {
       $ids = self::ids(array_slice($words, 1));
       // An empty shell variable must not stand for the whole queue.
-      return $ids || count($words) === 1 ? [$this->queue($words[0]), $ids] : throw new InvalidValueException('An item id is empty.');
+      return $ids || count($words) === 1 ? [$this->queue($words[0], TRUE), $ids] : throw new InvalidValueException('An item id is empty.');
     }
     $ids = self::ids($words);
     $jobs = [];
@@ -72,7 +73,7 @@ final class QueueFinder {
   public function names(): array {
     return array_values(array_unique([
       ...array_map(Job::nameOf(...), array_keys($this->jobs->queues())),
-      ...$this->troubled(),
+      ...array_map(Job::nameOf(...), array_filter($this->failedItems->troubledJobs(), Job::isQueue(...))),
       ...$this->inTable(FALSE),
     ]));
   }

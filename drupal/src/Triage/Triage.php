@@ -5,10 +5,14 @@ declare(strict_types=1);
 namespace Drupal\drucron\Triage;
 
 use Drupal\Core\Database\Connection;
+use Drupal\drucron\Backlog\NamedItemsInterface;
 use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Event\DiscardingEvent;
 use Drupal\drucron\Event\Events;
+use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\RedisItems;
 use Drupal\drucron\Queue\StoredItem;
@@ -33,6 +37,8 @@ final class Triage {
     private readonly Connection $database,
     private readonly Events $events,
     private readonly LoggerInterface $logger,
+    private readonly JobRepository $jobs,
+    private readonly ManualRuns $manualRuns,
   ) {}
 
   /**
@@ -71,6 +77,11 @@ final class Triage {
    * @phpstan-param array<int|string, string> $choices
    */
   private function apply(Action $action, string $queue, array $choices, ?\Closure $advance): TriageResult {
+    if (!Job::isQueue($job = $this->failedItems->jobNamed($queue))) {
+      return $action === Action::Discard
+        ? throw new InvalidValueException("Only its own module can delete the items of $job. Nothing was changed.")
+        : $this->retryBacklog($this->jobs->backlogs()[$job], array_map(strval(...), array_keys($choices)));
+    }
     $done = $found = $changed = 0;
     $named = [];
     $reachedAll = TRUE;
@@ -98,6 +109,28 @@ final class Triage {
       ]);
     }
     return new TriageResult($action, $done, $found - $changed - $done, count($choices) - $found, $changed, $reachedAll ? NULL : $action->limitOfBackend());
+  }
+
+  /**
+   * Forgets the failures of a backlog's items, and has the backlog run.
+   *
+   * @phpstan-param list<string> $ids
+   */
+  private function retryBacklog(Job $job, array $ids): TriageResult {
+    $done = 0;
+    foreach (array_chunk($ids, 1000) as $chunk) {
+      $forgotten = $this->failedItems->forget($job->id, $chunk);
+      $done += count($forgotten);
+      if ($forgotten && $job->backlog instanceof NamedItemsInterface) {
+        $job->backlog->retryItems($forgotten);
+      }
+    }
+    if ($done > 0) {
+      $this->logger->notice('Retried @items of @job.', ['@items' => Words::items($done), '@job' => $job->id]);
+      // Its count has not changed, and it may be resting.
+      $job->isActive() && $this->manualRuns->set($job->id, FALSE);
+    }
+    return new TriageResult(Action::Retry, $done, 0, count($ids) - $done, 0, NULL);
   }
 
   /**

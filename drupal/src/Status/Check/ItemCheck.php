@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Status\Check;
 
+use Drupal\drucron\Job\Job;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\ItemState;
@@ -53,7 +54,9 @@ final class ItemCheck {
         '@items' => Words::items($queue->aside),
       ]),
       $this->example($queue, TRUE) . Text::t('What is set aside is kept, but no longer delivered.'),
-      Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside, drucron:try runs one item in a terminal, and drucron:discard drops them.'),
+      Job::isQueue($queue->id)
+        ? Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside, drucron:try runs one item in a terminal, and drucron:discard drops them.')
+        : Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside.'),
       $queue->id,
       Finding::command('retry', $queue->id, '--aside'),
     );
@@ -135,7 +138,9 @@ final class ItemCheck {
         '@items' => Words::items($queue->failing),
       ]),
       $this->example($queue, FALSE) . Text::t('What fails is tried again, and does not hold up the rest.'),
-      Text::t('List such items; then fix the cause and use drucron:retry, or drop them with drucron:discard.'),
+      Job::isQueue($queue->id)
+        ? Text::t('List such items; then fix the cause and use drucron:retry, or drop them with drucron:discard.')
+        : Text::t('List such items; then fix the cause and use drucron:retry.'),
       $queue->id,
       Finding::command('failed', $queue->id),
     );
@@ -149,8 +154,9 @@ final class ItemCheck {
     if ($record === NULL) {
       return '';
     }
+    $link = $this->failedItems->links($queue->id, [$record->item])[$record->item] ?? NULL;
     $values = [
-      '@item' => $record->item,
+      '@item' => $link === NULL ? $record->item : "$record->item ($link)",
       '@times' => Text::formatPlural($record->deaths ?: $record->attempts, 'once', '@count times'),
       '@error' => Words::brief($record->error),
     ];

@@ -62,6 +62,8 @@ final class QueueCheck {
   private function stalled(QueueStatus $queue, JobStatus $job, Status $status): ?Finding {
     // Of another backend, only that a run found items and finished none.
     $waitingSince = $queue->leased === NULL && $job->last?->succeeded === 0 ? $queue->lastSuccess ?? (int) $job->last->started : $queue->readySince;
+    // A backlog's turns follow each other too closely for the last to say much.
+    $waitingSince = Job::isQueue($job->id) ? $waitingSince : $job->failingSince ?? $queue->readySince ?? $waitingSince;
     if ($waitingSince === NULL || $queue->ready <= $queue->failing || $job->hasBrokenSchedule() || $status->processesOf($job->id)) {
       return NULL;
     }

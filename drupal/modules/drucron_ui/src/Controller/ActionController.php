@@ -41,7 +41,7 @@ final class ActionController extends ControllerBase {
     $id = Cells::fromPath($job);
     $exists = match ($action) {
       // Its items outlive a queue's worker.
-      'retry' => Job::isQueue($id),
+      'retry' => Job::hasItems($id),
       'enable' => isset($this->jobs->all()[$id]),
       default => $id === Pauses::ALL || isset($this->jobs->all()[$id]),
     };
@@ -53,7 +53,7 @@ final class ActionController extends ControllerBase {
       'resume' => $this->pauses->resume($id),
       'enable' => $this->settings->save($id, ['enabled' => TRUE]),
       'unlock' => $this->unlocker->free([], NULL),
-      'retry' => $this->retry(Job::nameOf($id)),
+      'retry' => $this->retry($id),
       default => $this->run($id),
     };
     if ($action !== 'run' && $action !== 'retry') {
@@ -81,8 +81,9 @@ final class ActionController extends ControllerBase {
   /**
    * Retries a queue's set-aside items.
    */
-  private function retry(string $queue): void {
-    $result = $this->triage->retry($queue, $this->inspector->choose($queue, $this->inspector->failedIds($queue), TRUE));
+  private function retry(string $job): void {
+    $queue = Job::nameOf($job);
+    $result = $this->triage->retry($queue, $this->inspector->choose($queue, $this->inspector->failedIds($queue), Job::isQueue($job)));
     $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
   }
 

@@ -17,6 +17,7 @@ use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 use Drupal\drucron_ui\Actions;
+use Drupal\drucron_ui\BacklogItems;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Names;
@@ -44,6 +45,7 @@ final class JobController extends ControllerBase {
     private readonly Progress $progress,
     private readonly WorkTables $work,
     private readonly ScheduleFields $schedules,
+    private readonly BacklogItems $items,
   ) {}
 
   /**
@@ -74,6 +76,7 @@ final class JobController extends ControllerBase {
       ]),
       'actions' => $this->actions->bar($status, $current->id),
       'backlog' => Cells::live('backlog', $backlog === NULL ? [] : $this->work->chart($backlog, $status->now)),
+      'items' => Cells::live('items', $backlog === NULL || $backlog->error !== NULL ? [] : $this->items->build($backlog->id, $status->now)),
       'history' => Cells::live('history', [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),
