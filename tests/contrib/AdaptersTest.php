@@ -4,29 +4,13 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Contrib;
 
-use Drucron\Tests\System\Support\ContribTestCase;
-use Drucron\Tests\System\Support\Process;
+use Drucron\Tests\System\Support\AdapterTestCase;
 use Drucron\Tests\System\Support\Wait;
 
 /**
  * The adapters of drucron_backlogs, against the modules that they are for.
  */
-final class AdaptersTest extends ContribTestCase {
-
-  private const INDEX = 'backlog:search_api:articles';
-  private const JOBS = 'backlog:advancedqueue:default';
-  private const MAILS = 'backlog:simplenews';
-  private const PURGE = 'backlog:purge';
-  private const SCHEDULER = 'backlog:scheduler';
-
-  /**
-   * {@inheritdoc}
-   */
-  protected function setUp(): void {
-    parent::setUp();
-    $this->site->install('drucron_backlogs');
-    $this->site->sql('DELETE FROM drucron_backlogs_held');
-  }
+final class AdaptersTest extends AdapterTestCase {
 
   /**
    * Each backlog wakes the supervisor, and each item is done once.
@@ -120,7 +104,7 @@ final class AdaptersTest extends ContribTestCase {
    * A time limit fails no job for good, and a pause waits for one batch only.
    */
   public function testTimeLimitAndPause(): void {
-    $this->site->configure(jobs: [self::JOBS => ['time_limit' => '1s']]);
+    $this->site->configure(['hook_schedule' => '2s'], [self::JOBS => ['time_limit' => '1s']]);
     $this->work('jobs', [['id' => 'slow', 'do' => 'spin 30', 'times' => 1], ...self::items('j', 500, 'sleep 0.1')]);
     $this->command('work');
     $this->awaitEnd('slow', 'j5');
@@ -180,30 +164,6 @@ final class AdaptersTest extends ContribTestCase {
   public function testSuggestion(): void {
     $this->site->uninstall('drucron_backlogs');
     $this->assertStringContainsString('Install the module drucron_backlogs', $this->command('status')->succeed());
-  }
-
-  /**
-   * Starts a supervisor, and waits until its first round of hooks is over.
-   */
-  private function idleSupervisor(): Process {
-    $work = $this->command('work', '--workers=4');
-    Wait::until($this->site->cronLast(...), $work->describe(...));
-    return $work;
-  }
-
-  /**
-   * One figure of the status, for each backlog.
-   */
-  private function backlogs(string $figure, string $list = 'queues'): array {
-    $figures = array_column(json_decode($this->command('status', '--format=json')->succeed(), TRUE)[$list], $figure, 'id');
-    return array_filter($figures, fn (string $id) => str_starts_with($id, 'backlog:'), ARRAY_FILTER_USE_KEY);
-  }
-
-  /**
-   * Asserts that there are so many ids, and none twice.
-   */
-  private function assertEachOnce(int $count, array $ids, string $message = ''): void {
-    $this->assertSame([$count, $count], [count($ids), count(array_unique($ids))], $message);
   }
 
 }

@@ -14,6 +14,7 @@ final class BacklogsTest extends JobCommandTestCase {
 
   private const PARALLEL = 'backlog:test:a';
   private const SERIAL = 'backlog:test:b';
+  private const NAMING = 'backlog:test:c';
 
   /**
    * {@inheritdoc}
@@ -82,6 +83,86 @@ final class BacklogsTest extends JobCommandTestCase {
       $this->stage->addToBacklog('a', ['id' => "after $trouble"]);
       Wait::until(fn () => in_array("after $trouble", $this->stage->ended(), TRUE), fn () => $work->describe(), 30);
     }
+  }
+
+  /**
+   * A bad item waits and is named, and the work beside it goes on.
+   */
+  public function testBadItem(): void {
+    array_map($this->stage->cue(...), ['naming backlog', 'refuse c2']);
+    $long = str_repeat('long', 20);
+    $this->stage->addToBacklog('c', ...self::items('c', 8), ...[['id' => $long, 'do' => 'kill']]);
+    $this->command('work', '--queues=test:c');
+    Wait::until(fn () => count($this->deliveries($long)) > 1 && $this->site->value("SELECT COUNT(*) FROM drucron_failure WHERE due > 0") === '2', 'both failures');
+    $this->stage->addToBacklog('c', ['id' => 'healthy']);
+    Wait::until(fn () => in_array('healthy', $this->stage->ended(), TRUE), 'the healthy item', 30);
+    $this->assertCount(1, $this->deliveries('c2'));
+    $failed = $this->failedItems();
+    $this->assertCount(2, $failed);
+    $this->assertSame(['RuntimeException: The service has refused.', 'https://example.test/sub/outbox'], [$failed['c2']['error'], $failed['c2']['link']]);
+    $this->assertEqualsWithDelta(time() + 900, $failed['c2']['expire'], 90, "The hooks' pace.");
+    $this->assertEnds(2, 'Only its own module', $this->command('discard', 'test:c', '-y'));
+
+    $this->site->stopProcesses();
+    $this->command('work');
+    $this->stage->cue('mended');
+    $this->assertEnds(0, 'Retried 1 item', $this->command('retry', 'Test:C', 'c2'));
+    Wait::until(fn () => in_array('c2', $this->stage->ended(), TRUE), 'the retry', 30);
+  }
+
+  /**
+   * A service that is down gets a rest, which doubles up to the hooks' pace.
+   */
+  public function testOutage(): void {
+    array_map($this->stage->cue(...), ['naming backlog', 'down']);
+    $this->site->configure(['hook_schedule' => '200s']);
+    $this->stage->addToBacklog('c', ...self::items('c', 12));
+    $this->command('work');
+    $runNow = fn () => $this->site->evaluate('Drupal::service(Drupal\drucron\Job\ManualRuns::class)->set($args[0], FALSE)', self::NAMING);
+    foreach ([3 => 60, 4 => 120, 5 => 200] as $calls => $rest) {
+      Wait::until(fn () => $this->rest(self::NAMING) > $rest - 30, "a rest of $rest s");
+      $this->assertLessThanOrEqual($rest, $this->rest(self::NAMING));
+      $this->stage->addToBacklog('c', ['id' => "later $rest"]);
+      $this->stage->addToBacklog('a', ['id' => "beside $rest"]);
+      $this->awaitEnd("beside $rest");
+      $this->assertCount($calls, $this->stage->started('refused'));
+      $rest < 200 && $runNow();
+    }
+    $this->site->sql('UPDATE drucron_history SET started = started - 7200000');
+    $this->assertEnds(1, 'backlog:test:c makes no progress', $this->command('health'));
+
+    $this->stage->cue('mended');
+    $runNow();
+    $this->awaitEnd('c12', 'later 120');
+    $this->assertSame(0.0, $this->rest(self::NAMING));
+  }
+
+  /**
+   * A backlog that names no items rests too, and never gets a second process.
+   */
+  public function testUnnamedItems(): void {
+    $this->site->configure(['lock_timeout' => 2]);
+    $this->stage->addToBacklog('a', ['id' => 'stuck', 'stays' => TRUE]);
+    $this->stage->addToBacklog('b', ['id' => 'slow', 'do' => 'wait go'], ['id' => 'next']);
+    $this->command('work', '--workers=4', '--queues=test:a,test:b');
+    Wait::until(fn () => $this->rest(self::PARALLEL) > 30, 'the rest');
+    $this->assertCount(2, $this->deliveries('stuck'));
+    $this->assertSame(['failed'], Wait::until(fn () => $this->site->column('SELECT outcome FROM drucron_history WHERE job = ?', self::PARALLEL)));
+
+    Wait::until(fn () => $this->command('drain', self::SERIAL)->wait() && $this->site->value('SELECT COUNT(*) FROM drucron_owner WHERE job = ? AND slot IS NULL', self::SERIAL), 'a hung batch');
+    $this->assertSame(3, $this->command('drain', self::SERIAL)->wait());
+    $this->assertSame(['slow'], $this->stage->started(self::SERIAL));
+  }
+
+  /**
+   * An imported option that a backlog cannot have is named as wrong.
+   */
+  public function testImportedOptions(): void {
+    $this->stage->cue('naming backlog');
+    $options = var_export(['backoff' => '5m', 'max_attempts' => 3, 'unique' => TRUE, 'atomic' => TRUE, 'commit_each' => FALSE], TRUE);
+    $this->site->addSettings("\$config['drucron.jobs']['jobs'] = ['backlog:test:b' => $options, 'backlog:test:c' => $options]");
+    $problems = array_map(array_keys(...), array_column(json_decode($this->command('status', '--format=json')->succeed(), TRUE)['jobs'], 'problems', 'id'));
+    $this->assertSame([['unique', 'atomic', 'max_attempts'], ['unique', 'atomic']], [$problems[self::SERIAL], $problems[self::NAMING]]);
   }
 
 }

@@ -51,6 +51,20 @@ abstract class JobCommandTestCase extends SystemTestCase {
   }
 
   /**
+   * What drucron:failed lists, by item id.
+   */
+  protected function failedItems(): array {
+    return array_column(json_decode($this->command('failed', '--format=json')->succeed(), TRUE), NULL, 'id');
+  }
+
+  /**
+   * The seconds that a job has yet to rest. The database is on this machine.
+   */
+  protected function rest(string $job): float {
+    return max((int) $this->site->value('SELECT suspended_until FROM drucron_pace WHERE job = ?', $job) / 1000 - microtime(TRUE), 0);
+  }
+
+  /**
    * Waits until a process has printed some text.
    */
   protected function awaitOutput(Process $process, string $text): void {

@@ -8,6 +8,8 @@ use Drupal\drucron\Backlog\BacklogSetInterface;
 
 /**
  * After the cue "backlogs": backlog:test:a, which is parallel, and b.
+ *
+ * After the cue "naming backlog": backlog:test:c.
  */
 final class ScriptedBacklogs implements BacklogSetInterface {
 
@@ -20,7 +22,7 @@ final class ScriptedBacklogs implements BacklogSetInterface {
       throw new \LogicException('The backlogs cannot be listed.');
     }
     $names = $stage->isCued('backlogs') ? ['a' => 'a', 'b' => 'b'] : [];
-    return array_map(fn (string $name) => new ScriptedBacklog($stage, $name), $names);
+    return array_map(fn (string $name) => new ScriptedBacklog($stage, $name), $names) + ($stage->isCued('naming backlog') ? ['c' => new NamingBacklog($stage)] : []);
   }
 
 }

@@ -29,6 +29,12 @@ final class ScriptedMail implements MailInterface {
   public function mail(array $message): bool {
     $stage = Stage::current();
     (new Script($stage, 'mail', $message['to']))->play($stage->hook($message['to']) ?: $stage->hook('mail'));
+    // The first and the last of the calls that the server refuses.
+    [$from, $to] = $stage->hook('refused mails')['do'] ?? [1, 0];
+    if ($to > 0 && ($call = count($stage->started('mail'))) >= $from && $call <= $to) {
+      $stage->record('start', 'refused', $message['to']);
+      return FALSE;
+    }
     return !$stage->isCued("refuse {$message['to']}");
   }
 

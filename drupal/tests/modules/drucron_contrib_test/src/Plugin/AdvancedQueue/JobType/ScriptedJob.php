@@ -22,7 +22,7 @@ final class ScriptedJob extends JobTypeBase {
    */
   public function process(Job $job): JobResult {
     (new Script(Stage::current(), 'advancedqueue', $job->getPayload()['id']))->play($job->getPayload());
-    return JobResult::success();
+    return isset($job->getPayload()['refused']) && !Stage::current()->isCued('mended') ? JobResult::failure('The service has refused.', 3, 0) : JobResult::success();
   }
 
 }
