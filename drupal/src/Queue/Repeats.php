@@ -1,0 +1,116 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drupal\drucron\Queue;
+
+use Drupal\Component\Datetime\TimeInterface;
+use Drupal\Core\KeyValueStore\KeyValueExpirableFactoryInterface;
+use Drupal\Core\KeyValueStore\KeyValueStoreExpirableInterface;
+use Drupal\Core\Queue\DelayedRequeueException;
+use Drupal\drucron\Job\Job;
+
+/**
+ * Items whose worker queues their own payload again, as one that polls does.
+ *
+ * Such a queue is never empty. Cron gives it its budget in each run, and so a
+ * supervisor gives those items that much in each round of the hooks.
+ */
+final class Repeats {
+
+  /**
+   * The most seconds between two deliveries that count as theirs.
+   */
+  private const OVERHEAD = 0.5;
+
+  /**
+   * The name of the queue whose worker is running, if that is watched.
+   */
+  private static ?string $working = NULL;
+
+  /**
+   * The digests of what that worker has put into its own queue, as keys.
+   *
+   * @var array<int|string, true>
+   */
+  private static array $added = [];
+
+  public function __construct(private readonly KeyValueExpirableFactoryInterface $keyValue, private readonly TimeInterface $time) {}
+
+  /**
+   * For a queue class: notes a new item.
+   */
+  public static function noteCreated(string $queue, mixed $data): void {
+    if ($queue === self::$working) {
+      self::$added[self::digest($data)] = TRUE;
+    }
+  }
+
+  /**
+   * A worker that delays such items once they have had the queue's budget.
+   */
+  public function watch(Job $job, int $pace, \Closure $worker): \Closure {
+    $name = Job::nameOf($job->id);
+    // Most workers never add to their queue, and are spared the digests.
+    $isSuspect = TRUE;
+    return function (mixed $data) use ($job, $name, $pace, $worker, &$isSuspect): void {
+      [self::$working, self::$added] = [$name, []];
+      try {
+        $isSuspect = ($isSuspect ? $this->deliver($job, $pace, $worker, $data) : $worker($data)) || self::$added;
+      }
+      finally {
+        self::$working = NULL;
+      }
+    };
+  }
+
+  /**
+   * The Unix time since which items repeat, for each job that has had to rest.
+   *
+   * @phpstan-return array<string, float>
+   */
+  public function resting(): array {
+    $rests = fn (array $round): bool => $round['payloads'] && $round['isSpent'];
+    return array_map(fn (array $round): float => $round['since'], array_filter($this->store()->getAll(), $rests));
+  }
+
+  /**
+   * Delivers or delays an item, and says whether its queue has any that repeat.
+   */
+  private function deliver(Job $job, int $pace, \Closure $worker, mixed $data): bool {
+    // Beforehand, as a worker may change an object and queue that.
+    $digest = self::digest($data);
+    $started = $this->time->getCurrentMicroTime();
+    $round = $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
+    $wasKnown = isset($round['payloads'][$digest]);
+    if ($wasKnown && $round['spent'] >= $job->options->budget && $started < $round['until'] && $round['until'] <= $started + $pace) {
+      throw new DelayedRequeueException((int) ceil($round['until'] - $started));
+    }
+    $worker($data);
+    if ($wasKnown || isset(self::$added[$digest])) {
+      $now = $this->time->getCurrentMicroTime();
+      $round = ($round['payloads'] ? [] : ['since' => $started, 'last' => $started, 'until' => 0, 'isSpent' => FALSE]) + $round;
+      $round = ($started < $round['until'] && $round['until'] <= $started + $pace ? [] : ['spent' => 0, 'until' => $started + $pace]) + $round;
+      $round['spent'] += $now - max($round['last'], $started - self::OVERHEAD);
+      $round = ['last' => $now, 'isSpent' => $round['isSpent'] || $round['spent'] >= $job->options->budget] + $round;
+      $round['payloads'] = array_filter([$digest => isset(self::$added[$digest])] + $round['payloads']);
+      $this->store()->setWithExpire($job->id, $round, 2 * $pace + (int) $job->options->budget);
+    }
+    return (bool) $round['payloads'];
+  }
+
+  /**
+   * Each such queue's present round, by job id.
+   */
+  private function store(): KeyValueStoreExpirableInterface {
+    return $this->keyValue->get('drucron.repeats');
+  }
+
+  /**
+   * Tells a payload from others.
+   */
+  private static function digest(mixed $data): string {
+    return hash('xxh3', serialize($data));
+  }
+
+}
