@@ -165,4 +165,28 @@ final class BacklogsTest extends JobCommandTestCase {
     $this->assertSame([['unique', 'atomic', 'max_attempts'], ['unique', 'atomic']], [$problems[self::SERIAL], $problems[self::NAMING]]);
   }
 
+  /**
+   * A queue's item that queues itself again has its budget; a chain has no end.
+   */
+  public function testPollingWorker(): void {
+    $this->site->configure(jobs: [self::A => ['budget' => '300ms'], self::B => ['budget' => '300ms']]);
+    $this->site->evaluate('Drupal::keyValueExpirable("drucron.repeats")->deleteAll()');
+    $again = fn (string $queue) => "php Drupal::queue('drucron_test:$queue')->createItem(Drupal::keyValue('state')->get('drucron.part $queue')";
+    $parts = [
+      'a' => ['id' => 'poll', 'do' => ['sleep 0.02', $again('a') . ')']],
+      'b' => ['id' => 'chain', 'times' => 40, 'do' => ['sleep 0.02', $again('b') . ' + ["page" => hrtime(TRUE)])']],
+    ];
+    foreach ($parts as $queue => $part) {
+      $this->site->evaluate('Drupal::keyValue("state")->set($args[0], $args[1])', "drucron.part $queue", $part);
+      $this->site->enqueue($queue, $part);
+    }
+    $this->command('work', '--no-hooks');
+    $this->awaitStart('chain', 41);
+    Wait::until(fn () => $this->site->value('SELECT MAX(expire) FROM queue') > time() + 600, 'the rest');
+    $this->site->enqueue('a', 'beside');
+    $this->awaitEnd('beside');
+    $this->assertLessThanOrEqual(15, count($this->deliveries('poll')));
+    $this->assertStringContainsString('keeps queueing itself', $this->command('status')->succeed());
+  }
+
 }
