@@ -76,6 +76,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c src/process/wake.c
     src/process/file_locks.c src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
+    src/run/backlog_items.c
     src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/round.c src/run/rotation.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/run/executor.c src/run/ledger.c

@@ -352,7 +352,7 @@ final class Queue
 final class Backlog
 {
     public readonly string $name;
-    /** Gets the most items that it may take and the id of this process's owner, and returns a BatchResult. */
+    /** Gets the most items that it may take, the id of this process's owner and this object. Returns a BatchResult. */
     public readonly \Closure $worker;
     /** This and the rest are as in Queue, with the time limit for one batch. */
     public readonly float $budget;
@@ -360,8 +360,22 @@ final class Backlog
     public readonly float $timeLimit;
     public readonly int $concurrency;
     public readonly float $interval;
+    public readonly int $maxAttempts;
+    /** @phpstan-var list<int> */
+    public readonly array $backoff;
+    /** How many permits of the rate add up for one batch. With 0, a permit is for a batch of any size. */
+    public readonly int $burst;
+    /** The seconds between two cron runs, by which the waits after failures go. */
+    public readonly float $pace;
+    /** So many items that fail in a row make an outage; 0 for none. */
+    public readonly int $failuresBeforeRest;
+    /** Whether another process may start beside one that hangs. */
+    public readonly bool $parallel;
 
-    /** @implementation-alias Drucron\Settings::__construct */
+    /**
+     * @phpstan-param list<int> $backoff
+     * @implementation-alias Drucron\Settings::__construct
+     */
     public function __construct(
         string $name,
         \Closure $worker,
@@ -370,7 +384,30 @@ final class Backlog
         float $timeLimit = 0.0,
         int $concurrency = 1,
         float $interval = 0.0,
+        int $maxAttempts = 0,
+        array $backoff = [],
+        int $burst = 1,
+        float $pace = 900.0,
+        int $failuresBeforeRest = 10,
+        bool $parallel = false,
     ) {}
+
+    /**
+     * For its worker: those of some items that may go into one call now. They are in hand until the next are
+     * taken or the worker ends, and have succeeded unless it throws, dies or calls fail().
+     * @phpstan-param array<string> $ids
+     * @phpstan-return list<string>
+     */
+    public function take(array $ids, int $size = 1): array {}
+
+    /** For its worker: an item in hand has failed, or without an error is to wait for the next run. */
+    public function fail(string $id, ?string $error): void {}
+
+    /**
+     * For its worker: the items that cannot be taken now, with the seconds that each has left.
+     * @phpstan-return array<int|string, int>
+     */
+    public function waiting(): array {}
 }
 
 /**
@@ -387,9 +424,11 @@ final class BatchResult
     public readonly int $left;
     /** Whether this process can do no further batch. */
     public readonly bool $needsNewProcess;
+    /** Whether it has made way for someone else. The items in hand have then not been worked. */
+    public readonly bool $isBusy;
 
     /** @implementation-alias Drucron\Settings::__construct */
-    public function __construct(int $done = 0, int $failed = 0, int $left = 0, bool $needsNewProcess = false) {}
+    public function __construct(int $done = 0, int $failed = 0, int $left = 0, bool $needsNewProcess = false, bool $isBusy = false) {}
 }
 
 /**

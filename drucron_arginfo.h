@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: b1ec887d0b8b7462864f65fd3614fb734c3ac52d */
+ * Stub hash: c6c9be17017362b7980552b10c47e35334410656 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -154,6 +154,25 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Backlog___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeLimit, IS_DOUBLE, 0, "0.0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, concurrency, IS_LONG, 0, "1")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, interval, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, maxAttempts, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, backoff, IS_ARRAY, 0, "[]")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, burst, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, pace, IS_DOUBLE, 0, "900.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, failuresBeforeRest, IS_LONG, 0, "10")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, parallel, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Backlog_take, 0, 1, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO(0, ids, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, size, IS_LONG, 0, "1")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Backlog_fail, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, id, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO(0, error, IS_STRING, 1)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Backlog_waiting, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_BatchResult___construct, 0, 0, 0)
@@ -161,6 +180,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_BatchResult___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, failed, IS_LONG, 0, "0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, left, IS_LONG, 0, "0")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, needsNewProcess, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, isBusy, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Settings___construct, 0, 0, 0)
@@ -441,6 +461,9 @@ ZEND_METHOD(Drucron_Lock, extend);
 ZEND_METHOD(Drucron_Lock, release);
 ZEND_METHOD(Drucron_Lock, wait);
 ZEND_METHOD(Drucron_Lock, holder);
+ZEND_METHOD(Drucron_Backlog, take);
+ZEND_METHOD(Drucron_Backlog, fail);
+ZEND_METHOD(Drucron_Backlog, waiting);
 ZEND_METHOD(Drucron_Host, now);
 ZEND_METHOD(Drucron_Host, inTransaction);
 ZEND_METHOD(Drucron_Host, starting);
@@ -593,6 +616,9 @@ static const zend_function_entry class_Drucron_Queue_methods[] = {
 
 static const zend_function_entry class_Drucron_Backlog_methods[] = {
 	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Backlog___construct, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Backlog, take, arginfo_class_Drucron_Backlog_take, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Backlog, fail, arginfo_class_Drucron_Backlog_fail, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Backlog, waiting, arginfo_class_Drucron_Backlog_waiting, ZEND_ACC_PUBLIC)
 	ZEND_FE_END
 };
 
@@ -1216,6 +1242,42 @@ static zend_class_entry *register_class_Drucron_Backlog(void)
 	zend_declare_typed_property(class_entry, property_interval_name, &property_interval_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
 	zend_string_release(property_interval_name);
 
+	zval property_maxAttempts_default_value;
+	ZVAL_UNDEF(&property_maxAttempts_default_value);
+	zend_string *property_maxAttempts_name = zend_string_init("maxAttempts", sizeof("maxAttempts") - 1, 1);
+	zend_declare_typed_property(class_entry, property_maxAttempts_name, &property_maxAttempts_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_maxAttempts_name);
+
+	zval property_backoff_default_value;
+	ZVAL_UNDEF(&property_backoff_default_value);
+	zend_string *property_backoff_name = zend_string_init("backoff", sizeof("backoff") - 1, 1);
+	zend_declare_typed_property(class_entry, property_backoff_name, &property_backoff_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_ARRAY));
+	zend_string_release(property_backoff_name);
+
+	zval property_burst_default_value;
+	ZVAL_UNDEF(&property_burst_default_value);
+	zend_string *property_burst_name = zend_string_init("burst", sizeof("burst") - 1, 1);
+	zend_declare_typed_property(class_entry, property_burst_name, &property_burst_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_burst_name);
+
+	zval property_pace_default_value;
+	ZVAL_UNDEF(&property_pace_default_value);
+	zend_string *property_pace_name = zend_string_init("pace", sizeof("pace") - 1, 1);
+	zend_declare_typed_property(class_entry, property_pace_name, &property_pace_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_DOUBLE));
+	zend_string_release(property_pace_name);
+
+	zval property_failuresBeforeRest_default_value;
+	ZVAL_UNDEF(&property_failuresBeforeRest_default_value);
+	zend_string *property_failuresBeforeRest_name = zend_string_init("failuresBeforeRest", sizeof("failuresBeforeRest") - 1, 1);
+	zend_declare_typed_property(class_entry, property_failuresBeforeRest_name, &property_failuresBeforeRest_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_failuresBeforeRest_name);
+
+	zval property_parallel_default_value;
+	ZVAL_UNDEF(&property_parallel_default_value);
+	zend_string *property_parallel_name = zend_string_init("parallel", sizeof("parallel") - 1, 1);
+	zend_declare_typed_property(class_entry, property_parallel_name, &property_parallel_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_parallel_name);
+
 	return class_entry;
 }
 
@@ -1250,6 +1312,12 @@ static zend_class_entry *register_class_Drucron_BatchResult(void)
 	zend_string *property_needsNewProcess_name = zend_string_init("needsNewProcess", sizeof("needsNewProcess") - 1, 1);
 	zend_declare_typed_property(class_entry, property_needsNewProcess_name, &property_needsNewProcess_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_needsNewProcess_name);
+
+	zval property_isBusy_default_value;
+	ZVAL_UNDEF(&property_isBusy_default_value);
+	zend_string *property_isBusy_name = zend_string_init("isBusy", sizeof("isBusy") - 1, 1);
+	zend_declare_typed_property(class_entry, property_isBusy_name, &property_isBusy_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_isBusy_name);
 
 	return class_entry;
 }

@@ -126,6 +126,9 @@
    <file name="src/process/wake.h" role="src"/>
    <file name="src/run/backlog.c" role="src"/>
    <file name="src/run/backlog.h" role="src"/>
+   <file name="src/run/backlog_data.h" role="src"/>
+   <file name="src/run/backlog_items.c" role="src"/>
+   <file name="src/run/backlog_items.h" role="src"/>
    <file name="src/run/call.c" role="src"/>
    <file name="src/run/call.h" role="src"/>
    <file name="src/run/executor.c" role="src"/>

@@ -40,6 +40,7 @@ services:
       $logger: '@logger.channel.cron'
   Drupal\drucron\History\JobLog:
     tags: [{ name: logger }]
+  Drupal\drucron\Queue\Repeats: ~
   Drupal\drucron\Queue\Delays:
     arguments:
       $keyValue: '@keyvalue.expirable'

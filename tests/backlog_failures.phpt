@@ -138,7 +138,7 @@ foreach (['kill_self', fn () => exit(3)] as $number => $death) {
     start_case("a deadly item, way $number");
     sql('CREATE TABLE IF NOT EXISTS sent (id VARCHAR(9) PRIMARY KEY)');
     sql('DELETE FROM sent');
-    $send = fn (array $ids) => in_array('i3', $ids) ? ? $death() : !array_map(fn ($id) => sql('INSERT INTO sent VALUES (?)', $id), $ids);
+    $send = fn (array $ids) => in_array('i3', $ids) ? $death() : !array_map(fn ($id) => sql('INSERT INTO sent VALUES (?)', $id), $ids);
     for ($runs = 0; $runs < 8 && value('SELECT COUNT(*) FROM sent') < 7; $runs++) {
         in_child(function () use ($send) {
             $outbox = new Outbox(8, fn (array $ids) => $send($ids) ?: null);

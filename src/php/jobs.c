@@ -28,6 +28,8 @@ static void read_turns(dc_job *job, const char *prefix, zend_object *definition)
     job->concurrency = dc_php_get_number(definition, "concurrency");
     job->item_limit = dc_php_get_number(definition, "itemLimit");
     job->interval = dc_php_get_time(definition, "interval");
+    job->max_attempts = dc_php_get_number(definition, "maxAttempts");
+    read_waits(Z_ARRVAL_P(dc_php_get(definition, "backoff")), &job->drain.options.backoff);
 }
 
 static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
@@ -35,12 +37,10 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     zend_object *queue = handle->definition;
     read_turns(job, DC_QUEUE_PREFIX, queue);
     job->native = is_native(run, queue);
-    job->max_attempts = dc_php_get_number(queue, "maxAttempts");
     job->drain.options.lease = dc_php_get_number(queue, "lease");
     job->drain.options.by_hand = dc_php_get_flag(queue, "byHand");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");
     job->drain.options.unique = dc_php_get_flag(queue, "unique");
-    read_waits(Z_ARRVAL_P(dc_php_get(queue, "backoff")), &job->drain.options.backoff);
 
     zend_object *transaction = dc_php_get_object(queue, "transaction");
     if (transaction != NULL) {
@@ -80,6 +80,11 @@ static void read_job(dc_php_run *run, dc_job *job, zend_object *definition)
     } else if (definition->ce == dc_ce.backlog) {
         read_turns(job, DC_BACKLOG_PREFIX, definition);
         job->is_backlog = true;
+        job->backlog.pace = DC_MIN(dc_php_get_time(definition, "pace"), DC_FOREVER / 4);
+        job->backlog.failures_before_rest = dc_php_get_number(definition, "failuresBeforeRest");
+        job->backlog.burst =
+            DC_MIN(dc_php_get_number(definition, "burst"), DC_FOREVER / DC_MAX(job->interval, 1));
+        job->backlog.is_parallel = dc_php_get_flag(definition, "parallel") || job->concurrency > 1;
     } else {
         dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(definition, "id"));
     }

@@ -30,7 +30,8 @@ static void end_idly(dc_session *session, dc_job *job)
     if (!is_explained && !result->stuck) {
         self->trouble = (dc_trouble){0};
     }
-    bool got_nowhere = result->counts.passed_over > 0 && dc_counts_moved(&result->counts) == 0 && session->peers == 0;
+    bool got_nowhere =
+        result->counts.passed_over > 0 && dc_counts_moved(&result->counts) == 0 && session->peers == 0;
     /* Once is no proof, as an item may have come between the batch and the count. */
     if (got_nowhere && self->trouble.streak++ + self->trouble.rests > 0) {
         dc_replace_text(&job->error, "It has items, and its batches do none of them");
@@ -61,7 +62,8 @@ static void add_up(dc_session *session, dc_job *job, bool has_successor)
     }
     if (batch->is_busy) {
         result->stop = DC_STOP_LOCKED;
-    } else if (batch->needs_new_process && (has_moved || dc_counts_moved(&result->counts) > 0 || !has_successor)) {
+    } else if (batch->needs_new_process &&
+               (has_moved || dc_counts_moved(&result->counts) > 0 || !has_successor)) {
         result->stop = has_successor ? DC_STOP_EXHAUSTED : DC_STOP_ITEM_LIMIT;
     } else if (!has_moved) {
         end_idly(session, job);
@@ -123,7 +125,8 @@ static dc_status work_paced_batch(dc_session *session, dc_job *job, bool has_suc
     long long permits = DC_MAX(burst, 1);
     dc_time fill = DC_MIN(burst * job->interval / 4 * 3, LONGEST_FILL);
     dc_time wait = 0;
-    dc_status status = dc_pace_take_permits(session->db, job->id, job->interval, &permits, &wait);
+    long long until = 0;
+    dc_status status = dc_pace_take_permits(session->db, job->id, job->interval, &permits, &wait, &until);
     if (status != DC_OK || wait > 0) {
         result->stop = status == DC_OK ? DC_STOP_THROTTLED : DC_STOP_NONE;
         result->delay = DC_MAX(wait, fill);
@@ -132,24 +135,29 @@ static dc_status work_paced_batch(dc_session *session, dc_job *job, bool has_suc
     batch->limit = burst > 0 ? DC_MIN(batch->limit, permits) : batch->limit;
     dc_time began = dc_monotonic();
     status = work_batch(session, job, has_successor);
-    bool has_tried = result->counts.passed_over > 0 || result->stop == DC_STOP_ERROR ||
-                     result->stop == DC_STOP_SUSPENDED;
+    bool has_tried =
+        result->counts.passed_over > 0 || result->stop == DC_STOP_ERROR || result->stop == DC_STOP_SUSPENDED;
     long long used = DC_MAX(DC_MAX(batch->taken, batch->done + batch->failed), has_tried);
     /* The next batch counts from this one's end, as its call may have come late in it. */
-    dc_time unused = burst == 0 && used > 0 ? began - dc_monotonic() : DC_MAX(permits - used, 0) * job->interval;
-    if (status == DC_OK && burst > 1 && used >= permits && result->stop == DC_STOP_NONE && fill > job->interval) {
+    dc_time unused =
+        burst == 0 && used > 0 ? began - dc_monotonic() : DC_MAX(permits - used, 0) * job->interval;
+    if (status == DC_OK && burst > 1 && used >= permits && result->stop == DC_STOP_NONE &&
+        fill > job->interval) {
         result->stop = DC_STOP_THROTTLED;
         result->delay = DC_MAX(fill - (dc_monotonic() - began), 1);
     }
-    return status == DC_OK && unused != 0 ? dc_pace_return_permits(session->db, job->id, unused) : status;
+    return status == DC_OK && unused != 0
+               ? dc_pace_return_permits(session->db, job->id, job->interval, until, unused)
+               : status;
 }
 
 /* A hung process loses its slot, but may still be at work on the items that the next would take. */
 static void keep_alone(dc_session *session, dc_job *job)
 {
     bool has_rival = false;
-    dc_backlog_check(job, dc_db_execute(session->db, &has_rival, DC_BIND(job->id, session->owner.id),
-                                        "SELECT id FROM {drucron_owner} WHERE job = ? AND id <> ? AND pid > 0"));
+    dc_backlog_check(job,
+                     dc_db_execute(session->db, &has_rival, DC_BIND(job->id, session->owner.id),
+                                   "SELECT id FROM {drucron_owner} WHERE job = ? AND id <> ? AND pid > 0"));
     job->drain.result.stop = has_rival ? DC_STOP_LOCKED : job->drain.result.stop;
 }
 

@@ -96,9 +96,10 @@ void dc_backlog_records(dc_session *session, dc_job *job, const char *key, dc_re
                                        "SELECT item, CASE WHEN state = 'aside' THEN %d "
                                        "WHEN due > %lld THEN due - %lld "
                                        "WHEN due > 0 AND ABS({now} - failed) < %lld "
- "THEN 1 + %d * (%lld - ABS({now} - failed)) / 1000 ELSE -1 END, "
+                                       "THEN 1 + %d * (%lld - ABS({now} - failed)) / 1000 ELSE -1 END, "
                                        "attempts FROM {drucron_failure} WHERE job = ? AND item %s ?",
-                                       ASIDE_WAIT, now, now, least_age / DC_MS, is_resident(job), least_age / DC_MS, key == NULL ? ">" : "="));
+                                       ASIDE_WAIT, now, now, least_age / DC_MS, is_resident(job),
+                                       least_age / DC_MS, key == NULL ? ">" : "="));
 }
 
 void dc_backlog_recall(dc_session *session, dc_job *job)
@@ -117,11 +118,12 @@ void dc_backlog_recall(dc_session *session, dc_job *job)
         long long due = attempts == 1 && self->trouble.suspects == 0 ? 0 : due_after(session, job, attempts);
         bool is_last = job->max_attempts > 0 && attempts >= job->max_attempts;
         dc_backlog_check(
-            job, dc_db_execute(session->db, NULL,
-                               DC_BIND(is_last ? "aside" : "failing", job->id, dc_result_text(&dead, row, 0)),
-                               "UPDATE {drucron_failure} SET state = ?, attempts = %lld, deaths = deaths + 1, "
-                               "due = %lld WHERE job = ? AND item = ? AND state = 'suspect'",
-                               attempts, due));
+            job,
+            dc_db_execute(session->db, NULL,
+                          DC_BIND(is_last ? "aside" : "failing", job->id, dc_result_text(&dead, row, 0)),
+                          "UPDATE {drucron_failure} SET state = ?, attempts = %lld, deaths = deaths + 1, "
+                          "due = %lld WHERE job = ? AND item = ? AND state = 'suspect'",
+                          attempts, due));
         self->trouble.suspects = DC_MIN(self->trouble.suspects, 0);
         self->is_probe = true;
         dc_backlog_count_failures(session, job, attempts == 1);
@@ -259,7 +261,8 @@ static size_t choose(dc_backlog *self, const dc_result *records, const char *con
         }
     }
     self->is_retry = retry < count && (untried == 0 || (trouble->rests == 0 && trouble->suspects == 0));
-    self->is_probe = !self->is_retry && untried > 0 && size > 1 && (trouble->rests > 0 || trouble->suspects < 0);
+    self->is_probe =
+        !self->is_retry && untried > 0 && size > 1 && (trouble->rests > 0 || trouble->suspects < 0);
     if (self->is_retry || self->is_probe) {
         /* From both ends, as bad items often lie together. */
         chosen[0] = self->is_retry ? retry : chosen[(trouble->streak + trouble->rests) % 2 ? 0 : untried - 1];

@@ -18,7 +18,8 @@ void dc_backlog_recall(dc_session *session, dc_job *job);
 /* Settles the items in hand, and takes at most `size` of these. Leaves their indexes in `chosen`. */
 size_t dc_backlog_take(dc_session *session, dc_job *job, const char *const *keys, size_t count, size_t size,
                        size_t *chosen);
-/* Notes that an item in hand has failed, or without an error that it is put off. False if it is not in hand. */
+/* Notes that an item in hand has failed, or without an error that it is put off. False if it is not in hand.
+ */
 bool dc_backlog_fail(dc_job *job, const char *key, const char *error);
 /* Judges the call under way. With an error, all of its items have failed. */
 void dc_backlog_settle(dc_session *session, dc_job *job, const char *error);

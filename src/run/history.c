@@ -47,6 +47,12 @@ static dc_status add(dc_db *db, const entry *row)
         row->counts.delayed + row->counts.passed_over, row->isolated));
 }
 
+/* A backlog whose batches keep doing nothing. */
+static bool has_stalled(const dc_job *job)
+{
+    return job->is_backlog && job->error != NULL && dc_counts_moved(&job->counts) == 0;
+}
+
 /* The history knows only how a job that has started can end. */
 static const char *name_outcome(const dc_job *job)
 {
@@ -62,7 +68,7 @@ static const char *name_outcome(const dc_job *job)
     case DC_OUTCOME_NOT_REACHED:
         return job->is_queue ? "succeeded" : "interrupted";
     default:
-        return "succeeded";
+        return has_stalled(job) ? "failed" : "succeeded";
     }
 }
 
@@ -98,8 +104,8 @@ dc_status dc_history_add_job(dc_session *session, dc_job *job)
                  .isolated = count_isolated(job)};
     bool had_trouble =
         job->stop == DC_STOP_DIED || job->stop == DC_STOP_ERROR || job->stop == DC_STOP_SUSPENDED;
-    job->has_history =
-        !job->is_queue || had_trouble || dc_counts_moved(&job->counts) + job->counts.passed_over > 0;
+    job->has_history = !job->is_queue || had_trouble || has_stalled(job) ||
+                       dc_counts_moved(&job->counts) + (job->is_backlog ? 0 : job->counts.passed_over) > 0;
     dc_status status = job->has_history ? add(session->db, &row) : DC_OK;
     free(messages);
     return status;

@@ -2,6 +2,7 @@
 #ifndef DRUCRON_JOB_H
 #define DRUCRON_JOB_H
 
+#include "src/run/backlog_data.h"
 #include "src/run/queue.h"
 
 #include <string.h>
@@ -9,15 +10,6 @@
 /* A queue's job id is this and its name. */
 #define DC_QUEUE_PREFIX "queue:"
 #define DC_BACKLOG_PREFIX "backlog:"
-
-/* One call of a backlog. The host fills in all but the limit, as Drucron\BatchResult has it. */
-typedef struct {
-    long long limit;
-    long long done;
-    long long failed;
-    long long left;
-    bool needs_new_process;
-} dc_backlog_batch;
 
 typedef struct {
     /* Set by the host. */
@@ -35,7 +27,7 @@ typedef struct {
     long long item_limit;
     long long max_attempts;
     dc_drain drain;
-    dc_backlog_batch batch;
+    dc_backlog backlog;
 
     /* Results, over all its turns. */
     dc_stop stop;

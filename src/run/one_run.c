@@ -171,7 +171,8 @@ static dc_step grant(dc_scheduler *scheduler, const wishes *all, dc_time now)
                      .orders = {.kind = wish->kind,
                                 .slice = slice,
                                 .item_limit = item_limit > 0 ? item_limit - lane->succeeded : 0,
-                                .suspect_rest = now - scheduler->started_at}};
+                                .suspect_rest = now - scheduler->started_at,
+                                .run_began_at = scheduler->started_at}};
 }
 
 /* Queues that used up the run's time have had their budget, which completes a run. Hooks that were left

@@ -25,8 +25,10 @@ static dc_status move_next_start(dc_db *db, const char *job, long long from, lon
         interval, from);
 }
 
-dc_status dc_pace_take_permit(dc_db *db, const char *job, dc_time interval, dc_time *wait, long long *permit)
+dc_status dc_pace_take_permits(dc_db *db, const char *job, dc_time interval, long long *count, dc_time *wait,
+                               long long *until)
 {
+    dc_time saved_up = (*count - 1) * interval;
     dc_status status = DC_OK;
     for (bool taken = false; status == DC_OK && !taken;) {
         dc_result row;
@@ -44,33 +46,61 @@ dc_status dc_pace_take_permit(dc_db *db, const char *job, dc_time interval, dc_t
         /* A rate that has been changed counts from the last start. */
         long long free_at = stored + (spacing > 0 ? interval - spacing : 0);
         /* A time further off than one interval is from a clock that was ahead. */
-        bool is_sound = free_at > now - DC_MIN(MOST_LATENESS, interval / 2) &&
+        bool is_sound = free_at > now - saved_up - DC_MIN(MOST_LATENESS, interval / 2) &&
                         free_at <= now + interval + 2 * LONGEST_SLEEP;
-        *permit = is_sound ? free_at : now;
-        *wait = *permit - now > LONGEST_SLEEP ? *permit - now : 0;
+        long long first = is_sound ? free_at : now - saved_up;
+        *count = DC_MAX(now - first, 0) / interval + 1;
+        *until = first + *count * interval;
+        *wait = first - now > LONGEST_SLEEP ? first - now : 0;
         if (status != DC_OK || *wait > 0) {
             return status;
         }
-        status = move_next_start(db, job, stored, *permit + interval, interval, &taken);
-        dc_sleep(taken ? *permit - now : 0);
+        status = move_next_start(db, job, stored, *until, interval, &taken);
+        dc_sleep(taken ? first - now : 0);
     }
     return status;
 }
 
-dc_status dc_pace_return_permit(dc_db *db, const char *job, dc_time interval, long long permit)
+dc_status dc_pace_return_permits(dc_db *db, const char *job, dc_time interval, long long until,
+                                 dc_time unused)
 {
-    return move_next_start(db, job, permit + interval, permit, interval, NULL);
+    return move_next_start(db, job, until, until - unused, interval, NULL);
+}
+
+static dc_status set_columns(dc_db *db, const char *job, const char *assignments)
+{
+    dc_status status = DC_OK;
+    for (bool found = false; status == DC_OK && !found;) {
+        status = dc_db_execute(db, &found, DC_BIND(job), "UPDATE {drucron_pace} SET %s WHERE job = ?",
+                               assignments);
+        status = status == DC_OK && !found ? add_row(db, job) : status;
+    }
+    return status;
 }
 
 dc_status dc_pace_suspend(dc_db *db, const char *job, dc_time delay)
 {
-    dc_status status = DC_OK;
-    for (bool found = false; status == DC_OK && !found;) {
-        status = dc_db_execute(db, &found, DC_BIND(job),
-                               "UPDATE {drucron_pace} SET suspended_until = {now} + %lld WHERE job = ?",
-                               delay / DC_MS);
-        status = status == DC_OK && !found ? add_row(db, job) : status;
-    }
+    char assignment[64];
+    dc_format(assignment, sizeof assignment, "suspended_until = {now} + %lld", delay / DC_MS);
+    return set_columns(db, job, assignment);
+}
+
+dc_status dc_pace_write_trouble(dc_db *db, const char *job, const dc_trouble *trouble)
+{
+    char assignments[128];
+    dc_format(assignments, sizeof assignments, "streak = %lld, rests = %lld, suspects = %lld",
+              trouble->streak, trouble->rests, trouble->suspects);
+    return set_columns(db, job, assignments);
+}
+
+dc_status dc_pace_read_trouble(dc_db *db, const char *job, dc_trouble *trouble)
+{
+    dc_result row;
+    dc_status status = dc_db_select(db, &row, DC_BIND(job),
+                                    "SELECT streak, rests, suspects FROM {drucron_pace} WHERE job = ?");
+    *trouble = (dc_trouble){dc_result_number(&row, 0, 0), dc_result_number(&row, 0, 1),
+                            dc_result_number(&row, 0, 2)};
+    dc_result_free(&row);
     return status;
 }
 

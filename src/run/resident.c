@@ -183,7 +183,10 @@ static dc_time pause_after(const dc_lane *lane, const dc_step *turn, const dc_tu
     case DC_STOP_SUSPENDED:
         return lane->setbacks > 0 ? DC_SECOND : 0;
     case DC_STOP_ERROR:
-        return lane->plan.is_queue ? growing(4 * DC_SECOND, DC_MAX(lane->setbacks, 1), REST) : 0;
+        /* A backlog has its rest in the database, where it can be ended. */
+        return lane->plan.is_queue && result->delay <= 0
+                   ? growing(4 * DC_SECOND, DC_MAX(lane->setbacks, 1), REST)
+                   : 0;
     case DC_STOP_DIED:
         /* A death in an item gets that item out of the way, so those behind it need not wait long. */
         return turn->orders.kind == DC_TURN_TRIAL ? 0
@@ -221,7 +224,8 @@ static void note_items(dc_lane *lane, const dc_turn_result *result, dc_time now)
     }
     /* What is still in sight cannot be claimed: it is passed over, or another consumer's. */
     lane->sight.waiting = 0;
-    lane->sight.stale_until = now + (result->stuck ? growing(DC_SECOND, lane->setbacks, REST)
+    dc_time most = result->delay > 0 ? DC_MIN(result->delay, REST) : REST;
+    lane->sight.stale_until = now + (result->stuck ? growing(DC_SECOND, lane->setbacks, most)
                                                    : growing(DC_SECOND / 8, lane->setbacks, 4 * DC_SECOND));
 }
 

@@ -118,14 +118,15 @@ static dc_status proceed(void *context)
 static dc_status take_permit(void *context, dc_time *wait)
 {
     dc_worker *worker = context;
-    return dc_pace_take_permit(worker->session.db, worker->job->id, worker->job->interval, wait,
-                               &worker->permit);
+    return dc_pace_take_permits(worker->session.db, worker->job->id, worker->job->interval, &(long long){1},
+                                wait, &worker->permit);
 }
 
 static dc_status return_permit(void *context)
 {
     dc_worker *worker = context;
-    return dc_pace_return_permit(worker->session.db, worker->job->id, worker->job->interval, worker->permit);
+    return dc_pace_return_permits(worker->session.db, worker->job->id, worker->job->interval, worker->permit,
+                                  worker->job->interval);
 }
 
 static bool in_transaction(void *context)
@@ -337,8 +338,10 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     worker->progress_due_at = worker->turn_started_at + PROGRESS_INTERVAL;
     worker->failures_checked_at = -RECHECK_INTERVAL;
     worker->has_failures = false;
-    status = queue->is_backlog ? dc_backlog_turn(queue, orders, worker->role != DC_ROLE_ALONE)
-                               : drain_in_rotation(worker->session.db, queue, &admitted);
+    queue->backlog.shown = &worker->progress->result;
+    status = queue->is_backlog
+                 ? dc_backlog_turn(&worker->session, queue, orders, worker->role != DC_ROLE_ALONE)
+                 : drain_in_rotation(worker->session.db, queue, &admitted);
     result->took = dc_monotonic() - worker->turn_started_at;
     worker->usage.is_spoiled |= queue->drain.is_spoiled;
     dc_table_free(&worker->table);

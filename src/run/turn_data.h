@@ -50,6 +50,7 @@ typedef struct {
     long long streak_limit; /* first failures in a row that make an outage; 0 for none */
     dc_time suspect_rest;   /* how long an item that has died twice waits for its next try */
     dc_time suspension;     /* how long one without a delay holds for other processes */
+    dc_time run_began_at;   /* monotonic; 0 under a scheduler that stays */
     bool continues;         /* an earlier turn found the job due, so its schedule is not asked again */
     bool apart;             /* as in dc_plan */
 } dc_turn_orders;
@@ -58,7 +59,8 @@ typedef struct {
     dc_stop stop; /* a hook that has run counts as EMPTY, or as ERROR if it failed */
     dc_counts counts;
     dc_time took;
-    dc_time delay;      /* what a suspension or the rate asks for; negative for a suspension without one */
+    dc_time delay; /* what a suspension, the rate or a backlog's failures ask for; negative for a suspension
+                      without one */
     long long suspects; /* passed over, and fit for a trial */
     long long streak;   /* first failures since the last success */
     bool started;       /* it had the job's lock, and the job was due */

@@ -208,9 +208,12 @@ final class JobRepository {
         $problems[(string) $option] = $e->getMessage();
       }
     }
-    if ($backlog?->isParallel() === FALSE && ($options['concurrency'] ?? 1) > 1) {
-      $problems['concurrency'] = 'This backlog can only be worked by one process at a time.';
-      $options['concurrency'] = 1;
+    foreach ($backlog === NULL ? [] : JobSettings::lacking($backlog) as $option => $reason) {
+      $property = JobOptions::property($option);
+      if ((int) ($options[$property] ?? 0) > (int) ($option === 'concurrency')) {
+        $problems[$option] = $reason;
+        unset($options[$property]);
+      }
     }
     // Its turn then fails, where the default would let writes be repeated.
     $options['atomic'] ??= isset($problems['atomic']);

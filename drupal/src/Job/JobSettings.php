@@ -7,7 +7,9 @@ namespace Drupal\drucron\Job;
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\Queue\DatabaseQueue;
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\drucron\Backlog\Backlog;
 use Drupal\drucron\Backlog\Backlogs;
+use Drupal\drucron\Backlog\NamedItemsInterface;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Schedule\Rate;
@@ -53,9 +55,19 @@ final class JobSettings {
     return array_merge(self::OPTIONS, match (TRUE) {
       Job::isQueue($job) => self::QUEUE_OPTIONS,
       !Job::hasItems($job) => self::RETRY_OPTIONS,
-      ([...$this->backlogs->all()][$job][0] ?? NULL)?->isParallel() === FALSE => ['budget', 'rate'],
-      default => ['budget', 'concurrency', 'rate'],
+      default => array_values(array_diff(self::QUEUE_OPTIONS, array_keys(self::lacking($this->backlogs->find($job))))),
     });
+  }
+
+  /**
+   * The options of queues that a backlog cannot have, each with the reason.
+   *
+   * @phpstan-return array<string, string>
+   */
+  public static function lacking(?Backlog $backlog): array {
+    return array_fill_keys(['commit_each', 'unique', 'atomic'], "Only queues have this option. A backlog's module stores its items.")
+      + ($backlog?->isParallel() === FALSE ? ['concurrency' => 'This backlog can only be worked by one process at a time.'] : [])
+      + ($backlog instanceof NamedItemsInterface ? [] : ['max_attempts' => 'This backlog does not name its items, so their attempts cannot be counted.']);
   }
 
   /**

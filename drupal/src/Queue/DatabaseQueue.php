@@ -64,6 +64,7 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    * @phpstan-param mixed $data
    */
   protected function doCreateItem($data) {
+    Repeats::noteCreated((string) $this->name, $data);
     if (HeldItems::$expire === 0) {
       $id = parent::doCreateItem($data);
       Wake::supervisor($this->connection, Job::QUEUE_PREFIX . $this->name);

@@ -59,6 +59,7 @@ class HoldingRedisQueue implements QueueInterface {
    * {@inheritdoc}
    */
   public function createItem($data) {
+    Repeats::noteCreated($this->name, $data);
     $holder = HeldItems::hook();
     if ($holder !== NULL) {
       HeldItems::noteLeased($this->name, $this);

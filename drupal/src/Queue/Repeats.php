@@ -8,6 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\KeyValueStore\KeyValueExpirableFactoryInterface;
 use Drupal\Core\KeyValueStore\KeyValueStoreExpirableInterface;
 use Drupal\Core\Queue\DelayedRequeueException;
+use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 
 /**
@@ -35,7 +36,11 @@ final class Repeats {
    */
   private static array $added = [];
 
-  public function __construct(private readonly KeyValueExpirableFactoryInterface $keyValue, private readonly TimeInterface $time) {}
+  public function __construct(
+    private readonly KeyValueExpirableFactoryInterface $keyValue,
+    private readonly TimeInterface $time,
+    private readonly HookPace $pace,
+  ) {}
 
   /**
    * For a queue class: notes a new item.
@@ -49,14 +54,14 @@ final class Repeats {
   /**
    * A worker that delays such items once they have had the queue's budget.
    */
-  public function watch(Job $job, int $pace, \Closure $worker): \Closure {
+  public function watch(Job $job, \Closure $worker): \Closure {
     $name = Job::nameOf($job->id);
     // Most workers never add to their queue, and are spared the digests.
     $isSuspect = TRUE;
-    return function (mixed $data) use ($job, $name, $pace, $worker, &$isSuspect): void {
+    return function (mixed $data) use ($job, $name, $worker, &$isSuspect): void {
       [self::$working, self::$added] = [$name, []];
       try {
-        $isSuspect = ($isSuspect ? $this->deliver($job, $pace, $worker, $data) : $worker($data)) || self::$added;
+        $isSuspect = ($isSuspect ? $this->deliver($job, $worker, $data) : $worker($data)) || self::$added;
       }
       finally {
         self::$working = NULL;
@@ -77,11 +82,12 @@ final class Repeats {
   /**
    * Delivers or delays an item, and says whether its queue has any that repeat.
    */
-  private function deliver(Job $job, int $pace, \Closure $worker, mixed $data): bool {
+  private function deliver(Job $job, \Closure $worker, mixed $data): bool {
     // Beforehand, as a worker may change an object and queue that.
     $digest = self::digest($data);
     $started = $this->time->getCurrentMicroTime();
     $round = $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
+    $pace = $this->pace->seconds(TRUE);
     $wasKnown = isset($round['payloads'][$digest]);
     if ($wasKnown && $round['spent'] >= $job->options->budget && $started < $round['until'] && $round['until'] <= $started + $pace) {
       throw new DelayedRequeueException((int) ceil($round['until'] - $started));

@@ -77,7 +77,7 @@ final class JobRunner {
         [$job, $byHand, $continues] = $turns->current();
         $host->request = $byHand || $continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request;
         $host->jobs[$job->id] = $job;
-        return $job->kind->hasItems() ? $this->queues->build($job, $request->limits, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
+        return $job->kind->hasItems() ? $this->queues->build($job, $request, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
       };
       $next = function (HookReport|QueueReport $report) use ($host, $turns, $define): Hook|Queue|Backlog|null {
         $this->context->enter(NULL);
@@ -116,7 +116,7 @@ final class JobRunner {
     $this->keeper->reconnectIfLost();
     $host->jobs += $due = $this->keeper->retrying(fn (): array => $this->selection->due($request, TRUE));
     // System's hook frees expired items, but may be off or run rarely.
-    return array_map(fn (Job $job): Queue|Backlog => $this->queues->build($job, $request->limits, !isset($host->started['system_cron'])), $due);
+    return array_map(fn (Job $job): Queue|Backlog => $this->queues->build($job, $request, !isset($host->started['system_cron'])), $due);
   }
 
   /**

@@ -15,6 +15,7 @@ use Drupal\Core\Queue\QueueWorkerManagerInterface;
 use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron\Job\Backoff;
+use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobSettings;
@@ -22,6 +23,7 @@ use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\QueueAdapter;
 use Drupal\drucron\Queue\RenewableAdapter;
+use Drupal\drucron\Queue\Repeats;
 use Drupal\drucron\Queue\StaleSnapshot;
 use Drupal\drucron\Schedule\Rate;
 
@@ -39,6 +41,8 @@ final class QueueBuilder {
     private readonly StaleSnapshot $snapshot,
     private readonly ItemAccess $access,
     private readonly JobSettings $settings,
+    private readonly HookPace $pace,
+    private readonly Repeats $repeats,
   ) {}
 
   /**
@@ -46,9 +50,10 @@ final class QueueBuilder {
    *
    * With $collectGarbage, the portable store frees expired items itself.
    */
-  public function build(Job $job, QueueLimits $limits, bool $collectGarbage): Queue|Backlog {
+  public function build(Job $job, RunRequest $request, bool $collectGarbage): Queue|Backlog {
+    $limits = $request->limits;
     if ($job->backlog !== NULL) {
-      return $this->buildBacklog($job, $limits);
+      return $this->buildBacklog($job, $limits, $this->pace->seconds($request->scope === Scope::Resident));
     }
     $name = Job::nameOf($job->id);
     try {
@@ -69,16 +74,17 @@ final class QueueBuilder {
     $lease = $limits->lease ?? $job->lease;
     $adapted = [$queue, $job->id, $this->time, $this->database, $collectGarbage];
     $built = new \stdClass();
+    $worker = function (mixed $data) use ($built, $job, $transaction): void {
+      $this->context->work($job->id, $built->worker, $data);
+      if ($transaction !== NULL) {
+        $this->settings->atomicQueues()->endItem($transaction);
+      }
+    };
 
     return new Queue(
       name: $name,
       prepare: fn () => $built->worker = $this->workers->createInstance($name),
-      worker: function (mixed $data) use ($built, $job, $transaction): void {
-        $this->context->work($job->id, $built->worker, $data);
-        if ($transaction !== NULL) {
-          $this->settings->atomicQueues()->endItem($transaction);
-        }
-      },
+      worker: $request->scope === Scope::Resident && $job->schedule === NULL ? $this->repeats->watch($job, $worker) : $worker,
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,
       backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $job->options->backoff === '' ? $lease : 1, ...$adapted),
@@ -118,19 +124,25 @@ final class QueueBuilder {
   /**
    * Builds the backlog of a job.
    */
-  private function buildBacklog(Job $job, QueueLimits $limits): Backlog {
+  private function buildBacklog(Job $job, QueueLimits $limits, int $pace): Backlog {
     return new Backlog(
       name: substr($job->id, strlen(Backlogs::PREFIX)),
-      worker: function (int $limit, string $owner) use ($job): BatchResult {
+      worker: function (int $limit, string $owner, Backlog $running) use ($job): BatchResult {
         $this->context->enter($job->id);
-        $job->backlog->work($batch = new Batch($limit, $owner));
-        return new BatchResult($batch->done, $batch->failed, $batch->done + $batch->failed > 0 ? 0 : $job->backlog->count(), $batch->needsNewProcess);
+        $job->backlog->work($batch = new Batch($limit, $owner, $running));
+        return new BatchResult($batch->done, $batch->failed, $batch->done + $batch->failed > 0 ? 0 : $job->backlog->count(), $batch->needsNewProcess, $batch->isBusy);
       },
       budget: $limits->budget ?? $job->options->budget,
       itemLimit: $limits->items,
       timeLimit: $job->options->timeLimit,
       concurrency: $job->options->concurrency,
       interval: Rate::interval($job->options->rate),
+      maxAttempts: $job->options->maxAttempts,
+      backoff: Backoff::waits($job->options->backoff),
+      burst: Rate::burst($job->options->rate),
+      pace: $pace,
+      failuresBeforeRest: $job->backlog->failuresBeforeRest(),
+      parallel: $job->backlog->isParallel(),
     );
   }
 

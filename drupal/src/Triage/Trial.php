@@ -44,7 +44,7 @@ final class Trial {
       $request = new RunRequest([$job->id], TRUE, Scope::Drain);
       $host = $this->runners->host($request);
       $host->jobs = [$job->id => $job];
-      $usual = $this->queues->build($job, $request->limits, FALSE);
+      $usual = $this->queues->build($job, $request, FALSE);
       assert($usual instanceof Queue && $usual->prepare !== NULL);
       $watched = fn (\Closure $call): \Closure => function (mixed ...$arguments) use ($call, $onThrow): void {
         try {

@@ -113,6 +113,15 @@ final class Actions {
   }
 
   /**
+   * The button that retries a backlog's failed items.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public function retryAll(string $job): array {
+    return $this->mayChange() ? $this->act('retry', $job, $this->t('Retry all failed')) : [];
+  }
+
+  /**
    * Whether the user may change anything, and read payloads.
    */
   public function mayChange(): bool {

@@ -64,7 +64,7 @@ final class WorkTables {
    */
   public function facts(QueueStatus $queue): array {
     $figures = Words::queue($queue);
-    $figures['failed'] = $queue->failed === NULL ? '-' : $figures['aside'];
+    $figures['failed'] = $queue->failed === NULL && $queue->aside === 0 ? '-' : $figures['aside'];
     $labels = $this->labels(Job::isQueue($queue->id));
     return array_map(fn (string $name, \Stringable $label): array => [$label, $figures[$name]], array_keys($labels), $labels);
   }

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status\Check;
 
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Queue\Repeats;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\ItemState;
@@ -29,7 +30,25 @@ final class ItemCheck {
   public function __construct(
     private readonly Thresholds $thresholds,
     private readonly FailedItems $failedItems,
+    private readonly Repeats $repeats,
   ) {}
+
+  /**
+   * The findings of the queues whose items queue themselves again and again.
+   */
+  public function polling(Status $status): \Generator {
+    foreach (array_intersect_key($this->repeats->resting(), $status->queues) as $job => $since) {
+      $queue = $status->queues[$job];
+      yield $queue->ready + $queue->leased + $queue->delayed === 0 ? NULL : new Finding(
+        'polling-item',
+        $status->now - $since >= $this->thresholds->seconds('stalled_after') ? Severity::Warning : Severity::Notice,
+        Text::t('An item of @queue keeps queueing itself', ['@queue' => $queue->name]),
+        Text::t("Its worker has queued the same payload again for @span. Such items get the queue's budget in each round of the hooks.", ['@span' => Words::span($status->now - (int) $since)]),
+        Text::t('Check what its worker waits for. If that will never come, drop the item with drucron:discard.'),
+        $job,
+      );
+    }
+  }
 
   /**
    * The findings of one queue, between which may be NULL.

@@ -32,6 +32,7 @@ final class QueueCheck {
    */
   public function findings(Status $status): \Generator {
     $recorded = array_flip($this->failedItems->jobs());
+    yield from $this->items->polling($status);
     foreach ($status->queues as $id => $queue) {
       $job = $status->jobs[$id] ?? NULL;
       yield $this->unreadable($queue);

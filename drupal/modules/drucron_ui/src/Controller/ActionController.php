@@ -79,7 +79,7 @@ final class ActionController extends ControllerBase {
   }
 
   /**
-   * Retries a queue's set-aside items.
+   * Retries a queue's set-aside items, or all of a backlog's that have failed.
    */
   private function retry(string $job): void {
     $queue = Job::nameOf($job);

@@ -63,6 +63,10 @@ final class HelpController extends ControllerBase {
         $this->t('An item keeps delaying itself'),
         $this->t('Its worker puts it off again and again. If what it waits for will never come, discard it.'),
       ],
+      'polling-item' => [
+        $this->t('An item keeps queueing itself'),
+        $this->t('Its worker queues the same payload again and again, so it gets no more time than cron would give it. If what it waits for will never come, discard it.'),
+      ],
       'needs-command-line' => [
         $this->t('An item waits for the command line'),
         $this->t('It needs more time or memory than a web request has. Cron on the command line will run it.'),
