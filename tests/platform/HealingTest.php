@@ -79,6 +79,23 @@ final class HealingTest extends PlatformTestCase {
   }
 
   /**
+   * Core's loop ends a dead process's lease of a day, once its lock is over.
+   */
+  public function testLongLeaseWithoutExtension(): void {
+    $this->site->addSettings('$settings["queue_default"] = "queue.drucron_test"');
+    $this->site->enqueue('a', ['id' => 'killed', 'do' => 'kill', 'times' => 1]);
+    $this->site->startCron()->wait();
+    $this->site->sql('DELETE FROM semaphore');
+    $this->withoutExtension(function (): void {
+      $this->assertTrue($this->site->cron());
+      $this->assertSame([], $this->stage->ended('queue:'), 'It may be alive.');
+      $this->site->sql('UPDATE drucron_owner SET beat = beat - 901000');
+      $this->assertTrue($this->site->cron());
+    });
+    $this->assertSame(['killed'], $this->stage->ended('queue:'));
+  }
+
+  /**
    * A hook that never rests cannot starve a queue that waits as a whole.
    */
   public function testHookThatOnlyCounts(): void {

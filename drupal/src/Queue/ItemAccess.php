@@ -8,6 +8,8 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\drucron\Database\Sessions;
+use Drupal\drucron\Job\Job;
 
 /**
  * Reaches items by their ids, on the backends where that can be done.
@@ -53,6 +55,36 @@ final class ItemAccess {
       !$queue->isOn($this->database) => "The queue is not on the site's default database connection.",
       default => NULL,
     };
+  }
+
+  /**
+   * Without the extension: ends the long leases that some owner rows name.
+   *
+   * @phpstan-param \Closure(\stdClass): bool $isMeant
+   *
+   * @return list<string>
+   *   The queues whose backends were out of reach.
+   */
+  public function endLongLeases(\Closure $isMeant, int $until): array {
+    $unreached = [];
+    $owners = $this->database->query('SELECT * FROM {drucron_owner} WHERE [held_until] > :now', [':now' => $this->time->getCurrentTime()])->fetchAll();
+    foreach (array_filter($owners, $isMeant) as $owner) {
+      try {
+        $this->giveBack(Job::nameOf($owner->job), new StoredItem($owner->announced ?? $owner->item, $owner->fingerprint, (int) $owner->held_until), $until);
+      }
+      catch (\Exception) {
+        $unreached[] = Job::nameOf($owner->job);
+      }
+    }
+    return array_values(array_unique($unreached));
+  }
+
+  /**
+   * The same for the processes that have shown no life for lock_timeout.
+   */
+  public function endAbandonedLeases(): void {
+    $since = ($this->time->getCurrentTime() - HeldItems::lifetime()) * 1000;
+    $this->endLongLeases(fn (\stdClass $owner): bool => $owner->beat <= $since && !Sessions::exists($this->database, (string) $owner->lock_id), 0);
   }
 
   /**

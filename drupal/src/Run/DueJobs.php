@@ -4,11 +4,13 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Run;
 
+use Drupal\Core\Database\DatabaseException;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Schedule\Timetable;
 
 /**
@@ -22,6 +24,7 @@ final class DueJobs {
     private readonly CronLog $log,
     private readonly Pauses $pauses,
     private readonly ManualRuns $manualRuns,
+    private readonly ItemAccess $items,
   ) {}
 
   /**
@@ -59,6 +62,12 @@ final class DueJobs {
    * @phpstan-return list<string>
    */
   public function takeQueues(): array {
+    try {
+      $this->items->endAbandonedLeases();
+    }
+    catch (DatabaseException) {
+      // The table is missing or awaits its update, and so names no lease.
+    }
     return array_values(array_map(fn (Job $job): string => Job::nameOf($job->id), array_filter($this->jobs->queues(), $this->take(...))));
   }
 

@@ -6,10 +6,8 @@ namespace Drupal\drucron\Status;
 
 use Drupal\Core\Database\Connection;
 use Drupal\drucron\Availability;
-use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\HeldItems;
 use Drupal\drucron\Queue\ItemAccess;
-use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Run\JobRunner;
 
 /**
@@ -60,16 +58,7 @@ final class Unlocker {
    *   The queues whose backends were out of reach.
    */
   public function endLongLeases(): array {
-    $unreached = [];
-    foreach ($this->database->query('SELECT * FROM {drucron_owner} WHERE [held_until] > :now', [':now' => time()])->fetchAll() as $row) {
-      try {
-        $this->giveBack($row);
-      }
-      catch (\Exception) {
-        $unreached[] = Job::nameOf($row->job);
-      }
-    }
-    return array_values(array_unique($unreached));
+    return $this->items->endLongLeases(fn (): bool => TRUE, time() + self::LOCK_WAIT);
   }
 
   /**
@@ -99,14 +88,7 @@ final class Unlocker {
    */
   private function handOver(Process $process): void {
     $this->database->query("UPDATE {drucron_owner} SET [rescuer] = 'unlock', [pid] = 0, [beat] = 1, [heartbeat] = 0, [run_lock] = NULL, [cron_lock] = 0, [slot] = NULL WHERE [id] = :id", [':id' => $process->id]);
-    array_map($this->giveBack(...), $this->database->query('SELECT * FROM {drucron_owner} WHERE [id] = :id AND [held_until] > 0', [':id' => $process->id])->fetchAll());
-  }
-
-  /**
-   * Gives back the item that an owner row names.
-   */
-  private function giveBack(\stdClass $row): void {
-    $this->items->giveBack(Job::nameOf($row->job), new StoredItem($row->announced ?? $row->item, $row->fingerprint, (int) $row->held_until), time() + self::LOCK_WAIT);
+    $this->items->endLongLeases(fn (\stdClass $owner): bool => $owner->id === $process->id, time() + self::LOCK_WAIT);
   }
 
 }

@@ -164,7 +164,7 @@ final class Audit {
   public function recoveryTimes(): array {
     $items = array_diff_key($this->runs, ['hook' => 0]);
     $retries = array_merge(...array_map(fn (array $runs): array => array_slice($runs, 1), array_values($items)));
-    $recovery = new Recovery($this->faults, array_map(fn (object $run): array => [$run->start, $this->endOf($run)], $retries));
+    $recovery = new Recovery($this->faults, array_map(fn (object $run): array => [$run->start, $this->endOf($run)], $retries), $this->rescues);
     $times = [];
     foreach ($items as $runs) {
       $deaths = 0;
@@ -172,9 +172,8 @@ final class Audit {
         $death = $run->end === NULL && !isset($this->stockProcesses[$run->process]) ? $this->deathOf($run->process) : NULL;
         $restart = $runs[$index + 1]->start;
         if ($death !== NULL && $restart > $death['from']) {
-          $noticed = current(array_filter($this->rescues[$run->process % 10 ** 7] ?? [], fn (int $time): bool => $time > $death['from']));
           $kind = ($deaths++ ? 'later ' : 'first ') . $death['kind'] . ($death['supervised'] ? ' under the supervisor' : '');
-          $times[$kind][] = $times["{$death['kind']} of any kind"][] = $recovery->parts($death['from'], $noticed ?: $restart, $restart);
+          $times[$kind][] = $times["{$death['kind']} of any kind"][] = $recovery->parts($death, $restart);
         }
       }
     }

@@ -20,23 +20,24 @@ final class Recovery {
   private const STEP = 10000000;
 
   /**
-   * Takes Soak::$faults, and the spans in which items were run again.
+   * Takes Soak::$faults, the spans of items' later runs, and Audit's rescues.
    */
-  public function __construct(private readonly array $faults, private readonly array $retries) {}
+  public function __construct(private readonly array $faults, private readonly array $retries, private readonly array $rescues) {}
 
   /**
    * The seconds of each part. A moment counts for the first part that fits.
    */
-  public function parts(int $death, int $noticed, int $restart): array {
-    $spans = fn (array $kinds): array => array_map(
-      fn (array $fault): array => [$fault['from'], $fault['until']],
-      array_filter($this->faults, fn (array $fault): bool => in_array($fault['kind'], $kinds, TRUE)),
-    );
+  public function parts(array $fault, int $restart): array {
+    $death = $fault['from'];
+    $faults = fn (string ...$kinds): array => array_filter($this->faults, fn (array $other): bool => in_array($other['kind'], $kinds, TRUE));
+    $lasting = fn (array $other): array => [$other['from'], $other['until']];
     $causes = array_map(fn (array $all): array => array_filter($all, fn (array $span): bool => $span[1] > $death && $span[0] < $restart), [
-      'database out' => $spans(self::OUTAGES),
-      'death not yet noticed' => [[$death, $noticed]],
+      'database out' => array_map($lasting, $faults(...self::OUTAGES)),
+      'death not yet noticed' => [[$death, $this->noticed($fault) ?: $restart]],
+      // It keeps its slot of the queue, or the lock of a cron run.
+      'another lost host not yet noticed' => array_map(fn (array $other): array => [$other['from'], $this->noticed($other)], $faults('lost host')),
       'behind other retries' => $this->retries,
-      'a process frozen' => $spans(['freeze']),
+      'a process frozen' => array_map($lasting, $faults('freeze')),
       'other' => [[$death, $restart]],
     ]);
     $parts = array_fill_keys(array_keys($causes), 0.0);
@@ -45,6 +46,13 @@ final class Recovery {
       $parts[array_key_first($fitting)] += min(self::STEP, $restart - $time) / 1e9;
     }
     return $parts;
+  }
+
+  /**
+   * When a fault's process was found dead in a job, or 0.
+   */
+  private function noticed(array $fault): int {
+    return (int) current(array_filter($this->rescues[$fault['process'] % 10 ** 7] ?? [], fn (int $time): bool => $time > $fault['from']));
   }
 
 }

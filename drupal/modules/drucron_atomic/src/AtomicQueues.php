@@ -12,6 +12,7 @@ use Drupal\drucron\Database\DrupalDatabase;
 use Drupal\drucron\Database\Tables;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\AtomicQueuesInterface;
+use Drupal\drucron\Queue\HoldingRedisQueue;
 use Drupal\drucron\Queue\QueueTable;
 use Drupal\drucron\Queue\StaleSnapshot;
 use Symfony\Component\DependencyInjection\ContainerInterface;
@@ -46,7 +47,7 @@ final class AtomicQueues implements AtomicQueuesInterface {
     }
     $table = QueueTable::of($queue);
     $problem = match (TRUE) {
-      $table === NULL => "Its items are not in the site's database: the queue is a " . $queue::class . '.',
+      $table === NULL => "Its items are not in the site's database: the queue is a " . HoldingRedisQueue::unwrap($queue)::class . '.',
       $table->connection !== $this->database => "Its items are not on the site's default database connection.",
       !$this->database->getClientConnection() instanceof \PDO => 'The database driver does not use PDO, and so cannot tell when a transaction has ended.',
       default => $this->engineProblems[$table->name] ??= $this->engineProblem($table->name),

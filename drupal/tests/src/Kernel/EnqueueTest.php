@@ -11,6 +11,7 @@ use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Queue\Expire;
+use Drupal\drucron\Queue\HeldItems;
 use Drupal\drucron_enqueue\Command\GroupCommand;
 use Drupal\drucron_enqueue\Enqueuer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
@@ -45,6 +46,17 @@ final class EnqueueTest extends OperatorTestBase {
     parent::setUp();
     $tables = ['drucron_key', 'drucron_group', 'drucron_group_item', 'drucron_shared_item'];
     $this->installSchema('drucron_enqueue', $tables);
+  }
+
+  /**
+   * An item that a hook holds keeps out the hook's own copy, but no editor's.
+   */
+  public function testKeyOfHeldItem(): void {
+    $add = fn (): bool => $this->container->get(Enqueuer::class)->add(self::QUEUE, 'item', key: 1);
+    HeldItems::$expire = Expire::heldBy('drucron_test_cron', time() + 900);
+    $this->assertSame([TRUE, FALSE], [$add(), $add()]);
+    HeldItems::$expire = 0;
+    $this->assertSame([TRUE, FALSE], [$add(), $add()]);
   }
 
   /**
