@@ -14,9 +14,10 @@
 /* The datagrams that are read in one go, so that a flood of them holds nothing else up. */
 #define MOST_WAKES 100
 #define SEARCH_INTERVAL (2 * DC_SECOND)
-/* How often to look for a reason to take a survey, and how old one may get without any. */
+/* How often to look for a reason to take a survey, and how old one may get without any. Alerts
+ * follow each survey, and are due within a minute. */
 #define CHECK_INTERVAL (2 * DC_SECOND)
-#define SURVEY_LIFETIME (60 * DC_SECOND)
+#define SURVEY_LIFETIME (55 * DC_SECOND)
 #define PAUSED_SURVEY_LIFETIME (2 * DC_SECOND)
 
 typedef struct {

@@ -128,7 +128,7 @@ final class Browser {
     $tools = new ChromeDevToolsDriver($this->driver);
     $tools->execute('Emulation.setDeviceMetricsOverride', [
       'width' => 390,
-      'height' => 800,
+      'height' => getenv('DRUCRON_SCREENSHOTS') ? 2600 : 800,
       'deviceScaleFactor' => 1,
       'mobile' => FALSE,
     ]);
@@ -145,6 +145,13 @@ final class Browser {
    */
   public function enter(string $name, string $text): void {
     $this->leave(fn () => $this->type($name, $text . WebDriverKeys::ENTER), "Enter in $name");
+  }
+
+  /**
+   * Presses the browser's Back.
+   */
+  public function back(): void {
+    $this->driver->navigate()->back();
   }
 
   /**

@@ -59,6 +59,15 @@ abstract class PageTestCase extends JobCommandTestCase {
   /**
    * {@inheritdoc}
    */
+  protected function tearDown(): void {
+    // A page that follows would go on asking while the site is reset.
+    self::$browser->visit('/robots.txt');
+    parent::tearDown();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   protected function assertPostConditions(): void {
     $this->assertSame('', $this->site->log('php'));
   }

@@ -63,6 +63,72 @@ final class WorkTest extends PageTestCase {
   }
 
   /**
+   * A double click on Save is no conflict, and after Back the preview is true.
+   */
+  public function testDoubleClickAndBack(): void {
+    $browser = self::$browser;
+    $browser->visit(self::SETTINGS);
+    $browser->choose('kind', 'daily');
+    $browser->type('order', '+05');
+    $browser->click('[name=enabled]');
+    $browser->run('const form = document.querySelector("#drucron-ui-job"); return fetch(form.action, {method: "POST", body: new FormData(form), redirect: "manual"})');
+    $browser->press('Save settings');
+    $this->assertShows('The settings have been saved.', 'export it after a change');
+    $this->assertSame([], $browser->texts('.messages--warning'));
+
+    $browser->click('[name=enabled]');
+    $times = $this->preview(fn () => $browser->choose('kind', 'weekly'), 'Every Monday at 03:00.');
+    $browser->press('History');
+    $this->assertSame($times, $this->preview($browser->back(...), 'Every Monday at 03:00.'));
+    $this->assertSame(['weekly', TRUE], $browser->run('const {kind, day} = document.querySelector("#drucron-ui-job").elements; return [kind.value, day.offsetParent !== null]'));
+  }
+
+  /**
+   * Jobs that are off are filtered, and sorting keeps the filter and the place.
+   */
+  public function testFilterAndSort(): void {
+    $browser = self::$browser;
+    $this->site->configure(jobs: [self::A => ['enabled' => FALSE], self::B => ['enabled' => FALSE]], queues: ['a' => 15, 'b' => 15, 'backoffice' => 15]);
+    $ids = fn (): array => $browser->texts('#drucron-jobs td .drucron-quiet');
+    $browser->visit(self::OVERVIEW);
+    $browser->enter('jobs', ' Off ');
+    foreach ([[self::A, self::B], [self::B, self::A]] as $order) {
+      $browser->leaveBy('#drucron-jobs th a');
+      $this->assertSame($order, $ids());
+      $this->assertSame('#drucron-filter', $browser->run('return location.hash'));
+    }
+    $browser->screenshot('sorted');
+    $browser->enter('jobs', 'drucron_test:b');
+    $this->assertSame([self::B . 'ackoffice', self::B], $ids());
+  }
+
+  /**
+   * A pause of all jobs shows on top of each of cron's pages, with its remedy.
+   */
+  public function testPauseShowsEverywhere(): void {
+    $browser = self::$browser;
+    $this->site->enqueue('a', 'x');
+    $this->site->install('drucron_alerts');
+    try {
+      $this->command('pause')->succeed();
+      foreach (['', '/drucron-alerts'] as $path) {
+        $this->assertStringContainsString('All jobs are paused. <a', (string) $this->site->admin()->get("/admin/config/system/cron$path")->getBody());
+      }
+    }
+    finally {
+      $this->site->uninstall('drucron_alerts');
+    }
+    foreach ([self::QUEUE . '/item/' . $this->site->value('SELECT item_id FROM queue'), self::SETTINGS] as $path) {
+      $browser->visit($path);
+      $this->assertStringContainsString('All jobs are paused. Resume', $browser->text('.messages--warning'));
+    }
+    $browser->screenshot('paused-settings');
+    $browser->press('Resume');
+    $this->assertStringStartsWith('Settings of', $browser->text('h1'));
+    $this->assertSame([], $browser->texts('.messages--warning'));
+  }
+
+  /**
    * The field that was changed last is saved, and keeps its focus until then.
    */
   public function testLastField(): void {
@@ -177,6 +243,7 @@ final class WorkTest extends PageTestCase {
   public function testQueueWithoutWorker(): void {
     $this->site->enqueue('gone', 'last');
     self::$browser->visit(self::OVERVIEW . '/queue/drucron_test:gone');
+    $this->assertShows('This queue has no worker');
     self::$browser->click('#drucron-items td input');
     self::$browser->press('Discard selected');
     self::$browser->press('Discard');

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drucron\Tests\System;
 
 use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Wait;
 
 /**
  * Alerts miss nothing that is new, and repeat nothing that is not.
@@ -61,6 +62,41 @@ final class AlertsTest extends JobCommandTestCase {
       $this->command('run', $job)->wait();
       $this->assertMailed("Warning, new: A run was killed in $job");
     }
+  }
+
+  /**
+   * Tests that a forgotten pause is mailed, although no run finishes.
+   */
+  public function testForgottenPause(): void {
+    $this->site->cron();
+    $this->command('pause')->succeed();
+    $this->site->cron();
+    $this->assertSame([], $this->mails());
+    $this->site->evaluate('Drupal::keyValue("drucron.pauses")->set("*", ["since" => time() - 4000, "until" => NULL])');
+    $this->site->cron();
+    $this->assertMailed('Warning, new: All jobs are paused');
+    $this->command('run')->wait();
+    $this->assertSame([], $this->mails());
+
+    $this->site->evaluate('Drupal::keyValue("state")->delete("drucron.alerts_mailed")');
+    $this->command('run')->wait();
+    $this->assertMailed('Warning, new: All jobs are paused');
+  }
+
+  /**
+   * Tests that a supervisor's mail waits for no round of the hooks.
+   */
+  public function testBetweenRounds(): void {
+    $this->site->configure(['hook_schedule' => '1d'], [self::A => ['max_attempts' => 1]]);
+    $supervisor = $this->command('work');
+    $cronLast = Wait::until($this->site->cronLast(...), $supervisor->describe(...));
+    $this->site->enqueue('a', ['id' => 'bad', 'do' => 'throw']);
+    Wait::until(fn () => $this->site->sql('SELECT 1 FROM drucron_failure'), $supervisor->describe(...));
+    // A change brings on the survey that would else come within the minute.
+    $this->command('pause', self::B)->succeed();
+    Wait::until(fn () => str_contains((string) $this->site->value("SELECT value FROM key_value WHERE name = 'drucron.alerts_mailed'"), 'poison-item'), $supervisor->describe(...));
+    $this->assertMailed('Warning, new: drucron_test:a has 1 item set aside');
+    $this->assertSame($cronLast, $this->site->cronLast());
   }
 
   /**

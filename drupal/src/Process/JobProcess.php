@@ -9,6 +9,7 @@ use Drucron\Task;
 use Drucron\Turn;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
 use Drupal\drucron\Job\JobRepository;
@@ -117,6 +118,7 @@ final class JobProcess {
     $this->runner->rescue();
     $answer = $this->planner->survey($orders->request, $this->release->fingerprint());
     $turn->answer(serialize($answer));
+    $this->events->dispatch(new CronAliveEvent());
     // The supervisor can only see into core's table.
     $jobs = $this->jobs->withItems();
     $unseen = array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && isset($jobs[$plan['job']]));

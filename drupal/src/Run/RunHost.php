@@ -13,6 +13,7 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Database\Sessions;
 use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Database\WriteWatch;
+use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
@@ -180,7 +181,10 @@ final class RunHost extends Reporter {
   public function finish(): void {
     $this->context->enter(NULL);
     // Hooks take system.cron_last for the time of their last run.
-    if (!$this->isPaused(Pauses::ALL)) {
+    if ($this->isPaused(Pauses::ALL)) {
+      $this->events->dispatch(new CronAliveEvent());
+    }
+    else {
       $this->keeper->retrying(fn (): mixed => $this->services->get('state')->set('system.cron_last', $this->time->getRequestTime()));
       $this->events->dispatch(new CronFinishedEvent());
     }

@@ -28,8 +28,24 @@ final class Finding {
     public readonly ?string $job = NULL,
     // The drucron command that the remedy names, safe to paste into a shell.
     public readonly ?string $command = NULL,
+    // The remedy for drucron's pages, where the other names a command.
+    private readonly ?string $onPages = NULL,
   ) {
     $this->manual = "docs/troubleshooting.md#$code";
+  }
+
+  /**
+   * What follows any advice to change a job's options, and any such change.
+   */
+  public static function exportAdvice(): string {
+    return Text::t("A job's options are configuration: export it after a change, or the next import undoes that.");
+  }
+
+  /**
+   * The remedy in words that name the pages' buttons and tabs, if it has such.
+   */
+  public function remedyOnPages(): ?string {
+    return $this->onPages;
   }
 
   /**

@@ -39,6 +39,9 @@ final class Process {
     public readonly ?array $batch,
     // Until a run takes it for dead, if it is silent.
     public readonly float $takenOverIn = 0,
+    // Since it started its job, and how much of that it has lived.
+    public readonly float $jobAge = 0,
+    public readonly float $jobTime = 0,
   ) {}
 
   /**

@@ -8,6 +8,7 @@ use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\Language\LanguageManagerInterface;
 use Drupal\Core\Mail\MailManagerInterface;
+use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Event\JobEndedEvent;
 use Drupal\drucron\Job\JobOutcome;
@@ -23,7 +24,7 @@ use Psr\Log\LoggerInterface;
 use Symfony\Component\EventDispatcher\EventSubscriberInterface;
 
 /**
- * Looks at cron's health at the end of each run, and tells the outside.
+ * Looks at cron's health after runs and between them, and tells the outside.
  */
 final class Alerts implements EventSubscriberInterface {
 
@@ -54,7 +55,11 @@ final class Alerts implements EventSubscriberInterface {
    * {@inheritdoc}
    */
   public static function getSubscribedEvents(): array {
-    return [CronFinishedEvent::class => 'afterRun', JobEndedEvent::class => 'afterJob'];
+    return [
+      CronFinishedEvent::class => 'afterRun',
+      CronAliveEvent::class => 'betweenRuns',
+      JobEndedEvent::class => 'afterJob',
+    ];
   }
 
   /**
@@ -74,13 +79,22 @@ final class Alerts implements EventSubscriberInterface {
   }
 
   /**
+   * Mails what is new. The URL is called only for work that has been done.
+   */
+  public function betweenRuns(): void {
+    if ($this->setting('mail') !== '') {
+      $this->mailNews($this->findings());
+    }
+  }
+
+  /**
    * Mails at once what the end of the run may not get to see.
    *
    * That is a death, and whatever comes of a suspect, which runs after it.
    */
   public function afterJob(JobEndedEvent $event): void {
-    if (($event->outcome === JobOutcome::Died || $this->hasFinished) && $this->setting('mail') !== '') {
-      $this->mailNews($this->findings());
+    if ($event->outcome === JobOutcome::Died || $this->hasFinished) {
+      $this->betweenRuns();
     }
   }
 

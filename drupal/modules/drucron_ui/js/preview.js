@@ -25,6 +25,16 @@
     };
     preview.parentElement.addEventListener('input', showSoon);
     preview.parentElement.addEventListener('change', showSoon);
+    // After Back, the browser fills the fields in again without any event.
+    window.addEventListener('pageshow', () => {
+      if (performance.getEntriesByType('navigation')[0].type !== 'navigate') {
+        setTimeout(() =>
+          form.elements.kind.dispatchEvent(
+            new Event('change', { bubbles: true }),
+          ),
+        );
+      }
+    });
   }
 
   Drupal.behaviors.drucronPreview = {

@@ -23,21 +23,21 @@ final class Cells {
    */
   public static function page(array $content): array {
     return [
-      'page' => ['#type' => 'container', '#attributes' => ['class' => ['drucron']]] + $content,
+      'page' => ['#type' => 'container', '#attributes' => ['class' => ['drucron', 'drucron-page']]] + $content,
       '#attached' => ['library' => ['drucron_ui/pages']],
       '#cache' => ['max-age' => 0],
     ];
   }
 
   /**
-   * A part of a page that is updated in place while the page follows a job.
+   * A part of a page that keeps its place when the parts before it change.
    *
    * @phpstan-param array<mixed> $content
    *
    * @phpstan-return array<string, mixed>
    */
   public static function live(string $name, array $content): array {
-    return ['#type' => 'container', '#attributes' => ['data-drucron-live' => $name], 'content' => $content];
+    return ['#type' => 'container', '#attributes' => ['data-key' => $name], 'content' => $content];
   }
 
   /**
@@ -114,13 +114,16 @@ final class Cells {
   /**
    * A field that puts what is typed into the page's address, under its name.
    *
+   * @phpstan-param array<string, string> $kept
+   *   What else stays in the address.
+   *
    * @phpstan-return array<string, mixed>
    */
-  public static function search(string $name, string $typed, \Stringable $label, \Stringable $button, string $id): array {
+  public static function search(string $name, string $typed, \Stringable $label, \Stringable $button, string $id, array $kept = []): array {
     return [
       '#type' => 'inline_template',
-      '#template' => '<form action="#{{ id }}" class="drucron-actions"><label for="{{ id }}">{{ label }}</label><input id="{{ id }}" class="form-element" type="search" name="{{ name }}" value="{{ typed }}"><input type="submit" class="button button--small" value="{{ button }}"></form>',
-      '#context' => ['name' => $name, 'typed' => $typed, 'label' => $label, 'button' => $button, 'id' => $id],
+      '#template' => '<form action="#{{ id }}" class="drucron-actions"><label for="{{ id }}">{{ label }}</label><input id="{{ id }}" class="form-element" type="search" name="{{ name }}" value="{{ typed }}"><input type="submit" class="button button--small" value="{{ button }}">{% for key, value in kept %}<input type="hidden" name="{{ key }}" value="{{ value }}">{% endfor %}</form>',
+      '#context' => compact('name', 'typed', 'label', 'button', 'id', 'kept'),
     ];
   }
 

@@ -71,14 +71,16 @@ final class JobChanges {
    */
   private function compare(JobSettings $settings, Job $job, \Closure $text): void {
     $opened = array_filter(array_intersect_key((array) json_decode($text('shown'), TRUE), $this->shown), is_scalar(...)) + $this->shown;
-    $this->meanwhile = array_keys(array_diff_assoc($this->shown, $opened));
     $choice = new ScheduleChoice(...array_map($text, ['kind', 'minutes', 'time', 'day', 'expression']));
     $fields = ['schedule' => in_array($choice->kind, ['minutes', 'expression'], TRUE) ? $choice->kind : 'time'];
     foreach ($opened as $option => $shown) {
       try {
         $value = $option === 'schedule' ? $choice->schedule() : (is_bool($shown) ? (bool) $text($option) : $text($option));
-        if ($value !== '') {
-          $settings->parseFor($job->id, $option, $value);
+        $parse = fn (mixed $typed): mixed => $typed === '' ? NULL : $settings->parseFor($job->id, $option, $typed);
+        $parsed = $parse($value);
+        // The same value is nobody else's: a double click sends it twice.
+        if ((string) $shown !== (string) $this->shown[$option] && (isset($job->problems[$option]) || $parsed !== $parse($this->shown[$option]))) {
+          $this->meanwhile[] = $option;
         }
         if ($value !== $shown) {
           $this->options[$option] = $value === '' ? NULL : $value;

@@ -5,10 +5,12 @@ declare(strict_types=1);
 namespace Drupal\drucron_ui;
 
 use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\Core\Url;
 use Drupal\Core\Utility\TableSort;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
+use Drupal\drucron\Text;
 use Symfony\Component\HttpFoundation\Request;
 
 /**
@@ -50,11 +52,14 @@ final class JobTable {
     }, $this->sorted(array_filter($status->jobs, fn (JobStatus $job): bool => $this->fits($job, $typed, $words)), $header, $request, $words));
 
     return [
-      'filter' => Cells::search('jobs', $typed, $this->t('Name, id or outcome'), $this->t('Filter'), 'drucron-filter'),
+      'filter' => Cells::search('jobs', $typed, $this->t('Name, id, outcome, "off" or "paused"'), $this->t('Filter'), 'drucron-filter', array_filter([
+        'order' => Cells::typed($request, 'order'),
+        'sort' => Cells::typed($request, 'sort'),
+      ])),
       'table' => [
         '#type' => 'table',
         '#attributes' => ['id' => 'drucron-jobs'],
-        '#header' => $header,
+        '#header' => array_map(fn (array $cell): array => self::sortLink($cell, $header, $request), $header),
         '#rows' => $rows,
         '#empty' => $this->t('No job fits the filter.'),
       ],
@@ -66,7 +71,37 @@ final class JobTable {
    */
   private function fits(JobStatus $job, string $typed, Words $words): bool {
     $text = "{$this->names->of($job->id)} $job->id {$words->job($job)['outcome']}";
-    return !array_filter(preg_split('/\s+/u', mb_scrub($typed)) ?: [], fn (string $word): bool => mb_stripos($text, $word) === FALSE);
+    // These would else be found in names, such as "backoffice".
+    $states = [mb_strtolower(Text::t('off')) => !$job->enabled, mb_strtolower(Text::t('paused')) => $job->paused] + ['off' => !$job->enabled, 'disabled' => !$job->enabled];
+    return !array_filter(preg_split('/[\s"]+/u', mb_strtolower($typed)) ?: [], fn (string $word): bool => !($states[$word] ?? mb_stripos($text, $word) !== FALSE));
+  }
+
+  /**
+   * A column's header. Core's link to sort by would lead to the page's top.
+   *
+   * @phpstan-param array<string, mixed> $cell
+   * @phpstan-param list<array<string, mixed>> $header
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private static function sortLink(array $cell, array $header, Request $request): array {
+    if (!isset($cell['field'])) {
+      return $cell;
+    }
+    $isActive = TableSort::getOrder($header, $request)['sql'] === $cell['field'];
+    $isUp = $isActive && TableSort::getSort($header, $request) === TableSort::ASC;
+    $next = $isUp ? TableSort::DESC : TableSort::ASC;
+    $query = ['order' => (string) $cell['data'], 'sort' => $next] + $request->query->all();
+    $link = [
+      '#type' => 'link',
+      '#title' => [
+        ['#markup' => $cell['data']],
+        $isActive ? ['#theme' => 'tablesort_indicator', '#style' => $next] : [],
+      ],
+      '#url' => Url::fromRoute('drucron_ui.overview', [], ['query' => $query, 'fragment' => 'drucron-filter']),
+    ];
+    return ['data' => $link, 'class' => [...$cell['class'] ?? [], 'sortable-heading', ...$isActive ? ['is-active'] : []]]
+      + ($isActive ? ['aria-sort' => $isUp ? 'ascending' : 'descending'] : []);
   }
 
   /**

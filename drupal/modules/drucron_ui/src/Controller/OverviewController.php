@@ -59,7 +59,7 @@ final class OverviewController extends ControllerBase {
         [$this->t('Items ready'), number_format(array_sum(array_column($status->queues, 'ready')))],
         [$this->t('Lock'), $words->lock()],
       ]),
-      'pause' => isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL),
+      'pause' => Cells::live('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
       'processes' => $this->processes($this->t('Running now'), 'processes', $live),
       'killed' => $this->processes($this->t('Killed'), 'killed', array_diff_key($status->processes, $live)),
       'timeline' => Cells::live('timeline', [

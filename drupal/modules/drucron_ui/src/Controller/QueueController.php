@@ -58,7 +58,9 @@ final class QueueController extends ControllerBase {
     $current = $status->queues[Job::QUEUE_PREFIX . Cells::fromPath($queue)] ?? throw new NotFoundHttpException();
 
     return ['#title' => $this->t('Queue @name', ['@name' => Text::visible($current->name)])] + Cells::page([
-      'progress' => isset($status->jobs[$current->id]) ? $this->progress->build($status, $current->id) : [],
+      'progress' => isset($status->jobs[$current->id])
+        ? $this->progress->build($status, $current->id)
+        : Cells::tag('p', $this->t('This queue has no worker, so cron does not run its items. Its module may have been uninstalled, or other code may work it.')),
       'findings' => $this->actions->findingsOf($status, $this->diagnosis->all($status), $current->id),
       'facts' => Cells::facts([
         ...$this->work->facts($current),
@@ -69,8 +71,8 @@ final class QueueController extends ControllerBase {
         ] : []),
       ]),
       'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
-      'backlog' => $this->work->chart($current, $status->now),
-      'items' => $current->error === NULL ? $this->items($current, $request, $status->now) : [],
+      'backlog' => Cells::live('backlog', $this->work->chart($current, $status->now)),
+      'items' => Cells::live('items', $current->error === NULL ? $this->items($current, $request, $status->now) : []),
     ]);
   }
 
@@ -109,6 +111,8 @@ final class QueueController extends ControllerBase {
     foreach ($items as $item) {
       $payload = Cells::cell('text', Cells::tag('pre', PayloadText::line($payloads[$item->id] ?? '')));
       $rows[$item->id] = array_intersect_key($this->row($item, $now) + ['payload' => $payload], $header);
+      // While the page follows, a tick must stay with its item.
+      $rows[$item->id] += $mayChange ? ['#attributes' => ['data-key' => $item->id]] : [];
     }
     $list = [
       '#header' => $header,

@@ -13,6 +13,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
+use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Text;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
@@ -107,6 +108,9 @@ final class JobForm extends FormBase {
     $changes = $this->changes($form_state);
     $this->settings->save($id, $changes->options);
     $this->messenger()->addStatus($this->t('The settings have been saved.'));
+    if ($changes->options) {
+      $this->messenger()->addStatus(Finding::exportAdvice());
+    }
     foreach ($changes->meanwhile as $option) {
       $this->messenger()->addWarning(array_key_exists($option, $changes->options)
         ? $this->t('Someone else had changed @option meanwhile. Your value has replaced theirs.', ['@option' => $option])
