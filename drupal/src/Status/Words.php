@@ -138,8 +138,8 @@ final class Words {
     return [
       'schedule' => self::schedule($job),
       'outcome' => $killed ? 'killed' : $job->last?->verdict() ?? '-',
-      'last' => $killed || $job->last ? self::relative($killed ? $this->status->now - $killed->age : $job->last->started, $this->status->now) : '-',
-      'took' => $killed || $job->last ? Duration::format($killed ? $killed->busyFor : $job->last->seconds) : '-',
+      'last' => $killed || $job->last ? self::relative($killed ? $this->status->now - $killed->jobAge : $job->last->started, $this->status->now) : '-',
+      'took' => $killed || $job->last ? Duration::format($killed ? $killed->jobTime : $job->last->seconds) : '-',
       'next' => match (TRUE) {
         $running !== [] => Text::t('running'),
         !$job->enabled => Text::t('off'),
