@@ -88,7 +88,7 @@ start_case('several bad items');
 $outbox = new Outbox(120, refusing('i1', 'i2', 'i30', 'i77'));
 has($outbox->run(), succeeded: 116, failed: 4);
 $outbox = new Outbox(50, fn (array $ids) => array_fill_keys(array_intersect($ids, ['i5', 'i6']), 'too long'));
-sql('DELETE FROM drucron_failure');
+start_case('a service that names the bad items');
 has($outbox->run(), succeeded: 48, failed: 2, error: 'too long');
 same([1, ['i5' => 'failing 1', 'i6' => 'failing 1']], [count($outbox->calls), records()]);
 

@@ -123,7 +123,7 @@ ZEND_METHOD(Drucron_Backlog, waiting)
     dc_backlog_records(&run->run.worker.session, run->run.worker.job, NULL, &records);
     array_init(return_value);
     for (size_t row = 0; row < dc_result_rows(&records); row++) {
-        long long wait = dc_result_number(&records, row, DC_RECORD_WAIT);
+        long long wait = dc_backlog_wait(run->run.worker.job, &records, row);
         if (wait > 0) {
             add_assoc_long(return_value, dc_result_text(&records, row, DC_RECORD_KEY), (zend_long)wait);
         }

@@ -18,7 +18,7 @@ static void end_idly(dc_session *session, dc_job *job)
     dc_backlog_records(session, job, NULL, &records);
     dc_time next_try = DC_FOREVER;
     for (size_t row = 0; row < dc_result_rows(&records); row++) {
-        dc_time wait = dc_result_number(&records, row, DC_RECORD_WAIT) * DC_SECOND;
+        dc_time wait = dc_backlog_wait(job, &records, row) * DC_SECOND;
         next_try = wait > 0 ? DC_MIN(next_try, wait) : next_try;
     }
     dc_result_free(&records);

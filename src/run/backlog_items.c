@@ -12,6 +12,8 @@
 /* What an item that is set aside is said to wait, in seconds. */
 #define ASIDE_WAIT 86400
 
+enum { KEY = DC_RECORD_KEY, ATTEMPTS, STATE, DUE, UNTIL_DUE, AGE };
+
 static bool is_resident(const dc_job *job)
 {
     return job->drain.orders.run_began_at == 0;
@@ -88,18 +90,25 @@ void dc_backlog_count_failures(dc_session *session, dc_job *job, long long count
 
 void dc_backlog_records(dc_session *session, dc_job *job, const char *key, dc_result *rows)
 {
-    dc_time least_age = has_backoff(job)   ? 0
-                        : is_resident(job) ? job->backlog.pace
-                                           : dc_monotonic() - job->drain.orders.run_began_at;
-    long long now = session->host->now(session->host);
     dc_backlog_check(job, dc_db_select(session->db, rows, DC_BIND(job->id, key == NULL ? "" : key),
-                                       "SELECT item, CASE WHEN state = 'aside' THEN %d "
-                                       "WHEN due > %lld THEN due - %lld "
-                                       "WHEN due > 0 AND ABS({now} - failed) < %lld "
-                                       "THEN 1 + %d * (%lld - ABS({now} - failed)) / 1000 ELSE -1 END, "
-                                       "attempts FROM {drucron_failure} WHERE job = ? AND item %s ?",
-                                       ASIDE_WAIT, now, now, least_age / DC_MS, is_resident(job),
-                                       least_age / DC_MS, key == NULL ? ">" : "="));
+                                       "SELECT item, attempts, state, due, due - %lld, ABS({now} - failed) "
+                                       "FROM {drucron_failure} WHERE job = ? AND item %s ?",
+                                       session->host->now(session->host), key == NULL ? ">" : "="));
+}
+
+long long dc_backlog_wait(const dc_job *job, const dc_result *records, size_t row)
+{
+    if (dc_result_equals(records, row, STATE, "aside")) {
+        return ASIDE_WAIT;
+    }
+    long long wait = dc_result_number(records, row, UNTIL_DUE);
+    dc_time age = dc_result_number(records, row, AGE) * DC_MS;
+    if (dc_result_number(records, row, DUE) == 0 || has_backoff(job)) {
+        return wait;
+    }
+    /* The clock is read after the answer, so that a slow one makes no failure look older than it is. */
+    return DC_MAX(wait, is_resident(job) ? (job->backlog.pace - age + DC_SECOND - 1) / DC_SECOND
+                                         : age <= dc_monotonic() - job->drain.orders.run_began_at + DC_MS);
 }
 
 void dc_backlog_recall(dc_session *session, dc_job *job)
@@ -114,7 +123,8 @@ void dc_backlog_recall(dc_session *session, dc_job *job)
                                        "WHERE job = ? AND item > '' AND state = 'suspect'"));
     for (size_t row = 0; row < dc_result_rows(&dead); row++) {
         long long attempts = dc_result_number(&dead, row, 1) + 1;
-        /* A first death may have had another cause, so the item is due at once. */
+        /* A first death may have had another cause, so the item is due at once. After
+         * a later one it sits this run out, or it would end every run that has only one process. */
         long long due = attempts == 1 && self->trouble.suspects == 0 ? 0 : due_after(session, job, attempts);
         bool is_last = job->max_attempts > 0 && attempts >= job->max_attempts;
         dc_backlog_check(
@@ -122,7 +132,7 @@ void dc_backlog_recall(dc_session *session, dc_job *job)
             dc_db_execute(session->db, NULL,
                           DC_BIND(is_last ? "aside" : "failing", job->id, dc_result_text(&dead, row, 0)),
                           "UPDATE {drucron_failure} SET state = ?, attempts = %lld, deaths = deaths + 1, "
-                          "due = %lld WHERE job = ? AND item = ? AND state = 'suspect'",
+                          "due = %lld, failed = {now} WHERE job = ? AND item = ? AND state = 'suspect'",
                           attempts, due));
         self->trouble.suspects = DC_MIN(self->trouble.suspects, 0);
         self->is_probe = true;
@@ -238,23 +248,24 @@ void dc_backlog_settle(dc_session *session, dc_job *job, const char *error)
 static size_t find_record(const dc_result *records, const char *key)
 {
     size_t row = 0;
-    while (row < dc_result_rows(records) && !dc_result_equals(records, row, DC_RECORD_KEY, key)) {
+    while (row < dc_result_rows(records) && !dc_result_equals(records, row, KEY, key)) {
         row++;
     }
     return row;
 }
 
 /* An item that has failed goes alone, so that it spoils no other's call. */
-static size_t choose(dc_backlog *self, const dc_result *records, const char *const *keys, size_t count,
+static size_t choose(dc_job *job, const dc_result *records, const char *const *keys, size_t count,
                      size_t size, size_t *chosen)
 {
+    dc_backlog *self = &job->backlog;
     const dc_trouble *trouble = &self->trouble;
     size_t untried = 0;
     size_t retry = count;
     for (size_t i = 0; i < count && untried < size; i++) {
         size_t row = find_record(records, keys[i]);
-        bool is_due = dc_result_number(records, row, DC_RECORD_WAIT) <= 0;
-        if (is_due && dc_result_number(records, row, DC_RECORD_ATTEMPTS) == 0) {
+        bool is_due = dc_backlog_wait(job, records, row) <= 0;
+        if (is_due && dc_result_number(records, row, ATTEMPTS) == 0) {
             chosen[untried++] = i;
         } else if (is_due) {
             retry = DC_MIN(retry, i);
@@ -264,8 +275,10 @@ static size_t choose(dc_backlog *self, const dc_result *records, const char *con
     self->is_probe =
         !self->is_retry && untried > 0 && size > 1 && (trouble->rests > 0 || trouble->suspects < 0);
     if (self->is_retry || self->is_probe) {
-        /* From both ends, as bad items often lie together. */
-        chosen[0] = self->is_retry ? retry : chosen[(trouble->streak + trouble->rests) % 2 ? 0 : untried - 1];
+        /* From the end and from the middle, as bad items often lie together. */
+        chosen[0] = self->is_retry
+                        ? retry
+                        : chosen[(trouble->streak + trouble->rests) % 2 ? (untried - 1) / 2 : untried - 1];
         return 1;
     }
     return trouble->suspects > 0 ? DC_MIN(untried, (size_t)DC_MAX(trouble->suspects / 2, 1)) : untried;
@@ -287,7 +300,7 @@ size_t dc_backlog_take(dc_session *session, dc_job *job, const char *const *keys
     }
     dc_result records;
     dc_backlog_records(session, job, count == 1 ? keys[0] : NULL, &records);
-    size_t taken = self->status == DC_OK ? choose(self, &records, keys, count, size, chosen) : 0;
+    size_t taken = self->status == DC_OK ? choose(job, &records, keys, count, size, chosen) : 0;
     self->in_hand = taken = DC_MIN(taken, (size_t)room);
     self->hand = dc_alloc(taken + 1, sizeof *self->hand);
     for (size_t i = 0; i < taken; i++) {

@@ -8,11 +8,13 @@
 
 #include "src/liveness/session.h"
 
-/* The columns of dc_backlog_records(). The wait is in seconds, and negative for an item that is due. */
-enum { DC_RECORD_KEY, DC_RECORD_WAIT, DC_RECORD_ATTEMPTS };
+/* The column of dc_backlog_records() that has the item. */
+#define DC_RECORD_KEY 0
 
 /* The failure record of one item, or with NULL all of them. The caller frees the rows. */
 void dc_backlog_records(dc_session *session, dc_job *job, const char *key, dc_result *rows);
+/* The seconds that the item of such a row has yet to wait; 0 or less if it is due, or has no row. */
+long long dc_backlog_wait(const dc_job *job, const dc_result *records, size_t row);
 /* Begins a turn: reads the backlog's trouble, and adds the deaths that have been found since the last. */
 void dc_backlog_recall(dc_session *session, dc_job *job);
 /* Settles the items in hand, and takes at most `size` of these. Leaves their indexes in `chosen`. */
