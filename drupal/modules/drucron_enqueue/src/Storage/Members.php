@@ -102,16 +102,16 @@ final class Members {
    *   The groups under way that have any of the items.
    */
   public function markDiscarded(string $queue, ?array $ids): array {
-    $items = 'q.name = :name' . ($ids === NULL ? '' : " AND m.item_id IN ({$this->sql->numbers($ids)})");
-    $groups = $this->sql->rows('SELECT id FROM {drucron_group} g WHERE ' . self::UNDER_WAY . " AND (SELECT 1 FROM {$this->joined()} WHERE m.group_id = g.id AND $items LIMIT 1) = 1", [':name' => $queue]);
-    $groups = array_map(intval(...), array_column($groups, 'id'));
-    foreach ($groups as $group) {
-      $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND $items ORDER BY m.item_id LIMIT " . self::PAGE;
+    $listed = $ids === NULL ? '' : "AND m.item_id IN ({$this->sql->numbers($ids)})";
+    $affected = [];
+    foreach ($ids === [] ? [] : $this->groupsAround($queue, $ids) as $group) {
+      $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND q.name = :name $listed ORDER BY m.item_id LIMIT " . self::PAGE;
       for ($after = 0; $found = array_column($this->sql->rows($query, [':name' => $queue, ':after' => $after]), 'item_id'); $after = (int) end($found)) {
         $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN ({$this->sql->numbers($found)})");
+        $affected[$group] = $group;
       }
     }
-    return $groups;
+    return array_values($affected);
   }
 
   /**
@@ -122,6 +122,21 @@ final class Members {
       $last = $this->sql->rows("SELECT item_id FROM {drucron_group_item} WHERE group_id = $group ORDER BY item_id LIMIT 1 OFFSET " . 10 * self::PAGE)[0]->item_id ?? PHP_INT_MAX;
       $this->sql->database->query("DELETE FROM {drucron_group_item} WHERE group_id = $group AND item_id <= $last");
     } while ($last !== PHP_INT_MAX);
+  }
+
+  /**
+   * The groups under way that have items of a queue in the range of some ids.
+   *
+   * @phpstan-param non-empty-array<int|string>|null $ids
+   * @phpstan-return \Generator<int>
+   */
+  private function groupsAround(string $queue, ?array $ids): \Generator {
+    $range = $ids === NULL ? '' : sprintf('AND m.item_id BETWEEN %d AND %d', min($ids), max($ids));
+    // As a list, since MySQL would walk each group's items for a join.
+    foreach (array_chunk(array_column($this->sql->rows('SELECT id FROM {drucron_group} WHERE ' . self::UNDER_WAY), 'id'), self::PAGE) as $groups) {
+      $query = "SELECT DISTINCT m.group_id FROM {$this->joined()} WHERE m.group_id IN ({$this->sql->numbers($groups)}) $range AND q.name = :name";
+      yield from array_map(intval(...), array_column($this->sql->rows($query, [':name' => $queue]), 'group_id'));
+    }
   }
 
   /**
