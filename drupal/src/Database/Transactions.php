@@ -38,6 +38,13 @@ final class Transactions {
   }
 
   /**
+   * Whether they may read from a snapshot and lock gaps: MySQL's own default.
+   */
+  public static function haveSnapshots(Connection $database): bool {
+    return $database->databaseType() === 'mysql' && ($database->getConnectionOptions()['isolation_level'] ?? NULL) !== 'READ COMMITTED';
+  }
+
+  /**
    * How many transactions each open connection has, by its object id.
    *
    * @phpstan-return array<int, int>

@@ -37,8 +37,8 @@ final class Backoff {
     if (preg_match('/^(none|off|no|0)?$/iD', $text)) {
       return [];
     }
-    if (preg_match('/(?<![\d,])\d,\d{3}(?![\d,])|\d,\d.*[,;] |[,;] .*\d,\d/', $text)) {
-      throw new InvalidValueException('A comma between digits could mean decimals or thousands. Write the waits like 90s, 1.5h, 1800s.');
+    if (preg_match('/(?<![\d,])\d,\d{3}(?![\d,])|[1-9]\.\d{3}(?!\d)|\d,\d.*[,;] |[,;] .*\d,\d/', $text)) {
+      throw new InvalidValueException('A comma or point between digits could mean decimals or thousands. Write the waits like 90s, 1.5h, 1800s.');
     }
     // A comma in "1,5h" is left for Duration to refuse.
     $parts = preg_split('/;|(?<!\d),|,(?!\d+ ?[a-z])/i', trim($text, '[] '), -1, PREG_SPLIT_NO_EMPTY) ?: [$text];
@@ -77,7 +77,7 @@ final class Backoff {
   private static function wait(string $text): int {
     $seconds = Duration::seconds($text);
     // "1h 30m" is one wait, but "10s 1m" is two without their comma.
-    if (preg_match('/^ ?([\d.]+ ?[a-z]+).*\d/i', $text, $first) && 2 * Duration::seconds($first[1]) <= $seconds) {
+    if (preg_match('/^ ?([\d.]+ ?([a-z]+)).*\d/i', $text, $first) && $seconds - Duration::seconds($first[1]) >= Duration::seconds("1$first[2]")) {
       throw new InvalidValueException('Put commas between the waits, as in 10s, 1m, 10m.');
     }
     return $seconds >= 1 && $seconds <= 365 * 86400 ? (int) round($seconds) : throw new InvalidValueException('Each wait must be from 1s to 365d.');

@@ -14,6 +14,7 @@ use Drupal\Core\Database\Transaction\ClientConnectionTransactionState as State;
 use Drupal\Core\Utility\Error;
 use Drupal\drucron\Database\Conflict;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Queue\StaleSnapshot;
 use Psr\Log\LoggerInterface;
 
@@ -77,7 +78,7 @@ final class ItemTransaction implements Transaction {
       return $write();
     }
     // The heartbeat may have renewed the leases since the transaction began.
-    return $this->blamingConflicts($this->hasSnapshots() && !$this->avoidsSnapshot ? fn (): int => $this->snapshot->write($write) : $write);
+    return $this->blamingConflicts(Transactions::haveSnapshots($this->database) && !$this->avoidsSnapshot ? fn (): int => $this->snapshot->write($write) : $write);
   }
 
   /**
@@ -88,7 +89,7 @@ final class ItemTransaction implements Transaction {
     $this->sideEffects->watch();
     $this->callbacks = new Callbacks($this->database);
     // A binary log of statements works only with snapshots.
-    $this->avoidsSnapshot ??= $this->database->databaseType() === 'mysql' && $this->hasSnapshots()
+    $this->avoidsSnapshot ??= Transactions::haveSnapshots($this->database)
       && !$this->database->query("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'")->fetchField();
     if ($this->avoidsSnapshot) {
       // As without a transaction, a worker then sees and changes what is there
@@ -226,13 +227,6 @@ final class ItemTransaction implements Transaction {
     catch (\Exception $e) {
       throw Conflict::of($e, $this->database) === NULL ? $e : new DatabaseException("Its commit has met another transaction: {$e->getMessage()}", DatabaseException::CONFLICT, $e);
     }
-  }
-
-  /**
-   * Whether the session's transactions may read from a snapshot.
-   */
-  private function hasSnapshots(): bool {
-    return ($this->database->getConnectionOptions()['isolation_level'] ?? NULL) !== 'READ COMMITTED';
   }
 
 }

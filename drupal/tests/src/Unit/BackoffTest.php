@@ -36,9 +36,9 @@ final class BackoffTest extends TestCase {
     $unclear = [
       'its unit' => ['1, 5, 15 minutes', '10, 5, 1 minutes', '30s, 1, 5m', '1m, 5, 15', '1m, 90', [1, 2, '4 hours']],
       'named values' => [['delay' => 10, 'multiplier' => 2], ['1' => '10s', '5' => '1h']],
-      'thousands' => ['1,800', '60, 1,800', '1,5, 3', '1,5h'],
+      'thousands' => ['1,800', '10, 1.800', '60, 1,800', '1,5, 3', '1,5h'],
       'not a duration' => ['{delay: 10, multiplier: 2}'],
-      'Put commas' => ['10s 1m'],
+      'Put commas' => ['10s 1m', '10m 5m'],
     ];
     foreach ($unclear as $cause => $values) {
       foreach ($values as $typed) {

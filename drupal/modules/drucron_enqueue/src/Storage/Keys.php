@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\Core\Cache\CacheBackendInterface;
+use Drupal\drucron\Database\Transactions;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\Expire;
 
@@ -63,18 +64,22 @@ final class Keys {
     $this->sql->upsert('drucron_key', ['key_hash'], [], $hashes);
     $query = $this->select($hashes);
     $seen = array_column($this->sql->rows($query), NULL, 'key_hash');
-    $items = $this->items($chunk, $seen, '');
-    $waiting = $this->waiting($chunk, $seen, $items);
-    // The caller's snapshot may be an old one. But a locking read of an item
-    // that is long gone would lock the gap, into which others must insert.
-    $current = $isCallersTransaction ? array_column($this->sql->rows("$query {$this->sql->forUpdate()}"), NULL, 'key_hash') : $seen;
-    $mayWait = array_filter($current, fn (\stdClass $key): bool => isset($waiting[$key->key_hash]) || $key != ($seen[$key->key_hash] ?? NULL));
     // A locked item is being claimed or cancelled, or runs in an atomic queue's
     // transaction. To wait for that could end in a deadlock.
-    return [
-      $this->waiting($chunk, $mayWait, $this->items($chunk, $mayWait, $this->sql->forUpdateUnlessLocked())),
-      array_filter(array_column($seen, 'item_id', 'key_hash'), fn (int|string $id): bool => !empty($items[$id]->is_aside)),
-    ];
+    $lock = $this->sql->forUpdateUnlessLocked();
+    // A locking read of an item that is long gone may lock the gap, into which
+    // others must insert. And a caller must not keep a running item locked.
+    $locksAll = !$isCallersTransaction && !Transactions::haveSnapshots($this->sql->database);
+    $items = $this->items($chunk, $seen, $locksAll ? $lock : '');
+    $waiting = $this->waiting($chunk, $seen, $items);
+    $setAside = array_filter(array_column($seen, 'item_id', 'key_hash'), fn (int|string $id): bool => !empty($items[$id]->is_aside));
+    if ($locksAll) {
+      return [$waiting, $setAside];
+    }
+    // The caller's snapshot may be an old one.
+    $current = $isCallersTransaction ? array_column($this->sql->rows("$query {$this->sql->forUpdate()}"), NULL, 'key_hash') : $seen;
+    $mayWait = array_filter($current, fn (\stdClass $key): bool => isset($waiting[$key->key_hash]) || $key != ($seen[$key->key_hash] ?? NULL));
+    return [$this->waiting($chunk, $mayWait, $this->items($chunk, $mayWait, $lock)), $setAside];
   }
 
   /**
