@@ -49,6 +49,7 @@ CREATE TABLE IF NOT EXISTS drucron_owner (
   lease BIGINT NOT NULL DEFAULT 0,
   batch TEXT,
   newest BIGINT NOT NULL DEFAULT 0,
+  done BIGINT NOT NULL DEFAULT 0,
   UNIQUE KEY run_lock (run_lock),
   UNIQUE KEY job_slot (job, slot),
   UNIQUE KEY job_item (job, announced)

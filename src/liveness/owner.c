@@ -56,10 +56,9 @@ static dc_status take_slot(const dc_owner *owner, dc_db *db, const char *job, lo
     dc_status status =
         dc_db_execute(db, &found, DC_BIND(job == NULL ? "" : job, owner->id),
                       "UPDATE {drucron_owner} SET job = NULLIF(?, ''), slot = %lld, beat = {now}, "
-                      "job_since = {now}, since = {now}, item = NULL, announced = NULL, held_until = 0, "
-                      "stack = NULL, memory = NULL, "
-                      "batch = NULL WHERE " DC_OWN_ROW "%s",
-                      slot, run_lock_fence(owner));
+                      "job_since = {now} - %lld, done = %lld, since = {now}, item = NULL, announced = NULL, "
+                      "held_until = 0, stack = NULL, memory = NULL, batch = NULL WHERE " DC_OWN_ROW "%s",
+                      slot, owner->job_age / DC_MS, owner->done_before, run_lock_fence(owner));
     return lost_unless(status, found);
 }
 
@@ -105,13 +104,14 @@ dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db)
     return lost_unless(status, found);
 }
 
-dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping)
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, long long done,
+                        bool stopping)
 {
     bool found = false;
     dc_status status = dc_db_execute(db, &found, DC_BIND(item, owner->id),
                                      "UPDATE {drucron_owner} SET beat = {now}, since = {now} - %lld, "
-                                     "item = NULLIF(?, ''), stopping = %d WHERE " DC_OWN_ROW,
-                                     step_age / DC_MS, stopping);
+                                     "item = NULLIF(?, ''), done = %lld, stopping = %d WHERE " DC_OWN_ROW,
+                                     step_age / DC_MS, done, stopping);
     status = lost_unless(status, found);
     if (status != DC_OK || !owner->uses_semaphore) {
         return status;

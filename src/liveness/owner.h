@@ -27,6 +27,9 @@ typedef struct {
     dc_lock_mode mode;
     bool heartbeat;      /* a thread beats, so silence means death */
     bool uses_semaphore; /* holds "cron" in the semaphore table */
+    /* From the earlier turns of the job that it takes: how long ago they began, and their successes. */
+    dc_time job_age;
+    long long done_before;
 } dc_owner;
 
 typedef struct {
@@ -53,7 +56,8 @@ dc_status dc_owner_take_job(const dc_owner *owner, dc_db *db, const char *job, l
                             size_t *peers);
 dc_status dc_owner_confirm(const dc_owner *owner, dc_db *db);
 /* step_age is how long the run has been at its current hook, item or other step. */
-dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, bool stopping);
+dc_status dc_owner_beat(const dc_owner *owner, dc_db *db, const char *item, dc_time step_age, long long done,
+                        bool stopping);
 /* Names the item that is about to run, or none. DC_BUSY when another owner names it. */
 dc_status dc_owner_announce(const dc_owner *owner, dc_db *db, const dc_announcement *announcement);
 /* Moves the announcement of an item that could not be given back to a row of its own, which has no process

@@ -127,6 +127,7 @@ static dc_status move_on(dc_session *session)
     dc_vitals *vitals = dc_watchdog_lock(session->watchdog);
     bool hung = now - vitals->moved_at > session->settings.lock_timeout / 2;
     vitals->moved_at = now;
+    vitals->done = session->owner.done_before + session->recorder.flight->succeeded;
     dc_watchdog_unlock(session->watchdog);
 
     dc_status status = dc_session_confirm(session);
@@ -154,7 +155,12 @@ dc_status dc_session_check(dc_session *session)
 
 dc_status dc_session_take_job(dc_session *session, const dc_job *job)
 {
-    dc_watchdog_lock(session->watchdog)->leased_at = 0;
+    bool goes_on = job != NULL && job->started;
+    session->owner.job_age = goes_on ? DC_MAX(dc_wall_clock() - job->started_at, 0) : 0;
+    session->owner.done_before = goes_on ? job->counts.succeeded : 0;
+    dc_vitals *vitals = dc_watchdog_lock(session->watchdog);
+    vitals->leased_at = 0;
+    vitals->done = session->owner.done_before;
     dc_watchdog_unlock(session->watchdog);
     session->announced = (dc_announcement){0};
     session->row_has_stack = false;

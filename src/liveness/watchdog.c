@@ -52,7 +52,7 @@ dc_status dc_watchdog_beat(dc_watchdog *watchdog, dc_db *db)
     dc_time sent = dc_monotonic();
     /* Not the age of the call: the host's code between two calls can hang just as well. */
     dc_status status = dc_owner_beat(watchdog->setup.owner, db, seen.call_started != 0 ? seen.item : "",
-                                     sent - seen.moved_at, dc_watchdog_is_stopping(watchdog));
+                                     sent - seen.moved_at, seen.done, dc_watchdog_is_stopping(watchdog));
 
     dc_vitals *vitals = dc_watchdog_lock(watchdog);
     if (status == DC_OK) {

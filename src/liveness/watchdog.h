@@ -17,6 +17,7 @@ typedef struct {
     dc_time end_at;         /* when it has had its limit and the grace too */
     dc_time kill_at;        /* as in dc_programs_end(), for its programs */
     dc_time moved_at;       /* when the run last came by between two hooks or items */
+    long long done;         /* the items of its job that had succeeded then */
     dc_time stack_found_at; /* when the watchdog last read the stack of a blocked call */
     bool row_has_stack;     /* the watchdog has written one there */
     size_t cut_at;          /* from this place on it has given the batch back, during a slow item */
