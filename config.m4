@@ -80,9 +80,9 @@ if test "$PHP_DRUCRON" != "no"; then
     src/run/call.c src/run/failures.c src/run/fate.c src/run/history.c src/run/job.c src/run/marks.c src/run/one_run.c
     src/run/pace.c src/run/resident.c src/run/round.c src/run/rotation.c src/run/run.c src/run/scheduler.c src/run/turn.c
     src/run/executor.c src/run/ledger.c
-    src/store/ahead.c src/store/digests.c src/store/distinct.c src/store/twins.c
+    src/store/digests.c src/store/distinct.c src/store/twins.c
     src/store/atomic_store.c src/store/portable_store.c src/store/stores.c src/store/table.c src/store/unique_store.c
-    src/store/joint_delete.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/pardon.c src/store/scan.c
+    src/store/joint_delete.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c
   ]), [$ext_shared], [], [$drucron_cflags])
   PHP_ADD_BUILD_DIR([$ext_builddir/src])
   PHP_ADD_BUILD_DIR([$ext_builddir/src/db])

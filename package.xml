@@ -165,8 +165,6 @@
    <file name="src/run/turn.h" role="src"/>
    <file name="src/run/turn_data.h" role="src"/>
    <file name="src/run/verdict.h" role="src"/>
-   <file name="src/store/ahead.c" role="src"/>
-   <file name="src/store/ahead.h" role="src"/>
    <file name="src/store/atomic_store.c" role="src"/>
    <file name="src/store/digests.c" role="src"/>
    <file name="src/store/digests.h" role="src"/>
@@ -180,8 +178,6 @@
    <file name="src/store/lease.c" role="src"/>
    <file name="src/store/lease.h" role="src"/>
    <file name="src/store/native_store.c" role="src"/>
-   <file name="src/store/pardon.c" role="src"/>
-   <file name="src/store/pardon.h" role="src"/>
    <file name="src/store/portable_store.c" role="src"/>
    <file name="src/store/scan.c" role="src"/>
    <file name="src/store/scan.h" role="src"/>

@@ -25,7 +25,7 @@ runner()->drain(new Queue('q', function ($number) use ($leased, &$batches) {
     }
 }, INF));
 same(1, $batches[0]);
-between(16, 2 * 990, max($batches));
+between(16, 990, max($batches));
 
 start_case('a slow worker');
 enqueue(range(1, 4));

@@ -13,7 +13,7 @@ require __DIR__ . '/include/skip.inc';
 <?php
 require __DIR__ . '/include/setup.inc';
 
-// The first is met by a claim of one item, and the others by a large claim, or one that is made ahead.
+// The first is met by a claim of one item, and the others by a large claim.
 foreach ([[1], [700, 701, 1500]] as $locked) {
     start_case('locked: ' . implode(', ', $locked));
     enqueue(range(1, 2000));

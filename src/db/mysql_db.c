@@ -308,12 +308,6 @@ dc_db *dc_mysql_borrow(dc_db *lender)
     return &self->db;
 }
 
-dc_db *dc_mysql_duplicate(dc_db *original)
-{
-    const mysql_link *link = ((mysql_db *)original)->link;
-    return dc_mysql_new(link->options, 0, link->timeout_seconds * DC_SECOND);
-}
-
 bool dc_mysql_was_refused(const dc_db *db)
 {
     return ((const mysql_db *)db)->refused;

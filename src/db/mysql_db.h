@@ -36,8 +36,6 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
 /* The same connection for a second thread, which must free it first. It waits out no outage, and fails
  * while the lender has a transaction open. */
 dc_db *dc_mysql_borrow(dc_db *lender);
-/* A second connection to the same database, which waits out no outage. */
-dc_db *dc_mysql_duplicate(dc_db *original);
 /* Whether the last statement failed because the server would grant no connection. */
 bool dc_mysql_was_refused(const dc_db *db);
 /* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is

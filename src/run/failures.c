@@ -190,7 +190,7 @@ static dc_status add_delay(dc_db *db, const dc_charge *charge, const dc_item *co
                "error = CASE WHEN attempts = 0 THEN '" DELAY_ERROR "' ELSE error END, "
                "failed = CASE WHEN attempts = 0 THEN {now} ELSE failed END",
                due_after(charge, items[0]->delay));
-    const char *keys[DC_HAND_MAX];
+    const char *keys[DC_BATCH_MAX];
     for (size_t i = 0; i < count; i++) {
         keys[i] = items[i]->key;
     }
@@ -356,7 +356,7 @@ dc_status dc_failures_recall(dc_db *db, const char *job, dc_batch *batch, dc_tim
     dc_sql_add(&sql,
                "SELECT item, state, fingerprint, CASE WHEN deaths > 1 THEN ABS({now} - failed) ELSE -1 END "
                "FROM {drucron_failure}");
-    const char *keys[DC_HAND_MAX];
+    const char *keys[DC_BATCH_MAX];
     for (size_t i = 0; i < batch->count; i++) {
         keys[i] = batch->items[i].key;
     }

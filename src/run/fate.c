@@ -134,15 +134,10 @@ dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict)
     return DC_OK;
 }
 
-bool dc_fate_is_unrecorded(const dc_item *item)
-{
-    return item->asked_for_delay || (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE);
-}
-
 dc_status dc_fate_record(dc_drain *drain, const dc_batch *batch)
 {
-    const char *finished[DC_HAND_MAX];
-    const dc_item *delayed[DC_HAND_MAX];
+    const char *finished[DC_BATCH_MAX];
+    const dc_item *delayed[DC_BATCH_MAX];
     size_t finished_count = 0;
     size_t delayed_count = 0;
     for (size_t i = 0; i < batch->count; i++) {
@@ -150,7 +145,7 @@ dc_status dc_fate_record(dc_drain *drain, const dc_batch *batch)
         if (item->asked_for_delay) {
             item->asked_for_delay = false;
             delayed[delayed_count++] = item;
-        } else if (dc_fate_is_unrecorded(item)) {
+        } else if (item->record != DC_RECORD_NONE && item->fate == DC_FATE_DONE) {
             item->record = DC_RECORD_NONE;
             finished[finished_count++] = item->key;
         }

@@ -10,8 +10,6 @@ bool dc_fate_withhold(dc_drain *drain, dc_item *item);
 bool dc_fate_reconsider(dc_drain *drain);
 /* Gives a delivered item its fate, and counts it. DC_ENDING if its process is going down. */
 dc_status dc_fate_decide(dc_drain *drain, dc_item *item, dc_verdict *verdict);
-/* Whether an item's fate is yet to be entered in the failure table. */
-bool dc_fate_is_unrecorded(const dc_item *item);
 /* Once a source has carried out the fates: forgives the finished items, and counts the delays. */
 dc_status dc_fate_record(dc_drain *drain, const dc_batch *batch);
 

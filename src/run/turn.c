@@ -5,15 +5,12 @@
 #include "src/run/history.h"
 #include "src/run/pace.h"
 #include "src/run/rotation.h"
-#include "src/store/stores.h"
 
 #define PROGRESS_INTERVAL (100 * DC_MS)
 /* Other processes can add failures, and operators pause a queue, at any time. */
 #define RECHECK_INTERVAL DC_SECOND
 /* Hooks that have taken less than this leave the first item a fair try. */
 #define STILL_FRESH DC_SECOND
-/* To drop so many takes long enough to be left to the thread that claims ahead. */
-#define MANY_RECORDS 100
 
 static dc_time now(void *context)
 {
@@ -185,9 +182,7 @@ static dc_status blame(void *context, const dc_item *item, const dc_verdict *ver
 static dc_status forgive(void *context, const char *const *items, size_t count)
 {
     dc_worker *worker = context;
-    bool can_wait = count >= MANY_RECORDS && dc_stores_are_native(&worker->job->drain);
-    return can_wait ? dc_table_forgive(&worker->table, items, count)
-                    : dc_failures_clear(worker->session.db, worker->job->id, items, count);
+    return dc_failures_clear(worker->session.db, worker->job->id, items, count);
 }
 
 static dc_status count_delays(void *context, const dc_item *const *items, size_t count)

@@ -53,13 +53,10 @@ static void begin_fenced(dc_sql *sql, const char *owner, const char *condition, 
 /* Starts the loop's next transaction. terms are a claim's, or NULL. */
 static void begin_counted(dc_sql *sql, dc_lease *lease, const dc_lease_terms *terms)
 {
-    bool adds = terms != NULL && terms->adds_to != NULL;
     char condition[PIECE];
-    dc_format(condition, sizeof condition, "fence < %lld AND (%d OR " LIST_SUM " = %lld)", ++lease->fence,
-              !adds, lease->list_sum);
+    dc_format(condition, sizeof condition, "fence < %lld", ++lease->fence);
     begin_fenced(sql, lease->owner, condition,
-                 terms == NULL || adds ? 0
-                                       : terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
+                 terms == NULL ? 0 : terms->expire + (dc_monotonic() - terms->reckoned_at) / DC_SECOND);
 }
 
 enum { ROW_FENCE, ROW_LIST, ROW_LIST_SUM, ROW_LEASE, ROW_NEWEST };
@@ -97,7 +94,6 @@ static dc_status commit_counted(dc_db *db, dc_lease *lease, dc_sql *sql, const c
     dc_sql_bind(sql, lease->owner);
     dc_status status = dc_db_run(db, sql, row);
     lease->expire = dc_result_number(row, 0, ROW_LEASE);
-    lease->list_sum = dc_result_number(row, 0, ROW_LIST_SUM);
     return status == DC_OK && dc_result_rows(row) == 0 ? DC_LOST : status;
 }
 
@@ -147,8 +143,7 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
         dc_id_set_add(&ids, batch->items[i].id);
         newest = DC_MAX(newest, batch->items[i].created);
     }
-    const dc_id_map *held = terms->adds_to;
-    dc_lease before = *lease;
+    long long expire_before = lease->expire;
     dc_sql sql = {.is_impatient = terms->is_impatient};
     begin_counted(&sql, lease, terms);
     if (terms->all_or_none) {
@@ -157,13 +152,8 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
         add_careful_claim(&sql, &ids);
     }
     dc_id_set_free(&ids);
-    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = CONCAT('");
-    for (size_t i = 0; held != NULL && i < held->count; i++) {
-        dc_sql_add(&sql, "%lld,", held->entries[i].id);
-    }
-    dc_sql_add(&sql, "', @batch), lease = %s, newest = GREATEST(%s, %lld), ",
-               terms->all_or_none ? "IF(@missing = 0, @lease, NULL)" : "@lease",
-               held == NULL ? "0" : "newest", newest);
+    dc_sql_add(&sql, "UPDATE {drucron_owner} SET batch = @batch, lease = %s, newest = %lld, ",
+               terms->all_or_none ? "IF(@missing = 0, @lease, NULL)" : "@lease", newest);
 
     dc_result row;
     /* A claim that won nothing writes nothing, and so does not wait for the disk. */
@@ -174,18 +164,10 @@ dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_le
     }
     if (status == DC_BUSY) {
         batch->count = 0;
-        lease->expire = before.expire;
+        lease->expire = expire_before;
     }
-    /* A further try must notice a changed list too. */
-    lease->list_sum = batch->count == 0 ? before.list_sum : lease->list_sum;
     dc_result_free(&row);
     return status;
-}
-
-dc_status dc_lease_shut_fence(dc_db *db, dc_lease *lease)
-{
-    return dc_db_execute(db, NULL, DC_BIND(lease->owner),
-                         "UPDATE {drucron_owner} SET fence = %lld WHERE " DC_OWN_ROW, ++lease->fence);
 }
 
 static long long expiry_for(const dc_item *item, long long now)

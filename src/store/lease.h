@@ -22,26 +22,19 @@
 typedef struct {
     const char *owner;
     long long fence;
-    long long expire;   /* as last seen; the heartbeat may have moved it on */
-    long long list_sum; /* the checksum of the row's list, as last seen */
+    long long expire; /* as last seen; the heartbeat may have moved it on */
 } dc_lease;
 
 typedef struct {
-    /* For a new lease, which replaces the list. */
     long long expire;
     dc_time reckoned_at; /* monotonic; the expiry moves on by the time that passes before the claim is sent */
-    /* Or else the ids that stay on the list, whose expiry the new items get. Nothing is leased if another
-     * thread has changed the list. */
-    const dc_id_map *adds_to;
-    bool all_or_none;  /* which is quicker, if no other consumer has taken any */
-    bool is_impatient; /* a row that stays locked gives DC_BUSY, and an empty batch */
+    bool all_or_none;    /* which is quicker, if no other consumer has taken any */
+    bool is_impatient;   /* a row that stays locked gives DC_BUSY, and an empty batch */
 } dc_lease_terms;
 
 /* Leases those of the batch's items that are still free, and drops the others from it. An error drops none.
  */
 dc_status dc_lease_take(dc_db *db, dc_lease *lease, dc_batch *batch, const dc_lease_terms *terms);
-/* Makes sure that no transaction which is still on its way takes effect. */
-dc_status dc_lease_shut_fence(dc_db *db, dc_lease *lease);
 /* Carries out the fates that are due. Delays count from now, in Unix seconds. */
 dc_status dc_lease_settle(dc_db *db, dc_lease *lease, const dc_batch *batch, long long now);
 /* The usual case of that, which needs no fence, as deleted ids can stay on the list. *is_all tells whether it

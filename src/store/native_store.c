@@ -11,21 +11,13 @@
 /* A claim costs more with every rival, so a crowd stretches its batches further. */
 #define PEERS_PER_STRETCH 12
 #define LONGEST_STRETCH 16
-/* The next batch is claimed when so much work is left of the one in hand, or one item. */
-#define LEAD (50 * DC_MS)
 
 typedef struct {
     dc_store store;
     dc_drain *drain;
     size_t asked;        /* how many items the last claim was for */
-    size_t size;         /* how many the next is for */
-    size_t asked_ahead;  /* the same of a claim ahead that has been made; else 0 */
-    dc_time begun_at;    /* when work on the last claim's items began */
-    dc_time item_time;   /* the average of the batch before; DC_FOREVER if that is not known */
     dc_time uncommitted; /* the work of finished items that are not deleted yet */
     bool is_new;         /* nothing has been handed out since the claim */
-    bool is_steady;      /* the batch before gave reason to claim ahead */
-    bool had_trouble;    /* an item of this batch did not succeed */
     bool claim_in_doubt; /* the answer to a claim was lost */
 } native_store;
 
@@ -52,43 +44,20 @@ static long long stretch(const dc_drain *drain)
     return drain->native->contested ? DC_MAX(CONTESTED_STRETCH, crowded) : 1;
 }
 
-/* From the batch that is ending: how large the next are, and whether they can be claimed ahead. */
-static void plan_batches(native_store *self)
+/* By the pace of the batch that is ending. */
+static size_t size_of_next(const native_store *self)
 {
     const dc_drain *drain = self->drain;
-    long long started = (long long)(drain->hand.next - drain->hand.first);
-    long long grown = 2 * (long long)self->asked;
     long long size = 1;
-    self->item_time = DC_FOREVER;
-    if (started > 0 && !dc_drain_goes_singly(drain)) {
-        dc_time took = DC_MAX(dc_drain_now(drain) - self->begun_at, 1);
-        self->item_time = took / started;
-        size = DC_MIN(DC_MIN(stretch(drain) * BATCH_WORK * started / took, grown), DC_BATCH_MAX);
+    if (!dc_drain_goes_singly(drain)) {
+        dc_time took = DC_MAX(dc_drain_now(drain) - drain->hand.claimed_at, 1);
+        long long fits = stretch(drain) * BATCH_WORK * (long long)drain->hand.next / took;
+        size = DC_MIN(DC_MIN(fits, 2 * (long long)self->asked), DC_BATCH_MAX);
     }
     if (drain->orders.item_limit > 0) {
         size = DC_MIN(size, drain->orders.item_limit - drain->result.counts.succeeded);
     }
-    self->size = (size_t)DC_MAX(size, 1);
-    /* While batches still grow, the queue may be a short one. */
-    self->is_steady =
-        self->item_time <= BATCH_WORK && size < grown && !self->had_trouble && drain->orders.item_limit == 0;
-    self->had_trouble = false;
-}
-
-static void claim_ahead_if_due(native_store *self)
-{
-    dc_drain *drain = self->drain;
-    dc_hand *hand = &drain->hand;
-    if (!self->is_steady || self->asked_ahead > 0 || self->had_trouble || dc_drain_goes_singly(drain) ||
-        drain->marks.of_item.count > 0) {
-        return;
-    }
-    dc_time work_left = (dc_time)(hand->batch.count - hand->next) * self->item_time;
-    if (work_left <= DC_MAX(LEAD, self->item_time) &&
-        drain->loop.step_at + work_left < drain->loop.deadline) {
-        self->asked_ahead = self->size;
-        hand->source->claim_ahead(hand->source, &hand->batch, self->size, self->item_time);
-    }
+    return (size_t)DC_MAX(size, 1);
 }
 
 static dc_item *next(dc_store *store)
@@ -101,47 +70,7 @@ static dc_item *next(dc_store *store)
     }
     bool is_stale = !self->is_new && drain->loop.step_at - hand->claimed_at > stretch(drain) * DC_STALL;
     self->is_new = false;
-    if (hand->next == hand->batch.count || is_stale) {
-        return NULL;
-    }
-    claim_ahead_if_due(self);
-    return &hand->batch.items[hand->next++];
-}
-
-/* Goes on with the batch that was claimed ahead, if there is one. The last delete need not be answered for
- * that. */
-static dc_status take_ahead(native_store *self, size_t *added)
-{
-    dc_hand *hand = &self->drain->hand;
-    dc_batch *batch = &hand->batch;
-    bool must_settle = false;
-    for (size_t i = 0; i < batch->count; i++) {
-        must_settle |= dc_item_is_due(&batch->items[i]) || dc_fate_is_unrecorded(&batch->items[i]);
-    }
-    dc_status status = must_settle ? settle(&self->store) : DC_OK;
-    dc_time age = 0;
-    *added = status == DC_OK ? hand->source->take_ahead(hand->source, batch, &age) : 0;
-    if (*added > 0) {
-        hand->first = hand->next = batch->count - *added;
-        self->begun_at = dc_drain_now(self->drain);
-        hand->claimed_at = self->begun_at - age;
-    }
-    return status;
-}
-
-static dc_status claim_anew(native_store *self)
-{
-    dc_hand *hand = &self->drain->hand;
-    dc_status status = dc_store_give_back(&self->store, hand);
-    if (status != DC_OK) {
-        return status;
-    }
-    *hand = (dc_hand){.source = hand->source, .batch.items = hand->batch.items};
-    status = hand->source->claim(hand->source, &hand->batch, self->size, &self->drain->marks.of_item);
-    hand->claimed_at = self->begun_at = dc_drain_now(self->drain);
-    /* The claim may have gone through and only its answer been lost. */
-    self->claim_in_doubt = status == DC_DB_ERROR;
-    return status;
+    return hand->next == hand->batch.count || is_stale ? NULL : &hand->batch.items[hand->next++];
 }
 
 static dc_status claim(dc_store *store, bool *is_dry)
@@ -149,21 +78,19 @@ static dc_status claim(dc_store *store, bool *is_dry)
     native_store *self = (native_store *)store;
     dc_drain *drain = self->drain;
     dc_hand *hand = &drain->hand;
-    plan_batches(self);
-    size_t added = 0;
-    dc_status status =
-        self->asked_ahead > 0 && hand->next == hand->batch.count ? take_ahead(self, &added) : DC_OK;
-    self->asked = added > 0 ? self->asked_ahead : self->size;
-    self->asked_ahead = 0;
-    /* A batch that was claimed ahead can be smaller than the one that the size was planned from. */
-    self->size = DC_MIN(self->size, 2 * self->asked);
-    if (status != DC_OK || (added == 0 && (status = claim_anew(self)) != DC_OK)) {
+    self->asked = size_of_next(self);
+    dc_status status = dc_store_give_back(store, hand);
+    if (status != DC_OK) {
         return status;
     }
+    *hand = (dc_hand){.source = hand->source, .batch.items = hand->batch.items};
+    status = hand->source->claim(hand->source, &hand->batch, self->asked, &drain->marks.of_item);
+    hand->claimed_at = dc_drain_now(drain);
+    /* The claim may have gone through and only its answer been lost. */
+    self->claim_in_doubt = status == DC_DB_ERROR;
     self->is_new = true;
-    dc_batch claimed = {hand->batch.items + hand->first, hand->batch.count - hand->first};
-    *is_dry = claimed.count == 0;
-    return *is_dry ? DC_OK : drain->env->recall(drain->context, &claimed);
+    *is_dry = hand->batch.count == 0;
+    return status != DC_OK || *is_dry ? status : drain->env->recall(drain->context, &hand->batch);
 }
 
 static dc_status start(dc_store *store, dc_item *item, bool *gone)
@@ -202,7 +129,6 @@ static dc_status finish(dc_store *store, dc_item *item, const dc_verdict *verdic
         item->fate = DC_FATE_PENDING;
         drain->hand.next--;
     }
-    self->had_trouble |= verdict->kind != DC_VERDICT_SUCCESS;
     self->uncommitted += verdict->took;
     if (verdict->kind == DC_VERDICT_FAILURE || drain->options.commit_each) {
         return settle(store);

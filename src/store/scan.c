@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-/* The reads after which a claim that only adds to a lease gives up. */
-#define MOST_READS_AHEAD 8
 /* For so many rows, it pays to assume that no other consumer wants them. */
 #define MANY 100
 
@@ -129,19 +127,17 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
 
 dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch)
 {
-    bool adds = claim->terms.adds_to != NULL;
-    bool may_start_over = scan->cursor.is_set && !adds;
+    bool may_start_over = scan->cursor.is_set;
     dc_status status = DC_OK;
     /* Grows while only marked rows come up. */
     size_t reach = claim->limit;
-    for (int reads = 0; status == DC_OK && batch->count == 0 && reads < MOST_READS_AHEAD; reads += adds) {
+    while (status == DC_OK && batch->count == 0) {
         size_t rows = DC_MAX(DC_MIN(reach, DC_BATCH_BYTES / (scan->largest_payload + 1)), 1);
         status = read_on(scan, db, rows);
         select_items(scan, batch, claim);
         size_t found = dc_result_rows(&scan->rows);
         scan->scanned += found;
         scan->sparse &= scan->scanned < 2 * FEW;
-        scan->expects_more = found == rows;
 
         if (status == DC_NO_INDEX && !scan->lacks_index) {
             /* Some sites have replaced core's index with one of their own. */

@@ -1,5 +1,4 @@
-/* Finds a queue's next items in core's table, and leases them. Any thread, on a connection that it may use.
- */
+/* Finds a queue's next items in core's table, and leases them. */
 #ifndef DRUCRON_SCAN_H
 #define DRUCRON_SCAN_H
 
@@ -32,7 +31,6 @@ typedef struct {
     /* In its place while there are rivals. It leaves the rows of other stripes behind. */
     dc_cursor stripe_cursor;
     bool lacks_index;       /* the table does not have core's indexes */
-    bool expects_more;      /* the last read found as many rows as it asked for */
     bool has_met_rival;     /* a claim of this turn has not won all its rows */
     bool skips_locked;      /* one has met a row that another transaction keeps locked */
     size_t scanned;         /* rows, in this turn */
@@ -48,8 +46,7 @@ typedef struct {
     dc_lease_terms terms;
 } dc_claim;
 
-/* Fills an empty batch, which stays empty if no item is left. A claim that adds to a lease gives up sooner.
- * After an error, the batch has the items that may have been leased. */
+/* Fills an empty batch, which stays empty if no item is left. */
 dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch);
 /* So that an idle queue costs no lock. Any database. A missing table has no items. */
 dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *look);

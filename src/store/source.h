@@ -7,8 +7,6 @@
 
 /* The most items of one claim. */
 #define DC_BATCH_MAX 990
-/* A batch can also keep the finished items of the one before, until their delete is answered. */
-#define DC_HAND_MAX (2 * (size_t)DC_BATCH_MAX)
 /* A batch this old may have been cleared or released behind our back. Well under the shortest lease. */
 #define DC_STALL (250 * DC_MS)
 
@@ -88,17 +86,9 @@ struct dc_source {
     /* Gives back what the source still holds. The next claim starts from the head of the queue. */
     dc_status (*reset)(dc_source *source);
 
-    /* Only a native source, which has a connection of its own, has these three. */
-
-    /* May start to claim the batch after this one, whose items take about item_time each. */
-    void (*claim_ahead)(dc_source *source, const dc_batch *batch, size_t limit, dc_time item_time);
-    /* For a batch with no fate due: makes the items that were claimed ahead its last ones, and says how many
-     * they are and how long ago that was. With 0 it is unchanged. A claim or a reset gives back what was not
-     * taken. */
-    size_t (*take_ahead)(dc_source *source, dc_batch *batch, dc_time *age);
-    /* As settle(), but it may return before deletes are answered. The next call sees to them. */
+    /* Only a native source: as settle(), but it may return before deletes are answered. The next call sees to
+     * them. */
     dc_status (*settle_soon)(dc_source *source, dc_batch *batch);
-
     /* Only a portable one: keeps others off a loaded item until the workers' transaction ends. */
     dc_status (*pin)(dc_source *source, dc_item *item, bool *gone);
 };

@@ -11,7 +11,6 @@
 typedef struct {
     dc_source *source; /* that they are from */
     dc_batch batch;
-    size_t first;       /* the index of the last claim's first item; those before it are finished */
     size_t next;        /* the index of the first item that has not been handed out */
     dc_time claimed_at; /* when the last claim was made */
     bool disturbed;     /* by a rollback, or a worker that used its own queue, so that batches gain nothing */

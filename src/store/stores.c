@@ -12,7 +12,7 @@ dc_status dc_stores_open(dc_drain *drain)
         return DC_BACKEND_ERROR;
     }
     drain->hand = (dc_hand){.source = is_native ? drain->native : drain->portable,
-                            .batch.items = dc_resize(NULL, DC_HAND_MAX, sizeof(dc_item))};
+                            .batch.items = dc_resize(NULL, DC_BATCH_MAX, sizeof(dc_item))};
     drain->hand.source->newest_first = drain->orders.kind == DC_TURN_PROBE_TAIL;
     dc_store *store = drain->portable != NULL ? dc_portable_store_new(drain) : NULL;
     store = is_native ? dc_native_store_new(drain, store) : store;

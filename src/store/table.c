@@ -1,14 +1,8 @@
 #include "src/store/table.h"
 
+#include "src/db/mysql_db.h"
+#include "src/os/os.h"
 #include "src/store/joint_delete.h"
-
-#include <string.h>
-
-/* Beside slower items, the run's connection is idle for long enough to claim ahead on it. */
-#define SLOW_ITEM_TIME (10 * DC_MS)
-/* Items that are claimed ahead get the lease in hand, so a new one is taken before the heartbeat renews it.
- */
-#define OLDEST_LEASE (2 * DC_SECOND)
 
 static long long host_now(const dc_table *self)
 {
@@ -25,19 +19,6 @@ static long long read_host_clock(dc_table *self)
     return now;
 }
 
-/* Returns with the vitals locked. */
-static dc_vitals *show_batch_to_watchdog(dc_table *self, const dc_batch *batch)
-{
-    dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
-    for (size_t i = 0; i < batch->count; i++) {
-        self->ids[i] = batch->items[i].id;
-    }
-    vitals->batch = self->ids;
-    vitals->batch_size = batch->count;
-    vitals->cut_at = 0;
-    return vitals;
-}
-
 /* Whether the batch has the expiry that it was claimed with, and the watchdog has given none of it back. */
 static bool is_as_claimed(const dc_table *self)
 {
@@ -45,17 +26,12 @@ static bool is_as_claimed(const dc_table *self)
     return vitals.leased_at == self->leased_at && vitals.cut_at == 0;
 }
 
-static dc_status drop_ahead(dc_table *self)
-{
-    return dc_ahead_drop(&self->ahead, self->db, self->lease);
-}
-
 static dc_status claim(dc_source *source, dc_batch *batch, size_t limit, const dc_id_map *marks)
 {
     dc_table *self = (dc_table *)source;
-    dc_status status = drop_ahead(self);
+    dc_status status = DC_OK;
     long long now = read_host_clock(self);
-    if (status == DC_OK && !self->reclaimed) {
+    if (!self->reclaimed) {
         self->reclaimed = true;
         status = dc_lease_reclaim_expired(self->db, self->scan.queue, self->job, now);
         status = status == DC_NO_TABLE ? DC_OK : status;
@@ -70,71 +46,18 @@ static dc_status claim(dc_source *source, dc_batch *batch, size_t limit, const d
     batch->count = status == DC_OK ? batch->count : 0;
     source->contested = self->scan.has_met_rival;
 
-    dc_vitals *vitals = show_batch_to_watchdog(self, batch);
+    dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
+    for (size_t i = 0; i < batch->count; i++) {
+        self->ids[i] = batch->items[i].id;
+    }
+    vitals->batch = self->ids;
+    vitals->batch_size = batch->count;
+    vitals->cut_at = 0;
     vitals->leased_at = self->leased_at = self->scan.leased_at;
     vitals->lease = self->lease_seconds;
     vitals->clock_offset = self->clock_offset;
     dc_watchdog_unlock(self->watchdog);
     return status;
-}
-
-static void claim_ahead(dc_source *source, const dc_batch *batch, size_t limit, dc_time item_time)
-{
-    dc_table *self = (dc_table *)source;
-    dc_ahead *ahead = &self->ahead;
-    bool lease_is_young =
-        dc_monotonic() - self->leased_at < DC_MIN(self->lease_seconds * DC_SECOND / 8, OLDEST_LEASE);
-    bool is_light = self->scan.largest_payload * limit < DC_BATCH_BYTES / 4;
-    if (!self->scan.expects_more || !lease_is_young || !is_light || !is_as_claimed(self)) {
-        return;
-    }
-    /* The server may grant no further connection. */
-    self->only_borrows |= ahead->hangs_up && ahead->status != DC_OK;
-    ahead->hangs_up = item_time < SLOW_ITEM_TIME && !self->only_borrows;
-    dc_db **db = ahead->hangs_up ? &self->second_db : &self->borrowed_db;
-    if (*db == NULL) {
-        *db = ahead->hangs_up ? dc_mysql_duplicate(self->db) : dc_mysql_borrow(self->db);
-    }
-    ahead->db = *db;
-    dc_result_free(&ahead->scan.rows);
-    ahead->scan = self->scan;
-    ahead->scan.rows = (dc_result){0};
-    ahead->lease = *self->lease;
-    ahead->limit = limit;
-    dc_pardon_free(&ahead->pardon);
-    ahead->pardon = self->pardon;
-    self->pardon = (dc_pardon){0};
-    dc_ahead_start(ahead, batch);
-}
-
-static size_t take_ahead(dc_source *source, dc_batch *batch, dc_time *age)
-{
-    dc_table *self = (dc_table *)source;
-    dc_ahead *ahead = &self->ahead;
-    bool is_ready = dc_ahead_await(ahead, self->lease);
-    *age = dc_monotonic() - ahead->scan.leased_at;
-    if (!is_ready || *age > DC_STALL || !is_as_claimed(self)) {
-        return 0;
-    }
-    size_t unanswered = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (batch->items[i].sent) {
-            batch->items[unanswered++] = batch->items[i];
-        }
-    }
-    size_t added = ahead->batch.count;
-    memcpy(batch->items + unanswered, ahead->batch.items, added * sizeof(dc_item));
-    batch->count = unanswered + added;
-    ahead->batch.count = 0;
-
-    dc_result_free(&self->scan.rows);
-    self->scan = ahead->scan;
-    ahead->scan.rows = (dc_result){0};
-    *self->lease = ahead->lease;
-    source->contested = self->scan.has_met_rival;
-    (void)show_batch_to_watchdog(self, batch);
-    dc_watchdog_unlock(self->watchdog);
-    return added;
 }
 
 static dc_status load(dc_source *source, dc_item *item, bool *gone)
@@ -205,10 +128,7 @@ static dc_status finish_cut(dc_table *self, dc_batch *batch)
 
 static dc_status settle_fenced(dc_table *self, dc_batch *batch)
 {
-    dc_status status = drop_ahead(self);
-    if (status == DC_OK) {
-        status = finish_cut(self, batch);
-    }
+    dc_status status = finish_cut(self, batch);
     bool delays = false;
     for (size_t i = 0; i < batch->count; i++) {
         const dc_item *item = &batch->items[i];
@@ -258,22 +178,12 @@ static dc_status reset(dc_source *source)
 {
     dc_table *self = (dc_table *)source;
     self->scan.cursor.is_set = false;
-    dc_status status = drop_ahead(self);
-    return status == DC_OK ? dc_pardon_grant(&self->pardon, self->db) : status;
-}
-
-dc_status dc_table_forgive(dc_table *self, const char *const *keys, size_t count)
-{
-    dc_status status = dc_pardon_grant(&self->pardon, self->db);
-    self->pardon = dc_pardon_new(self->job, keys, count);
-    return status;
+    return DC_OK;
 }
 
 void dc_table_init(dc_table *self)
 {
     *self = (dc_table){.source = {.claim = claim,
-                                  .claim_ahead = claim_ahead,
-                                  .take_ahead = take_ahead,
                                   .load = load,
                                   .settle = settle,
                                   .settle_soon = settle_soon,
@@ -283,11 +193,6 @@ void dc_table_init(dc_table *self)
 
 void dc_table_free(dc_table *self)
 {
-    dc_ahead_free(&self->ahead);
-    dc_pardon_free(&self->pardon);
-    dc_mysql_free(self->second_db);
-    dc_mysql_free(self->borrowed_db);
-    self->second_db = self->borrowed_db = NULL;
     dc_result_free(&self->scan.rows);
     dc_result_free(&self->large_payload);
 }

@@ -22,11 +22,10 @@ static dc_status claim(dc_store *store, bool *is_dry)
     drain->loop.deadline += longer;
 
     status = status == DC_OK ? dc_store_claim(store->inner, is_dry) : status;
-    const dc_hand *hand = &drain->hand;
-    dc_batch claimed = {hand->batch.items + hand->first, hand->batch.count - hand->first};
+    dc_hand *hand = &drain->hand;
     dc_time half_lease = drain->options.lease * DC_SECOND / 2;
-    return status == DC_OK && claimed.count > 0
-               ? dc_twins_drop_copies(&drain->twins, &claimed, hand->claimed_at + half_lease)
+    return status == DC_OK && hand->batch.count > 0
+               ? dc_twins_drop_copies(&drain->twins, &hand->batch, hand->claimed_at + half_lease)
                : status;
 }
 

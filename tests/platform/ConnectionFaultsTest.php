@@ -102,7 +102,7 @@ final class ConnectionFaultsTest extends PlatformTestCase {
     $this->assertSame(['slow'], $this->stage->started('queue:'));
     $this->assertStringContainsString('max_user_connections', $this->site->log('cron'));
     $this->assertEnds(0, 'The heartbeat gets no database connection', $this->command('status'));
-    $this->assertEnds(0, 'four connections for each process', $this->command('status'));
+    $this->assertEnds(0, 'three connections for each process', $this->command('status'));
   }
 
   /**
@@ -112,7 +112,7 @@ final class ConnectionFaultsTest extends PlatformTestCase {
     $this->requireMysql();
     $this->site->configure(['dead_after' => '1s']);
     $this->createItems([...self::items('fast', 400, 'sleep 0.002'), ['id' => 'slow', 'do' => 'block 1.5']]);
-    $limited = var_export($this->createUser('limited', 'secret', 'WITH MAX_USER_CONNECTIONS 4'), TRUE);
+    $limited = var_export($this->createUser('limited', 'secret', 'WITH MAX_USER_CONNECTIONS 3'), TRUE);
     $this->site->addSettings("getenv('LIMITED') && \$databases['default']['default'] = $limited + \$databases['default']['default']");
     (new Process(["{$this->site->directory}/script", '-r', 'Drupal::service("cron")->run()'], ['LIMITED' => '1']))->succeed();
     $this->assertSame([0, 'native'], [$this->countItems(), $this->lastStore()]);

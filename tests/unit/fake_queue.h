@@ -11,15 +11,7 @@
 #define MOST_ROWS 4000
 #endif
 
-typedef enum {
-    ROW_FREE,
-    ROW_AHEAD,
-    ROW_LEASED,
-    ROW_LEFT_LEASED,
-    ROW_DELAYED,
-    ROW_ASIDE,
-    ROW_DELETED
-} row_state;
+typedef enum { ROW_FREE, ROW_LEASED, ROW_LEFT_LEASED, ROW_DELAYED, ROW_ASIDE, ROW_DELETED } row_state;
 
 typedef struct {
     row_state state;
@@ -59,9 +51,6 @@ struct fake_queue {
     size_t limits[64]; /* of the first claims */
     size_t claims;
     size_t last_limit;
-    size_t limit_ahead;
-    size_t claims_ahead;
-    dc_time claimed_ahead_at;
     size_t in_process; /* deliveries since the test last set it to 0 */
     size_t commits;
     size_t announcements;
@@ -73,53 +62,11 @@ static bool fails(fake_queue *queue)
     return queue->fault_odds > 0 && draw(&queue->seed, queue->fault_odds) == 0;
 }
 
-static void drop_ahead(fake_queue *queue)
-{
-    for (size_t id = 0; id < queue->row_count; id++) {
-        queue->rows[id].state = queue->rows[id].state == ROW_AHEAD ? ROW_FREE : queue->rows[id].state;
-    }
-}
-
 static void add_to_batch(fake_queue *queue, dc_batch *batch, size_t id)
 {
     queue->rows[id].state = ROW_LEASED;
     batch->items[batch->count] = (dc_item){.id = (long long)id};
     dc_format(batch->items[batch->count++].key, DC_KEY_SIZE, "%zu", id);
-}
-
-static void fake_claim_ahead(dc_source *source, const dc_batch *batch UNUSED, size_t limit,
-                             dc_time item_time UNUSED)
-{
-    fake_queue *queue = ((fake_source *)source)->queue;
-    assert_in_range(limit, 1, DC_MIN(2 * queue->last_limit, DC_BATCH_MAX));
-    queue->limit_ahead = limit;
-    queue->claims_ahead++;
-    queue->claimed_ahead_at = queue->clock;
-    for (size_t id = 0; id < queue->row_count; id++) {
-        assert_int_not_equal(queue->rows[id].state, ROW_AHEAD);
-        if (limit > 0 && queue->rows[id].state == ROW_FREE) {
-            queue->rows[id].state = ROW_AHEAD;
-            limit--;
-        }
-    }
-}
-
-static size_t fake_take_ahead(dc_source *source, dc_batch *batch, dc_time *age)
-{
-    fake_queue *queue = ((fake_source *)source)->queue;
-    for (size_t i = 0; i < batch->count; i++) {
-        assert_true(batch->items[i].settled);
-    }
-    *age = queue->clock - queue->claimed_ahead_at;
-    dc_batch next = {batch->items, 0};
-    for (size_t id = 0; id < queue->row_count && *age <= DC_STALL; id++) {
-        if (queue->rows[id].state == ROW_AHEAD) {
-            add_to_batch(queue, &next, id);
-            batch->count = next.count;
-            queue->last_limit = queue->limit_ahead;
-        }
-    }
-    return next.count;
 }
 
 static dc_status fake_claim(dc_source *source, dc_batch *batch, size_t limit, const dc_id_map *marks)
@@ -129,7 +76,6 @@ static dc_status fake_claim(dc_source *source, dc_batch *batch, size_t limit, co
     assert_in_range(limit, 1, DC_MIN(DC_MAX(2 * queue->last_limit, 1), DC_BATCH_MAX));
     queue->limits[DC_MIN(queue->claims, 63)] = queue->last_limit = limit;
     queue->claims++;
-    drop_ahead(queue);
 
     limit = source == &queue->native.source ? limit : 1;
     for (size_t id = 0; id < queue->row_count && queue->claim_status == DC_OK; id++) {
@@ -167,9 +113,6 @@ static dc_status fake_settle(dc_source *source, dc_batch *batch)
             continue;
         }
         assert_true(item->fate != DC_FATE_DONE || (row->finished && !(native && row->in_transaction)));
-        if (item->fate != DC_FATE_DONE) {
-            drop_ahead(queue);
-        }
         row->state = states[item->fate];
         row->delay = item->delay;
         item->settled = wrote = true;
@@ -178,9 +121,8 @@ static dc_status fake_settle(dc_source *source, dc_batch *batch)
     return DC_OK;
 }
 
-static dc_status fake_reset(dc_source *source)
+static dc_status fake_reset(dc_source *source UNUSED)
 {
-    drop_ahead(((fake_source *)source)->queue);
     return DC_OK;
 }
 
@@ -304,8 +246,26 @@ static void init_fake_queue(fake_queue *queue, size_t row_count, dc_time item_ti
     };
     queue->native = queue->portable;
     queue->native.source.settle_soon = fake_settle;
-    queue->native.source.claim_ahead = fake_claim_ahead;
-    queue->native.source.take_ahead = fake_take_ahead;
+}
+
+/* Replaces the one before, since a failed assertion leaves no chance to free it. */
+static inline fake_queue *new_fake_queue(size_t row_count, dc_time item_time)
+{
+    static fake_queue queue;
+    dc_drain_free(&queue.drain);
+    init_fake_queue(&queue, row_count, item_time);
+    return &queue;
+}
+
+static inline dc_status turn(fake_queue *queue, dc_turn_kind kind, dc_time slice)
+{
+    return dc_drain_turn(&queue->drain, &(dc_turn_orders){.kind = kind, .slice = slice});
+}
+
+static inline void drain_all(fake_queue *queue)
+{
+    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_OK);
+    assert_int_equal(queue->drain.result.stop, DC_STOP_EMPTY);
 }
 
 static size_t count_rows(const fake_queue *queue, row_state state)

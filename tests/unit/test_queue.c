@@ -1,105 +1,5 @@
 #include "fake_queue.h"
 
-/* Replaces the one before, since a failed assertion leaves no chance to free it. */
-static fake_queue *new_fake_queue(size_t row_count, dc_time item_time)
-{
-    static fake_queue queue;
-    dc_drain_free(&queue.drain);
-    init_fake_queue(&queue, row_count, item_time);
-    return &queue;
-}
-
-static dc_status turn(fake_queue *queue, dc_turn_kind kind, dc_time slice)
-{
-    return dc_drain_turn(&queue->drain, &(dc_turn_orders){.kind = kind, .slice = slice});
-}
-
-static void drain_all(fake_queue *queue)
-{
-    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_OK);
-    assert_int_equal(queue->drain.result.stop, DC_STOP_EMPTY);
-}
-
-TEST(batches_double_up_to_the_cap)
-{
-    fake_queue *queue = new_fake_queue(3000, 1);
-    drain_all(queue);
-    const size_t limits[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, DC_BATCH_MAX};
-    assert_memory_equal(queue->limits, limits, sizeof limits);
-    assert_int_equal(queue->commits, 12);
-    assert_int_equal(count_rows(queue, ROW_DELETED), 3000);
-}
-
-TEST(a_batch_holds_150_ms_of_work)
-{
-    fake_queue *queue = new_fake_queue(40, 30 * DC_MS);
-    drain_all(queue);
-    const size_t limits[] = {1, 2, 4, 5};
-    assert_memory_equal(queue->limits, limits, sizeof limits);
-    assert_int_equal(queue->last_limit, 5);
-    assert_int_equal(queue->commits, 40);
-
-    queue = new_fake_queue(10, 151 * DC_MS);
-    drain_all(queue);
-    assert_int_equal(queue->claims, 11);
-}
-
-static size_t contested_batch(size_t peers, long long lease)
-{
-    fake_queue *queue = new_fake_queue(400, 100 * DC_MS);
-    queue->native.source.contested = true;
-    queue->drain.options.peers = peers;
-    queue->drain.options.lease = lease;
-    drain_all(queue);
-    return queue->last_limit;
-}
-
-TEST(a_crowd_claims_more_at_once_but_stays_within_its_lease)
-{
-    assert_int_equal(contested_batch(3, 60), 4);
-    assert_int_equal(contested_batch(96, 60), 12);
-    assert_int_equal(contested_batch(255, 60), 24);
-    assert_int_equal(contested_batch(255, 2), 6);
-}
-
-TEST(once_batches_have_their_size_the_worker_waits_for_no_claim)
-{
-    fake_queue *queue = new_fake_queue(42, 30 * DC_MS);
-    drain_all(queue);
-    /* Four while they grow, and one that finds the queue empty. */
-    assert_int_equal(queue->claims, 5);
-    assert_int_equal(queue->claims_ahead, 7);
-
-    queue = new_fake_queue(20, 100 * DC_MS);
-    drain_all(queue);
-    assert_int_equal(queue->claims, 3);
-}
-
-TEST(nothing_is_claimed_ahead_for_after_the_budget)
-{
-    fake_queue *queue = new_fake_queue(20, 100 * DC_MS);
-    assert_int_equal(turn(queue, DC_TURN_PLAIN, 450 * DC_MS), DC_OK);
-    assert_int_equal(queue->claims + queue->claims_ahead, 5);
-    assert_int_equal(count_rows(queue, ROW_FREE), 15);
-}
-
-static void stall_while_the_queue_is_cleared(fake_queue *queue, long long id, dc_verdict *verdict)
-{
-    for (size_t other = 41; id == 40 && other < queue->row_count; other++) {
-        queue->rows[other].state = ROW_DELETED;
-        verdict->took = DC_SECOND;
-    }
-}
-
-TEST(a_stalled_batch_is_claimed_afresh)
-{
-    fake_queue *queue = new_fake_queue(100, 1);
-    queue->work = stall_while_the_queue_is_cleared;
-    drain_all(queue);
-    assert_int_equal(queue->drain.result.counts.succeeded, 41);
-    assert_int_equal(queue->claims, 7);
-}
-
 TEST(the_budget_is_checked_between_items)
 {
     fake_queue *queue = new_fake_queue(1000, 100);
@@ -107,16 +7,6 @@ TEST(the_budget_is_checked_between_items)
     assert_int_equal(queue->drain.result.stop, DC_STOP_BUDGET);
     assert_int_equal(count_rows(queue, ROW_DELETED), 101);
     assert_int_equal(count_rows(queue, ROW_FREE), 899);
-}
-
-TEST(no_more_is_claimed_than_the_item_limit_leaves)
-{
-    fake_queue *queue = new_fake_queue(100, 1);
-    assert_int_equal(dc_drain_turn(&queue->drain, &(dc_turn_orders){.slice = DC_FOREVER, .item_limit = 10}),
-                     DC_OK);
-    assert_int_equal(queue->drain.result.stop, DC_STOP_ITEM_LIMIT);
-    assert_int_equal(queue->last_limit, 3);
-    assert_int_equal(count_rows(queue, ROW_DELETED), 10);
 }
 
 static void always_fail(fake_queue *queue UNUSED, long long id UNUSED, dc_verdict *verdict)
@@ -163,14 +53,6 @@ TEST(suspects_wait_and_then_go_alone_and_announced)
     assert_int_equal(queue->rows[70].record.state, DC_RECORD_NONE);
 }
 
-TEST(a_claim_without_an_answer_needs_a_rescue)
-{
-    fake_queue *queue = new_fake_queue(1, 1);
-    queue->claim_status = DC_DB_ERROR;
-    assert_int_equal(turn(queue, DC_TURN_PLAIN, DC_FOREVER), DC_DB_ERROR);
-    assert_true(queue->drain.unsettled);
-}
-
 TEST(a_backend_that_keeps_throwing_is_given_up)
 {
     fake_queue *queue = new_fake_queue(1, 1);
@@ -206,15 +88,10 @@ TEST(a_turn_can_be_wound_up_from_outside)
 
 static void do_anything(fake_queue *queue, long long id UNUSED, dc_verdict *verdict)
 {
-    /* Half of the queues have long stretches of like items, so that batches are claimed ahead. */
-    if (queue->row_count % 2 == 1 && draw(&queue->seed, 10) > 0) {
-        verdict->took = 40 * DC_MS;
-        return;
-    }
     static const dc_time spans[] = {1, 1, 1, 1, 1, 20, 20, 400, 999, 1000, 30 * DC_MS};
     verdict->took = draw(&queue->seed, 200) == 0 ? DC_SECOND : spans[draw(&queue->seed, 11)];
     if (draw(&queue->seed, 40) == 0 && dc_stores_make_way(&queue->drain) == DC_OK) {
-        assert_int_equal(count_rows(queue, ROW_LEASED) + count_rows(queue, ROW_AHEAD), 1);
+        assert_int_equal(count_rows(queue, ROW_LEASED), 1);
     }
     unsigned luck = draw(&queue->seed, 400);
     queue->transaction_is_open |= luck == 0;
@@ -234,7 +111,7 @@ static size_t audit_and_reopen(fake_queue *queue)
 {
     for (size_t id = 0; id < queue->row_count; id++) {
         fake_row *row = &queue->rows[id];
-        assert_true((row->state != ROW_LEASED && row->state != ROW_AHEAD) || queue->drain.unsettled);
+        assert_true(row->state != ROW_LEASED || queue->drain.unsettled);
         assert_true(row->finished == (row->state == ROW_DELETED) || queue->drain.unsettled ||
                     row->in_transaction);
         assert_true(row->state != ROW_LEFT_LEASED || row->deliveries > 0);
@@ -252,9 +129,8 @@ static size_t audit_and_reopen(fake_queue *queue)
  */
 TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
 {
-    size_t claims_ahead = 0;
     for (uint64_t seed = 1; seed <= 400; seed++) {
-        fake_queue *queue = new_fake_queue(150 + seed % 2, 1);
+        fake_queue *queue = new_fake_queue(150, 1);
         queue->seed = seed;
         queue->work = do_anything;
         queue->fault_odds = seed % 3 == 0 ? 30 : 0;
@@ -273,25 +149,15 @@ TEST(whatever_happens_every_item_ends_deleted_or_set_aside)
                 (void)turn(queue, DC_TURN_TRIAL, 2 * DC_SECOND);
             }
         }
-        claims_ahead += queue->claims_ahead;
     }
-    assert_true(claims_ahead > 100);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(batches_double_up_to_the_cap),
-        cmocka_unit_test(a_batch_holds_150_ms_of_work),
-        cmocka_unit_test(a_crowd_claims_more_at_once_but_stays_within_its_lease),
-        cmocka_unit_test(once_batches_have_their_size_the_worker_waits_for_no_claim),
-        cmocka_unit_test(nothing_is_claimed_ahead_for_after_the_budget),
-        cmocka_unit_test(a_stalled_batch_is_claimed_afresh),
         cmocka_unit_test(the_budget_is_checked_between_items),
-        cmocka_unit_test(no_more_is_claimed_than_the_item_limit_leaves),
         cmocka_unit_test(the_delay_doubles_and_is_never_shorter_than_the_lease),
         cmocka_unit_test(suspects_wait_and_then_go_alone_and_announced),
-        cmocka_unit_test(a_claim_without_an_answer_needs_a_rescue),
         cmocka_unit_test(a_backend_that_keeps_throwing_is_given_up),
         cmocka_unit_test(a_turn_can_be_wound_up_from_outside),
         cmocka_unit_test(whatever_happens_every_item_ends_deleted_or_set_aside),

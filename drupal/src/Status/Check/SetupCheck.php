@@ -75,7 +75,7 @@ final class SetupCheck {
           '@when' => Words::relative($when, $status->now),
           '@error' => Words::brief($error),
         ]),
-        Text::t("Allow the site's database user four connections for each process that runs jobs. This finding ends a day after the last refusal."),
+        Text::t("Allow the site's database user three connections for each process that runs jobs. This finding ends a day after the last refusal."),
       );
     }
     $modules = array_filter(self::BACKLOG_MODULES, $this->modules->moduleExists(...));
