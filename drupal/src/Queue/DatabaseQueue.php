@@ -45,6 +45,20 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   private static array $overdue = [];
 
   /**
+   * During System's hook, the connections whose garbage it has collected.
+   *
+   * @var list<\Drupal\Core\Database\Connection>|null
+   */
+  private static ?array $collected = NULL;
+
+  /**
+   * Says which job runs. System's hook needs one collection for all queues.
+   */
+  public static function noteJob(?string $job): void {
+    self::$collected = $job === 'system_cron' ? [] : NULL;
+  }
+
+  /**
    * Whether the items are on the given connection.
    */
   public function isOn(Connection $connection): bool {
@@ -133,10 +147,14 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    */
   public function garbageCollection(): void {
     // It goes over the whole table.
+    if (in_array($this->connection, self::$collected ?? [], TRUE)) {
+      return;
+    }
+    self::$collected = self::$collected === NULL ? NULL : [...self::$collected, $this->connection];
     foreach (array_keys(self::$batched) as $name) {
       self::settle((string) $name);
     }
-    // System's cron hook collects once for every queue.
+    // Under core's loop, System's hook still collects once for every queue.
     if (hrtime(TRUE) - (self::$preparedAt ?? -INF) > 2e9) {
       self::$overdue = $this->overdueBatches();
       HeldItems::free();

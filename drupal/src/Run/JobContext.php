@@ -11,6 +11,7 @@ use Drupal\Core\Session\AccountProxyInterface;
 use Drupal\Core\Session\AccountSwitcherInterface;
 use Drupal\Core\Session\AnonymousUserSession;
 use Drupal\drucron\History\JobLog;
+use Drupal\drucron\Queue\DatabaseQueue;
 use Drupal\workspaces\WorkspaceManagerInterface;
 use Symfony\Component\Routing\Route;
 
@@ -93,6 +94,7 @@ final class JobContext {
       return;
     }
     $this->log->job = $job;
+    DatabaseQueue::noteJob($job);
     $this->snapshots = [];
     $this->stopsByItself = FALSE;
     // Never the marker itself, which a job could replace without switching.
