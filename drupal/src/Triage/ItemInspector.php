@@ -7,6 +7,7 @@ namespace Drupal\drucron\Triage;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\Delays;
+use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\PayloadId;
 use Drupal\drucron\Queue\TableItems;
@@ -90,15 +91,16 @@ final class ItemInspector {
         if ($stored === NULL && ($record === NULL || ($items !== NULL && !PayloadId::is($id)))) {
           continue;
         }
-        $isPutOff = $stored?->expire >= $this->time->getCurrentTime();
+        $meaning = $stored === NULL ? Expire::Ready : Expire::of($stored->expire, $this->time->getCurrentTime(), $items->asideFrom());
+        $isPutOff = $meaning !== Expire::Ready;
         $state = match (TRUE) {
-          $stored !== NULL && $stored->expire >= $items->asideFrom() => ItemState::Aside,
+          $meaning === Expire::Aside => ItemState::Aside,
           isset($inHand[$id]) => ItemState::Leased,
           $record === NULL => $isPutOff ? ItemState::Delayed : ItemState::Ready,
           // One that someone has released has its chance again.
           default => $stored !== NULL && $record->state === ItemState::Aside ? ItemState::Failing : $record->state,
         };
-        $isLeased = $isPutOff && $state !== ItemState::Aside && $stored->expire > $due && !($isDelay[$stored->expire] ??= $this->delays->endsAt($queue, $stored->expire));
+        $isLeased = $meaning === Expire::PutOff && $stored->expire > $due && !($isDelay[$stored->expire] ??= $this->delays->endsAt($queue, $stored->expire));
         yield new Item(
           queue: $queue,
           id: $id,

@@ -76,7 +76,7 @@ abstract class JobCommandTestCase extends SystemTestCase {
    */
   protected function awaitEnd(string ...$ids): void {
     $missing = fn () => array_diff($ids, $this->stage->ended());
-    Wait::until(fn () => !$missing(), fn () => 'the end of ' . implode(', ', array_slice($missing(), 0, 10)));
+    Wait::until(fn () => !$missing(), fn () => 'the end of ' . implode(', ', array_slice($missing(), 0, 10)) . "\n" . $this->site->describeProcesses());
   }
 
   /**
