@@ -228,7 +228,8 @@ final class DatabaseQueue extends CoreDatabaseQueue {
   private function collect(): void {
     try {
       $this->connection->delete('queue')->condition('name', 'drupal_batch:%', 'LIKE')->condition('created', self::requestTime() - self::BATCH_LIFETIME, '<')->execute();
-      $expired = $this->connection->update('queue')->fields(['expire' => 0])->condition('expire', [1, self::requestTime() - 1], 'BETWEEN');
+      $past = [1, self::requestTime() - 1];
+      $expired = $this->connection->update('queue')->fields(['expire' => 0])->condition('expire', $past, 'BETWEEN');
       (self::$overdue ? $expired->condition('item_id', self::$overdue, 'NOT IN') : $expired)->execute();
     }
     catch (\Exception $e) {

@@ -7,7 +7,7 @@ namespace Drupal\drucron\Queue;
 /**
  * What an item's expire value says of it. docs/internals.md draws the values.
  */
-enum Expire implements ExpireValues {
+enum Expire implements ExpireValuesInterface {
 
   // It has no hold, lease or delay, or that is over.
   case Ready;

@@ -55,7 +55,7 @@ final class HeldItems {
   /**
    * Whether each queue of another kind that was opened has items ready.
    *
-   * @var array<string, \Closure(): bool>
+   * @var array<string, \Closure>
    */
   private static array $opened = [];
 
@@ -134,7 +134,8 @@ final class HeldItems {
     }
     self::$jobs[$job] = TRUE;
     $sql = 'SELECT [job] FROM {drucron_history} WHERE [job] IN (:jobs[]) ORDER BY [started] DESC';
-    $starves = $hasReady !== NULL && self::database()->queryRange($sql, 0, 1, [':jobs[]' => [$job, self::$hook]])->fetchField() === self::$hook && $hasReady();
+    $both = [':jobs[]' => [$job, self::$hook]];
+    $starves = $hasReady !== NULL && self::database()->queryRange($sql, 0, 1, $both)->fetchField() === self::$hook && $hasReady();
     self::database()->merge('drucron_pace')->key('job', $job)->fields(['held_by' => $starves ? NULL : self::$hook])->execute();
   }
 

@@ -217,7 +217,8 @@ final class RedisItems implements ItemsByIdInterface {
    * Runs a script on the queue's keys.
    */
   private function run(string $script, int|string ...$arguments): mixed {
-    return RedisClient::run($this->client, $script, [$this->key('avail'), $this->key('claimed'), $this->hash, $this->leasePrefix], ...$arguments);
+    $keys = [$this->key('avail'), $this->key('claimed'), $this->hash, $this->leasePrefix];
+    return RedisClient::run($this->client, $script, $keys, ...$arguments);
   }
 
   /**

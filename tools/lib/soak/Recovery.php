@@ -31,11 +31,12 @@ final class Recovery {
     $death = $fault['from'];
     $faults = fn (string ...$kinds): array => array_filter($this->faults, fn (array $other): bool => in_array($other['kind'], $kinds, TRUE));
     $lasting = fn (array $other): array => [$other['from'], $other['until']];
+    $unnoticed = fn (array $other): array => [$other['from'], $this->noticed($other)];
     $causes = array_map(fn (array $all): array => array_filter($all, fn (array $span): bool => $span[1] > $death && $span[0] < $restart), [
       'database out' => array_map($lasting, $faults(...self::OUTAGES)),
       'death not yet noticed' => [[$death, $this->noticed($fault) ?: $restart]],
       // It keeps its slot of the queue, or the lock of a cron run.
-      'another lost host not yet noticed' => array_map(fn (array $other): array => [$other['from'], $this->noticed($other)], $faults('lost host')),
+      'another lost host not yet noticed' => array_map($unnoticed, $faults('lost host')),
       'behind other retries' => $this->retries,
       'a process frozen' => array_map($lasting, $faults('freeze')),
       'other' => [[$death, $restart]],
