@@ -62,9 +62,9 @@ if test "$PHP_DRUCRON" != "no"; then
     src/liveness/heartbeat.c src/liveness/rescue.c src/liveness/session.c src/liveness/ticker.c
     src/liveness/watchdog.c
     src/os/os_posix.c src/os/os_windows.c
-    src/os/programs.c
+    src/os/chance.c src/os/programs.c
     src/php/ask.c src/php/backend.c src/php/backlog_call.c
-    src/php/blocked_stack.c src/php/caught_errors.c
+    src/php/blocked_stack.c src/php/caught_errors.c src/php/classes.c
     src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/process.c src/php/reports.c
@@ -82,7 +82,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/run/executor.c src/run/ledger.c
     src/store/digests.c src/store/distinct.c src/store/twins.c
     src/store/atomic_store.c src/store/portable_store.c src/store/stores.c src/store/table.c src/store/unique_store.c
-    src/store/joint_delete.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c
+    src/store/joint_delete.c src/store/id_set.c src/store/lease.c src/store/native_store.c src/store/scan.c src/store/glance.c
   ]), [$ext_shared], [], [$drucron_cflags])
   PHP_ADD_BUILD_DIR([$ext_builddir/src])
   PHP_ADD_BUILD_DIR([$ext_builddir/src/db])

@@ -10,10 +10,6 @@
 
 #include "drucron_arginfo.h"
 
-ZEND_DECLARE_MODULE_GLOBALS(drucron)
-
-dc_php_classes dc_ce;
-
 static PHP_GINIT_FUNCTION(drucron)
 {
 #if defined(ZTS) && defined(COMPILE_DL_DRUCRON)

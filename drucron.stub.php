@@ -316,6 +316,8 @@ final class Queue
     public readonly ?Transaction $transaction;
     /** For a try by hand: no pause, suspension or failure record holds an item back, and only a death is recorded. */
     public readonly bool $byHand;
+    /** In a run it stays behind the queues before it, even one that has suspended, as they may add to it. */
+    public readonly bool $followsAll;
 
     /**
      * @implementation-alias Drucron\Settings::__construct
@@ -339,6 +341,7 @@ final class Queue
         bool $unique = false,
         ?Transaction $transaction = null,
         bool $byHand = false,
+        bool $followsAll = false,
     ) {}
 }
 
@@ -865,6 +868,8 @@ final class Plan
      * Once it has begun it counts as no worker, and neither other jobs nor the finish wait for it.
      */
     public readonly bool $apart;
+    /** As in Queue. */
+    public readonly bool $followsAll;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -877,6 +882,7 @@ final class Plan
         bool $inRound = false,
         bool $first = false,
         bool $apart = false,
+        bool $followsAll = false,
     ) {}
 }
 

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: c6c9be17017362b7980552b10c47e35334410656 */
+ * Stub hash: 5536ca9976e2066aae61cc1376d620edc51b9a8a */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -144,6 +144,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Queue___construct, 0, 0, 2)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, unique, _IS_BOOL, 0, "false")
 	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, transaction, Drucron\\Transaction, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, byHand, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, followsAll, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Backlog___construct, 0, 0, 2)
@@ -343,6 +344,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Plan___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, inRound, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, apart, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, followsAll, _IS_BOOL, 0, "false")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
@@ -1187,6 +1189,12 @@ static zend_class_entry *register_class_Drucron_Queue(void)
 	zend_string *property_byHand_name = zend_string_init("byHand", sizeof("byHand") - 1, 1);
 	zend_declare_typed_property(class_entry, property_byHand_name, &property_byHand_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_byHand_name);
+
+	zval property_followsAll_default_value;
+	ZVAL_UNDEF(&property_followsAll_default_value);
+	zend_string *property_followsAll_name = zend_string_init("followsAll", sizeof("followsAll") - 1, 1);
+	zend_declare_typed_property(class_entry, property_followsAll_name, &property_followsAll_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_followsAll_name);
 
 	return class_entry;
 }
@@ -2040,6 +2048,12 @@ static zend_class_entry *register_class_Drucron_Plan(void)
 	zend_string *property_apart_name = zend_string_init("apart", sizeof("apart") - 1, 1);
 	zend_declare_typed_property(class_entry, property_apart_name, &property_apart_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_apart_name);
+
+	zval property_followsAll_default_value;
+	ZVAL_UNDEF(&property_followsAll_default_value);
+	zend_string *property_followsAll_name = zend_string_init("followsAll", sizeof("followsAll") - 1, 1);
+	zend_declare_typed_property(class_entry, property_followsAll_name, &property_followsAll_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
+	zend_string_release(property_followsAll_name);
 
 	return class_entry;
 }

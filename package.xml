@@ -52,6 +52,7 @@
    <file name="src/liveness/ticker.h" role="src"/>
    <file name="src/liveness/watchdog.c" role="src"/>
    <file name="src/liveness/watchdog.h" role="src"/>
+   <file name="src/os/chance.c" role="src"/>
    <file name="src/os/os.h" role="src"/>
    <file name="src/os/os_posix.c" role="src"/>
    <file name="src/os/os_windows.c" role="src"/>
@@ -62,6 +63,7 @@
    <file name="src/php/backlog_call.c" role="src"/>
    <file name="src/php/blocked_stack.c" role="src"/>
    <file name="src/php/caught_errors.c" role="src"/>
+   <file name="src/php/classes.c" role="src"/>
    <file name="src/php/classes.h" role="src"/>
    <file name="src/php/connection.c" role="src"/>
    <file name="src/php/connection.h" role="src"/>
@@ -171,6 +173,8 @@
    <file name="src/store/distinct.c" role="src"/>
    <file name="src/store/distinct.h" role="src"/>
    <file name="src/store/expire.h" role="src"/>
+   <file name="src/store/glance.c" role="src"/>
+   <file name="src/store/glance.h" role="src"/>
    <file name="src/store/id_set.c" role="src"/>
    <file name="src/store/id_set.h" role="src"/>
    <file name="src/store/joint_delete.c" role="src"/>

@@ -72,9 +72,4 @@ void dc_format(char *buffer, size_t size, const char *format, ...) DC_PRINTF(3, 
 
 bool dc_is_ascii(const char *text);
 
-/* From 0 to bound - 1. bound is positive. */
-long long dc_random_below(long long bound);
-/* Fills id with random hexadecimal digits. */
-void dc_new_id(char id[DC_ID_SIZE]);
-
 #endif

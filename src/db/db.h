@@ -45,8 +45,14 @@ long long dc_result_number(const dc_result *result, size_t row, size_t column);
 bool dc_result_equals(const dc_result *result, size_t row, size_t column, const char *text);
 void dc_result_free(dc_result *result);
 
+typedef enum {
+    DC_DB_HOST,  /* the application's: of any make, for its thread alone, and inside its transactions */
+    DC_DB_MYSQL, /* drucron's own connection, which the heartbeat and the native store need */
+} dc_db_kind;
+
 typedef struct dc_db dc_db;
 struct dc_db {
+    dc_db_kind kind;
     /* May send a statement twice when an answer is lost, so every statement must be safe to repeat. */
     dc_status (*run)(dc_db *db, const dc_sql *sql, dc_result *result);
     char error[DC_ERROR_SIZE];

@@ -297,15 +297,24 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
     link->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
 
     mysql_db *self = dc_alloc(1, sizeof *self);
-    *self = (mysql_db){.db.run = run, .link = link, .retry_for = retry_for};
+    *self = (mysql_db){.db = {.kind = DC_DB_MYSQL, .run = run}, .link = link, .retry_for = retry_for};
     return &self->db;
 }
 
 dc_db *dc_mysql_borrow(dc_db *lender)
 {
+    if (lender->kind == DC_DB_HOST) {
+        return lender;
+    }
     mysql_db *self = dc_alloc(1, sizeof *self);
-    *self = (mysql_db){.db.run = run, .link = ((mysql_db *)lender)->link, .borrowed = true};
+    *self = (mysql_db){
+        .db = {.kind = DC_DB_MYSQL, .run = run}, .link = ((mysql_db *)lender)->link, .borrowed = true};
     return &self->db;
+}
+
+const dc_mysql_options *dc_mysql_options_of(const dc_db *db)
+{
+    return ((const mysql_db *)db)->link->options;
 }
 
 bool dc_mysql_was_refused(const dc_db *db)
@@ -389,7 +398,10 @@ void dc_mysql_hang_up(dc_db *db)
 void dc_mysql_free(dc_db *db)
 {
     mysql_db *self = (mysql_db *)db;
-    if (self != NULL && !self->borrowed) {
+    if (db == NULL || db->kind == DC_DB_HOST) {
+        return;
+    }
+    if (!self->borrowed) {
         dc_mysql_hang_up(db);
         dc_sql_free(&self->link->sent);
         dc_monitor_free(self->link->monitor);

@@ -34,8 +34,10 @@ void dc_mysql_options_free(dc_mysql_options *options);
 /* options must outlive the connection. It belongs to one thread. */
 dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time timeout);
 /* The same connection for a second thread, which must free it first. It waits out no outage, and fails
- * while the lender has a transaction open. */
+ * while the lender has a transaction open. The host's database is lent as it is, and stays with its thread.
+ */
 dc_db *dc_mysql_borrow(dc_db *lender);
+const dc_mysql_options *dc_mysql_options_of(const dc_db *db);
 /* Whether the last statement failed because the server would grant no connection. */
 bool dc_mysql_was_refused(const dc_db *db);
 /* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is
@@ -48,7 +50,7 @@ long long dc_mysql_answer(dc_db *db);
 void dc_mysql_follow_up(dc_db *db, dc_db *spare);
 /* Until the next statement. */
 void dc_mysql_hang_up(dc_db *db);
-/* Takes NULL too. */
+/* Leaves NULL and the host's database alone. */
 void dc_mysql_free(dc_db *db);
 /* Starts the client library, which the first connection would otherwise do. */
 void dc_mysql_start(void);

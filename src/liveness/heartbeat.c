@@ -14,7 +14,7 @@
 
 struct dc_heartbeat {
     dc_watchdog *watchdog;
-    const dc_watchdog_setup *setup;
+    const dc_owner *owner;
     dc_ticker *ticker;
 
     /* The thread's own. */
@@ -31,7 +31,7 @@ static dc_status renew_leases(dc_heartbeat *self, dc_db *db, const dc_vitals *se
 {
     dc_time sent = dc_monotonic();
     long long expire = dc_wall_clock() / DC_SECOND + seen->clock_offset + seen->lease;
-    dc_status status = dc_lease_renew(db, self->setup->owner->id, expire);
+    dc_status status = dc_lease_renew(db, self->owner->id, expire);
 
     dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
     if (status == DC_OK && vitals->leased_at == seen->leased_at) {
@@ -41,29 +41,37 @@ static dc_status renew_leases(dc_heartbeat *self, dc_db *db, const dc_vitals *se
     return status;
 }
 
-/* A slow item keeps its lease, but those behind it in its batch go to other processes. The vitals stay
- * locked, so that the call cannot end and the batch change meanwhile. */
+/* Asked once the owner row has been read. If the call is still under way then, the row is of its batch, and a
+ * write that comes too late finds the row changed. */
+static bool is_in_same_call(void *context)
+{
+    dc_heartbeat *self = context;
+    return dc_watchdog_read(self->watchdog).call_started == self->cut_for;
+}
+
+/* A slow item keeps its lease, but those behind it in its batch go to other processes. */
 static dc_status cut_batch(dc_heartbeat *self, dc_db *db)
 {
-    dc_status status = DC_OK;
+    dc_id_map behind = {0};
     dc_vitals *vitals = dc_watchdog_lock(self->watchdog);
-    dc_time patience = DC_MIN(CUT_AFTER, self->setup->owner->settings->lock_timeout / 2);
+    dc_time patience = DC_MIN(CUT_AFTER, self->owner->settings->lock_timeout / 2);
     if (vitals->call_started != 0 && vitals->leased_at != 0 && vitals->call_started != self->cut_for &&
         dc_monotonic() - vitals->call_started > patience) {
+        self->cut_for = vitals->call_started;
         long long item = strtoll(vitals->item, NULL, 10);
         vitals->cut_at = 1;
         while (vitals->cut_at < vitals->batch_size && vitals->batch[vitals->cut_at - 1] != item) {
             vitals->cut_at++;
         }
-        dc_id_map behind = {0};
         for (size_t i = vitals->cut_at; i < vitals->batch_size; i++) {
             dc_id_map_set(&behind, vitals->batch[i], 1);
         }
-        status = behind.count == 0 ? DC_OK : dc_lease_give_up(db, self->setup->owner->id, &behind);
-        self->cut_for = status == DC_OK ? vitals->call_started : 0;
-        dc_id_map_free(&behind);
     }
     dc_watchdog_unlock(self->watchdog);
+    dc_status status =
+        behind.count == 0 ? DC_OK : dc_lease_give_up_if(db, self->owner->id, &behind, is_in_same_call, self);
+    self->cut_for = status == DC_OK ? self->cut_for : 0;
+    dc_id_map_free(&behind);
     return status;
 }
 
@@ -72,7 +80,7 @@ static bool keep_alive_on(dc_heartbeat *self, dc_db *db)
 {
     dc_vitals seen = dc_watchdog_read(self->watchdog);
     dc_time now = dc_monotonic();
-    dc_time interval = dc_owner_beat_interval(self->setup->owner);
+    dc_time interval = dc_owner_beat_interval(self->owner);
     dc_time clock_difference = dc_wall_clock() - now;
     bool stepped = llabs(clock_difference - self->clock_difference) > CLOCK_STEP;
     dc_status renewed = DC_OK;
@@ -91,7 +99,7 @@ static bool keep_alive_on(dc_heartbeat *self, dc_db *db)
     char stack[DC_STACK_SIZE];
     if (beaten == DC_OK && seen.stack_found_at != self->wrote_stack_of &&
         dc_watchdog_copy_stack(self->watchdog, stack) &&
-        dc_owner_note_stack(self->setup->owner, db, stack, 0) == DC_OK) {
+        dc_owner_note_stack(self->owner, db, stack, 0) == DC_OK) {
         self->wrote_stack_of = seen.stack_found_at;
     }
     if (renewed == DC_OK && beaten == DC_OK) {
@@ -143,14 +151,15 @@ static void free_heartbeat(dc_heartbeat *self)
     free(self);
 }
 
-dc_heartbeat *dc_heartbeat_start(dc_watchdog *watchdog, const dc_watchdog_setup *setup)
+dc_heartbeat *dc_heartbeat_start(dc_watchdog *watchdog, const dc_owner *owner, dc_db *run_db)
 {
     dc_heartbeat *self = dc_alloc(1, sizeof *self);
     *self = (dc_heartbeat){.watchdog = watchdog,
-                           .setup = setup,
+                           .owner = owner,
                            /* A silent socket must be given up in time to beat on a new one. */
-                           .own_db = dc_mysql_new(setup->options, 0, setup->owner->settings->dead_after / 3),
-                           .borrowed_db = dc_mysql_borrow(setup->run_db),
+                           .own_db =
+                               dc_mysql_new(dc_mysql_options_of(run_db), 0, owner->settings->dead_after / 3),
+                           .borrowed_db = dc_mysql_borrow(run_db),
                            .clock_difference = dc_wall_clock() - dc_monotonic()};
     self->ticker = dc_ticker_start((dc_ticker_setup){TICK, tick, end, self});
     if (self->ticker == NULL) {

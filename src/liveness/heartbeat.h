@@ -9,8 +9,8 @@
 
 typedef struct dc_heartbeat dc_heartbeat;
 
-/* setup has options, and outlives the heartbeat. NULL when no thread can be started. */
-dc_heartbeat *dc_heartbeat_start(dc_watchdog *watchdog, const dc_watchdog_setup *setup);
+/* run_db is drucron's own, and all three outlive the heartbeat. NULL when no thread can be started. */
+dc_heartbeat *dc_heartbeat_start(dc_watchdog *watchdog, const dc_owner *owner, dc_db *run_db);
 /* problem gets why the thread had to borrow a connection, or "". Takes NULL too. */
 void dc_heartbeat_stop(dc_heartbeat *heartbeat, char problem[DC_ERROR_SIZE]);
 

@@ -177,6 +177,13 @@ static dc_status attend_to(rescue *self, const dc_result *owners, size_t row, dc
     return dc_result_number(owners, row, ROW_STUCK) != 0 ? go_around(self, owners, row) : DC_OK;
 }
 
+dc_owner dc_rescuer(const dc_settings *settings)
+{
+    dc_owner rescuer = {.settings = settings, .mode = DC_LOCK_NONE};
+    dc_new_id(rescuer.id);
+    return rescuer;
+}
+
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced, long long *rescued)
 {
     rescue self = {.rescuer = rescuer, .db = db, .host = host};

@@ -23,6 +23,8 @@ typedef enum {
 /* All but the living are rescued. flight is read only if the recorder is held. */
 dc_condition dc_rescue_judge(const dc_pulse *pulse, dc_shared_state recorder, const dc_flight *flight);
 
+/* For a process that rescues without being an owner itself. */
+dc_owner dc_rescuer(const dc_settings *settings);
 /* Rescues every dead owner, and the one named by forced, if any, dead or not. Also takes from an owner
  * that has not moved on for the lock timeout what would keep other work waiting. */
 dc_status dc_rescue(const dc_owner *rescuer, dc_db *db, dc_host *host, const char *forced,

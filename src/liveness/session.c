@@ -33,8 +33,9 @@ dc_status dc_session_open(dc_session *session)
     *owner =
         (dc_owner){.settings = &session->settings,
                    .mode = session->mode,
-                   .heartbeat = session->options != NULL,
+                   .heartbeat = session->db->kind == DC_DB_MYSQL,
                    .uses_semaphore = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
+    session->options = owner->heartbeat ? dc_mysql_options_of(session->db) : NULL;
     dc_recorder_new_owner(owner->id);
     session->host->lock_id(session->host, owner->lock_id);
     session->lease.owner = owner->id;
@@ -57,13 +58,14 @@ dc_status dc_session_open(dc_session *session)
         return status;
     }
     session->watchdog = dc_watchdog_start(&(dc_watchdog_setup){.owner = owner,
-                                                               .options = session->options,
-                                                               .run_db = session->db,
                                                                .recorder = &session->recorder,
                                                                .host = session->host,
                                                                .end_process = session->end_process,
                                                                .context = session->context});
-    if (session->watchdog == NULL) {
+    if (session->watchdog != NULL && owner->heartbeat) {
+        session->heartbeat = dc_heartbeat_start(session->watchdog, owner, session->db);
+    }
+    if (session->watchdog == NULL || (owner->heartbeat && session->heartbeat == NULL)) {
         dc_format(session->db->error, sizeof session->db->error,
                   "The system refused to start the heartbeat thread");
         return DC_DB_ERROR;
@@ -73,10 +75,10 @@ dc_status dc_session_open(dc_session *session)
 
 dc_status dc_session_close(dc_session *session, bool cleanly)
 {
-    if (session->watchdog != NULL) {
-        dc_watchdog_stop(session->watchdog, session->heartbeat_problem);
-        session->watchdog = NULL;
-    }
+    dc_heartbeat_stop(session->heartbeat, session->heartbeat_problem);
+    dc_watchdog_stop(session->watchdog);
+    session->heartbeat = NULL;
+    session->watchdog = NULL;
     dc_host_lock_leave(&session->host_lock, &session->owner, session->db, session->host);
     dc_status status = DC_OK;
     cleanly = cleanly && session->announced.held_until == 0;
@@ -84,7 +86,7 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
         status = dc_owner_unregister(&session->owner, session->db);
         /* On the host's connection, that and all else since a worker began a transaction can still roll back.
          */
-        cleanly = session->options != NULL || !session->host->in_transaction(session->host);
+        cleanly = session->db->kind == DC_DB_MYSQL || !session->host->in_transaction(session->host);
     }
     if (session->catch_signals) {
         dc_signals_restore();
@@ -103,8 +105,8 @@ dc_status dc_session_close(dc_session *session, bool cleanly)
 static bool is_write_due(const dc_session *session, dc_time last, dc_time interval)
 {
     dc_time age = dc_monotonic() - last;
-    return age > interval &&
-           (age > 2 * interval || session->options != NULL || !session->host->in_transaction(session->host));
+    return age > interval && (age > 2 * interval || session->db->kind == DC_DB_MYSQL ||
+                              !session->host->in_transaction(session->host));
 }
 
 dc_status dc_session_confirm(dc_session *session)

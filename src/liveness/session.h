@@ -2,10 +2,10 @@
 #ifndef DRUCRON_SESSION_H
 #define DRUCRON_SESSION_H
 
+#include "src/liveness/heartbeat.h"
 #include "src/liveness/host_lock.h"
 #include "src/store/lease.h"
 #include "src/liveness/recorder.h"
-#include "src/liveness/watchdog.h"
 
 /* The hook or item that is running. Times are monotonic. */
 typedef struct {
@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
     /* Set by the caller. */
     dc_db *db;
-    const dc_mysql_options *options; /* NULL when db is the host's: no heartbeat, no native store */
     dc_host *host;
     dc_settings settings;
     dc_lock_mode mode;
@@ -30,16 +29,18 @@ typedef struct {
     void (*end_process)(void *context);
     void *context;
 
+    const dc_mysql_options *options;
     dc_owner owner;
     dc_recorder recorder;
     dc_watchdog *watchdog;
+    dc_heartbeat *heartbeat; /* if the owner has one */
     dc_lease lease;
     bool registered;
     dc_host_lock host_lock;
     dc_announcement announced; /* what the owner row names */
     size_t peers;              /* other processes that had its job when it took that */
     bool row_has_stack;
-    char heartbeat_problem[DC_ERROR_SIZE]; /* once closed: why the watchdog had to borrow a connection */
+    char heartbeat_problem[DC_ERROR_SIZE]; /* once closed: why the heartbeat had to borrow a connection */
 
     dc_call call;
 } dc_session;

@@ -1,6 +1,5 @@
 #include "src/liveness/watchdog.h"
 
-#include "src/liveness/heartbeat.h"
 #include "src/liveness/ticker.h"
 #include "src/os/programs.h"
 
@@ -14,7 +13,6 @@
 struct dc_watchdog {
     dc_watchdog_setup setup;
     dc_ticker *ticker;
-    dc_heartbeat *heartbeat; /* NULL without a connection of the extension's */
 
     dc_monitor *monitor; /* guards the rest */
     dc_vitals vitals;
@@ -85,7 +83,7 @@ static void end_process(const dc_watchdog_setup *setup, dc_time since)
 static bool writes_are_held_up(const dc_watchdog *watchdog)
 {
     const dc_settings *settings = watchdog->setup.owner->settings;
-    return watchdog->setup.options != NULL && !watchdog->vitals.lost &&
+    return watchdog->setup.owner->heartbeat && !watchdog->vitals.lost &&
            dc_monotonic() - watchdog->vitals.confirmed_at >
                DC_MIN(settings->dead_after, settings->lock_timeout);
 }
@@ -129,7 +127,7 @@ static void attend_to_call(dc_watchdog *watchdog, dc_vitals *vitals)
         if (host->peek_stack != NULL && host->peek_stack(host, watchdog->stack)) {
             dc_recorder_note_stack(setup->recorder, watchdog->stack, 0);
             vitals->stack_found_at = now;
-            vitals->row_has_stack = setup->options != NULL;
+            vitals->row_has_stack = setup->owner->heartbeat;
         }
     }
     if (now >= vitals->poke_at) {
@@ -153,15 +151,13 @@ static dc_time tick(void *context)
     if (watchdog->setup.host->wants_stop(watchdog->setup.host)) {
         flight->stopping = 1;
     }
-    /* The heartbeat holds the vitals while it gives back a batch, and this thread waits for no statement. */
-    if (dc_monitor_try_lock(watchdog->monitor)) {
-        if (watchdog->vitals.call_started != 0) {
-            attend_to_call(watchdog, &watchdog->vitals);
-        } else {
-            attend_to_other_code(watchdog);
-        }
-        dc_watchdog_unlock(watchdog);
+    dc_vitals *vitals = dc_watchdog_lock(watchdog);
+    if (vitals->call_started != 0) {
+        attend_to_call(watchdog, vitals);
+    } else {
+        attend_to_other_code(watchdog);
     }
+    dc_watchdog_unlock(watchdog);
     return TICK;
 }
 
@@ -172,21 +168,18 @@ dc_watchdog *dc_watchdog_start(const dc_watchdog_setup *setup)
                               .monitor = dc_monitor_new(),
                               .vitals = {.moved_at = dc_monotonic(), .confirmed_at = dc_monotonic()}};
     watchdog->ticker = dc_ticker_start((dc_ticker_setup){TICK, tick, NULL, watchdog});
-    if (setup->options != NULL) {
-        watchdog->heartbeat = dc_heartbeat_start(watchdog, &watchdog->setup);
-    }
-    if (watchdog->ticker == NULL || (setup->options != NULL && watchdog->heartbeat == NULL)) {
-        char problem[DC_ERROR_SIZE];
-        dc_watchdog_stop(watchdog, problem);
+    if (watchdog->ticker == NULL) {
+        dc_watchdog_stop(watchdog);
         return NULL;
     }
     return watchdog;
 }
 
-void dc_watchdog_stop(dc_watchdog *watchdog, char problem[DC_ERROR_SIZE])
+void dc_watchdog_stop(dc_watchdog *watchdog)
 {
-    dc_heartbeat_stop(watchdog->heartbeat, problem);
-    dc_ticker_stop(watchdog->ticker);
-    dc_monitor_free(watchdog->monitor);
-    free(watchdog);
+    if (watchdog != NULL) {
+        dc_ticker_stop(watchdog->ticker);
+        dc_monitor_free(watchdog->monitor);
+        free(watchdog);
+    }
 }

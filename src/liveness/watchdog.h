@@ -19,8 +19,8 @@ typedef struct {
     dc_time moved_at;       /* when the run last came by between two hooks or items */
     long long done;         /* the items of its job that had succeeded then */
     dc_time stack_found_at; /* when the watchdog last read the stack of a blocked call */
-    bool row_has_stack;     /* the watchdog has written one there */
-    size_t cut_at;          /* from this place on it has given the batch back, during a slow item */
+    bool row_has_stack;     /* the heartbeat writes one there */
+    size_t cut_at;          /* from this place on the heartbeat gives the batch back, during a slow item */
 
     dc_time confirmed_at; /* when the last successful beat was sent */
     bool lost;
@@ -36,8 +36,6 @@ typedef struct dc_watchdog dc_watchdog;
 
 typedef struct {
     const dc_owner *owner;
-    const dc_mysql_options *options; /* without them it only pokes */
-    dc_db *run_db;                   /* the connection to borrow */
     dc_recorder *recorder;
     dc_host *host;
     /* Ends the process, on the watchdog's thread, while the call cannot return. */
@@ -47,8 +45,8 @@ typedef struct {
 
 /* NULL when no thread can be started. */
 dc_watchdog *dc_watchdog_start(const dc_watchdog_setup *setup);
-/* problem gets why the thread had to borrow a connection, or "". */
-void dc_watchdog_stop(dc_watchdog *watchdog, char problem[DC_ERROR_SIZE]);
+/* Takes NULL too. Its heartbeat must have stopped. */
+void dc_watchdog_stop(dc_watchdog *watchdog);
 
 /* Never hold the vitals across a statement or PHP code. */
 dc_vitals *dc_watchdog_lock(dc_watchdog *watchdog);

@@ -1,4 +1,4 @@
-/* The operating system: os_posix.c and os_windows.c each implement all of it. */
+/* The operating system: os_posix.c and os_windows.c each implement all that chance.c does not. */
 #ifndef DRUCRON_OS_H
 #define DRUCRON_OS_H
 
@@ -17,6 +17,10 @@ long long dc_pid(void);
 unsigned dc_user(void);
 void dc_hostname(char *buffer, size_t size);
 bool dc_random(void *bytes, size_t size);
+/* From 0 to bound - 1. bound is positive. */
+long long dc_random_below(long long bound);
+/* Fills id with random hexadecimal digits. */
+void dc_new_id(char id[DC_ID_SIZE]);
 /* The parent's id, or another value than before once the parent has ended. */
 long long dc_parent_pid(void);
 /* Ends the process without running any clean-up. */

@@ -30,9 +30,7 @@ static zend_object *create_connection(zend_class_entry *class)
 static void free_connection(zend_object *object)
 {
     connection_object *self = connection_of(object);
-    if (self->db != NULL) {
-        dc_mysql_free(self->db);
-    }
+    dc_mysql_free(self->db);
     dc_mysql_options_free(&self->options);
     zend_object_std_dtor(object);
 }
@@ -46,13 +44,12 @@ void dc_php_connection_startup(void)
     dc_ce.connection->create_object = create_connection;
 }
 
-dc_db *dc_php_connection_db(zend_object *connection, const dc_mysql_options **options)
+dc_db *dc_php_connection_db(zend_object *connection)
 {
     connection_object *self = connection_of(connection);
     if (self->db == NULL) {
         zend_throw_error(NULL, "Drucron\\Connection has not been constructed");
     }
-    *options = &self->options;
     return self->db;
 }
 
@@ -150,8 +147,7 @@ static bool run_statement(zend_execute_data *execute_data, dc_result *result)
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "p|h", &text, &length, &values) != SUCCESS) {
         return false;
     }
-    const dc_mysql_options *options = NULL;
-    dc_db *db = dc_php_connection_db(Z_OBJ_P(ZEND_THIS), &options);
+    dc_db *db = dc_php_connection_db(Z_OBJ_P(ZEND_THIS));
     dc_sql sql = {0};
     if (db == NULL || (sql.values = texts_of(2, values, &sql.value_count)) == NULL) {
         return false;

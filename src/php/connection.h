@@ -6,6 +6,6 @@
 #include "src/db/mysql_db.h"
 
 /* Throws and returns NULL for a Drucron\Connection that was not constructed. */
-dc_db *dc_php_connection_db(zend_object *connection, const dc_mysql_options **options);
+dc_db *dc_php_connection_db(zend_object *connection);
 
 #endif

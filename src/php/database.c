@@ -89,7 +89,7 @@ bool dc_php_database_init(dc_php_database *self, zend_object *object, dc_php_gua
 {
     *self = (dc_php_database){.adapter.run = run, .object = object, .guard = guard, .db = &self->adapter};
     if (object->ce == dc_ce.connection) {
-        self->db = dc_php_connection_db(object, &self->options);
+        self->db = dc_php_connection_db(object);
     }
     return self->db != NULL;
 }

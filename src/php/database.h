@@ -11,8 +11,7 @@ typedef struct {
     zend_object *object; /* borrowed */
     dc_php_guard *guard;
 
-    dc_db *db;                       /* a Connection's own, or the adapter */
-    const dc_mysql_options *options; /* NULL unless it is a Connection */
+    dc_db *db; /* a Connection's own, or the adapter */
 } dc_php_database;
 
 /* Throws and returns false for a Connection that was not constructed. */

@@ -106,3 +106,29 @@ ZEND_METHOD(Drucron_Host, rollBack)
 {
     ZEND_PARSE_PARAMETERS_NONE();
 }
+
+ZEND_METHOD(Drucron_Host, lockId)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_EMPTY_STRING();
+}
+
+ZEND_METHOD(Drucron_Host, freeLocks)
+{
+    zend_string *id = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &id);
+    RETURN_LONG(0);
+}
+
+ZEND_METHOD(Drucron_Host, isConnected)
+{
+    zend_string *id = NULL;
+    (void)zend_parse_parameters(ZEND_NUM_ARGS(), "S", &id);
+    RETURN_FALSE;
+}
+
+ZEND_METHOD(Drucron_Host, connectionLimit)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    RETURN_LONG(0);
+}

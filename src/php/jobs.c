@@ -5,7 +5,7 @@
 /* The name column is ASCII, and comparing it with anything else is an error that would end the whole run. */
 static bool is_native(const dc_php_run *run, zend_object *queue)
 {
-    return dc_php_get_flag(queue, "native") && run->database.options != NULL &&
+    return dc_php_get_flag(queue, "native") && run->database.db->kind == DC_DB_MYSQL &&
            dc_is_ascii(dc_php_get_text(queue, "name"));
 }
 
@@ -37,6 +37,7 @@ static void read_queue(dc_php_run *run, dc_job *job, dc_php_job *handle)
     zend_object *queue = handle->definition;
     read_turns(job, DC_QUEUE_PREFIX, queue);
     job->native = is_native(run, queue);
+    job->follows_all = dc_php_get_flag(queue, "followsAll");
     job->drain.options.lease = dc_php_get_number(queue, "lease");
     job->drain.options.by_hand = dc_php_get_flag(queue, "byHand");
     job->drain.options.commit_each = dc_php_get_flag(queue, "commitEach");

@@ -49,12 +49,13 @@ static dc_settings read_settings(zend_object *settings)
 }
 
 /* Where the Settings name no site, a Connection's database does. Not its address, which a proxy changes. */
-static void name_site(dc_settings *settings, const char *given, const dc_mysql_options *options)
+static void name_site(dc_settings *settings, const char *given, const dc_db *db)
 {
-    if (given[0] != '\0' || options == NULL) {
+    if (given[0] != '\0' || db->kind == DC_DB_HOST) {
         dc_format(settings->site, sizeof settings->site, "%s", given);
         return;
     }
+    const dc_mysql_options *options = dc_mysql_options_of(db);
     char name[DC_ERROR_SIZE];
     dc_format(name, sizeof name, "%s %s", options->database, options->prefix);
     dc_format(settings->site, sizeof settings->site, "%llx",
@@ -85,14 +86,13 @@ dc_php_run *dc_php_run_new(zend_object *runner, dc_lock_mode mode)
     dc_session *session = &run->run.worker.session;
     *session = (dc_session){
         .db = run->database.db,
-        .options = run->database.options,
         .host = &run->host,
         .settings = read_settings(run->settings),
         .mode = mode,
         /* A web server's signals are its own. */
         .catch_signals = dc_php_get_flag(run->settings, "catchSignals") && dc_php_is_command_line(),
     };
-    name_site(&session->settings, dc_php_get_text(run->settings, "site"), run->database.options);
+    name_site(&session->settings, dc_php_get_text(run->settings, "site"), session->db);
     return run;
 }
 

@@ -240,8 +240,7 @@ ZEND_METHOD(Drucron_Runner, rescue)
     if (run == NULL) {
         RETURN_THROWS();
     }
-    dc_owner rescuer = {.settings = &run->run.worker.session.settings, .mode = DC_LOCK_NONE};
-    dc_new_id(rescuer.id);
+    dc_owner rescuer = dc_rescuer(&run->run.worker.session.settings);
     long long rescued = 0;
     dc_status status = dc_rescue(&rescuer, run->database.db, &run->host, forced, &rescued);
     if (dc_php_run_has_result(run, status, run->database.db->error)) {

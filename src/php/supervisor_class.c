@@ -50,13 +50,13 @@ static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
     dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(plan, "job"));
     job->is_queue = dc_is_queue_id(job->id);
     job->native = job->is_queue && dc_php_get_flag(plan, "native") && dc_is_ascii(job->id);
-    job->drain.used_portable = run->database.options == NULL;
+    job->drain.used_portable = run->database.db->kind == DC_DB_HOST;
     planned.plan = (dc_plan){.is_queue = job->is_queue,
                              .concurrency = job->is_queue ? dc_php_get_number(plan, "concurrency") : 1,
                              .budget = dc_php_get_time(plan, "budget"),
                              .item_limit = dc_php_get_number(plan, "itemLimit"),
                              .owed = dc_php_get_flag(plan, "first"),
-                             .follows_all = strcmp(job->id, DC_FINAL_STEPS) == 0,
+                             .follows_all = dc_php_get_flag(plan, "followsAll"),
                              .trial_first = job->is_queue && dc_php_get_flag(plan, "first"),
                              .scheduled = !job->is_queue || Z_TYPE_P(dc_php_get(plan, "due")) != IS_NULL,
                              .apart = dc_php_get_flag(plan, "apart"),
@@ -257,16 +257,16 @@ ZEND_METHOD(Drucron_Supervisor, split)
     const char *orders = "";
     size_t size = 0;
     zval *connection = NULL;
-    const dc_mysql_options *options = NULL;
+    const dc_db *db = &(dc_db){.kind = DC_DB_HOST};
     char **command = NULL;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "h|sO!", &words, &orders, &size, &connection,
                               dc_ce.connection) != SUCCESS ||
-        (connection != NULL && dc_php_connection_db(Z_OBJ_P(connection), &options) == NULL) ||
+        (connection != NULL && (db = dc_php_connection_db(Z_OBJ_P(connection))) == NULL) ||
         (command = read_command(words)) == NULL) {
         RETURN_THROWS();
     }
     bool may_fork = dc_php_is_command_line() && DRUCRON_G(sheet) == NULL && DRUCRON_G(run) == NULL;
-    dc_sheet *sheet = may_fork ? dc_split(command, orders, size, options) : NULL;
+    dc_sheet *sheet = may_fork ? dc_split(command, orders, size, db) : NULL;
     dc_free_texts(command);
     if (sheet != NULL) {
         dc_php_become_job_process(sheet);

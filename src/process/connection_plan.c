@@ -52,12 +52,12 @@ long long dc_connection_plan_workers(dc_connection_plan *plan, const dc_session 
     }
     if (plan->limit > 0 && now >= plan->count_due_at) {
         /* On a loan, which waits out no outage. */
-        dc_db *db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db;
+        dc_db *db = dc_mysql_borrow(session->db);
         count_processes(plan, db, pool);
-        dc_mysql_free(session->options != NULL ? db : NULL);
+        dc_mysql_free(db);
         plan->count_due_at = now + COUNT_LIFETIME;
     }
-    plan->workers = dc_connection_plan_fit(plan->limit, plan->elsewhere, session->options != NULL);
+    plan->workers = dc_connection_plan_fit(plan->limit, plan->elsewhere, session->db->kind == DC_DB_MYSQL);
     /* Another machine may be starting processes that cannot be counted yet, so half of the room is left to
      * it.
      */

@@ -15,16 +15,16 @@ static bool is_frozen_in_call(const dc_sheet *sheet)
 }
 
 /* A server that refuses connections keeps nobody waiting. */
-static bool holds_up_writes(const dc_mysql_options *options)
+static bool holds_up_writes(const dc_db *original)
 {
-    dc_db *db = dc_mysql_new(options, 0, 0);
+    dc_db *db = dc_mysql_new(dc_mysql_options_of(original), 0, 0);
     dc_status status = dc_db_execute(db, NULL, NULL, "UPDATE {drucron_owner} SET beat = 0 WHERE id = ''");
     bool holds_up = status == DC_DB_ERROR && !dc_mysql_was_refused(db);
     dc_mysql_free(db);
     return holds_up;
 }
 
-static bool is_late(dc_deadline *self, const dc_sheet *sheet, const dc_mysql_options *options)
+static bool is_late(dc_deadline *self, const dc_sheet *sheet, const dc_db *db)
 {
     dc_time now = dc_monotonic();
     dc_time end_by = sheet->end_by;
@@ -34,17 +34,17 @@ static bool is_late(dc_deadline *self, const dc_sheet *sheet, const dc_mysql_opt
     }
     dc_time span = left_at != 0 ? end_by - left_at : DC_BOOT_LIMIT;
     bool late = now > DC_MAX(end_by, self->held_up_at + (self->held_up_at != 0 ? span : 0));
-    if (options == NULL || (!late && now < DC_MAX(end_by - span, self->asked_at) + span / QUESTIONS)) {
+    if (db->kind == DC_DB_HOST || (!late && now < DC_MAX(end_by - span, self->asked_at) + span / QUESTIONS)) {
         return late;
     }
-    bool held_up = holds_up_writes(options);
+    bool held_up = holds_up_writes(db);
     self->asked_at = dc_monotonic();
     self->held_up_at = held_up ? self->asked_at : self->held_up_at;
     /* The process may have got on while the answer was awaited. */
     return late && !held_up && sheet->end_by == end_by;
 }
 
-bool dc_deadline_has_passed(dc_deadline *self, const dc_sheet *sheet, const dc_mysql_options *options)
+bool dc_deadline_has_passed(dc_deadline *self, const dc_sheet *sheet, const dc_db *db)
 {
-    return is_frozen_in_call(sheet) || is_late(self, sheet, options);
+    return is_frozen_in_call(sheet) || is_late(self, sheet, db);
 }

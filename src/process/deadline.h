@@ -16,7 +16,7 @@ typedef struct {
     dc_time held_up_at;
 } dc_deadline;
 
-/* options is NULL for a database that cannot be asked. Asking may take some seconds, and is rare. */
-bool dc_deadline_has_passed(dc_deadline *self, const dc_sheet *sheet, const dc_mysql_options *options);
+/* Only drucron's own kind of database is asked, on a new connection. That may take seconds, and is rare. */
+bool dc_deadline_has_passed(dc_deadline *self, const dc_sheet *sheet, const dc_db *db);
 
 #endif

@@ -7,7 +7,7 @@
 #define IDLE_INTERVAL (2 * DC_SECOND)
 #define RESCUE_INTERVAL (250 * DC_MS)
 
-static dc_status note_suspects(dc_death_watch *watch, const dc_scheduler *scheduler, dc_db *db)
+static dc_status note_suspects(dc_death_watch *watch, const dc_supervisor *supervisor, dc_db *db)
 {
     dc_result rows;
     dc_status status = dc_db_select(
@@ -17,12 +17,9 @@ static dc_status note_suspects(dc_death_watch *watch, const dc_scheduler *schedu
         watch->last_charge);
     for (size_t row = 0; row < dc_result_rows(&rows); row++) {
         watch->last_charge = DC_MAX(watch->last_charge, dc_result_number(&rows, row, 1));
-        for (size_t i = 0; i < scheduler->lane_count; i++) {
-            dc_lane *lane = scheduler->lanes[i];
-            if (lane->plan.is_queue &&
-                dc_result_equals(&rows, row, 0, ((dc_planned_job *)lane->job)->job.id)) {
-                dc_lane_note_suspect(lane);
-            }
+        dc_lane *lane = dc_supervisor_find(supervisor, dc_result_text(&rows, row, 0), &(size_t){0});
+        if (lane != NULL && lane->plan.is_queue) {
+            dc_lane_note_suspect(lane);
         }
     }
     dc_result_free(&rows);
@@ -35,11 +32,11 @@ dc_status dc_death_watch_look(dc_death_watch *watch, dc_supervisor *supervisor, 
     if (now < watch->due_at) {
         return DC_OK;
     }
-    dc_owner rescuer = dc_supervisor_rescuer(supervisor);
+    dc_owner rescuer = dc_rescuer(&supervisor->session.settings);
     bool is_busy = false;
     dc_status status = dc_rescue_is_due(&rescuer, db, rescue, &is_busy);
     if (status == DC_OK && (is_busy || watch->was_busy)) {
-        status = note_suspects(watch, &supervisor->scheduler, db);
+        status = note_suspects(watch, supervisor, db);
     }
     watch->was_busy = is_busy;
     watch->due_at = now + (*rescue ? RESCUE_INTERVAL : is_busy ? 0 : IDLE_INTERVAL);

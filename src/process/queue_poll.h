@@ -1,12 +1,11 @@
-/* Sees which queues of the queue table have items to claim, at a cost that does not grow with the table. */
+/* Tells the watched lanes which of them have items to claim in the queue table. */
 #ifndef DRUCRON_QUEUE_POLL_H
 #define DRUCRON_QUEUE_POLL_H
 
 #include "src/process/supervisor.h"
 
-/* One statement for all watched lanes. *complete tells whether it saw every claimable item. */
-dc_status dc_queue_poll_glance(dc_db *db, dc_scheduler *scheduler, long long unix_now, bool *complete);
+void dc_queue_poll_see(const dc_glance *glance, dc_scheduler *scheduler);
 /* Finds items behind the backlog of other queues, for the lanes that have none in sight. */
-dc_status dc_queue_poll_search(dc_db *db, dc_scheduler *scheduler, long long unix_now);
+dc_status dc_queue_poll_search(dc_glance *glance, dc_db *db, dc_scheduler *scheduler);
 
 #endif

@@ -23,7 +23,7 @@ static const int heard_signals[] = {SIGCHLD,  SIGTERM, SIGINT,  SIGHUP, SIGQUIT,
 typedef struct {
     pid_t child;
     dc_sheet *sheet;
-    const dc_mysql_options *options;
+    const dc_db *db;
     sigset_t heard;
     bool stopping; /* a signal has asked for that */
     bool overdue;  /* the child was ended for that */
@@ -65,7 +65,7 @@ static void await_child(parent *self)
     dc_deadline deadline = {0};
     while (waitid(P_PID, (id_t)self->child, &self->ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            self->ending.si_pid == 0) {
-        if (!self->overdue && dc_deadline_has_passed(&deadline, self->sheet, self->options)) {
+        if (!self->overdue && dc_deadline_has_passed(&deadline, self->sheet, self->db)) {
             self->overdue = true;
             kill(self->child, SIGKILL);
         }
@@ -112,11 +112,11 @@ static _Noreturn void supervise(parent *self, char *const *command, int descript
     _exit(exit_status(self));
 }
 
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options)
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_db *db)
 {
     int descriptor = -1;
     /* Other extensions' threads, such as gRPC's, would be missing in the child. */
-    parent self = {.sheet = dc_thread_count() == 1 ? dc_sheet_create(&descriptor) : NULL, .options = options};
+    parent self = {.sheet = dc_thread_count() == 1 ? dc_sheet_create(&descriptor) : NULL, .db = db};
     if (self.sheet == NULL) {
         return NULL;
     }
@@ -150,12 +150,12 @@ dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const 
 
 #else
 
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options)
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_db *db)
 {
     (void)command;
     (void)orders;
     (void)size;
-    (void)options;
+    (void)db;
     return NULL;
 }
 

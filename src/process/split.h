@@ -10,6 +10,6 @@
 #include "src/process/deadline.h"
 
 /* Returns in the child, with its sheet. NULL, and nothing has changed, if this process cannot fork safely. */
-dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_mysql_options *options);
+dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_db *db);
 
 #endif

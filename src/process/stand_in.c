@@ -5,15 +5,13 @@
 struct dc_stand_in {
     dc_owner owner;
     dc_recorder recorder;
-    dc_db *db;
-    bool borrows; /* an outage must not hold up the supervisor */
+    dc_db *db; /* on loan, as an outage must not hold up the supervisor */
 };
 
 dc_stand_in *dc_stand_in_open(const dc_session *supervisor, const dc_sheet *sheet)
 {
     dc_stand_in *self = dc_alloc(1, sizeof *self);
-    self->borrows = supervisor->options != NULL;
-    self->db = self->borrows ? dc_mysql_borrow(supervisor->db) : supervisor->db;
+    self->db = dc_mysql_borrow(supervisor->db);
     self->owner = (dc_owner){.settings = &supervisor->settings, .mode = DC_LOCK_NONE};
     dc_recorder_new_owner(self->owner.id);
     dc_recorder_open(&self->recorder, self->owner.id, supervisor->settings.site);
@@ -42,8 +40,6 @@ void dc_stand_in_close(dc_stand_in *self, bool overdue)
     if (removed) {
         dc_recorder_remove(self->owner.id, self->owner.settings->site);
     }
-    if (self->borrows) {
-        dc_mysql_free(self->db);
-    }
+    dc_mysql_free(self->db);
     free(self);
 }

@@ -174,14 +174,18 @@ static dc_status poll_queues(resident *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
     long long unix_now = dc_wall_clock() / DC_SECOND;
-    bool complete = true;
-    dc_status status = dc_queue_poll_glance(self->db, &supervisor->scheduler, unix_now, &complete);
-    if (status == DC_OK && !complete && now >= self->search_at) {
-        status = dc_queue_poll_search(self->db, &supervisor->scheduler, unix_now);
+    dc_glance glance = {0};
+    dc_status status = dc_glance_take(&glance, self->db, unix_now);
+    if (status == DC_OK) {
+        dc_queue_poll_see(&glance, &supervisor->scheduler);
+    }
+    if (status == DC_OK && !glance.sparse && now >= self->search_at) {
+        status = dc_queue_poll_search(&glance, self->db, &supervisor->scheduler);
         /* In 1% of the time at most. */
         self->search_at =
             now + DC_MIN(DC_MAX(SEARCH_INTERVAL, 100 * (dc_monotonic() - now)), SURVEY_LIFETIME);
     }
+    dc_glance_forget(&glance);
     return status;
 }
 
@@ -296,9 +300,8 @@ dc_status dc_supervisor_work(dc_supervisor *supervisor)
                                            .resident = true,
                                            .longest_slice = DC_FOREVER,
                                            .finish_at = DC_FOREVER};
-    resident self = {.supervisor = supervisor,
-                     .wake.name = session->settings.site,
-                     .db = session->options != NULL ? dc_mysql_borrow(session->db) : session->db};
+    resident self = {
+        .supervisor = supervisor, .wake.name = session->settings.site, .db = dc_mysql_borrow(session->db)};
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
     while (!dc_stop_signalled() && !session->host->ending && !dc_supervisor_gives_up(supervisor)) {
@@ -325,8 +328,6 @@ dc_status dc_supervisor_work(dc_supervisor *supervisor)
     }
     dc_supervisor_wind_up(supervisor, true);
     dc_signals_restore();
-    if (session->options != NULL) {
-        dc_mysql_free(self.db);
-    }
+    dc_mysql_free(self.db);
     return status;
 }

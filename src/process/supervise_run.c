@@ -10,7 +10,7 @@
 
 static dc_status rescue(dc_supervisor *self)
 {
-    dc_owner rescuer = dc_supervisor_rescuer(self);
+    dc_owner rescuer = dc_rescuer(&self->session.settings);
     long long rescued = 0;
     self->saw_death = false;
     return dc_rescue(&rescuer, self->session.db, self->session.host, NULL, &rescued);
@@ -44,14 +44,14 @@ static dc_status start_turn(void *context, const dc_step *turn)
 {
     dc_supervisor *self = context;
     dc_job *job = &((dc_planned_job *)turn->lane->job)->job;
-    dc_look look = {.has_items = true};
+    bool has_items = true;
     dc_status status = DC_OK;
     if (job->native && !turn->lane->plan.scheduled && turn->lane->plan.suspect_rank == 0 &&
         job->stop != DC_STOP_DIED) {
-        status = dc_scan_look(self->session.db, dc_job_queue_name(job),
-                              self->session.host->now(self->session.host), &look);
+        status = dc_glance_look(&self->glance, self->session.db, dc_job_queue_name(job),
+                                self->session.host->now(self->session.host), &has_items);
     }
-    if (status == DC_OK && look.has_items) {
+    if (status == DC_OK && has_items) {
         (void)dc_supervisor_start(self, DC_TASK_TURN, turn);
         return DC_OK;
     }

@@ -36,6 +36,7 @@ void dc_supervisor_free(dc_supervisor *self)
         dc_supervisor_remove(self, self->scheduler.lane_count - 1);
     }
     dc_scheduler_free(&self->scheduler);
+    dc_glance_forget(&self->glance);
     dc_pool_free(&self->pool);
 }
 
@@ -55,13 +56,6 @@ dc_lane *dc_supervisor_find(const dc_supervisor *self, const char *job, size_t *
 dc_time dc_supervisor_time_of(long long unix_time)
 {
     return dc_monotonic() + DC_MIN(unix_time, DC_FOREVER / DC_SECOND / 2) * DC_SECOND - dc_wall_clock();
-}
-
-dc_owner dc_supervisor_rescuer(const dc_supervisor *self)
-{
-    dc_owner rescuer = {.settings = &self->session.settings, .mode = DC_LOCK_NONE};
-    dc_new_id(rescuer.id);
-    return rescuer;
 }
 
 void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child)
@@ -322,7 +316,7 @@ static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time no
 {
     const dc_sheet *sheet = child->sheet;
     if (!child->ended && !child->overdue &&
-        dc_deadline_has_passed(&child->deadline, sheet, self->session.options)) {
+        dc_deadline_has_passed(&child->deadline, sheet, self->session.db)) {
         child->overdue = true;
     }
     if (child->overdue) {
@@ -358,6 +352,7 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
 {
     dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
     dc_time now = dc_monotonic();
+    dc_glance_forget(&self->glance);
     bool reports = !self->scheduler.resident && now - self->reported_at >= REPORT_INTERVAL;
     self->reported_at = reports ? now : self->reported_at;
     for (size_t i = self->pool.count; i-- > 0;) {

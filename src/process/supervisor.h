@@ -56,6 +56,7 @@ typedef struct {
     dc_time start_at;       /* no process is started before then */
     bool saw_death;         /* since the last rescue */
     bool saw_refusal;       /* a job process has declined, or was interrupted, since the caller last looked */
+    dc_glance glance;       /* of one run, since it last listened */
     dc_connection_plan connections;
     long long told_of_limit; /* the limit on connections that has been named in a notice */
     dc_time reported_at;
@@ -91,6 +92,5 @@ void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child)
 bool dc_supervisor_gives_up(const dc_supervisor *self);
 /* Waits for all children. If it dismisses, or after a signal, they stop after the hook or item in hand. */
 void dc_supervisor_wind_up(dc_supervisor *self, bool dismisses);
-dc_owner dc_supervisor_rescuer(const dc_supervisor *self);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
     long long concurrency;
     /* Queues only; the host also sets the drain's portable store and its options. */
     bool native;
+    bool follows_all; /* as in dc_plan */
     dc_time budget;
     dc_time interval; /* between the starts of two items; 0 for no rate */
     long long item_limit;

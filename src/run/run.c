@@ -32,7 +32,7 @@ static void add_lanes(dc_run *run, dc_job *jobs, size_t count)
                         .budget = job->budget,
                         .item_limit = job->item_limit,
                         .owed = job->owed,
-                        .follows_all = strcmp(job->id, DC_FINAL_STEPS) == 0};
+                        .follows_all = job->follows_all};
         plan.suspect_rank = dc_worker_rank(job, &run->last_jobs, &plan.trial_first);
         plan.trial_first &= run->worker.role == DC_ROLE_ALONE;
         /* In this process, it might end every run before any other job. */
@@ -257,6 +257,7 @@ void dc_run_abandon(dc_run *run)
 void dc_run_free(dc_run *run)
 {
     dc_table_free(&run->worker.table);
+    dc_glance_forget(&run->worker.glance);
     dc_scheduler_free(&run->scheduler);
     dc_result_free(&run->last_jobs);
 }

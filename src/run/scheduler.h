@@ -31,9 +31,6 @@ typedef struct {
     bool retired;    /* gets no more turns */
 } dc_plan;
 
-/* The queue that follows all: a group's final step belongs in the run of its last item. */
-#define DC_FINAL_STEPS "queue:drucron_groups"
-
 /* What is known of the suspect items of a queue. */
 typedef struct {
     long long waiting; /* for a trial */

@@ -274,7 +274,6 @@ static void equip(dc_worker *worker, dc_job *queue)
     queue->drain.settings = &session->settings;
     queue->drain.native = queue->native ? &table->source : NULL;
     queue->drain.twins.db = session->db;
-    queue->drain.twins.is_mysql = session->options != NULL;
     queue->drain.twins.queue = table->scan.queue;
     queue->drain.run_db = session->db;
     queue->drain.options.has_rivals = queue->concurrency > 1;
@@ -310,13 +309,13 @@ static dc_status work_queue(dc_worker *worker, dc_job *queue, const dc_turn_orde
     equip(worker, queue);
     /* An open transaction may have items of its own, which only its connection can see. */
     dc_host *host = worker->session.host;
-    dc_look look = {.has_items = true};
-    dc_status status =
-        queue->native && !in_transaction(worker)
-            ? dc_scan_look(worker->session.db, dc_job_queue_name(queue), host->now(host), &look)
-            : DC_OK;
-    worker->table.scan.sparse = look.sparse;
-    if (status != DC_OK || !look.has_items) {
+    bool has_items = true;
+    dc_status status = queue->native && !in_transaction(worker)
+                           ? dc_glance_look(&worker->glance, worker->session.db, dc_job_queue_name(queue),
+                                            host->now(host), &has_items)
+                           : DC_OK;
+    worker->table.scan.sparse = worker->glance.sparse;
+    if (status != DC_OK || !has_items) {
         result->stop = status == DC_OK ? DC_STOP_EMPTY : DC_STOP_ERROR;
         return status;
     }
@@ -368,6 +367,10 @@ dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orde
     worker->turn_started_at = dc_monotonic();
     dc_status status = job->is_queue ? work_queue(worker, job, orders, own) : run_hook(worker, job, own);
     worker->job = NULL;
+    /* Between two ordered turns, other processes have had theirs. */
+    if (own->started || worker->role == DC_ROLE_ORDERED) {
+        dc_glance_forget(&worker->glance);
+    }
     *result = *own;
     dc_job_add_turn(job, orders->kind, result);
     return status;

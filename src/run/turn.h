@@ -39,6 +39,7 @@ typedef struct {
 
     dc_time started_at;
     dc_usage usage;
+    dc_glance glance; /* kept from one empty queue to the next */
 
     /* The turn under way. */
     dc_job *job; /* NULL between turns */

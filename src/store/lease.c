@@ -354,7 +354,8 @@ dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire)
     return status;
 }
 
-static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *items)
+static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *items,
+                                bool (*is_wanted)(void *), void *context)
 {
     dc_result row;
     dc_status status = dc_db_select(db, &row, DC_BIND(owner), READ_ROW);
@@ -365,7 +366,7 @@ static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *i
         long long id = listed.entries[i].id;
         add_to_list(dc_id_map_get(items, id) != 0 ? &freed : &kept, id);
     }
-    if (freed.length > 0) {
+    if (freed.length > 0 && (is_wanted == NULL || is_wanted(context))) {
         dc_sql sql = {0};
         begin_if_unchanged(&sql, owner, &row);
         dc_sql_add(&sql,
@@ -382,10 +383,11 @@ static dc_status try_to_give_up(dc_db *db, const char *owner, const dc_id_map *i
     return status;
 }
 
-dc_status dc_lease_give_up(dc_db *db, const char *owner, const dc_id_map *items)
+dc_status dc_lease_give_up_if(dc_db *db, const char *owner, const dc_id_map *items, bool (*is_wanted)(void *),
+                              void *context)
 {
     for (int races = 0; races < MOST_RACES; races++) {
-        dc_status status = try_to_give_up(db, owner, items);
+        dc_status status = try_to_give_up(db, owner, items, is_wanted, context);
         if (status != DC_BUSY) {
             return status;
         }

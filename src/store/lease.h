@@ -44,8 +44,14 @@ dc_status dc_lease_delete_finished(dc_db *db, const dc_lease *lease, const dc_ba
 long long dc_lease_send_deletes(dc_db *db, const dc_lease *lease, const dc_batch *batch);
 /* Moves the expiry of whatever the owner holds. Any thread, on its own connection. */
 dc_status dc_lease_renew(dc_db *db, const char *owner, long long expire);
-/* Releases those of some items that are on the list. Any thread. */
-dc_status dc_lease_give_up(dc_db *db, const char *owner, const dc_id_map *items);
+/* Releases those of some items that are on the list. Any thread. is_wanted has the last word, between reading
+ * the list and a write that needs it unchanged. */
+dc_status dc_lease_give_up_if(dc_db *db, const char *owner, const dc_id_map *items, bool (*is_wanted)(void *),
+                              void *context);
+static inline dc_status dc_lease_give_up(dc_db *db, const char *owner, const dc_id_map *items)
+{
+    return dc_lease_give_up_if(db, owner, items, NULL, NULL);
+}
 dc_status dc_lease_holds(dc_db *db, const char *owner, long long item, bool *holds);
 /* Frees the queue's items whose lease or delay is over, except those of owners that still live. */
 dc_status dc_lease_reclaim_expired(dc_db *db, const char *queue, const char *job, long long now);

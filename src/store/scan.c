@@ -11,10 +11,6 @@
 #define MOST_RIVALS 250
 #define WIDEST_STRIPE 16
 
-/* So many claimable rows, of all queues, are quicker to sort than a queue's delayed items are to walk past.
- */
-#define FEW ((size_t)200)
-
 enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
 
 /* Processes that all go for the head of the queue wait for each other's commits, one by one. After losing a
@@ -137,7 +133,7 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
         select_items(scan, batch, claim);
         size_t found = dc_result_rows(&scan->rows);
         scan->scanned += found;
-        scan->sparse &= scan->scanned < 2 * FEW;
+        scan->sparse &= scan->scanned < 2 * (size_t)DC_FEW_ROWS;
 
         if (status == DC_NO_INDEX && !scan->lacks_index) {
             /* Some sites have replaced core's index with one of their own. */
@@ -157,24 +153,4 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
         }
     }
     return status == DC_NO_TABLE && dc_result_rows(&scan->rows) == 0 ? DC_OK : status;
-}
-
-dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *look)
-{
-    dc_result row;
-    dc_status status = dc_db_select(db, &row, DC_BIND(queue),
-                                    "SELECT COUNT(*), SUM(CASE WHEN name = ? THEN 1 ELSE 0 END) FROM "
-                                    "(SELECT name FROM {queue} WHERE expire" DC_IS_DUE " LIMIT %zu) c",
-                                    DC_DUE_BY(DC_MAX(now, 1)), FEW);
-    *look = (dc_look){.sparse = dc_result_number(&row, 0, 0) < (long long)FEW,
-                      .has_items = dc_result_number(&row, 0, 1) > 0};
-    dc_result_free(&row);
-    if (status == DC_OK && !look->sparse && !look->has_items) {
-        /* The sum keeps the server off the index that all queues share. */
-        status =
-            dc_db_execute(db, &look->has_items, DC_BIND(queue),
-                          "SELECT item_id FROM {queue} WHERE name = ? AND expire + 0" DC_IS_DUE " LIMIT 1",
-                          DC_DUE_BY(DC_MAX(now, 1)));
-    }
-    return status == DC_NO_TABLE ? DC_OK : status;
 }

@@ -2,16 +2,11 @@
 #ifndef DRUCRON_SCAN_H
 #define DRUCRON_SCAN_H
 
+#include "src/store/glance.h"
 #include "src/store/lease.h"
 
 /* The payloads of a batch. A larger payload goes alone. */
 #define DC_BATCH_BYTES ((size_t)4 << 20)
-
-/* What a cheap look has shown of a queue. */
-typedef struct {
-    bool has_items; /* false only if none can be claimed */
-    bool sparse;    /* the whole table has few claimable items */
-} dc_look;
 
 /* The place behind which a read starts. */
 typedef struct {
@@ -23,7 +18,7 @@ typedef struct {
 typedef struct {
     /* Set by the caller. */
     const char *queue;
-    bool sparse;       /* as in dc_look; cleared once that is no longer likely */
+    bool sparse;       /* as in dc_glance; cleared once that is no longer likely */
     bool newest_first; /* it reads from the queue's end */
     size_t peers;      /* other processes that had the queue when the turn began */
     dc_cursor cursor;  /* unset to start over */
@@ -48,7 +43,5 @@ typedef struct {
 
 /* Fills an empty batch, which stays empty if no item is left. */
 dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch);
-/* So that an idle queue costs no lock. Any database. A missing table has no items. */
-dc_status dc_scan_look(dc_db *db, const char *queue, long long now, dc_look *look);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef DRUCRON_STORES_H
 #define DRUCRON_STORES_H
 
+#include "src/os/os.h"
 #include "src/run/queue.h"
 
 /* Whether a turn is under way, and has its items from the native store. */

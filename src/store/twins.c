@@ -59,7 +59,7 @@ static void suspect(sweep *self, uint64_t digest)
 /* MySQL has dropped MD5, and SQLite has nothing else, so the host names its own. */
 static const char *digest_sql(const dc_twins *twins)
 {
-    return twins->is_mysql ? "SUBSTR(SHA2(data, 256), 1, 16)" : "SUBSTR({data_hash}, 1, 16)";
+    return twins->db->kind == DC_DB_MYSQL ? "SUBSTR(SHA2(data, 256), 1, 16)" : "SUBSTR({data_hash}, 1, 16)";
 }
 
 /* Takes in rows of an id, a digest and a size, and returns the sum of the sizes. */
@@ -197,7 +197,7 @@ static dc_status delete_copies(sweep *self)
     dc_sql_add(&may_go, "))");
 
     dc_sql sql = {.is_impatient = true};
-    if (self->twins->is_mysql) {
+    if (self->twins->db->kind == DC_DB_MYSQL) {
         dc_sql_add(&sql,
                    "START TRANSACTION; SELECT COUNT(*) FROM " DC_BY_ID
                    " WHERE item_id IN (%s) LOCK IN SHARE MODE; " DC_NO_WAIT

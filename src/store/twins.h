@@ -14,7 +14,6 @@
 typedef struct {
     /* Set by the caller. */
     dc_db *db;
-    bool is_mysql; /* db is drucron's own connection */
     const char *queue;
 
     dc_digests digests;

@@ -12,7 +12,7 @@ static dc_status claim(dc_store *store, bool *is_dry)
     dc_drain *drain = self->drain;
     /* The workers' open transaction may have locked rows, for which our own connection would wait for ever.
      */
-    if (drain->twins.is_mysql && drain->env->in_transaction(drain->context)) {
+    if (drain->twins.db->kind == DC_DB_MYSQL && drain->env->in_transaction(drain->context)) {
         return dc_store_claim(store->inner, is_dry);
     }
     dc_time began = dc_drain_now(drain);

@@ -109,7 +109,6 @@ static test_run *new_run(void (*work)(test_run *, long long))
                            .poke = poke};
     self->run.worker.session = (dc_session){
         .db = new_connection(&options),
-        .options = &options,
         .host = &self->host,
         .mode = DC_LOCK_SHARED,
         /* A beat on every tick of the watchdog. */

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include "src/os/os.h"
+
 #include <locale.h>
 
 static const char *formatted(size_t size, const char *text)

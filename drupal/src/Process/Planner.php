@@ -81,7 +81,7 @@ final class Planner {
   /**
    * What every plan has.
    *
-   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool, inRound: bool, apart: bool}
+   * @phpstan-return array{job: string, budget: float, concurrency: int, itemLimit: int, native: bool, followsAll: bool, inRound: bool, apart: bool}
    */
   private function describe(RunRequest $request, Job $job): array {
     return [
@@ -90,6 +90,7 @@ final class Planner {
       'concurrency' => $job->options->concurrency,
       'itemLimit' => $request->limits->items,
       'native' => $this->queues->isInTable($job),
+      'followsAll' => $this->queues->followsAll($job),
       'inRound' => HookPace::covers($job) && $job->kind !== JobKind::Command,
       'apart' => $job->kind === JobKind::Command,
     ];

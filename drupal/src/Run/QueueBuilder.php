@@ -98,7 +98,15 @@ final class QueueBuilder {
       backoff: Backoff::waits($job->options->backoff),
       unique: $job->options->unique,
       transaction: $transaction,
+      followsAll: $this->followsAll($job),
     );
+  }
+
+  /**
+   * Whether a job is a queue whose worker asks to stay behind the other queues.
+   */
+  public function followsAll(Job $job): bool {
+    return $job->kind === JobKind::Queue && !empty($this->workers->getDefinition(Job::nameOf($job->id), FALSE)['cron']['follows_all']);
   }
 
   /**

@@ -15,7 +15,12 @@ use Symfony\Component\DependencyInjection\ContainerInterface;
 /**
  * Looks whether groups have ended, and dispatches their events.
  */
-#[QueueWorker(id: Groups::QUEUE, title: new TranslatableMarkup('Final steps of groups'), cron: ['time' => 30])]
+#[QueueWorker(
+  id: Groups::QUEUE,
+  title: new TranslatableMarkup('Final steps of groups'),
+  // A group's final step belongs in the run of its last item.
+  cron: ['time' => 30, 'follows_all' => TRUE],
+)]
 final class GroupErrands extends QueueWorkerBase implements ContainerFactoryPluginInterface {
 
   /**
