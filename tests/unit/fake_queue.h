@@ -189,6 +189,9 @@ static dc_status fake_blame(void *context, const dc_item *item, const dc_verdict
     dc_record *kept = &queue->rows[item->id].record;
     if (verdict->kind == DC_VERDICT_DEATH) {
         dc_failures_judge_death(&queue->settings, &(dc_charge){.fair = queue->in_process == 1}, kept);
+    } else if (dc_verdict_may_be_innocent(verdict->kind)) {
+        kept->conflicts++;
+        kept->state = DC_RECORD_DELAYED;
     } else {
         kept->attempts++;
         kept->state = verdict->kind == DC_VERDICT_UNREADABLE ? DC_RECORD_ASIDE : DC_RECORD_FAILING;

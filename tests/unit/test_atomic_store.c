@@ -18,6 +18,7 @@ static struct {
     size_t commits;
     size_t failing_commit; /* counted from 1 */
     bool has_lost_lease;
+    bool must_commit;
 } site;
 
 static dc_status run_statement(dc_db *db, const dc_sql *sql, dc_result *result)
@@ -42,6 +43,11 @@ static dc_status begin(dc_transaction *transaction UNUSED)
 static bool is_open(dc_transaction *transaction UNUSED)
 {
     return site.is_open;
+}
+
+static bool must_commit(dc_transaction *transaction UNUSED)
+{
+    return site.must_commit;
 }
 
 static dc_status prepare(dc_transaction *transaction UNUSED)
@@ -112,6 +118,7 @@ static void write_a_row(fake_queue *queue, long long id, dc_verdict *verdict)
 static dc_status deliver(void *context, dc_item *item, bool announce, dc_verdict *verdict)
 {
     dc_status status = fake_deliver(context, item, announce, verdict);
+    site.queue->rows[item->id].finished &= site.pending[item->id] + site.written[item->id] > 0;
     if (verdict->kind != DC_VERDICT_SUCCESS) {
         dc_store_undo(site.queue->drain.store);
     }
@@ -128,6 +135,7 @@ static fake_queue *new_atomic_queue(bool is_native, dc_time item_time, void (*at
     site.transaction = (dc_transaction){.db = &site.workers,
                                         .begin = begin,
                                         .is_open = is_open,
+                                        .must_commit = must_commit,
                                         .prepare = prepare,
                                         .commit = commit,
                                         .roll_back = roll_back,
@@ -168,6 +176,14 @@ TEST(transactions_double_and_last_no_longer_than_50_ms)
         assert_int_equal(drain_and_audit(new_atomic_queue(is_native, 30 * DC_MS, NULL)), 0);
         assert_int_equal(site.commits, ROWS);
     }
+}
+
+TEST(what_cannot_be_rolled_back_is_committed_at_once)
+{
+    fake_queue *queue = new_atomic_queue(true, 1, NULL);
+    site.must_commit = true;
+    assert_int_equal(drain_and_audit(queue), 0);
+    assert_int_equal(site.commits, ROWS);
 }
 
 static void throw_an_error(dc_verdict *verdict)
@@ -238,6 +254,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transactions_double_and_last_no_longer_than_50_ms),
+        cmocka_unit_test(what_cannot_be_rolled_back_is_committed_at_once),
         cmocka_unit_test(a_failure_rolls_back_its_neighbours_which_come_again),
         cmocka_unit_test(a_commit_that_fails_is_no_fault_of_its_items),
         cmocka_unit_test(the_witness_tells_a_commit_of_the_worker_from_its_rollback),
