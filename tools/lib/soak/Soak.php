@@ -130,7 +130,7 @@ final class Soak {
   }
 
   /**
-   * Adds instant items, mixed ones, and like ones, which are claimed ahead.
+   * Adds instant items, mixed ones, and like ones, whose batches are steady.
    */
   private function produce(int $count): void {
     $payloads = [];
