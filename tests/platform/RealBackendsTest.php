@@ -43,6 +43,23 @@ final class RealBackendsTest extends PlatformTestCase {
   }
 
   /**
+   * Tests that the module's own claim gets an item only after its transaction.
+   */
+  public function testRedisItemWaitsForCommit(): void {
+    $this->useRedisModule();
+    $this->site->addSettings('$settings["queue_service_plain"] = "queue.redis"');
+    $this->assertSame([[TRUE, 1, FALSE, 'saved'], [FALSE, 1, FALSE, 'saved']], $this->site->evaluate('
+      return array_map(function ($name) {
+        $queue = Drupal::queue($name);
+        $other = Drupal\drucron\Queue\HoldingRedisQueue::unwrap($queue);
+        $transaction = Drupal::database()->startTransaction();
+        $facts = [$queue instanceof Drupal\Core\Queue\ReliableQueueInterface, $queue->createItem("saved"), $other->claimItem()];
+        unset($transaction);
+        return [...$facts, $other->claimItem()->data];
+      }, $args)', self::QUEUE, 'plain'));
+  }
+
+  /**
    * Tests the module's locks: "cron" is shared, and a dead process's are freed.
    */
   public function testRedisLocks(): void {
