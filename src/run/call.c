@@ -188,7 +188,12 @@ bool dc_call_should_stop(dc_session *session)
 {
     session->call.gave_way |=
         dc_watchdog_is_stopping(session->watchdog) || dc_watchdog_read(session->watchdog).lost;
-    return session->call.gave_way || dc_call_is_over_limit(session);
+    bool is_over = dc_call_is_over_limit(session);
+    /* Or the call could return before the watchdog's next round, as if it were done. */
+    if (is_over) {
+        session->host->poke(session->host);
+    }
+    return session->call.gave_way || is_over;
 }
 
 void dc_call_note_interruption(dc_session *session)

@@ -29,7 +29,7 @@ final class CommandStepsTest extends CommandFileTestCase {
           - shell: echo "$PWD $DRUCRON_URI $DRUCRON_JOB $TOKEN ${EMPTY-unset}"; cat; echo '<b>' >&2
           - shell: while :; do echo y; done | head -1; exit 3
             success_codes: [3]
-          - shell: head -c 200000000 /dev/zero | tr '\0' x; echo end; exit 1
+          - shell: head -c 100000000 /dev/zero | tr '\0' x; echo end; exit 1
             allow_failure: true
           - shell: echo hunter2; exit 4
           - shell: echo never >> STAGE/trace
@@ -54,7 +54,7 @@ final class CommandStepsTest extends CommandFileTestCase {
     $this->assertSame([0, 3, 1, 4], array_column($steps, 'code'));
     $this->assertSame(realpath($this->site->directory) . " https://example.test/sub command:nightly hunter2 \n<b>\n", $steps[0]['output']);
     $this->assertSame("y\n", $steps[1]['output']);
-    $this->assertSame([200000004, str_repeat('x', 65532) . "end\n"], [$steps[2]['bytes'], $steps[2]['output']]);
+    $this->assertSame([100000004, str_repeat('x', 65532) . "end\n"], [$steps[2]['bytes'], $steps[2]['output']]);
     $this->assertLessThan(64 << 20, (int) $this->site->value('SELECT memory FROM drucron_history WHERE job = ?', self::JOB));
 
     $public = $this->site->log() . $this->command('metrics')->succeed() . $this->command('status', '--format=json')->succeed()

@@ -58,10 +58,10 @@ final class MigrationsTest extends CommandFileTestCase {
     $this->stopAndGoOn();
 
     $this->stage->clear();
-    $this->site->configure([], [self::HOOK => ['time_limit' => '3s']]);
+    $this->site->configure([], [self::HOOK => ['time_limit' => '2s']]);
     $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("plain", TRUE)');
     $this->stage->setHook('row-5', 'php while (!Drucron\Process::shouldStop()) usleep(10000)', 1);
-    $this->assertStringContainsString('time limit of 3 s', $this->report(1, 'run', self::HOOK)[self::HOOK]['error']);
+    $this->assertStringContainsString('time limit of 2 s', $this->report(1, 'run', self::HOOK)[self::HOOK]['error']);
     $this->assertSame([range(1, 5), 0], [$this->imported(), $this->migrationStatus('plain')]);
     $this->site->configure([], [self::HOOK => ['time_limit' => NULL]]);
     $this->report(0, 'run', self::HOOK);

@@ -6,6 +6,9 @@ services:
   Drupal\drucron_ui\Charts: ~
   Drupal\drucron_ui\Timeline: ~
   Drupal\drucron_ui\Actions: ~
+  Drupal\drucron_ui\CommandSteps:
+    arguments:
+      $records: '@?Drupal\drucron_commands\Run\StepRecords'
   Drupal\drucron_ui\JobTable: ~
   Drupal\drucron_ui\Names:
     arguments:

@@ -144,6 +144,7 @@ final class Words {
         $running !== [] => Text::t('running'),
         !$job->enabled => Text::t('off'),
         $job->paused => Text::t('paused'),
+        isset($job->problems[Job::MISTAKE]) => Text::t('never: mistake in its file'),
         $job->hasBrokenSchedule() => Text::t('never: wrong schedule'),
         $job->suspendedUntil > (int) $job->due => Text::t('suspended for @span', ['@span' => self::span($job->suspendedUntil - $this->status->now)]),
         $job->due === NULL => Text::t('with cron'),

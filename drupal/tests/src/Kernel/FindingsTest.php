@@ -100,7 +100,10 @@ final class FindingsTest extends OperatorTestBase {
       [['warning hung-job'], 'other', 0, 301],
       [['critical hung-job'], 'other', 0, 901],
       [['warning killed-run'], 'other', 61, 61],
+      [[], 'system_cron', 0, 7100],
+      [['critical hung-job'], 'system_cron', 0, 7300],
     ];
+    $this->command(0, 'set', ['job' => 'system_cron', '--time-limit' => '2h']);
     foreach ($cases as [$expected, $job, $silence, $busyFor]) {
       $this->addProcess(['job' => $job], $silence, $busyFor);
       $this->assertFindings(...$expected);

@@ -117,14 +117,12 @@ final class Call {
   }
 
   /**
-   * A name for a command that begins with it.
+   * Its program or Drush's command. Arguments may be secrets, but for a few.
    */
-  public function name(): string {
+  public function title(): string {
     $isProgram = fn (string $word): bool => !preg_match(self::WRAPPERS, basename($word)) && !preg_match('/^(-|\d|\w+=|(\S*\/)?(ba)?sh$)|\.lock$/', $word);
     $words = $this->drush === NULL ? [pathinfo((string) current(array_filter($this->words, $isProgram)), PATHINFO_FILENAME)] : $this->drushWords();
-    // Other arguments may be secrets, which have no place in a job's id.
-    $words = array_slice($words, 0, preg_match('/^(migrate[:-]import|mim)$/D', $words[0] ?? '') ? 2 : 1);
-    return substr(trim((string) preg_replace('/[^a-z0-9]+/', '_', strtolower(implode(' ', $words))), '_'), 0, 50) ?: 'command';
+    return implode(' ', array_slice($words, 0, preg_match('/^(migrate[:-]import|mim|queue[:-]run)$/D', $words[0] ?? '') ? 2 : 1));
   }
 
   /**

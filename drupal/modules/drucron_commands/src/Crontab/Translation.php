@@ -110,7 +110,8 @@ final class Translation {
   private function whyNeedless(Chain $chain): ?string {
     $reasons = array_map(fn (Call $call): ?string => $this->sites->isInDoubt($chain, $call) ? NULL : $call->whyNeedless(), $chain->calls);
     $alias = current(array_column(array_column($chain->calls, 'site'), 'alias'));
-    return !$reasons || in_array(NULL, $reasons, TRUE) ? NULL : 'is needless' . ($alias ? ", if $alias is this site" : '') . '. ' . implode(' ', array_unique($reasons));
+    $names = implode(', ', array_map(fn (Call $call): string => $call->title(), $chain->calls));
+    return !$reasons || in_array(NULL, $reasons, TRUE) ? NULL : "($names) is needless" . ($alias ? ", if $alias is this site" : '') . '. ' . implode(' ', array_unique($reasons));
   }
 
   /**
@@ -123,7 +124,9 @@ final class Translation {
       return ['drush' => implode(' ', array_map(Token::quote(...), $call->drush))];
     }
     $staysHere = $chain->folder === NULL || rtrim($chain->folder, '/') === $this->projectRoot;
-    return ['shell' => ($staysHere ? '' : 'cd ' . Token::quote($chain->folder) . ' && ') . Token::join($call->tokens)];
+    // Or Drush would give the other site this one's address.
+    $isElsewhere = $call->drush !== NULL && !isset($call->site['uri']) && $this->sites->isInDoubt($chain, $call);
+    return ['shell' => ($isElsewhere ? 'unset DRUSH_OPTIONS_URI; ' : '') . ($staysHere ? '' : 'cd ' . Token::quote($chain->folder) . ' && ') . Token::join($call->tokens)];
   }
 
   /**
@@ -151,7 +154,7 @@ final class Translation {
    */
   private function name(Chain $chain): string {
     $calls = array_filter($chain->calls, fn (Call $call): bool => $call->whyNeedless() === NULL) ?: $chain->calls;
-    $name = $base = $calls ? reset($calls)->name() : 'shell';
+    $name = $base = substr(trim((string) preg_replace('/[^a-z0-9]+/', '_', strtolower($calls ? reset($calls)->title() : '')), '_'), 0, 50) ?: 'shell';
     for ($number = 2; in_array($name, $this->names, TRUE); $number++) {
       $name = "{$base}_$number";
     }

@@ -53,8 +53,7 @@ final class Passage {
     }
     catch (ParseException $e) {
       // Its own message would quote the line.
-      $number = array_keys($this->lines)[min($e->getParsedLine() - count($before), count($this->lines)) - 1] ?? NULL;
-      throw new Mistake($this->place($number), match (TRUE) {
+      throw new Mistake($this->place($this->firstBadLine($before)), match (TRUE) {
         str_starts_with($e->getMessage(), 'Duplicate key') => 'This key stands twice. Each step begins with a dash of its own.',
         str_contains($e->getMessage(), 'tabs') => 'Indent with spaces. YAML allows no tabs.',
         default => 'This is not valid YAML. Check the indentation, and put quotes around a value that has ": " or begins with a sign such as * or @.',
@@ -83,6 +82,24 @@ final class Passage {
     $start = $this->numberOf('steps');
     $dashes = (array) preg_filter('/^( *)-(\s.*)?$/', '$1', array_filter($this->lines, fn (int $number): bool => $number > $start, ARRAY_FILTER_USE_KEY));
     return $this->place(array_keys($dashes, reset($dashes), TRUE)[$index] ?? $start);
+  }
+
+  /**
+   * The line after the longest valid start. The parser's count is often off.
+   *
+   * @phpstan-param list<string> $before
+   */
+  private function firstBadLine(array $before): ?int {
+    for ($count = count($this->lines) - 1; $count > 0; $count--) {
+      try {
+        Yaml::parse(implode("\n", [...$before, ...array_slice($this->lines, 0, $count)]) . "\n");
+        return array_keys($this->lines)[$count];
+      }
+      catch (ParseException) {
+        // The mistake is further up.
+      }
+    }
+    return NULL;
   }
 
   /**

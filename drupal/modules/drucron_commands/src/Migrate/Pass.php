@@ -9,6 +9,12 @@ namespace Drupal\drucron_commands\Migrate;
  */
 final class Pass {
 
+  /**
+   * Bits of a process's flags and pending signals, as Linux shows them.
+   */
+  private const EXITING = 0x404;
+  private const KILL_PENDING = 0x100;
+
   public function __construct(
     public readonly string $migration,
     public readonly bool $isImport,
@@ -40,7 +46,9 @@ final class Pass {
    */
   public static function birthOf(int $pid): ?string {
     $fields = explode(' ', (string) strrchr((string) @file_get_contents("/proc/$pid/stat"), ')'));
-    return ($fields[1] ?? 'Z') === 'Z' ? NULL : $fields[20];
+    // One that has just been killed may take a while to go.
+    $isGoing = !isset($fields[29]) || (int) $fields[7] & self::EXITING || (int) $fields[29] & self::KILL_PENDING;
+    return $isGoing ? NULL : $fields[20];
   }
 
 }

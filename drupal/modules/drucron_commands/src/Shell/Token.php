@@ -53,7 +53,11 @@ final class Token {
    * A word, written so that a shell takes it as it is.
    */
   public static function quote(string $word): string {
-    return preg_match('~^[\w@%+=:,./-]+$~D', $word) ? $word : "'" . str_replace("'", "'\\''", $word) . "'";
+    return match (TRUE) {
+      (bool) preg_match('~^[\w@%+=:,./-]+$~D', $word) => $word,
+      str_contains($word, "'") && !preg_match('/["$`]|\\\\(\W|$)/', $word) => "\"$word\"",
+      default => "'" . str_replace("'", "'\\''", $word) . "'",
+    };
   }
 
   /**

@@ -20,6 +20,7 @@ use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\BacklogItems;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
+use Drupal\drucron_ui\CommandSteps;
 use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
@@ -44,6 +45,7 @@ final class JobController extends ControllerBase {
     private readonly Actions $actions,
     private readonly Progress $progress,
     private readonly WorkTables $work,
+    private readonly CommandSteps $steps,
     private readonly ScheduleFields $schedules,
     private readonly BacklogItems $items,
   ) {}
@@ -77,6 +79,7 @@ final class JobController extends ControllerBase {
       'actions' => $this->actions->bar($status, $current->id),
       'backlog' => Cells::live('backlog', $backlog === NULL ? [] : $this->work->chart($backlog, $status->now)),
       'items' => Cells::live('items', $backlog === NULL || $backlog->error !== NULL ? [] : $this->items->build($backlog->id, $status->now)),
+      'steps' => Cells::live('steps', $current->kind === JobKind::Command ? $this->steps->build($current->id) : []),
       'history' => Cells::live('history', [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),
