@@ -85,7 +85,7 @@ final class CommandFileTest extends TestCase {
       ['[3, 4]', "[3]\nenabled: false", 14, 'indent'],
       ['[3, 4]', '[300]', 12, 'success_codes: '],
       ['success_codes', 'hunter2', 12, 'unknown key'],
-      ['shell: publish', 'publish', 13, 'not valid YAML'],
+      ['shell: publish', 'publish', 12, 'either'],
       ['drush: migrate', 'drush migrate', 10, 'either'],
       ['--update', '&& echo hunter2', 10, 'no shell'],
       ['--update', '"hunter2', 10, 'not closed'],
