@@ -35,7 +35,6 @@ dc_status dc_session_open(dc_session *session)
                    .mode = session->mode,
                    .heartbeat = session->db->kind == DC_DB_MYSQL,
                    .uses_semaphore = session->mode != DC_LOCK_NONE && session->host->acquire_lock == NULL};
-    session->options = owner->heartbeat ? dc_mysql_options_of(session->db) : NULL;
     dc_recorder_new_owner(owner->id);
     session->host->lock_id(session->host, owner->lock_id);
     session->lease.owner = owner->id;

@@ -29,7 +29,6 @@ typedef struct {
     void (*end_process)(void *context);
     void *context;
 
-    const dc_mysql_options *options;
     dc_owner owner;
     dc_recorder recorder;
     dc_watchdog *watchdog;

@@ -210,7 +210,7 @@ void dc_call_note_stack(dc_session *session, const char *stack, long long memory
     dc_replace_text(&session->call.job->stack, stack);
     dc_recorder_note_stack(&session->recorder, stack, memory);
     /* The host's connection is the job's own, which may be between two steps that belong together. */
-    if (session->options != NULL) {
+    if (session->db->kind == DC_DB_MYSQL) {
         session->row_has_stack = true;
         /* Only a hint for operators: the next check deals with whatever made it fail. */
         (void)dc_owner_note_stack(&session->owner, session->db, stack, memory);
