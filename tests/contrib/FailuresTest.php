@@ -71,6 +71,8 @@ final class FailuresTest extends AdapterTestCase {
     $this->site->stopProcesses();
     $this->stage->cue('mended');
     $this->stage->setHook('publish throws', []);
+    // The supervisor's waits are over.
+    $this->site->sql('UPDATE drucron_failure SET due = due - 900');
     $this->site->cron();
     $this->assertSame([[], []], [$this->work('results')['still scheduled'], $this->failedItems()]);
   }
