@@ -105,9 +105,11 @@ final class AdaptersTest extends AdapterTestCase {
    */
   public function testTimeLimitAndPause(): void {
     $this->site->configure(['hook_schedule' => '2s'], [self::JOBS => ['time_limit' => '1s']]);
-    $this->work('jobs', [['id' => 'slow', 'do' => 'spin 30', 'times' => 1], ...self::items('j', 500, 'sleep 0.1')]);
+    $this->work('jobs', [['id' => 'slow', 'do' => 'spin 30', 'times' => 1], ['id' => 'next']]);
     $this->command('work');
-    $this->awaitEnd('slow', 'j5');
+    $this->awaitEnd('slow', 'next');
+    $this->work('jobs', self::items('j', 500, 'sleep 0.1'));
+    $this->awaitEnd('j5');
     $this->command('pause', '--wait')->succeed();
     $this->assertSame(['queued', 'success'], $this->site->column('SELECT DISTINCT state FROM advancedqueue ORDER BY state'));
   }

@@ -18,9 +18,9 @@ final class CompanyTest extends AdapterTestCase {
   public function testIndexingByHand(): void {
     $this->requireCommand('drush');
     $this->work('articles', 70);
-    $this->stage->setHook('index n20', 'wait asked');
+    $this->stage->setHook('index', 'wait asked');
     $this->idleSupervisor();
-    $this->awaitStart('index n20');
+    Wait::until(fn () => $this->stage->started('index'), 'the first batch');
     $command = $this->site->start('drush', 'search-api:index');
     Wait::until(fn () => $this->site->value("SELECT COUNT(*) FROM key_value_expire WHERE collection = 'drucron_backlogs.indexers'"), $command->describe(...));
     $this->stage->cue('asked');
@@ -119,8 +119,8 @@ final class CompanyTest extends AdapterTestCase {
   public function testLease(): void {
     $this->site->addSettings('$config["advancedqueue.advancedqueue_queue.default"]["backend_configuration"]["lease_time"] = 1');
     $this->site->configure(jobs: [self::JOBS => ['concurrency' => 2]]);
-    $this->work('jobs', [['id' => 'slow', 'do' => ['wait tidied', 'kill'], 'times' => 1]]);
     $this->idleSupervisor();
+    $this->work('jobs', [['id' => 'slow', 'do' => ['wait tidied', 'kill'], 'times' => 1]]);
     $this->awaitStart('slow');
     Wait::until(fn () => $this->site->value('SELECT expires FROM advancedqueue') < time(), 'the end of the lease');
     $this->report(0, 'run', 'advancedqueue_cron');
@@ -137,7 +137,7 @@ final class CompanyTest extends AdapterTestCase {
   public function testSharedThings(): void {
     $this->site->addSettings('$settings["state_cache"] = TRUE');
     $this->assertTrue($this->site->evaluate('
-      Drupal::state()->set("drucron.test", 1);
+      Drupal::cache("bootstrap")->set("state", []);
       $backlog = Drupal::service(Drupal\drucron\Backlog\Backlogs::class)->find($args[0]);
       $backlog->work(new Drupal\drucron\Backlog\Batch(1, "owner"));
       return Drupal::cache("bootstrap")->get("state") !== FALSE', self::JOBS));

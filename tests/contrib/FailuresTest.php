@@ -87,7 +87,7 @@ final class FailuresTest extends AdapterTestCase {
     Wait::until(fn () => $this->rest(self::PURGE) > 30, 'the rest');
     $this->work('articles', 3);
     $this->awaitEnd('index n3');
-    $this->assertSame(['30', '1', '1'], $this->stage->started('purge call'));
+    $this->assertSame(['30', '1', '1'], $this->stage->started('call to the CDN'));
   }
 
   /**
@@ -100,7 +100,7 @@ final class FailuresTest extends AdapterTestCase {
       $this->stage->clear();
       $this->site->configure(jobs: [self::PURGE => ['rate' => $rate, 'budget' => '1s']]);
       $this->report(0, 'run', self::PURGE);
-      $this->assertSame([$size], $this->stage->started('purge call'));
+      $this->assertSame([$size], $this->stage->started('call to the CDN'));
     }
   }
 
@@ -112,7 +112,7 @@ final class FailuresTest extends AdapterTestCase {
     $this->work('tags', 130);
     $this->report(1, 'run', self::PURGE);
     $this->assertEachOnce(129, $this->stage->ended('purge'));
-    $this->assertLessThan(15, count($this->stage->started('purge call')));
+    $this->assertLessThan(15, count($this->stage->started('call to the CDN')));
     $this->assertSame(['A purger has failed on the tag t17'], array_column($this->failedItems(), 'error'));
   }
 

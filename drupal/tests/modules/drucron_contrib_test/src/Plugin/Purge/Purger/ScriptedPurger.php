@@ -28,7 +28,7 @@ final class ScriptedPurger extends PurgerBase {
    */
   public function invalidate(array $invalidations): void {
     $stage = Stage::current();
-    $stage->record('start', 'purge call', (string) count($invalidations));
+    $stage->record('start', 'call to the CDN', (string) count($invalidations));
     if ($stage->isCued('refuse purge') || array_filter($invalidations, fn (InvalidationInterface $one): bool => $stage->isCued("refuse {$one->getExpression()}"))) {
       array_map(fn (InvalidationInterface $one) => $one->setState(InvalidationInterface::FAILED), $invalidations);
       return;
