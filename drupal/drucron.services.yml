@@ -118,6 +118,7 @@ services:
   Drupal\drucron\Status\StatusReader: ~
   Drupal\drucron\Status\Unlocker: ~
   Drupal\drucron\Triage\ItemInspector: ~
+  Drupal\drucron\Triage\ItemSearch: ~
   Drupal\drucron\Triage\JobFinder: ~
   Drupal\drucron\Triage\QueueClearer:
     arguments:

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Backlog;
 
+use Drupal\Core\Url;
+
 /**
  * Work that a module keeps count of itself, and does a batch at a time.
  *
@@ -25,6 +27,34 @@ abstract class Backlog {
    * How many items have failed for good, where the module keeps those.
    */
   public function countFailed(): ?int {
+    return NULL;
+  }
+
+  /**
+   * The error of the latest of those. Asked only while there are any.
+   */
+  public function lastError(): ?string {
+    return NULL;
+  }
+
+  /**
+   * How many items are done of a fixed whole, such as an index, for a bar.
+   */
+  public function countDone(): ?int {
+    return NULL;
+  }
+
+  /**
+   * Its name for people, such as "Search API: Content". Else its module's.
+   */
+  public function label(): string {
+    return '';
+  }
+
+  /**
+   * The module's own page about it, where failed items can be retried.
+   */
+  public function url(): ?Url {
     return NULL;
   }
 

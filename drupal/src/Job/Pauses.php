@@ -112,6 +112,16 @@ final class Pauses {
   }
 
   /**
+   * The Unix times at which queues with a rate limit last started an item.
+   *
+   * @phpstan-return array<string, float>
+   */
+  public function lastStarts(): array {
+    $rows = $this->tables->rows("SELECT [job], [next_start] - [spacing] - 1000 * {$this->tables->clock()} AS [ahead] FROM {drucron_pace} WHERE [spacing] > 0");
+    return array_map(fn (mixed $ahead): float => $this->time->getCurrentMicroTime() + $ahead / 1e6, array_column($rows, 'ahead', 'job'));
+  }
+
+  /**
    * Pauses a job or ALL, for so many seconds or until it is resumed.
    */
   public function pause(string $job, ?float $seconds = NULL): void {

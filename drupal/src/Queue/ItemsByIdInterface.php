@@ -77,11 +77,12 @@ interface ItemsByIdInterface {
   public function payloads(array $ids, int $bytes): array;
 
   /**
-   * The ids of so many items at most whose payloads have some text.
+   * The ids of the items whose payloads have a text of each list, in any case.
    *
-   * @phpstan-return list<int|string>
+   * @phpstan-param list<list<string>> $clues
+   * @phpstan-return iterable<list<int|string>>
    */
-  public function search(string $text, int $limit): array;
+  public function candidates(array $clues): iterable;
 
   /**
    * Puts an item that is ready ahead of all others.

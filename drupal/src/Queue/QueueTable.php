@@ -52,14 +52,16 @@ final class QueueTable {
   }
 
   /**
-   * The condition that a blob has, in any case, the text bound under its name.
+   * The condition that an item's payload has some bytes, in any case.
    */
-  public static function containsText(Connection $connection, string $column): string {
-    return match ($connection->databaseType()) {
+  public function payloadHas(string $bytes): string {
+    // Not as a bound value, which some databases would end at a NUL.
+    $hex = bin2hex($bytes);
+    return match ($this->connection->databaseType()) {
       // Any bytes are valid as latin1.
-      'mysql' => "LOCATE(CONVERT(CAST(:$column AS BINARY) USING latin1), CONVERT([$column] USING latin1)) > 0",
-      'pgsql' => "STRPOS(LOWER(ENCODE([$column], 'escape')), LOWER(ENCODE(CONVERT_TO(:$column, 'UTF8'), 'escape'))) > 0",
-      default => "INSTR(CAST(LOWER([$column]) AS BLOB), CAST(LOWER(:$column) AS BLOB)) > 0",
+      'mysql' => "LOCATE(CONVERT(X'$hex' USING latin1), CONVERT([data] USING latin1)) > 0",
+      'pgsql' => "STRPOS(LOWER(ENCODE([data], 'escape')), LOWER(ENCODE(DECODE('$hex', 'hex'), 'escape'))) > 0",
+      default => "INSTR(CAST(LOWER([data]) AS BLOB), CAST(LOWER(X'$hex') AS BLOB)) > 0",
     };
   }
 

@@ -133,16 +133,16 @@ final class RedisItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function search(string $text, int $limit): array {
-    $found = [];
-    foreach (array_chunk($this->client->hkeys($this->hash), 500) as $ids) {
-      $stored = array_combine($ids, $this->client->hmget($this->hash, $ids));
-      array_push($found, ...array_keys(array_filter($stored, fn (mixed $payload): bool => stripos((string) $payload, $text) !== FALSE)));
-      if (count($found) >= $limit) {
-        break;
+  public function candidates(array $clues): \Generator {
+    $ids = $this->client->hkeys($this->hash);
+    sort($ids, SORT_NATURAL);
+    foreach (array_chunk($ids, 500) as $chunk) {
+      $stored = array_combine($chunk, $this->client->hmget($this->hash, $chunk));
+      foreach ($clues as $texts) {
+        $stored = array_filter($stored, fn (mixed $payload): bool => (bool) array_filter($texts, fn (string $text): bool => stripos((string) $payload, $text) !== FALSE));
       }
+      yield array_keys($stored);
     }
-    return array_slice($found, 0, $limit);
   }
 
   /**

@@ -90,10 +90,8 @@ final class TableItems implements ItemsByIdInterface {
    * {@inheritdoc}
    */
   public function idsUpTo(int $last): \Generator {
-    $query = fn (string $after): SelectInterface => $this->select('item_id', 'created')->where($after)->orderBy('created')->orderBy('item_id')->range(0, 1000);
-    for ($after = '1 = 1'; $rows = $this->table->rows($query($after));) {
-      yield array_values(array_filter(array_column($rows, 'item_id'), fn (int|string $id): bool => $id <= $last));
-      $after = sprintf('[created] > %1$d OR ([created] = %1$d AND [item_id] > %2$d)', end($rows)->created, end($rows)->item_id);
+    foreach ($this->inOrder($this->select('item_id', 'created')) as $ids) {
+      yield array_values(array_filter($ids, fn (int|string $id): bool => $id <= $last));
     }
   }
 
@@ -110,9 +108,12 @@ final class TableItems implements ItemsByIdInterface {
   /**
    * {@inheritdoc}
    */
-  public function search(string $text, int $limit): array {
-    $query = $this->select('item_id')->where(QueueTable::containsText($this->table->connection, 'data'), [':data' => $text]);
-    return array_column($this->table->rows($query->range(0, $limit)), 'item_id');
+  public function candidates(array $clues): \Generator {
+    $query = $this->select('item_id', 'created');
+    foreach ($clues as $texts) {
+      $query->where(implode(' OR ', array_map($this->table->payloadHas(...), $texts)));
+    }
+    return $this->inOrder($query);
   }
 
   /**
@@ -141,6 +142,19 @@ final class TableItems implements ItemsByIdInterface {
     $isOdd = $this->table->connection->databaseType() === 'mysql' && !mb_check_encoding($this->name, 'ASCII');
     $query = $isOdd ? $this->table->select()->alwaysFalse() : $this->table->select()->condition('name', $this->name);
     return $columns ? $query->fields('q', $columns) : $query;
+  }
+
+  /**
+   * The ids that a query finds, in the queue's order and a thousand at a time.
+   *
+   * @phpstan-return \Generator<list<int|string>>
+   */
+  private function inOrder(SelectInterface $query): \Generator {
+    $query->orderBy('created')->orderBy('item_id')->range(0, 1000);
+    for ($after = '1 = 1'; $after !== NULL && $rows = $this->table->rows((clone $query)->where($after));) {
+      yield array_column($rows, 'item_id');
+      $after = count($rows) < 1000 ? NULL : sprintf('[created] > %1$d OR ([created] = %1$d AND [item_id] > %2$d)', end($rows)->created, end($rows)->item_id);
+    }
   }
 
   /**

@@ -13,7 +13,6 @@ use Drupal\drucron\Database\Tables;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\PayloadId;
-use Drupal\drucron\Queue\QueueTable;
 
 /**
  * The records of items that are failing or set aside, and of deadly jobs.
@@ -134,15 +133,13 @@ final class FailedItems {
   }
 
   /**
-   * The ids of a job's records that have some text in their error or payload.
+   * The ids of a job's records that have some text in their error.
    *
    * @phpstan-return list<string>
    */
-  public function search(string $job, string $text): array {
+  public function withError(string $job, string $text): array {
     $query = $this->database->select('drucron_failure', 'f')->fields('f', ['item'])->condition('job', $job)->condition('item', '', '<>');
-    $hasText = $query->orConditionGroup()->condition('error', '%' . $this->database->escapeLike($text) . '%', 'LIKE')
-      ->where(QueueTable::containsText($this->database, 'payload'), [':payload' => $text]);
-    return array_values($query->condition($hasText)->execute()->fetchCol());
+    return array_values($query->condition('error', '%' . $this->database->escapeLike($text) . '%', 'LIKE')->execute()->fetchCol());
   }
 
   /**

@@ -50,6 +50,8 @@ final class JobStatus {
     public readonly ?string $pace = NULL,
     // The Unix time at which a queue's suspension ends.
     public readonly ?int $suspendedUntil = NULL,
+    // The Unix time from which its rate limit lets another item start.
+    public readonly ?int $nextItem = NULL,
   ) {}
 
   /**

@@ -42,6 +42,8 @@ final class Process {
     // Since it started its job, and how much of that it has lived.
     public readonly float $jobAge = 0,
     public readonly float $jobTime = 0,
+    // The items of its job that had succeeded when the current one started.
+    public readonly int $done = 0,
   ) {}
 
   /**

@@ -104,6 +104,7 @@ final class Processes {
       memory: $memory === NULL ? NULL : (int) $memory,
       batch: $row->batch === NULL ? NULL : array_map(intval(...), explode(',', $row->batch)),
       takenOverIn: $state === Liveness::Silent ? max($patience - $silence, 0) : 0,
+      done: (int) ($row->done ?? 0),
       jobAge: max($row->clock - ($row->job_since ?: $row->started), 0) / 1e3,
       jobTime: max($until - ($row->job_since ?: $row->since), 0) / 1e3,
     );

@@ -26,6 +26,8 @@ final class QueueSize {
     public readonly ?string $error = NULL,
     // The failed items that a backlog's module keeps.
     public readonly ?int $failed = NULL,
+    // The error of the latest of them.
+    public readonly ?string $lastError = NULL,
   ) {}
 
   /**

@@ -44,7 +44,7 @@ final class QueueSizes {
       unset($unclaimed[$core->key($name)]);
       try {
         if ($job->backlog !== NULL) {
-          $sizes[$id] = new QueueSize($name, $job->backlog->count(), failed: $job->backlog->countFailed());
+          $sizes[$id] = new QueueSize($name, $job->backlog->count(), failed: $failed = $job->backlog->countFailed(), lastError: $failed ? $job->backlog->lastError() : NULL);
           continue;
         }
         $queue = $this->queues->get($name);

@@ -29,9 +29,9 @@ final class QueueStatus {
     public readonly ?int $readySince,
     // The Unix time at which a recent run that finished an item ended.
     public readonly ?int $lastSuccess,
-    // Items finished per second lately, the time between runs included.
+    // Items finished per second: now, or else lately, between runs too.
     public readonly ?float $rate,
-    // For the ready items at that rate, unless the queue grows.
+    // For the ready and leased items, unless the queue grows.
     public readonly ?float $secondsToDrain,
     // The evidence that the queue only grows.
     public readonly ?string $growth,
@@ -41,6 +41,8 @@ final class QueueStatus {
     public readonly ?string $error,
     // Items that have failed for good, where a backlog's module keeps those.
     public readonly ?int $failed = NULL,
+    // The error of the latest of them.
+    public readonly ?string $lastError = NULL,
   ) {}
 
 }

@@ -12,6 +12,7 @@ use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Schedule\CrontabSchedule;
 use Drupal\drucron\Schedule\Rate;
@@ -53,6 +54,7 @@ final class StatusReader {
     private readonly FailedItems $failedItems,
     private readonly Pauses $pauses,
     private readonly HookPace $pace,
+    private readonly ManualRuns $manualRuns,
     #[AutowireIterator('drucron.status_section')]
     private readonly iterable $sections,
   ) {}
@@ -96,6 +98,7 @@ final class StatusReader {
     $paced = $this->pace->governed($jobs);
     $due += $paced ? $this->timetable->roundTimes(array_column($paced, 'id'), $this->pace->schedule()) : [];
     $suspensions = $this->pauses->suspensions();
+    $starts = $this->pauses->lastStarts();
     $streaks = array_map(fn (Entry $last): Streak => Streak::of($last->outcome->isFailure() ? $this->history->recent($last->job, self::LONGEST_STREAK) : []), $latest);
     return array_map(fn (Job $job): JobStatus => new JobStatus(
       id: $job->id,
@@ -116,6 +119,7 @@ final class StatusReader {
       timezone: $job->schedule instanceof CrontabSchedule ? $job->schedule->zone->getName() : NULL,
       pace: isset($paced[$job->id]) ? $this->pace->text() : NULL,
       suspendedUntil: $suspensions[$job->id] ?? NULL,
+      nextItem: $job->options->rate !== '' && isset($starts[$job->id]) ? (int) ceil($starts[$job->id] + Rate::interval($job->options->rate)) : NULL,
     ), $jobs);
   }
 
@@ -130,18 +134,28 @@ final class StatusReader {
     $failed = $this->failedItems->counts();
     $samples = $this->sizes->samples($now - 86400);
     $site = $this->siteStore();
+    $isSupervised = $this->manualRuns->supervisorSeen(FALSE) !== NULL;
+    $instant = $this->time->getCurrentMicroTime();
     $queues = [];
     foreach ($this->sizes->count($now) as $id => $size) {
       $last = $jobs[$id]->last ?? NULL;
-      $trend = new Trend($last === NULL ? [] : $this->recentRuns($id, $now), $samples[$id] ?? []);
+      $runs = $last === NULL ? [] : $this->recentRuns($id, $now);
+      $trend = new Trend($runs, $samples[$id] ?? []);
       $first = $size->ready() > 0 ? $size->first($now) : NULL;
       $created = $first === NULL ? NULL : (int) $first->created;
       $oldest = $size->oldestUnlessAside();
-      $leased = $this->leased($size, array_filter($processes, fn (Process $process): bool => $process->job === $id));
-      $rate = $trend->rate(min($now - 3600, $created ?? $now), $this->time->getCurrentMicroTime());
+      $own = array_filter($processes, fn (Process $process): bool => $process->job === $id);
+      $leased = $this->leased($size, $own);
+      $working = array_filter($own, fn (Process $process): bool => $process->isLive());
+      $isFlowing = $working || ($isSupervised && ($jobs[$id] ?? NULL)?->schedule === '' && $jobs[$id]->isWorked());
+      $speed = $isFlowing && $size->ready() + $leased > 0 ? Speed::now($runs, $working, $instant) : NULL;
+      $rate = $speed ?? $trend->rate(min($now - 3600, $created ?? $now), $instant);
+      // Runs from before the items came had little to do, and say nothing.
+      $drainRate = $speed ?? ($working ? NULL : $trend->rate($created ?? $trend->lastEmpty(), $instant));
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
       $growth = $trend->growth($size, $created);
-      $drains = ($jobs[$id] ?? NULL)?->isWorked() && ($last?->succeeded > 0 || $trend->lastSuccess() > $now - self::MOMENT) && $size->ready() > ($failed[$id]['failing'] ?? 0);
+      $moves = $speed !== NULL || (($jobs[$id] ?? NULL)?->isWorked() && ($last?->succeeded > 0 || $trend->lastSuccess() > $now - self::MOMENT));
+      $drains = $moves && isset($jobs[$id]) && $drainRate > 0 && $size->ready() > ($failed[$id]['failing'] ?? 0);
       $isBacklog = !Job::isQueue($id);
       [$store, $reason] = match (TRUE) {
         $isBacklog => [NULL, Text::t("A backlog's module stores its items.")],
@@ -163,12 +177,13 @@ final class StatusReader {
         readySince: $first === NULL ? ($isBacklog && $size->total > 0 ? array_key_first($trend->sinceEmpty()) : NULL) : max($created, (int) $first->expire),
         lastSuccess: $trend->lastSuccess(),
         rate: $rate,
-        secondsToDrain: $rate > 0 && $drains && $growth === NULL ? $size->ready() * max(1 / $rate, Rate::burst($jobs[$id]->rate) > 0 || !$isBacklog ? Rate::interval($jobs[$id]->rate) : 0) : NULL,
+        secondsToDrain: $drains && $growth === NULL ? ($size->ready() + $leased) * max(1 / $drainRate, Rate::burst($jobs[$id]->rate) > 0 || !$isBacklog ? Rate::interval($jobs[$id]->rate) : 0) : NULL,
         growth: $growth,
         store: $store,
         storeReason: $reason,
         error: $size->error,
         failed: $size->failed,
+        lastError: $size->lastError,
       );
     }
     return $queues;

@@ -110,12 +110,19 @@ final class Trend {
   }
 
   /**
+   * The time of the last sample that found no item, or 0.
+   */
+  public function lastEmpty(): int {
+    return max([0, ...array_keys($this->samples, 0, TRUE)]);
+  }
+
+  /**
    * The samples after the last that found no item.
    *
    * @phpstan-return array<int, int>
    */
   public function sinceEmpty(): array {
-    $lastEmpty = max([0, ...array_keys($this->samples, 0, TRUE)]);
+    $lastEmpty = $this->lastEmpty();
     return array_filter($this->samples, fn (int $time): bool => $time > $lastEmpty, ARRAY_FILTER_USE_KEY);
   }
 

@@ -46,24 +46,6 @@ final class ItemInspector {
   }
 
   /**
-   * The ids of so many items at most that have a text as id, error or payload.
-   *
-   * @phpstan-return list<string>
-   */
-  public function search(string $queue, string $text, int $limit): array {
-    $inPayloads = array_map(strval(...), $this->access->of($queue)?->search($text, $limit) ?? []);
-    sort($inPayloads, SORT_NATURAL);
-    $inRecords = $this->failedItems->search(Job::QUEUE_PREFIX . $queue, $text);
-    $ids = [];
-    foreach ($this->inspect($queue, array_values(array_unique([ltrim($text, '#'), ...$inRecords, ...$inPayloads]))) as $item) {
-      if (array_push($ids, $item->id) === $limit) {
-        break;
-      }
-    }
-    return $ids;
-  }
-
-  /**
    * Those of some items that exist, read afresh a thousand at a time.
    *
    * @phpstan-param list<string> $ids

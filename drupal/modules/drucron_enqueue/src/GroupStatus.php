@@ -108,6 +108,7 @@ final class GroupStatus {
       ]),
       Text::t('Cancel it. If it does have all its items, close it instead.'),
       command: Finding::command('group', 'cancel', (string) $group->id),
+      onPages: Text::t('Cancel it. If it does have all its items, close it in the table of groups instead.'),
     );
   }
 

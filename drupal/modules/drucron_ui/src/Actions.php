@@ -8,6 +8,7 @@ use Drupal\Core\Routing\RedirectDestinationInterface;
 use Drupal\Core\Session\AccountInterface;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\Core\Url;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
@@ -26,6 +27,7 @@ final class Actions {
   public function __construct(
     private readonly AccountInterface $account,
     private readonly Names $names,
+    private readonly Backlogs $backlogs,
     private readonly RedirectDestinationInterface $here,
   ) {}
 
@@ -42,6 +44,7 @@ final class Actions {
       'run' => $exists && !$status->jobs[$job]->paused ? $this->run($job) : [],
       'pause' => $exists ? $this->pause($status, $job) : [],
       'empty' => $withEmpty ? $this->emptyQueue($job) : [],
+      'module' => $this->modulePage($job),
     ]);
   }
 
@@ -85,19 +88,26 @@ final class Actions {
    * @phpstan-return array<string, mixed>
    */
   public function findings(Status $status, array $findings, ?\Stringable $healthy = NULL): array {
+    // A pause explains many others, and its button must be in sight.
+    $rank = fn (Finding $finding): int => $finding->code === 'paused' ? (int) ($finding->job !== NULL) : 2;
+    usort($findings, fn (Finding $a, Finding $b): int => $rank($a) <=> $rank($b));
     return Cells::live('findings', [
       '#theme' => 'drucron_findings',
       '#healthy' => $healthy,
       '#findings' => array_map(fn (Finding $finding): array => [
         'severity' => $finding->severity->value,
         'title' => Text::visible($this->names->inTitle($finding)),
+        'remedy' => Text::visible($finding->remedyOnPages() ?? $finding->remedy),
+        'command' => $finding->remedyOnPages() === NULL ? Text::visible((string) $finding->command) : '',
         'button' => $this->mayChange() ? $this->remedy($finding) : [],
         'links' => array_filter([
           Job::isQueue((string) $finding->job) && isset($status->queues[$finding->job]) ? Cells::link((string) $this->t('Its items'), Cells::queueUrl(Job::nameOf((string) $finding->job))) : NULL,
           isset($status->jobs[$finding->job ?? '']) ? Cells::link((string) $this->t('Its history'), Cells::jobUrl((string) $finding->job)) : NULL,
+          isset($status->jobs[$finding->job ?? '']) ? Cells::link((string) $this->t('Its settings'), Url::fromRoute('drucron_ui.job_settings', ['job' => Cells::toPath((string) $finding->job)])) : NULL,
+          $this->modulePage((string) $finding->job),
           Cells::link((string) $this->t('Help'), Url::fromRoute('drucron_ui.help', [], ['fragment' => $finding->code])),
         ]),
-      ] + array_map(Text::visible(...), array_filter(get_object_vars($finding), is_string(...))), array_values($findings)),
+      ] + array_map(Text::visible(...), array_filter(get_object_vars($finding), is_string(...))), $findings),
     ]);
   }
 
@@ -126,6 +136,16 @@ final class Actions {
    */
   public function mayChange(): bool {
     return $this->account->hasPermission('administer drucron');
+  }
+
+  /**
+   * A link to the page that a backlog's module has about it, if it has one.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function modulePage(string $job): array {
+    $url = $this->backlogs->find($job)?->url();
+    return $url?->access() ? Cells::link((string) $this->t("Its module's page"), $url) : [];
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_ui;
 
 use Drupal\Core\StringTranslation\StringTranslationTrait;
+use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
@@ -25,6 +26,7 @@ final class WorkTables {
     private readonly Charts $charts,
     private readonly Names $names,
     private readonly Actions $actions,
+    private readonly Backlogs $backlogs,
   ) {}
 
   /**
@@ -40,7 +42,11 @@ final class WorkTables {
     $rows = [];
     foreach ($all as $id => $queue) {
       $rows[Job::isQueue($id) ? 'queues' : 'backlogs'][] = [
-        Cells::cell('text', $this->names->link($id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id))),
+        Cells::cell('text', [
+          'name' => $this->names->link($id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id)),
+          'worker' => isset($status->jobs[$id]) ? [] : Cells::tag('span', $this->t('no worker'), 'drucron-badge drucron--warning'),
+          'bar' => $this->progress($queue),
+        ]),
         Cells::cell('short', $this->charts->backlog(self::series($samples, $queue, $status->now), FALSE) ?: '-'),
         ...array_map(fn (array $fact): array => Cells::cell('number', $fact[1]), $this->facts($queue)),
       ];
@@ -67,6 +73,19 @@ final class WorkTables {
     $figures['failed'] = $queue->failed === NULL && $queue->aside === 0 ? '-' : $figures['aside'];
     $labels = $this->labels(Job::isQueue($queue->id));
     return array_map(fn (string $name, \Stringable $label): array => [$label, $figures[$name]], array_keys($labels), $labels);
+  }
+
+  /**
+   * A bar for a backlog that is on its way to a fixed whole, as in a reindex.
+   *
+   * @phpstan-return array<mixed>
+   */
+  public function progress(QueueStatus $queue): array {
+    $done = $queue->ready > 0 ? $this->backlogs->find($queue->id)?->countDone() : NULL;
+    return $done === NULL ? [] : [
+      self::bar($done, $total = $done + $queue->ready, $this->names->of($queue->id)),
+      Cells::tag('div', $this->t('@done of @total done', ['@done' => number_format($done), '@total' => number_format($total)]), 'drucron-quiet'),
+    ];
   }
 
   /**
@@ -115,18 +134,16 @@ final class WorkTables {
    * @phpstan-return array<mixed>
    */
   private function section(Section $section): array {
+    // A phone has room for a group's state, progress and time left.
+    $optional = ($section->entries[0] ?? NULL) instanceof GroupProgress ? [1, 4, 5, 6, 7] : [];
+    $header = array_map(fn (int $column, string $label): mixed => in_array($column, $optional, TRUE) ? Cells::optional($label) : $label, array_keys($section->headers), $section->headers);
     $rows = [];
     foreach ($section->rows as $index => $row) {
       $entry = $section->entries[$index] ?? NULL;
-      $bar = !$entry instanceof GroupProgress ? [] : [
-        '#type' => 'inline_template',
-        '#template' => '<progress max="{{ total }}" value="{{ worked }}" aria-label="{{ label }}"></progress>',
-        '#context' => ['total' => max($entry->total, 1), 'worked' => $entry->done + $entry->failed, 'label' => $row[0]],
-      ];
       $rows[] = [
         Cells::cell('text', [
           'name' => Cells::tag('div', $row[0]),
-          'bar' => $bar,
+          'bar' => $entry instanceof GroupProgress ? self::bar($entry->done + $entry->failed, $entry->total, $row[0]) : [],
           'buttons' => $entry instanceof GroupProgress ? $this->actions->ofGroup($entry) : [],
         ]),
         ...array_map(fn (string $text): array => Cells::cell('short', $text), array_slice($row, 1)),
@@ -137,9 +154,22 @@ final class WorkTables {
       [
         '#type' => 'table',
         '#attributes' => ['id' => "drucron-$section->name"],
-        '#header' => $section->headers,
+        '#header' => $header,
         '#rows' => $rows,
       ],
+    ];
+  }
+
+  /**
+   * A bar.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private static function bar(int $done, int $total, string $label): array {
+    return [
+      '#type' => 'inline_template',
+      '#template' => '<progress max="{{ total }}" value="{{ done }}" aria-label="{{ label }}"></progress>',
+      '#context' => ['total' => max($total, 1), 'done' => $done, 'label' => $label],
     ];
   }
 

@@ -46,6 +46,7 @@ final class ItemCheck {
         Text::t("Its worker has queued the same payload again for @span. Such items get the queue's budget in each round of the hooks.", ['@span' => Words::span($status->now - (int) $since)]),
         Text::t('Check what its worker waits for. If that will never come, drop the item with drucron:discard.'),
         $job,
+        onPages: Text::t("Check what its worker waits for. If that will never come, discard the item on the queue's page."),
       );
     }
   }
@@ -78,6 +79,9 @@ final class ItemCheck {
         : Text::t('Fix the cause, and then retry. drucron:failed lists what is set aside.'),
       $queue->id,
       Finding::command('retry', $queue->id, '--aside'),
+      Job::isQueue($queue->id)
+        ? Text::t('Fix the cause, and then press "Retry". The page of its items lists what is set aside, and can discard it.')
+        : Text::t('Fix the cause, and then press "Retry". Its page lists what is set aside.'),
     );
   }
 
@@ -89,7 +93,7 @@ final class ItemCheck {
       'backlog-failures',
       Severity::Notice,
       Text::t('@backlog keeps @items that failed', ['@backlog' => $queue->id, '@items' => Words::items($queue->failed)]),
-      Text::t('Its module has given up on them.'),
+      Text::t('Its module has given up on them.') . ($queue->lastError === NULL ? '' : ' ' . Text::t('The last error: @error.', ['@error' => Words::brief($queue->lastError)])),
       Text::t("Retry or delete them with that module's own pages or commands."),
       $queue->id,
     );
@@ -107,6 +111,7 @@ final class ItemCheck {
       Text::t('Item @item has asked for a delay @count times.', ['@item' => $record->item, '@count' => $record->delays]),
       Text::t('Check what its worker waits for. If that will never come, drop the item with drucron:discard.'),
       $queue->id,
+      onPages: Text::t("Check what its worker waits for. If that will never come, discard the item on the queue's page."),
     );
   }
 
@@ -123,6 +128,7 @@ final class ItemCheck {
       Text::t("Run cron on the command line, or raise the web server's limits and use drucron:retry."),
       $queue->id,
       Finding::command('run', $queue->id),
+      Text::t("Run cron on the command line, or raise the web server's limits and retry the item on the queue's page."),
     );
   }
 
@@ -142,6 +148,7 @@ final class ItemCheck {
       Text::t('Check the service that its worker calls. No item is lost. drucron:work tries a few a minute, and goes back to full speed at the first success.'),
       $queue->id,
       Finding::command('failed', $queue->id),
+      Text::t('Check the service that its worker calls. No item is lost. A supervisor tries a few a minute, and goes back to full speed at the first success.'),
     );
   }
 
@@ -162,6 +169,9 @@ final class ItemCheck {
         : Text::t('List such items; then fix the cause and use drucron:retry.'),
       $queue->id,
       Finding::command('failed', $queue->id),
+      Job::isQueue($queue->id)
+        ? Text::t('Fix the cause and retry them on the page of its items, or discard them there.')
+        : Text::t('Its page lists such items. Fix the cause, and retry them there.'),
     );
   }
 

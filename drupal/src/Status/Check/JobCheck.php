@@ -48,6 +48,7 @@ final class JobCheck {
       Text::t("Correct the job's options, also in any exported drucron.jobs.yml."),
       $job->id,
       Finding::command('set', $job->id),
+      Text::t('Correct it in its settings.') . ' ' . Finding::exportAdvice(),
     );
   }
 
@@ -63,9 +64,10 @@ final class JobCheck {
         '@processes' => Text::formatPlural($job->deaths, 'one process', '@count processes in a row'),
         '@error' => Words::brief($job->deathError),
       ]),
-      Text::t('It runs last until a run of it ends well, so that all else gets done. Raise the limit that it hit, fix it, or turn it off with drucron:disable.'),
+      Text::t('It runs last until a run of it ends well, so that all else gets done. Raise the limit that it hit, fix it, or turn it off with drucron:disable.') . ' ' . Finding::exportAdvice(),
       $job->id,
       Finding::command('log', $job->id),
+      Text::t('It runs last until a run of it ends well, so that all else gets done. Its history has the error. Raise the limit that it hit, fix it, or turn it off in its settings.') . ' ' . Finding::exportAdvice(),
     );
   }
 
@@ -95,9 +97,10 @@ final class JobCheck {
         '@since' => Words::relative((int) $job->failingSince, $status->now),
         '@error' => Words::brief($last->error),
       ]),
-      Text::t('Read its messages, fix the cause and run it again, or turn it off with drucron:disable. The other jobs are not held up.'),
+      Text::t('Read its messages, fix the cause and run it again, or turn it off with drucron:disable. The other jobs are not held up.') . ' ' . Finding::exportAdvice(),
       $job->id,
       Finding::command('log', $job->id),
+      Text::t('Read its messages in its history, fix the cause and press "Run now", or turn it off in its settings. The other jobs are not held up.') . ' ' . Finding::exportAdvice(),
     );
   }
 

@@ -39,6 +39,7 @@ final class PauseCheck {
         Text::t('End the pause when it is no longer needed.'),
         $job,
         Finding::command('resume', ...(array) $job),
+        Text::t('Press "Resume" when the pause is no longer needed.'),
       );
     }
   }

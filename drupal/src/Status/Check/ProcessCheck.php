@@ -66,6 +66,7 @@ final class ProcessCheck {
         : Text::t("The next run frees its lock and items; unlock does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment."),
       $process->job,
       $isEarly ? Finding::command('unlock', ...[...(array) $process->job, '--force']) : Finding::command('unlock'),
+      $isEarly ? NULL : Text::t("The next run frees its lock and items, and the overview's button does so now. If it happens again, look in that host's log for the out-of-memory killer, a timeout or a deployment."),
     );
   }
 
@@ -108,9 +109,10 @@ final class ProcessCheck {
         $unusual ? Text::t('That is over ten times as long as any recent run.') : NULL,
         $process->stack === NULL ? Text::t('It has recorded no stack, so it is waiting inside one call, such as on a socket.') : Text::t('It was last seen at: @place.', $values),
       ])),
-      Text::t('If it does not move, end it on @host with "kill -9 @pid"; the next run does all else first. A time limit on the job ends it by itself next time.', $values),
+      Text::t('If it does not move, end it on @host with "kill -9 @pid"; the next run does all else first. A time limit on the job ends it by itself next time.', $values) . ' ' . Finding::exportAdvice(),
       $process->job,
       Finding::command('set', $process->job, '--time-limit=5m'),
+      Text::t('If it does not move, end it on @host with "kill -9 @pid"; the next run does all else first. A time limit in its settings ends it by itself next time.', $values) . ' ' . Finding::exportAdvice(),
     );
   }
 

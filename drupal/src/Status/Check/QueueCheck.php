@@ -68,7 +68,9 @@ final class QueueCheck {
     if ($waitingSince === NULL || $queue->ready <= $queue->failing || $job->hasBrokenSchedule() || $status->processesOf($job->id)) {
       return NULL;
     }
-    $idleSince = max($waitingSince, (int) $queue->lastSuccess);
+    // To wait for its rate limit is no fault, unless its tries come to nothing.
+    $heldUntil = $job->last === NULL || $job->last->succeeded + $job->last->failed > 0 ? (int) $job->nextItem : 0;
+    $idleSince = max($waitingSince, (int) $queue->lastSuccess, $heldUntil);
     $hadChance = $job->due === NULL ? $status->cronLast > $idleSince + 1 : $job->last?->started > $idleSince;
     // Items that the last run delayed look old once this run has freed them.
     if (!$hadChance || ($job->last?->postponed > 0 && $status->lock !== NULL)) {
@@ -94,6 +96,7 @@ final class QueueCheck {
       Text::t('Check whatever its worker waits for, then work the queue by hand to see what happens.'),
       $queue->id,
       Finding::command('drain', $queue->id, '--time-limit=30'),
+      Text::t('Check whatever its worker waits for, then press "Run now" to see what happens.'),
     );
   }
 
@@ -107,9 +110,10 @@ final class QueueCheck {
       ($queue->oldestAge ?? INF) >= $this->thresholds->seconds('backlog_after') ? Severity::Warning : Severity::Notice,
       Text::t('@queue only grows', ['@queue' => $queue->name]),
       "$queue->growth " . Text::t('It has @items ready.', ['@items' => Words::items((int) $queue->ready)]),
-      Text::t('Give it more time: run cron more often, raise its budget, or keep drucron:work running, with a higher concurrency if its worker allows. To catch up now, drain it.'),
+      Text::t('Give it more time: run cron more often, raise its budget, or keep drucron:work running, with a higher concurrency if its worker allows. To catch up now, drain it.') . ' ' . Finding::exportAdvice(),
       $queue->id,
       Finding::command('drain', $queue->id),
+      Text::t('Give it more time: run cron more often, or raise its budget in its settings. Where a supervisor runs, raise its concurrency there, if its worker allows. To catch up now, press "Run now".') . ' ' . Finding::exportAdvice(),
     );
   }
 
@@ -120,6 +124,7 @@ final class QueueCheck {
     if ($queue->readySince === NULL || $status->now - $queue->readySince < $this->thresholds->seconds('stalled_after')) {
       return NULL;
     }
+    $remedy = $job === NULL ? Text::t('Unless other code works it, install the module that it belongs to, or empty the queue.') : Text::t('Unless something else works it, turn it on.') . ' ' . Finding::exportAdvice();
     return new Finding(
       'unworked-queue',
       Severity::Notice,
@@ -129,9 +134,10 @@ final class QueueCheck {
         '@span' => Words::span($status->now - $queue->readySince),
         '@why' => $job === NULL ? Text::t('It has no worker plugin.') : Text::t('It is off.'),
       ]),
-      $job === NULL ? Text::t('Unless other code works it, install the module that it belongs to, or empty the queue.') : Text::t('Unless something else works it, turn it on.'),
+      $remedy,
       $queue->id,
       Finding::command($job === NULL ? 'clear' : 'enable', $queue->id),
+      $remedy,
     );
   }
 

@@ -7,6 +7,7 @@ namespace Drupal\drucron_backlogs\AdvancedQueue;
 use Drupal\advancedqueue\Entity\QueueInterface;
 use Drupal\advancedqueue\Job;
 use Drupal\advancedqueue\Plugin\AdvancedQueue\Backend\Database;
+use Drupal\Core\Url;
 use Drupal\drucron\Backlog\Batch;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Symfony\Component\DependencyInjection\ContainerInterface;
@@ -25,6 +26,31 @@ final class QueueBacklog extends ModuleBacklog {
 
   public function __construct(ContainerInterface $services, public readonly QueueInterface $queue) {
     parent::__construct($services, self::PREFIX . $queue->id(), 'advancedqueue');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function label(): string {
+    return "Advanced Queue: {$this->queue->label()}";
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function url(): Url {
+    $list = 'view.advancedqueue_jobs.page_1';
+    $isListed = $this->queue->getBackendId() === 'database' && count($this->services->get('router.route_provider')->getRoutesByNames([$list])) > 0;
+    return $isListed ? Url::fromRoute($list, ['arg_0' => $this->queue->id()]) : $this->queue->toUrl('collection');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function lastError(): ?string {
+    $sql = 'SELECT [message] FROM {advancedqueue} WHERE [queue_id] = :queue AND [state] = :state ORDER BY [available] DESC';
+    $values = [':queue' => $this->queue->id(), ':state' => Job::STATE_FAILURE];
+    return $this->queue->getBackend() instanceof Backend ? ($this->services->get('database')->queryRange($sql, 0, 1, $values)->fetchField() ?: NULL) : NULL;
   }
 
   /**

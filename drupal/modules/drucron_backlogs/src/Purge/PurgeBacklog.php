@@ -7,6 +7,7 @@ namespace Drupal\drucron_backlogs\Purge;
 use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
+use Drupal\drucron\Text;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Drupal\purge\Plugin\Purge\Invalidation\InvalidationInterface;
 use Drupal\purge\Plugin\Purge\Processor\ProcessorInterface;
@@ -52,6 +53,13 @@ final class PurgeBacklog extends ModuleBacklog implements BacklogSetInterface {
       $this->isInTable() => $this->services->get('database')->query($sql, [':ids[]' => array_map(intval(...), $ids)])->fetchCol(),
       default => $ids,
     }, NULL);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function label(): string {
+    return Text::t('Purge: Invalidations');
   }
 
   /**

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron_backlogs\Scheduler;
 
 use Drupal\drucron\Backlog\Batch;
+use Drupal\drucron\Text;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
@@ -27,6 +28,13 @@ final class SchedulerBacklog extends ModuleBacklog {
 
   public function __construct(ContainerInterface $services) {
     parent::__construct($services, self::ID, 'scheduler');
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function label(): string {
+    return Text::t('Scheduler: Scheduled content');
   }
 
   /**

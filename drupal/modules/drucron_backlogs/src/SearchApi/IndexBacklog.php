@@ -40,6 +40,27 @@ final class IndexBacklog extends ModuleBacklog {
   /**
    * {@inheritdoc}
    */
+  public function label(): string {
+    return "Search API: {$this->index->label()}";
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function url(): Url {
+    return $this->index->toUrl();
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function countDone(): ?int {
+    return $this->index->hasValidTracker() ? (int) $this->index->getTrackerInstance()->getIndexedItemsCount() : NULL;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function count(): int {
     return $this->index->hasValidTracker() ? (int) $this->index->getTrackerInstance()->getRemainingItemsCount() : 0;
   }

@@ -7,6 +7,7 @@ namespace Drupal\drucron_backlogs\Simplenews;
 use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
+use Drupal\drucron\Text;
 use Drupal\drucron_backlogs\ModuleBacklog;
 use Drupal\drucron_backlogs\WaitingLock;
 use Drupal\simplenews\Spool\SpoolList;
@@ -59,6 +60,13 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    */
   public function backlogs(): array {
     return $this->services->get('config.factory')->get('simplenews.settings')->get('mail.use_cron') ? ['' => $this] : [];
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function label(): string {
+    return Text::t('Simplenews: Mails to send');
   }
 
   /**

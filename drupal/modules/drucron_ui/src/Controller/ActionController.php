@@ -10,6 +10,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Job\Pauses;
+use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\Unlocker;
 use Drupal\drucron\Triage\ItemInspector;
 use Drupal\drucron\Triage\Triage;
@@ -59,10 +60,13 @@ final class ActionController extends ControllerBase {
     if ($action !== 'run' && $action !== 'retry') {
       $this->getLogger('cron')->info('@action: @job.', ['@action' => ucfirst($action), '@job' => $id]);
     }
+    if ($action === 'enable') {
+      $this->messenger()->addStatus(Finding::exportAdvice());
+    }
     $overview = Url::fromRoute('drucron_ui.overview')->toString();
     $back = (string) $request->query->get('back');
-    $back = str_starts_with($back, $overview) ? $back : $overview;
-    // The overview follows no single job.
+    $back = str_starts_with($back, Url::fromRoute('system.cron_settings')->toString()) ? $back : $overview;
+    // The overview tells the result of no single job.
     return new RedirectResponse($action === 'run' && $id !== Pauses::ALL && $back === $overview ? Cells::jobUrl($id)->toString() : $back);
   }
 

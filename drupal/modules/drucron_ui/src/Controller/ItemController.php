@@ -12,12 +12,12 @@ use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\PayloadText;
 use Drupal\drucron\Triage\QueueFinder;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\Form\ItemsForm;
-use Drupal\drucron_ui\PayloadText;
 use Symfony\Component\HttpKernel\Exception\NotFoundHttpException;
 
 /**

@@ -16,11 +16,12 @@ use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
 use Drupal\drucron\Triage\Item;
 use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\ItemSearch;
+use Drupal\drucron\Triage\PayloadText;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Form\ItemsForm;
 use Drupal\drucron_ui\Names;
-use Drupal\drucron_ui\PayloadText;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
 use Drupal\drucron_ui\WorkTables;
@@ -40,6 +41,7 @@ final class QueueController extends ControllerBase {
     private readonly Diagnosis $diagnosis,
     private readonly WorkTables $work,
     private readonly ItemInspector $inspector,
+    private readonly ItemSearch $search,
     private readonly ItemAccess $access,
     private readonly PagerManagerInterface $pagers,
     private readonly Names $names,
@@ -89,7 +91,7 @@ final class QueueController extends ControllerBase {
     $backend = $this->access->of($queue->name);
     $table = $backend instanceof TableItems ? $backend : NULL;
     $listed = match (TRUE) {
-      $text !== '' => $this->inspector->search($queue->name, $text, self::MOST_FOUND),
+      $text !== '' => $this->search->find($queue->name, $text, self::MOST_FOUND),
       $onlyFailed, $table === NULL => $this->inspector->failedIds($queue->name),
       default => NULL,
     };
@@ -125,7 +127,7 @@ final class QueueController extends ControllerBase {
         $total === self::MOST_FOUND => $this->t('The first @count items that were found', ['@count' => $total]),
         default => $this->formatPlural($total, '1 item found', '@count items found'),
       }),
-      'find' => $mayChange ? Cells::search('find', $text, $this->t('Text in the payload or the error, or an id'), $this->t('Find'), 'drucron-find') : [],
+      'find' => $mayChange ? Cells::search('find', $text, $this->t('Text, an id, or a key with its value, such as nid: 42'), $this->t('Find'), 'drucron-find') : [],
       'switch' => $table === NULL && $text === '' ? Cells::tag('p', $this->t('This backend can list no other items.')) : [
         '#type' => 'link',
         '#title' => $listed === NULL ? $this->t('Show only failing and set-aside items') : $this->t('Show all items'),

@@ -28,6 +28,13 @@ abstract class DeletionForm extends ConfirmFormBase {
   protected string $queue;
 
   /**
+   * The search or the filter of the page that the user has come from.
+   *
+   * @var array<string, mixed>
+   */
+  protected array $view = [];
+
+  /**
    * Knows which queues still have a page.
    */
   protected QueueFinder $finder;
@@ -51,7 +58,7 @@ abstract class DeletionForm extends ConfirmFormBase {
    * {@inheritdoc}
    */
   public function getCancelUrl(): Url {
-    return in_array($this->queue, $this->finder->names(), TRUE) ? Cells::queueUrl($this->queue) : Url::fromRoute('drucron_ui.overview');
+    return in_array($this->queue, $this->finder->names(), TRUE) ? Cells::queueUrl($this->queue)->setOption('query', $this->view) : Url::fromRoute('drucron_ui.overview');
   }
 
   /**

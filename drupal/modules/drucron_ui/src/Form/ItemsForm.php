@@ -9,6 +9,7 @@ use Drupal\Core\Form\FormBase;
 use Drupal\Core\Form\FormStateInterface;
 use Drupal\Core\TempStore\PrivateTempStoreFactory;
 use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\ItemSearch;
 use Drupal\drucron\Triage\Triage;
 use Drupal\drucron_ui\Cells;
 
@@ -21,6 +22,7 @@ final class ItemsForm extends FormBase {
 
   public function __construct(
     protected ItemInspector $inspector,
+    protected ItemSearch $search,
     protected Triage $triage,
     protected PrivateTempStoreFactory $store,
   ) {}
@@ -54,6 +56,7 @@ final class ItemsForm extends FormBase {
       ];
       return $form;
     }
+    $form_state->set('text', $text = Cells::typed($this->getRequest(), 'find'));
     // A chosen item may have left the page since. Its queue is checked later.
     $form['items'] = ['#type' => 'tableselect', '#validated' => TRUE] + $items;
     $form['actions'] = [
@@ -61,8 +64,8 @@ final class ItemsForm extends FormBase {
       '#weight' => -1,
       'retry' => $button('retry', $this->t('Retry selected')),
       'discard' => $button('discard', $this->t('Discard selected')),
-      'retry_all' => $button('retry_all', $this->t('Retry all failed')),
-      'discard_all' => $button('discard_all', $this->t('Discard all failed')),
+      'retry_all' => $button('retry_all', $text === '' ? $this->t('Retry all failed') : $this->t('Retry all failed that match')),
+      'discard_all' => $button('discard_all', $text === '' ? $this->t('Discard all failed') : $this->t('Discard all failed that match')),
     ];
     return $form;
   }
@@ -73,20 +76,24 @@ final class ItemsForm extends FormBase {
   public function submitForm(array &$form, FormStateInterface $form_state): void {
     $queue = $form_state->get('queue');
     $action = $form_state->getTriggeringElement()['#name'];
-    $ids = str_ends_with($action, '_all')
-      ? $this->inspector->failedIds($queue)
-      : array_values(array_filter((array) $form_state->getValue('items'), is_string(...)));
+    $text = (string) $form_state->get('text');
+    $ids = match (TRUE) {
+      !str_ends_with($action, '_all') => array_values(array_filter((array) $form_state->getValue('items'), is_string(...))),
+      $text === '' => $this->inspector->failedIds($queue),
+      default => $this->search->find($queue, $text, PHP_INT_MAX, TRUE),
+    };
     $choices = $this->inspector->choose($queue, $ids);
     if (!$choices) {
-      $this->messenger()->addWarning(str_ends_with($action, '_all') ? $this->t('No item is failing or set aside.') : $this->t('No item is selected.'));
+      $this->messenger()->addWarning(str_ends_with($action, '_all') ? $this->t('No such item is failing or set aside.') : $this->t('No item is selected.'));
     }
     elseif (!str_starts_with($action, 'discard')) {
       $result = $action === 'first' ? $this->triage->runFirst($queue, $choices) : $this->triage->retry($queue, $choices);
       $this->messenger()->addMessage($result->summary(), $result->isComplete() ? 'status' : 'warning');
     }
     else {
+      $view = array_intersect_key($this->getRequest()->query->all(), ['find' => TRUE, 'show' => TRUE]);
       // Under a key of its own, so that a second tab changes no question.
-      $this->store->get('drucron_ui')->set($key = bin2hex(random_bytes(8)), [$queue, $choices]);
+      $this->store->get('drucron_ui')->set($key = bin2hex(random_bytes(8)), [$queue, $choices, $view]);
       $form_state->setRedirectUrl(Cells::queueUrl($queue, 'discard')->setOption('query', ['choice' => $key]));
     }
   }

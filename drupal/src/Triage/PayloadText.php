@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_ui;
+namespace Drupal\drucron\Triage;
 
 /**
  * Makes the start of a serialized payload readable, without unserializing it.
@@ -49,6 +49,13 @@ final class PayloadText {
    */
   public static function tree(string $head): string {
     return self::read($head, self::TREE_BYTES, TRUE);
+  }
+
+  /**
+   * All of a payload on one line.
+   */
+  public static function whole(string $payload): string {
+    return self::read($payload, strlen($payload), FALSE);
   }
 
   /**
