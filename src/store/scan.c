@@ -11,6 +11,11 @@
 #define MOST_RIVALS 250
 #define WIDEST_STRIPE 16
 
+/* An operator can put an item behind the cursor, to run first. So the scan starts over this often, but with
+ * no more than such a share of its time. */
+#define LOOK_BACK_INTERVAL (250 * DC_MS)
+#define LOOK_BACK_SHARE 20
+
 enum { COLUMN_ID, COLUMN_CREATED, COLUMN_FINGERPRINT, COLUMN_SIZE, COLUMN_DATA };
 
 /* Processes that all go for the head of the queue wait for each other's commits, one by one. After losing a
@@ -123,6 +128,9 @@ static dc_status lease_batch(dc_scan *self, dc_db *db, dc_lease *lease, const dc
 
 dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_claim *claim, dc_batch *batch)
 {
+    dc_time began = dc_monotonic();
+    bool looks_back = began >= scan->look_back_at;
+    scan->cursor.is_set &= !looks_back;
     bool may_start_over = scan->cursor.is_set;
     dc_status status = DC_OK;
     /* Grows while only marked rows come up. */
@@ -151,6 +159,9 @@ dc_status dc_scan_claim(dc_scan *scan, dc_db *db, dc_lease *lease, const dc_clai
         } else {
             reach = DC_MIN(2 * reach, DC_BATCH_MAX);
         }
+    }
+    if (looks_back) {
+        scan->look_back_at = began + DC_MAX(LOOK_BACK_INTERVAL, LOOK_BACK_SHARE * (dc_monotonic() - began));
     }
     return status == DC_NO_TABLE && dc_result_rows(&scan->rows) == 0 ? DC_OK : status;
 }

@@ -31,6 +31,7 @@ typedef struct {
     size_t scanned;         /* rows, in this turn */
     size_t largest_payload; /* of the last read, in bytes */
     size_t rivals;          /* grows with each claim that is lost, and shrinks with each that is won */
+    dc_time look_back_at;   /* when it next starts over, although it has not run dry */
     dc_time leased_at;      /* when the last lease was sent */
     dc_result rows;         /* of the last read, which own the batch's payloads */
 } dc_scan;

@@ -29,6 +29,11 @@ final class GroupsTest extends PageTestCase {
       $this->site->sql("UPDATE queue SET created = 1000 WHERE name = 'drucron_test:a'");
       $browser->visit(self::OVERVIEW);
       $browser->screenshot('groups');
+      $browser->onPhone(function () use ($browser): void {
+        $browser->visit(self::OVERVIEW);
+        $browser->screenshot('phone-groups');
+        $this->assertFitsThePhone();
+      });
       $this->assertSame(['open|0 of 3|0|Close|Cancel', 'open|0 of 2|0|Close|Cancel'], $rows());
 
       $browser->press('Cancel the group');

@@ -22,6 +22,31 @@ final class ItemsTest extends PageTestCase {
   }
 
   /**
+   * What is done to all failed items is done to those that were searched for.
+   */
+  public function testActOnSearch(): void {
+    $browser = self::$browser;
+    $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
+    $this->site->enqueue('a', ...array_map(fn (int $nid) => ['id' => "n$nid", 'do' => 'throw', 'nid' => $nid], [42, 420, 7]));
+    $this->site->cron();
+    $this->site->enqueue('a', ['id' => 'healthy', 'nid' => 7]);
+    $browser->visit(self::QUEUE);
+    $browser->enter('find', 'nid: 42');
+    $browser->press('Retry all failed that match');
+    $this->assertShows('Retried 1 item.', '1 item found');
+    $this->assertSame(['n420', 'n7'], array_keys(array_filter($this->site->items('a'))));
+
+    $browser->enter('find', 'nid: 7');
+    foreach (['Cancel' => '2 items found', 'Discard' => '1 item found'] as $answer => $heading) {
+      $browser->press('Discard all failed that match');
+      $this->assertShows('nid: 7]');
+      $browser->press($answer);
+      $this->assertShows($heading);
+    }
+    $this->assertSame(['n42', 'n420', 'healthy'], array_keys($this->site->items('a')));
+  }
+
+  /**
    * Items are found, run first, retried and discarded.
    *
    * @dataProvider backends

@@ -105,6 +105,23 @@ abstract class PageTestCase extends JobCommandTestCase {
   }
 
   /**
+   * Asserts that too, and that no table scrolls or breaks a word of a name.
+   */
+  protected function assertFitsThePhone(): void {
+    $this->assertFitsTheWindow();
+    $this->assertSame([], self::$browser->run('
+      const wide = [...document.querySelectorAll("main table")].filter((table) => table.getBoundingClientRect().right > innerWidth);
+      const broken = [...document.querySelectorAll("td a, td.drucron-short, td.drucron-number")].flatMap((cell) => [...cell.childNodes])
+        .filter((node) => node.nodeType === Node.TEXT_NODE).flatMap((node) => [...node.data.matchAll(/\w+/g)].filter((word) => {
+          const range = new Range();
+          range.setStart(node, word.index);
+          range.setEnd(node, word.index + word[0].length);
+          return range.getClientRects().length > 1;
+        }));
+      return [...wide.map((table) => table.id), ...broken.map(String)]'));
+  }
+
+  /**
    * The saved options of all jobs.
    */
   protected function stored(): array {

@@ -119,7 +119,7 @@ final class PagesTest extends PageTestCase {
       $browser->click("[name='items[$ids[1]]']");
       $browser->press('Discard selected');
       $this->assertStringContainsString('Delete 1 item of drucron_test:a for good?', $browser->text('h1'));
-      $this->assertShows("Item $ids[1]: RuntimeException: Scripted failure of bad2");
+      $this->assertSame([$ids[1], '[id: "bad2", do: "throw"]', 'RuntimeException: Scripted failure of bad2'], $browser->texts('#drucron-items td'));
       $browser->screenshot('discard');
       $browser->press($answer);
       $this->assertSame($left, $count());
@@ -219,12 +219,12 @@ final class PagesTest extends PageTestCase {
     $this->assertDiagnosis('hung-job', "Process $cron->pid on " . gethostname() . ' has been in ' . self::HOOK, "kill -9 $cron->pid", 'Script::idle');
 
     $cron->kill();
-    $this->assertDiagnosis('killed-run', 'was killed or crashed. It was in ' . self::HOOK, 'drush drucron:unlock');
+    $this->assertDiagnosis('killed-run', 'was killed or crashed. It was in ' . self::HOOK, ['drush drucron:unlock', 'Free its lock and items']);
 
     $this->stage->setHook(self::HOOK, []);
     $this->site->enqueue('a', ['id' => 'poison', 'do' => 'oom']);
     $this->site->startCron()->wait();
-    $this->assertDiagnosis('poison-item', 'ended the process once: ', 'drucron:discard', 'Allowed memory size');
+    $this->assertDiagnosis('poison-item', 'ended the process once: ', ['drucron:discard', 'can discard it'], 'Allowed memory size');
 
     for ($run = 0; $run < 3; $run++) {
       // Items are stamped in whole seconds.
@@ -278,14 +278,17 @@ final class PagesTest extends PageTestCase {
 
   /**
    * Asserts that drucron:status and the overview each say these things.
+   *
+   * Of a pair, the first is the command's, and the page has only the second.
    */
-  private function assertDiagnosis(string $code, string ...$texts): void {
+  private function assertDiagnosis(string $code, string|array ...$texts): void {
     $command = $this->command('status');
     self::$browser->visit(self::OVERVIEW);
     self::$browser->screenshot($code);
-    foreach ([$command->succeed(), self::$browser->text("[data-finding=$code], #drucron-processes")] as $said) {
+    foreach ([$command->succeed(), self::$browser->text("[data-finding=$code], #drucron-processes")] as $onPage => $said) {
       foreach ($texts as $text) {
-        $this->assertStringContainsString($text, $said);
+        $this->assertStringContainsString(is_array($text) ? $text[$onPage] : $text, $said);
+        $this->assertSame(!$onPage || !is_array($text), str_contains($said, ((array) $text)[0]));
       }
     }
     self::$browser->leaveBy("[data-finding=$code] a[href$='#$code']");

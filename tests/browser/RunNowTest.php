@@ -100,7 +100,7 @@ final class RunNowTest extends PageTestCase {
     $this->site->enqueue('a', ...self::items('x', 49));
     $this->site->cron();
     $browser->visit(self::QUEUE);
-    $this->assertShows('at most 1/h', 'Drained in2d');
+    $this->assertShows('at most 1/h', 'Drained in2d', 'Next runnext item in ');
     $browser->visit(self::OVERVIEW . '/queue/drucron_test:b');
     $this->assertShows('Next runoff');
 

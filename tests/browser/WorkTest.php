@@ -284,7 +284,7 @@ final class WorkTest extends PageTestCase {
       foreach (['overview' => self::OVERVIEW, 'job' => self::JOB, 'settings' => self::SETTINGS, 'queue' => self::QUEUE] as $name => $path) {
         $browser->visit($path);
         $browser->screenshot("phone-$name");
-        $this->assertFitsTheWindow();
+        $this->assertFitsThePhone();
         if ($name !== 'settings') {
           $this->assertTrue($browser->run('return [...document.querySelectorAll("td .drucron-badge")].every(e => e.offsetParent && e.getBoundingClientRect().right <= 390)'));
         }
