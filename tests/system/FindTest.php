@@ -53,7 +53,7 @@ final class FindTest extends JobCommandTestCase {
       $find = fn ($text) => array_map(fn ($id) => $names[$id], Drupal::service(Drupal\drucron\Triage\ItemSearch::class)->find("drucron_test:a", (string) $text, 50));
       return array_map($find, array_combine($args, $args))', ...array_keys($expected));
     $this->assertSame($expected, $found);
-    $this->assertCount(5, $this->report(0, 'find', 'drucron_test:a', 'nid:', '42'));
+    $this->assertCount(5, json_decode($this->command('find', 'drucron_test:a', 'nid:', '42', '--format=json')->succeed(), TRUE));
   }
 
   /**
