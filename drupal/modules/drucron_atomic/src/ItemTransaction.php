@@ -137,14 +137,14 @@ final class ItemTransaction implements Transaction {
    * @phpstan-impure
    */
   public function isOpen(): bool {
-    return $this->root !== NULL && $this->database->getClientConnection() === $this->client && $this->client->inTransaction() && $this->database->inTransaction();
+    return $this->root !== NULL && $this->database->getClientConnection() === $this->client && $this->clientHasOne() && $this->database->inTransaction();
   }
 
   /**
    * {@inheritdoc}
    */
   public function prepare(): void {
-    if (!$this->database->getClientConnection()->inTransaction()) {
+    if (!$this->clientHasOne()) {
       $this->database->transactionManager()->voidClientTransaction();
     }
     $this->blamingConflicts($this->caches->prepare(...));
@@ -154,7 +154,7 @@ final class ItemTransaction implements Transaction {
    * {@inheritdoc}
    */
   public function commit(): void {
-    if ($this->database->getClientConnection()->inTransaction()) {
+    if ($this->clientHasOne()) {
       // A cluster reports its conflicts only now.
       $this->blamingConflicts(fn (): bool => $this->database->getClientConnection()->commit());
     }
@@ -166,7 +166,7 @@ final class ItemTransaction implements Transaction {
   public function rollBack(): bool {
     $this->database->transactionManager()->voidClientTransaction();
     try {
-      if ($this->database->getClientConnection()->inTransaction()) {
+      if ($this->clientHasOne()) {
         $this->database->getClientConnection()->rollBack();
       }
     }
@@ -192,6 +192,24 @@ final class ItemTransaction implements Transaction {
     if ($isByWorker && !$this->hasWarned) {
       $this->hasWarned = TRUE;
       $this->logger->warning('The worker of the atomic queue %queue has committed by itself or changed the schema. No item is lost, but the writes of one that does so can be repeated.', ['%queue' => $this->queue]);
+    }
+  }
+
+  /**
+   * Whether the client is in a transaction, whatever Drupal believes.
+   */
+  private function clientHasOne(): bool {
+    $client = $this->database->getClientConnection();
+    if (PHP_VERSION_ID >= 80400 || $this->database->databaseType() !== 'sqlite') {
+      return $client->inTransaction();
+    }
+    // That driver knows of none that Drupal has begun. SQLite refuses a second.
+    try {
+      $client->exec('BEGIN; ROLLBACK');
+      return FALSE;
+    }
+    catch (\PDOException) {
+      return TRUE;
     }
   }
 
