@@ -107,6 +107,10 @@ services:
     arguments:
       $services: '@service_container'
     tags: [{ name: event_subscriber }]
+  Drupal\drucron\Status\JobNames:
+    arguments:
+      $modules: '@extension.list.module'
+      $workers: '@plugin.manager.queue_worker'
   Drupal\drucron\Status\PauseNotice:
     arguments:
       $services: '@service_container'

@@ -295,6 +295,19 @@ final class WorkTest extends PageTestCase {
   }
 
   /**
+   * The Status report has names, marks a cut error, and names no command.
+   */
+  public function testStatusReport(): void {
+    $this->stage->setHook(self::HOOK, 'php throw new Exception("First" . PHP_EOL . "Second")');
+    $this->site->cron();
+    $report = html_entity_decode((string) $this->site->admin()->get('/admin/reports/status')->getBody());
+    foreach (['drucron test is failing', 'Exception: First [...].', 'press "Run now"', 'export it after a change'] as $text) {
+      $this->assertStringContainsString($text, $report);
+    }
+    $this->assertStringNotContainsString('drucron:disable', $report);
+  }
+
+  /**
    * Findings are in the language of the page, and commands stay in English.
    */
   public function testTranslation(): void {

@@ -10,10 +10,6 @@ services:
     arguments:
       $records: '@?Drupal\drucron_commands\Run\StepRecords'
   Drupal\drucron_ui\JobTable: ~
-  Drupal\drucron_ui\Names:
-    arguments:
-      $modules: '@extension.list.module'
-      $workers: '@plugin.manager.queue_worker'
   Drupal\drucron_ui\Progress: ~
   Drupal\drucron_ui\RunNow:
     arguments:

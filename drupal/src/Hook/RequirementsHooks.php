@@ -13,6 +13,7 @@ use Drupal\Core\Url;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\Severity;
 use Drupal\drucron\Status\StatusReader;
 
@@ -32,6 +33,7 @@ final class RequirementsHooks {
     private readonly Availability $availability,
     private readonly StatusReader $reader,
     private readonly Diagnosis $diagnosis,
+    private readonly JobNames $names,
     private readonly ModuleHandlerInterface $modules,
   ) {}
 
@@ -78,15 +80,16 @@ final class RequirementsHooks {
   private function entry(Finding $finding): array {
     $severity = $finding->severity === Severity::Notice ? -1 : $finding->severity->code();
     $hasPages = $this->modules->moduleExists('drucron_ui');
+    $onPages = $hasPages ? $finding->remedyOnPages() : NULL;
     return [
       'title' => 'drucron',
-      'value' => new FormattableMarkup('@title', ['@title' => $finding->title]),
+      'value' => new FormattableMarkup('@title', ['@title' => $this->names->inTitle($finding)]),
       'severity' => enum_exists(RequirementSeverity::class) ? RequirementSeverity::from($severity) : $severity,
       'description' => [
         '#type' => 'inline_template',
         '#template' => '<p>{{ finding.cause }}</p><p>{{ finding.remedy }}{% if finding.command %} <code>{{ finding.command }}</code>{% endif %}</p><p>{{ link }}</p>',
         '#context' => [
-          'finding' => get_object_vars($finding),
+          'finding' => ($onPages === NULL ? [] : ['remedy' => $onPages, 'command' => NULL]) + get_object_vars($finding),
           'link' => [
             '#type' => 'link',
             '#title' => $hasPages ? $this->t('Cron jobs and queues') : $this->t('Cron settings'),

@@ -30,10 +30,11 @@ final class Words {
   }
 
   /**
-   * An error's first line, cut to a length that fits in a sentence.
+   * An error's first line, cut to fit in a sentence. A cut is marked.
    */
   public static function brief(?string $error, int $width = 300): string {
-    return mb_strimwidth(rtrim(explode("\n", mb_scrub((string) $error))[0], '.'), 0, $width, '...');
+    $lines = explode("\n", trim(mb_scrub((string) $error)), 2);
+    return mb_strimwidth(rtrim($lines[0], ".\r") . (isset($lines[1]) ? ' [...]' : ''), 0, $width, '...');
   }
 
   /**
@@ -135,6 +136,7 @@ final class Words {
     $running = array_filter($processes, fn (Process $process): bool => $process->isLive());
     // Its entry is written by whoever cleans up after it.
     $killed = current(array_diff_key($processes, $running));
+    $waitsForRate = $job->nextItem > max((int) $job->due, $this->status->now + 1);
     return [
       'schedule' => self::schedule($job),
       'outcome' => $killed ? 'killed' : $job->last?->verdict() ?? '-',
@@ -147,6 +149,7 @@ final class Words {
         isset($job->problems[Job::MISTAKE]) => Text::t('never: mistake in its file'),
         $job->hasBrokenSchedule() => Text::t('never: wrong schedule'),
         $job->suspendedUntil > (int) $job->due => Text::t('suspended for @span', ['@span' => self::span($job->suspendedUntil - $this->status->now)]),
+        $waitsForRate => Text::t('next item @when', ['@when' => self::relative((int) $job->nextItem, $this->status->now)]),
         $job->due === NULL => Text::t('with cron'),
         $job->due <= $this->status->now => Text::t('due now'),
         default => self::relative($job->due, $this->status->now),

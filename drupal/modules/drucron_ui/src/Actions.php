@@ -12,6 +12,7 @@ use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Text;
 use Drupal\drucron_enqueue\GroupProgress;
@@ -26,7 +27,7 @@ final class Actions {
 
   public function __construct(
     private readonly AccountInterface $account,
-    private readonly Names $names,
+    private readonly JobNames $names,
     private readonly Backlogs $backlogs,
     private readonly RedirectDestinationInterface $here,
   ) {}
@@ -38,7 +39,7 @@ final class Actions {
    */
   public function bar(Status $status, string $job, bool $withEmpty = FALSE): array {
     $exists = isset($status->jobs[$job]);
-    return !$this->mayChange() ? [] : Cells::live('actions', [
+    return !$this->mayChange() ? [] : Cells::part('actions', [
       '#type' => 'container',
       '#attributes' => ['class' => ['drucron-actions']],
       'run' => $exists && !$status->jobs[$job]->paused ? $this->run($job) : [],
@@ -91,7 +92,7 @@ final class Actions {
     // A pause explains many others, and its button must be in sight.
     $rank = fn (Finding $finding): int => $finding->code === 'paused' ? (int) ($finding->job !== NULL) : 2;
     usort($findings, fn (Finding $a, Finding $b): int => $rank($a) <=> $rank($b));
-    return Cells::live('findings', [
+    return Cells::part('findings', [
       '#theme' => 'drucron_findings',
       '#healthy' => $healthy,
       '#findings' => array_map(fn (Finding $finding): array => [

@@ -36,7 +36,7 @@ final class Cells {
    *
    * @phpstan-return array<string, mixed>
    */
-  public static function live(string $name, array $content): array {
+  public static function part(string $name, array $content): array {
     return ['#type' => 'container', '#attributes' => ['data-key' => $name], 'content' => $content];
   }
 
@@ -143,7 +143,7 @@ final class Cells {
    * @phpstan-return array<string, mixed>
    */
   public static function facts(array $facts): array {
-    return self::live('facts', [
+    return self::part('facts', [
       '#theme' => 'drucron_facts',
       '#facts' => array_map(fn (array $fact): array => [
         $fact[0],
@@ -194,6 +194,15 @@ final class Cells {
    */
   public static function toPath(string $name): string {
     return $name === '' ? '~' : (string) preg_replace_callback('/[^A-Za-z0-9_:-]/', fn (array $byte): string => '~' . bin2hex($byte[0]), $name);
+  }
+
+  /**
+   * A link with a job's name, and its id below it.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function named(string $name, string $id, Url $url): array {
+    return ['name' => self::link($name, $url), 'id' => self::tag('div', $id, 'drucron-quiet')];
   }
 
   /**

@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\Core\Url;
 use Drupal\Core\Utility\TableSort;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\JobStatus;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
@@ -20,7 +21,7 @@ final class JobTable {
 
   use StringTranslationTrait;
 
-  public function __construct(private readonly Names $names, private readonly ScheduleFields $schedules) {}
+  public function __construct(private readonly JobNames $names, private readonly ScheduleFields $schedules) {}
 
   /**
    * The filter and the table.
@@ -42,7 +43,7 @@ final class JobTable {
     $rows = array_map(function (JobStatus $job) use ($words): array {
       $texts = $words->job($job);
       return [
-        Cells::cell('text', $this->names->link($job->id, Cells::jobUrl($job->id))),
+        Cells::cell('text', Cells::named($this->names->of($job->id), $job->id, Cells::jobUrl($job->id))),
         Cells::cell('text', $this->schedules->describe($job)),
         Cells::cell('short', Cells::badge($texts['outcome'])),
         Cells::cell('short', $texts['last']),

@@ -48,9 +48,9 @@ final class Progress {
     };
     $news = array_filter(array_column($status->sections, 'entries', 'name')['progress'] ?? [], fn (array $entry): bool => $entry['job'] === $job);
     return [
-      'result' => Cells::live('result', $result?->message() ?? []),
-      'progress' => Cells::live('progress', $text === NULL ? [] : Cells::tag('p', $text, 'drucron-following')),
-      'news' => Cells::live('news', array_map(fn (array $entry): array => Cells::tag('p', $entry['text']), $news)),
+      'result' => Cells::part('result', $result?->message() ?? []),
+      'progress' => Cells::part('progress', $text === NULL ? [] : Cells::tag('p', $text, 'drucron-following')),
+      'news' => Cells::part('news', array_map(fn (array $entry): array => Cells::tag('p', $entry['text']), $news)),
       '#attached' => ['library' => ['drucron_ui/follow']],
     ];
   }

@@ -8,6 +8,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\Duration;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Text;
 
 /**
@@ -28,7 +29,7 @@ final class Timeline {
   public function __construct(
     private readonly Connection $database,
     private readonly Charts $charts,
-    private readonly Names $names,
+    private readonly JobNames $names,
   ) {}
 
   /**

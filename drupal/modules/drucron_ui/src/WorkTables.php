@@ -7,6 +7,7 @@ namespace Drupal\drucron_ui;
 use Drupal\Core\StringTranslation\StringTranslationTrait;
 use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\QueueSizes;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\Section;
@@ -24,7 +25,7 @@ final class WorkTables {
   public function __construct(
     private readonly QueueSizes $sizes,
     private readonly Charts $charts,
-    private readonly Names $names,
+    private readonly JobNames $names,
     private readonly Actions $actions,
     private readonly Backlogs $backlogs,
   ) {}
@@ -43,7 +44,7 @@ final class WorkTables {
     foreach ($all as $id => $queue) {
       $rows[Job::isQueue($id) ? 'queues' : 'backlogs'][] = [
         Cells::cell('text', [
-          'name' => $this->names->link($id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id)),
+          'name' => Cells::named($this->names->of($id), $id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id)),
           'worker' => isset($status->jobs[$id]) ? [] : Cells::tag('span', $this->t('no worker'), 'drucron-badge drucron--warning'),
           'bar' => $this->progress($queue),
         ]),

@@ -13,6 +13,7 @@ use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\Entry;
 use Drupal\drucron\Status\History;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron\Text;
@@ -21,7 +22,6 @@ use Drupal\drucron_ui\BacklogItems;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Charts;
 use Drupal\drucron_ui\CommandSteps;
-use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
 use Drupal\drucron_ui\WorkTables;
@@ -41,7 +41,7 @@ final class JobController extends ControllerBase {
     private readonly History $history,
     private readonly Charts $charts,
     private readonly PagerManagerInterface $pagers,
-    private readonly Names $names,
+    private readonly JobNames $names,
     private readonly Actions $actions,
     private readonly Progress $progress,
     private readonly WorkTables $work,
@@ -76,11 +76,12 @@ final class JobController extends ControllerBase {
         ...($current->kind === JobKind::Queue && $queue !== NULL ? [[$this->t('Items'), Cells::queueLink($queue->name)]] : []),
         ...($backlog === NULL ? [] : $this->work->facts($backlog)),
       ]),
+      'bar' => Cells::part('bar', $backlog === NULL ? [] : $this->work->progress($backlog)),
       'actions' => $this->actions->bar($status, $current->id),
-      'backlog' => Cells::live('backlog', $backlog === NULL ? [] : $this->work->chart($backlog, $status->now)),
-      'items' => Cells::live('items', $backlog === NULL || $backlog->error !== NULL ? [] : $this->items->build($backlog->id, $status->now)),
-      'steps' => Cells::live('steps', $current->kind === JobKind::Command ? $this->steps->build($current->id) : []),
-      'history' => Cells::live('history', [
+      'backlog' => Cells::part('backlog', $backlog === NULL ? [] : $this->work->chart($backlog, $status->now)),
+      'items' => Cells::part('items', $backlog === NULL || $backlog->error !== NULL ? [] : $this->items->build($backlog->id, $status->now)),
+      'steps' => Cells::part('steps', $current->kind === JobKind::Command ? $this->steps->build($current->id) : []),
+      'history' => Cells::part('history', [
         Cells::heading($this->t('History')),
         $this->charts->durations($runs),
         $this->runs($runs),

@@ -8,13 +8,13 @@ use Drupal\Core\Controller\ControllerBase;
 use Drupal\Core\Url;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\Process;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\JobTable;
-use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\Timeline;
 use Drupal\drucron_ui\WorkTables;
@@ -31,7 +31,7 @@ final class OverviewController extends ControllerBase {
     private readonly WorkTables $work,
     private readonly Timeline $timeline,
     private readonly JobTable $jobs,
-    private readonly Names $names,
+    private readonly JobNames $names,
     private readonly Actions $actions,
     private readonly Progress $progress,
   ) {}
@@ -59,15 +59,15 @@ final class OverviewController extends ControllerBase {
         [$this->t('Items ready'), number_format(array_sum(array_column($status->queues, 'ready')))],
         [$this->t('Lock'), $words->lock()],
       ]),
-      'pause' => Cells::live('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
+      'pause' => Cells::part('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
       'processes' => $this->processes($this->t('Running now'), 'processes', $live),
       'killed' => $this->processes($this->t('Killed'), 'killed', array_diff_key($status->processes, $live)),
-      'timeline' => Cells::live('timeline', [
+      'timeline' => Cells::part('timeline', [
         Cells::heading($this->t('Recent runs')),
         $this->timeline->build(array_column($status->jobs, 'id')),
       ]),
-      'queues' => Cells::live('queues', $this->work->all($status)),
-      'jobs' => Cells::live('jobs', [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)]),
+      'queues' => Cells::part('queues', $this->work->all($status)),
+      'jobs' => Cells::part('jobs', [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)]),
     ]);
   }
 
@@ -98,7 +98,7 @@ final class OverviewController extends ControllerBase {
         Cells::cell('text', $process->stack === NULL ? '-' : Cells::tag('pre', Words::memory((int) $process->memory) . "\n$process->stack")),
       ], array_values($processes)),
     ];
-    return Cells::live($id, $processes ? [Cells::heading($heading), $table] : []);
+    return Cells::part($id, $processes ? [Cells::heading($heading), $table] : []);
   }
 
 }

@@ -10,6 +10,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\TableItems;
 use Drupal\drucron\Status\Diagnosis;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
@@ -21,7 +22,6 @@ use Drupal\drucron\Triage\PayloadText;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\Form\ItemsForm;
-use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\Progress;
 use Drupal\drucron_ui\ScheduleFields;
 use Drupal\drucron_ui\WorkTables;
@@ -44,7 +44,7 @@ final class QueueController extends ControllerBase {
     private readonly ItemSearch $search,
     private readonly ItemAccess $access,
     private readonly PagerManagerInterface $pagers,
-    private readonly Names $names,
+    private readonly JobNames $names,
     private readonly Actions $actions,
     private readonly Progress $progress,
     private readonly ScheduleFields $schedules,
@@ -69,12 +69,12 @@ final class QueueController extends ControllerBase {
         ...(isset($status->jobs[$current->id]) ? [
           [$this->t('Schedule'), $this->schedules->describe($status->jobs[$current->id])],
           [$this->t('Next run'), (new Words($status))->job($status->jobs[$current->id])['next']],
-          [$this->t('History and settings'), $this->names->link($current->id, Cells::jobUrl($current->id))],
+          [$this->t('History and settings'), Cells::named($this->names->of($current->id), $current->id, Cells::jobUrl($current->id))],
         ] : []),
       ]),
       'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
-      'backlog' => Cells::live('backlog', $this->work->chart($current, $status->now)),
-      'items' => Cells::live('items', $current->error === NULL ? $this->items($current, $request, $status->now) : []),
+      'backlog' => Cells::part('backlog', $this->work->chart($current, $status->now)),
+      'items' => Cells::part('items', $current->error === NULL ? $this->items($current, $request, $status->now) : []),
     ]);
   }
 

@@ -14,11 +14,11 @@ use Drupal\drucron\Job\JobOptions;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Text;
 use Drupal\drucron_ui\Actions;
 use Drupal\drucron_ui\Cells;
 use Drupal\drucron_ui\JobChanges;
-use Drupal\drucron_ui\Names;
 use Drupal\drucron_ui\ScheduleChoice;
 use Drupal\drucron_ui\ScheduleFields;
 use Symfony\Component\HttpKernel\Exception\AccessDeniedHttpException;
@@ -35,7 +35,7 @@ final class JobForm extends FormBase {
     protected JobRepository $jobs,
     protected JobSettings $settings,
     protected ScheduleFields $schedule,
-    protected Names $names,
+    protected JobNames $names,
     protected Actions $actions,
   ) {}
 

@@ -2,22 +2,20 @@
 
 declare(strict_types=1);
 
-namespace Drupal\drucron_ui;
+namespace Drupal\drucron\Status;
 
 use Drupal\Component\Render\PlainTextOutput;
 use Drupal\Core\Extension\ModuleExtensionList;
 use Drupal\Core\Queue\QueueWorkerManagerInterface;
-use Drupal\Core\StringTranslation\TranslatableMarkup;
-use Drupal\Core\Url;
 use Drupal\drucron\Job\Job;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobRepository;
-use Drupal\drucron\Status\Finding;
+use Drupal\drucron\Text;
 
 /**
  * Names jobs as people know them: by their module, and their worker's title.
  */
-final class Names {
+final class JobNames {
 
   /**
    * By job id, once they have been read.
@@ -41,9 +39,12 @@ final class Names {
       if ($job->kind === JobKind::Command) {
         return $job->label ?: substr($job->id, strlen(Job::COMMAND_PREFIX));
       }
+      if ($label = $job->backlog?->label()) {
+        return $label;
+      }
       $title = match ($job->kind) {
         JobKind::Queue => $this->workers->getDefinition(Job::nameOf($job->id))['title'] ?? '',
-        JobKind::Backlog => new TranslatableMarkup('backlog'),
+        JobKind::Backlog => Text::t('backlog'),
         default => '',
       };
       return implode(': ', array_filter([$module, PlainTextOutput::renderFromHtml((string) $title)])) ?: $job->id;
@@ -58,15 +59,6 @@ final class Names {
     $id = (string) $finding->job;
     $ids = preg_quote($id, '/') . (Job::isQueue($id) ? '|' . preg_quote(Job::nameOf($id), '/') : '');
     return $id === '' ? $finding->title : (string) preg_replace_callback("/(?<!\\S)(?:$ids)(?![^\\s,.])/", fn (): string => $this->of($id), $finding->title, 1);
-  }
-
-  /**
-   * A link with the job's name, and its id beside it.
-   *
-   * @phpstan-return array<string, mixed>
-   */
-  public function link(string $id, Url $url): array {
-    return ['name' => Cells::link($this->of($id), $url), 'id' => Cells::tag('div', $id, 'drucron-quiet')];
   }
 
   /**
