@@ -188,7 +188,7 @@ final class Browser {
   public function screenshot(string $name): void {
     if ($folder = getenv('DRUCRON_SCREENSHOTS')) {
       $height = $this->run('return Math.ceil(document.body.getBoundingClientRect().height + outerHeight - innerHeight)');
-      $this->driver->manage()->window()->setSize(new WebDriverDimension(self::WIDTH, min($height, 2400)));
+      $this->driver->manage()->window()->setSize(new WebDriverDimension(self::WIDTH, max(min($height, 2400), 600)));
       $this->driver->takeScreenshot("$folder/$name.png");
     }
   }

@@ -107,7 +107,7 @@ final class Cells {
    *
    * @phpstan-return array<string, mixed>
    */
-  public static function optional(\Stringable $label, string $kind = 'short'): array {
+  public static function optional(string|\Stringable $label, string $kind = 'short'): array {
     return ['data' => $label, 'class' => ["drucron-$kind", 'priority-low']];
   }
 
