@@ -22,7 +22,7 @@ $file = realpath($argv[0]);
 
 chdir(getenv('DRUCRON_SITE') . '/web');
 $loader = require 'autoload.php';
-$request = Request::create('http://localhost/', server: ['SCRIPT_NAME' => '/index.php']);
+$request = Request::create(getenv('DRUCRON_URI') ?: 'http://localhost/', server: ['SCRIPT_NAME' => '/index.php']);
 $kernel = DrupalKernel::createFromRequest($request, $loader, 'prod');
 $kernel->boot();
 $kernel->preHandle($request);
