@@ -775,7 +775,7 @@ final class Runner
      * Changes when this API or the tables change in a way that callers must follow.
      * @var int
      */
-    public const API_VERSION = 3;
+    public const API_VERSION = 4;
 
     public readonly Database $database;
     public readonly ?Settings $settings;

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 5536ca9976e2066aae61cc1376d620edc51b9a8a */
+ * Stub hash: 7a24e760a994880723782f658ecd818b03368134 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -1951,7 +1951,7 @@ static zend_class_entry *register_class_Drucron_Runner(void)
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
 
 	zval const_API_VERSION_value;
-	ZVAL_LONG(&const_API_VERSION_value, 3);
+	ZVAL_LONG(&const_API_VERSION_value, 4);
 	zend_string *const_API_VERSION_name = zend_string_init_interned("API_VERSION", sizeof("API_VERSION") - 1, 1);
 	zend_declare_class_constant_ex(class_entry, const_API_VERSION_name, &const_API_VERSION_value, ZEND_ACC_PUBLIC, NULL);
 	zend_string_release(const_API_VERSION_name);

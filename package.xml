@@ -7,7 +7,7 @@
  <description>Runs Drupal's cron hooks and queues, with the Drupal module of the same name.</description>
  <lead><name>The drucron maintainers</name><user>drucron</user><email/><active>yes</active></lead>
  <date>2027-01-02</date>
- <version><release>3.0.0</release><api>3.0.0</api></version>
+ <version><release>4.0.0</release><api>4.0.0</api></version>
  <stability><release>stable</release><api>stable</api></stability>
  <license>BSD-3-Clause</license>
  <notes>See CHANGELOG.md.</notes>

@@ -4,7 +4,7 @@
 extern zend_module_entry drucron_module_entry;
 #define phpext_drucron_ptr &drucron_module_entry
 
-#define PHP_DRUCRON_VERSION "3.0.0"
+#define PHP_DRUCRON_VERSION "4.0.0"
 
 #if PHP_VERSION_ID < 80200
 #error "drucron needs PHP 8.2 or later"

@@ -16,12 +16,12 @@ final class Availability {
   /**
    * The Drucron\Runner::API_VERSION that this module is written for.
    */
-  public const API_VERSION = 3;
+  public const API_VERSION = 4;
 
   /**
    * Changes when a release wires its services in another way.
    */
-  public const WIRING_VERSION = 3;
+  public const WIRING_VERSION = 4;
 
   /**
    * The last database update that a run depends on.
