@@ -186,6 +186,7 @@ final class CommandStepsTest extends CommandFileTestCase {
     $this->define("nightly:\n  steps:\n    - shell: echo \$\$ \$PPID began >> STAGE/trace; " . self::UNTIL_CUE);
     $run = $this->command('run', 'nightly');
     $this->awaitTrace('began');
+    Wait::until(fn () => $this->site->sql('SELECT 1 FROM drucron_command_step'), 'the record of the step');
     [$step, $job] = array_map(intval(...), $this->trace());
     $state = fn (int $pid): array => explode(' ', (string) strrchr((string) @file_get_contents("/proc/$pid/stat"), ')')) + [1 => 'Z'];
     posix_kill((int) $state($job)[2], SIGKILL);

@@ -53,7 +53,8 @@ final class CommandFile {
     $depth = NULL;
     foreach (preg_split('/\r\n|\r|\n/', $text) ?: [] as $index => $line) {
       $indent = strspn($line, " \t");
-      $key = Passage::keyOf($line);
+      // A name may lack its colon.
+      $key = Passage::keyOf($line) ?? Passage::keyOf(preg_match('/^\s+[\w-]+\s*$/', $line) ? "$line:" : '');
       if (preg_match('/^(#|---\s*$|\.\.\.\s*$)/', $line) || (preg_match('/^\s*#/', $line) && $indent <= ($depth ?? $indent))) {
         continue;
       }

@@ -140,6 +140,8 @@ final class MigrationWatch implements EventSubscriberInterface {
       }
       $this->migrations->release($this->pass);
       $this->watch(NULL);
+      // A time limit that has waited for the row takes effect here.
+      Process::shouldStop();
       // So that a queue's item is not lost with it.
       throw new RequeueException("The migration {$this->pass->migration} was stopped after {$this->pass->rows} rows. Its next run goes on from there.");
     }
