@@ -99,7 +99,8 @@ final class CommandFile {
     // Such a line may be anything, also a secret.
     $name = Passage::keyOf($first) === NULL && !preg_match('/^[\w-]+$/D', $name) ? 'line_' . key($passage->lines) : $name;
     try {
-      $top = $passage->parse(preg_grep('/[\s[{,]\*[\w-]/', $passage->lines) ? $this->context : ['commands:']);
+      $before = preg_grep('/[\s[{,]\*[\w-]/', $passage->lines) ? $this->context : ['commands:'];
+      $top = Passage::keyOf($first) === NULL ? [] : $passage->parse($before);
       $commands = is_array($top['commands'] ?? NULL) ? $top['commands'] : [];
       $last = array_key_last($commands);
       $slipped = array_key_last($top) === 'commands' ? $last : array_key_last($top);
