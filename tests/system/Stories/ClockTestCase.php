@@ -1,0 +1,44 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Drucron\Tests\System\Stories;
+
+use Drucron\Tests\System\Support\JobCommandTestCase;
+use Drucron\Tests\System\Support\Site;
+
+/**
+ * A test of seeded stories, on a site whose clock can leap.
+ */
+abstract class ClockTestCase extends JobCommandTestCase {
+
+  /**
+   * The site's clock.
+   */
+  protected static Clock $clock;
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function setUpBeforeClass(): void {
+    self::$clock = new Clock(new Site(getenv('DRUCRON_SITE')));
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public static function tearDownAfterClass(): void {
+    self::$clock->remove();
+  }
+
+  /**
+   * The days that hold STORIES stories from TEST_SEED on, or else one day.
+   */
+  protected static function numbers(int $storiesEach): array {
+    $first = (int) getenv('TEST_SEED');
+    $numbers = range(intdiv($first, $storiesEach), intdiv($first + max((int) getenv('STORIES'), 1) - 1, $storiesEach));
+    $name = fn (int $number) => sprintf('stories %d to %d', $number * $storiesEach, ($number + 1) * $storiesEach - 1);
+    return array_combine(array_map($name, $numbers), array_chunk($numbers, 1));
+  }
+
+}
