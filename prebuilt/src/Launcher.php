@@ -12,7 +12,7 @@ final class Launcher {
   /**
    * Options whose value may be the next word.
    */
-  private const WITH_VALUE = ['--root', '-r', '--uri', '-l', '--define', '-D'];
+  private const WITH_VALUE = ['--root', '-r', '--uri', '-l', '--define', '-D', '--sites'];
 
   private const USAGE = <<<'TEXT'
     drucron NAME ...     runs drucron:NAME, from the list below
@@ -36,7 +36,8 @@ final class Launcher {
       echo $this->extensions->fitting(), "\n";
       return 0;
     }
-    $hasDrush = $this->project->has('drush/drush');
+    // Drush knows a module's commands only once it has booted a default site.
+    $hasDrush = $this->project->has('drush/drush') && ($command === 'drush' || !preg_grep('/^--sites(=|$)/', $arguments));
     if ($command === 'drush') {
       if (!$hasDrush) {
         throw new \RuntimeException('This site has no Drush. "drucron run" runs cron without it.');

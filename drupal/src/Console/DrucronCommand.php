@@ -6,6 +6,7 @@ namespace Drupal\drucron\Console;
 
 use Drupal\drucron\Availability;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Multisite\Sites;
 use Psr\Container\ContainerInterface;
 use Symfony\Component\Console\Command\Command;
 use Symfony\Component\Console\Input\InputInterface;
@@ -35,7 +36,7 @@ abstract class DrucronCommand extends Command {
    */
   public static function all(ContainerInterface $services): array {
     $commands = [];
-    foreach (array_keys($services->get('module_handler')->getModuleList()) as $name) {
+    foreach ($services->has('module_handler') ? array_keys($services->get('module_handler')->getModuleList()) : ['drucron'] as $name) {
       $folder = dirname(__DIR__, 2) . ($name === 'drucron' ? '' : "/modules/$name") . '/src/Command';
       foreach (is_dir($folder) ? preg_filter('/^(\w+Command)\.php$/D', '$1', scandir($folder) ?: []) : [] as $class) {
         $commands[] = new ("Drupal\\$name\\Command\\$class")($services);
@@ -51,6 +52,23 @@ abstract class DrucronCommand extends Command {
    *   Is shown as an error, with the exit code INVALID.
    */
   abstract protected function perform(Input $input, Output $output): int;
+
+  /**
+   * Does the work for --sites, in a process that may have booted no site.
+   *
+   * @phpstan-param \Closure(bool): array<\Drupal\drucron\Multisite\Site> $sites
+   *   Lists them anew. Its argument is whether every name must fit a site.
+   */
+  protected function performOnSites(Input $input, Output $output, string $appRoot, \Closure $sites): int {
+    throw new InvalidValueException("{$this->getName()} works on one site at a time.");
+  }
+
+  /**
+   * Says which of several sites the command acts on.
+   */
+  protected function nameSite(string $name, Output $output): void {
+    $output->note("Site: $name");
+  }
 
   /**
    * A service.
@@ -79,6 +97,13 @@ abstract class DrucronCommand extends Command {
   }
 
   /**
+   * Adds --sites, for performOnSites().
+   */
+  protected function addSitesOption(): static {
+    return $this->addOption('sites', NULL, InputOption::VALUE_REQUIRED | InputOption::VALUE_IS_ARRAY, "Act on several sites: all, names and patterns such as 'site*', or @FILE with an address on each line");
+  }
+
+  /**
    * Adds --yes, which Drush has and dr lacks, for Output::confirm().
    */
   protected function addYesOption(): static {
@@ -90,17 +115,51 @@ abstract class DrucronCommand extends Command {
    */
   protected function execute(InputInterface $input, OutputInterface $output): int {
     $printer = new Output($input, $output);
-    if (!$this->get(Availability::class)->isContainerCurrent()) {
-      $printer->error(Availability::OUTDATED);
+    $typed = $input->hasOption('sites') ? $input->getOption('sites') : [];
+    $obstacle = match (TRUE) {
+      !$typed => $this->get(Availability::class)->isContainerCurrent() ? NULL : Availability::OUTDATED,
+      PHP_OS_FAMILY !== 'Linux' => '--sites needs Linux.',
+      default => (new Availability(''))->extensionProblem(),
+    };
+    if ($obstacle !== NULL) {
+      $printer->error($obstacle);
       return self::REFUSED;
     }
     try {
       $printer->checkFormat();
-      return $this->perform(new Input($input), $printer);
+      if (!$typed) {
+        $this->tellSite($printer);
+        return $this->perform(new Input($input), $printer);
+      }
+      // Every console has gone to Drupal's root by now.
+      $root = (string) getcwd();
+      $sites = fn (bool $strict): array => Sites::select($root, implode(',', $typed), $strict, getenv('PWD') ?: $root);
+      return $this->performOnSites(new Input($input), $printer, $root, $sites);
     }
     catch (InvalidValueException $e) {
       $printer->error($e->getMessage());
       return static::INVALID;
+    }
+  }
+
+  /**
+   * Names the site if there are others, as any address leads to some site.
+   */
+  private function tellSite(Output $output): void {
+    $kernel = $this->services->get('kernel');
+    $name = basename($kernel->getSitePath());
+    try {
+      $folders = is_file("{$kernel->getAppRoot()}/sites/sites.php") ? Sites::folders($kernel->getAppRoot()) : [];
+    }
+    catch (InvalidValueException) {
+      // A sites.php may count on a real request.
+      return;
+    }
+    $host = (string) $this->services->get('request_stack')->getCurrentRequest()?->getHost();
+    $fits = fn (string $known): bool => str_ends_with(".$host", ".$known") || str_ends_with($known, ".$host");
+    $isStray = $name === 'default' && $host !== 'localhost' && !array_filter($folders[$name] ?? [], $fits);
+    if (count($folders) > 1 && isset($folders[$name])) {
+      $this->nameSite($isStray ? rtrim("default, as no other has the address $host. " . Sites::guess($host, $folders)) : $name, $output);
     }
   }
 

@@ -74,6 +74,17 @@ final class Sites {
   }
 
   /**
+   * Asks whether the nearest name was meant, or is empty if none is near.
+   *
+   * @phpstan-param array<array-key, list<string>> $folders
+   */
+  public static function guess(string $word, array $folders): string {
+    $names = array_merge(...array_values($folders));
+    $distances = array_map(fn (string $name): int => levenshtein(strtolower($word), strtolower($name)), $names);
+    return $distances && min($distances) <= max(2, strlen($word) / 3) ? 'Did you mean ' . $names[array_search(min($distances), $distances, TRUE)] . '?' : '';
+  }
+
+  /**
    * The sites that fit some names, patterns and addresses.
    *
    * @phpstan-return array<array-key, \Drupal\drucron\Multisite\Site>
@@ -131,12 +142,8 @@ final class Sites {
       return "No folder in $root/sites has a settings.php. If the sites are no folders, list their addresses in a file, and give that as @FILE.";
     }
     $word = mb_strimwidth((string) preg_replace('~(?<=://)[^/]*@~', '', $word), 0, 100, '...');
-    $names = array_merge(...array_values($folders));
-    $distances = array_map(fn (string $name): int => levenshtein(strtolower((string) preg_replace('~^\w+://~', '', $word)), strtolower($name)), $names);
-    $isNear = $distances && min($distances) <= max(2, strlen($word) / 3);
-    return "There is no site \"$word\". " . ($isNear
-      ? 'Did you mean ' . $names[array_search(min($distances), $distances, TRUE)] . '?'
-      : 'Sites are named as in the folder sites, or in sites/sites.php. Put quotes around a pattern, and @ before a file.');
+    return "There is no site \"$word\". " . (self::guess((string) preg_replace('~^\w+://~', '', $word), $folders)
+      ?: 'Sites are named as in the folder sites, or in sites/sites.php. Put quotes around a pattern, and @ before a file.');
   }
 
   /**
