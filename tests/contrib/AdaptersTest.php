@@ -146,7 +146,7 @@ final class AdaptersTest extends AdapterTestCase {
   }
 
   /**
-   * Under a rate, an address that is refused fails, and holds up no other.
+   * Under a rate, an address that is refused twice fails, and holds up no other.
    */
   public function testRefusedMail(): void {
     $this->site->configure(jobs: [self::MAILS => ['rate' => '100/s']]);
@@ -155,9 +155,11 @@ final class AdaptersTest extends AdapterTestCase {
     // Refused mails go behind the others by the second.
     $this->site->sql('UPDATE simplenews_mail_spool SET timestamp = msid');
     $report = $this->report(1, 'drain', self::MAILS)[self::MAILS];
-    $this->assertSame([5, 3, 3], [$report['succeeded'], $report['failed'], $this->backlogs('failed')[self::MAILS]]);
-    $this->assertSame([5, TRUE], $this->work('newsletterState', $issue));
+    $this->assertSame([5, 3, 0], [$report['succeeded'], $report['failed'], $this->backlogs('failed')[self::MAILS]]);
     $this->assertEachOnce(8, $this->stage->started('mail'));
+    $this->assertSame([3, 3], [$this->report(1, 'drain', self::MAILS)[self::MAILS]['failed'], $this->backlogs('failed')[self::MAILS]]);
+    $this->assertSame([5, TRUE], $this->work('newsletterState', $issue));
+    $this->assertCount(11, $this->stage->started('mail'));
   }
 
   /**

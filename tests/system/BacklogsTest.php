@@ -99,8 +99,12 @@ final class BacklogsTest extends JobCommandTestCase {
     $this->assertCount(1, $this->deliveries('c2'));
     $failed = $this->failedItems();
     $this->assertCount(2, $failed);
-    $this->assertSame(['RuntimeException: The service has refused.', 'https://example.test/sub/outbox'], [$failed['c2']['error'], $failed['c2']['link']]);
+    $this->assertSame('RuntimeException: The service has refused.', $failed['c2']['error']);
+    $this->assertSame('https://example.test/sub/outbox', $failed['c2']['link']);
     $this->assertEqualsWithDelta(time() + 900, $failed['c2']['expire'], 90, "The hooks' pace.");
+    $this->site->install('drucron_ui');
+    $page = (string) $this->site->admin()->get('/admin/config/system/cron/drucron/job/' . self::NAMING)->getBody();
+    $this->assertMatchesRegularExpression('~/outbox">c2</a>.*The service has refused.*Retry all failed~s', $page);
     $this->assertEnds(2, 'Only its own module', $this->command('discard', 'test:c', '-y'));
 
     $this->site->stopProcesses();
@@ -159,10 +163,11 @@ final class BacklogsTest extends JobCommandTestCase {
    */
   public function testImportedOptions(): void {
     $this->stage->cue('naming backlog');
-    $options = var_export(['backoff' => '5m', 'max_attempts' => 3, 'unique' => TRUE, 'atomic' => TRUE, 'commit_each' => FALSE], TRUE);
+    $options = var_export(['backoff' => '5m', 'max_attempts' => 3, 'unique' => TRUE, 'atomic' => TRUE], TRUE);
     $this->site->addSettings("\$config['drucron.jobs']['jobs'] = ['backlog:test:b' => $options, 'backlog:test:c' => $options]");
     $problems = array_map(array_keys(...), array_column(json_decode($this->command('status', '--format=json')->succeed(), TRUE)['jobs'], 'problems', 'id'));
-    $this->assertSame([['unique', 'atomic', 'max_attempts'], ['unique', 'atomic']], [$problems[self::SERIAL], $problems[self::NAMING]]);
+    $this->assertSame(['unique', 'atomic', 'max_attempts'], $problems[self::SERIAL]);
+    $this->assertSame(['unique', 'atomic'], $problems[self::NAMING]);
   }
 
   /**

@@ -35,7 +35,9 @@ final class Backlogs {
       try {
         $service = $this->services->getInstanceFromDefinition($tag['service']);
         $backlogs = $service instanceof BacklogSetInterface ? $service->backlogs() : ['' => $service];
-        array_map(fn (Backlog $backlog): array => [$backlog->defaults(), $backlog->isParallel(), $backlog->failuresBeforeRest()], $backlogs);
+        array_map(fn (Backlog $backlog): array => [
+          $backlog->defaults(), $backlog->isParallel(), $backlog->failuresBeforeRest(),
+        ], $backlogs);
       }
       catch (\Throwable $e) {
         $backlogs = ['' => new BrokenBacklog($e)];

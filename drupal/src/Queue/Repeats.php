@@ -59,12 +59,14 @@ final class Repeats {
     // Most workers never add to their queue, and are spared the digests.
     $isSuspect = TRUE;
     return function (mixed $data) use ($job, $name, $worker, &$isSuspect): void {
-      [self::$working, self::$added] = [$name, []];
+      self::$working = $name;
+      self::$added = [];
       try {
-        $isSuspect = ($isSuspect ? $this->deliver($job, $worker, $data) : $worker($data)) || self::$added;
+        $isSuspect ? $isSuspect = $this->deliver($job, $worker, $data) : $worker($data);
       }
       finally {
         self::$working = NULL;
+        $isSuspect = $isSuspect || self::hasAdded();
       }
     };
   }
@@ -89,14 +91,19 @@ final class Repeats {
     $round = $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
     $pace = $this->pace->seconds(TRUE);
     $wasKnown = isset($round['payloads'][$digest]);
-    if ($wasKnown && $round['spent'] >= $job->options->budget && $started < $round['until'] && $round['until'] <= $started + $pace) {
+    $isInRound = $started < $round['until'] && $round['until'] <= $started + $pace;
+    if ($wasKnown && $isInRound && $round['spent'] >= $job->options->budget) {
       throw new DelayedRequeueException((int) ceil($round['until'] - $started));
     }
     $worker($data);
     if ($wasKnown || isset(self::$added[$digest])) {
       $now = $this->time->getCurrentMicroTime();
-      $round = ($round['payloads'] ? [] : ['since' => $started, 'last' => $started, 'until' => 0, 'isSpent' => FALSE]) + $round;
-      $round = ($started < $round['until'] && $round['until'] <= $started + $pace ? [] : ['spent' => 0, 'until' => $started + $pace]) + $round;
+      if (!$round['payloads']) {
+        $round = ['since' => $started, 'last' => $started, 'isSpent' => FALSE] + $round;
+      }
+      if (!$isInRound) {
+        $round = ['spent' => 0, 'until' => $started + $pace] + $round;
+      }
       $round['spent'] += $now - max($round['last'], $started - self::OVERHEAD);
       $round = ['last' => $now, 'isSpent' => $round['isSpent'] || $round['spent'] >= $job->options->budget] + $round;
       $round['payloads'] = array_filter([$digest => isset(self::$added[$digest])] + $round['payloads']);
@@ -110,6 +117,13 @@ final class Repeats {
    */
   private function store(): KeyValueStoreExpirableInterface {
     return $this->keyValue->get('drucron.repeats');
+  }
+
+  /**
+   * Whether the last worker has added to its own queue.
+   */
+  private static function hasAdded(): bool {
+    return self::$added !== [];
   }
 
   /**

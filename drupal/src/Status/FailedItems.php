@@ -38,7 +38,7 @@ final class FailedItems {
   }
 
   /**
-   * Those of a backlog's items that it still has, each with its address or NULL.
+   * Those of a backlog's items that it still has, each with its link or NULL.
    *
    * @phpstan-param list<string> $ids
    * @phpstan-return array<int|string, string|null>

@@ -51,7 +51,7 @@ final class DrucronBacklogsServiceProvider extends ServiceProviderBase {
       unset($adapters['scheduler']);
     }
     if (isset($adapters['search_api'])) {
-      $container->register(Indexers::class, Indexers::class)->setArguments([new Reference('keyvalue.expirable'), new Reference('lock')]);
+      $container->register(Indexers::class, Indexers::class)->addArgument(new Reference('keyvalue.expirable'))->addArgument(new Reference('lock'));
       $this->extend($container, 'search_api.indexing_batch_helper', IndexingBatchHelper::class, BatchHelper::class, 'indexers', Indexers::class);
       $this->extend($container, 'search_api.post_request_indexing', PostRequestIndexing::class, DirectIndexing::class, 'indexers', Indexers::class);
     }

@@ -28,9 +28,10 @@ final class BacklogItems {
   public function build(string $job, int $now): array {
     $ids = $this->inspector->failedIds($job);
     $items = iterator_to_array($this->inspector->inspect($job, array_slice($ids, 0, self::MOST)), FALSE);
+    $counts = ['@most' => self::MOST, '@count' => count($ids)];
     return !$items ? [] : [
       'heading' => Cells::heading(count($ids) > self::MOST
-        ? new TranslatableMarkup('The first @most of @count failing items', ['@most' => self::MOST, '@count' => count($ids)])
+        ? new TranslatableMarkup('The first @most of @count failing items', $counts)
         : new TranslatableMarkup('Failing items')),
       'table' => [
         '#type' => 'table',

@@ -87,7 +87,8 @@ final class QueueBacklog extends ModuleBacklog {
   public function findItems(array $ids): array {
     if ($this->queue->getBackend() instanceof Backend) {
       $sql = 'SELECT [job_id] FROM {advancedqueue} WHERE [job_id] IN (:ids[]) AND [state] IN (:states[])';
-      $ids = $this->services->get('database')->query($sql, [':ids[]' => array_map(intval(...), $ids), ':states[]' => [Job::STATE_QUEUED, Job::STATE_PROCESSING]])->fetchCol();
+      $values = [':ids[]' => array_map(intval(...), $ids), ':states[]' => [Job::STATE_QUEUED, Job::STATE_PROCESSING]];
+      $ids = $this->services->get('database')->query($sql, $values)->fetchCol();
     }
     elseif ($this->count() === 0) {
       return [];

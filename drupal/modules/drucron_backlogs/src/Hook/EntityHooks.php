@@ -94,7 +94,7 @@ final class EntityHooks {
   }
 
   /**
-   * Takes the growth out of failed items' waits, as a save may have mended them.
+   * Takes failed items back to cron's pace, as a save may have mended them.
    *
    * @phpstan-param list<string> $items
    */

@@ -78,6 +78,8 @@ final class Manager extends SchedulerManager {
 
   /**
    * Hands Scheduler its entities, and sees what it has made of each.
+   *
+   * @phpstan-ignore method.childReturnType (Scheduler only loops over them.)
    */
   protected function loadEntities(array $ids, string $type): \Generator {
     foreach (parent::loadEntities($ids, $type) as $id => $entity) {
@@ -92,6 +94,7 @@ final class Manager extends SchedulerManager {
         $saved = parent::loadEntities([$id], $type)[$id] ?? NULL;
         match (TRUE) {
           $saved === NULL || !$this->isDue($saved, $this->field) => $this->batch->done++,
+          // @phpstan-ignore match.alwaysFalse (Scheduler has run meanwhile.)
           $this->isEarly => $this->batch->postpone("$type/$id"),
           default => $this->batch->fail("$type/$id", "Its date $this->field has come, but a module has refused the change. Scheduler's log names it"),
         };

@@ -27,6 +27,8 @@ final class BatchHelper extends IndexingBatchHelper {
 
   /**
    * {@inheritdoc}
+   *
+   * @phpstan-param array<mixed>|\ArrayAccess<string, mixed> $context
    */
   public function process(IndexInterface $index, int $batch_size, int $limit, int $time_limit, array|\ArrayAccess &$context): void {
     $this->indexers->beginByHand((string) $index->id());

@@ -106,6 +106,7 @@ final class IndexBacklog extends ModuleBacklog {
   private function indexNext(Batch $batch): void {
     $size = $this->cronLimit() > 0 ? $this->cronLimit() : self::BATCH;
     $next = $this->remaining($size + count($batch->waiting()));
+    /** @var array<string> $free */
     $free = $this->index->getOption('index_directly') ? $this->services->get(Indexers::class)->unreserved((string) $this->index->id(), $next) : $next;
     $ids = $batch->takeTogether($free, $size);
     if (!$ids) {

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron_backlogs\Simplenews;
 
+use Drupal\Core\KeyValueStore\KeyValueStoreExpirableInterface;
 use Drupal\Core\Queue\SuspendQueueException;
 use Drupal\drucron\Backlog\BacklogSetInterface;
 use Drupal\drucron\Backlog\Batch;
@@ -45,7 +46,7 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
   private array $refused = [];
 
   /**
-   * The ids of the mails of this batch or before whose address is at fault.
+   * The ids of this batch's mails that were suspects, and were refused again.
    *
    * @var list<int>
    */
@@ -102,7 +103,8 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    * {@inheritdoc}
    */
   public function findItems(array $ids): array {
-    $isUnsent = fn (\stdClass $mail): bool => in_array((int) $mail->status, [Spool::STATUS_PENDING, Spool::STATUS_IN_PROGRESS], TRUE);
+    $unsent = [Spool::STATUS_PENDING, Spool::STATUS_IN_PROGRESS];
+    $isUnsent = fn (\stdClass $mail): bool => in_array((int) $mail->status, $unsent, TRUE);
     return array_fill_keys(array_keys(array_filter($this->load(array_map(intval(...), $ids)), $isUnsent)), NULL);
   }
 
@@ -153,7 +155,7 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     }
     $mailer = $this->services->get('simplenews.mailer');
     $this->refused = $isFirst ? [] : $this->refused;
-    [$size, $waiting] = [min($batch->limit, self::BATCH), $batch->waiting()];
+    [$size, $waiting, $this->hopeless] = [min($batch->limit, self::BATCH), $batch->waiting(), []];
     $this->spool()->makeList = fn (array $rows): MailList => $this->makeList($batch, $rows, array_slice(array_diff_key($rows, $waiting), 0, $size, TRUE));
     try {
       $sent = $mailer->sendSpool($size + count($waiting));
@@ -164,9 +166,9 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     // No later mail will show whether the server is up, so Simplenews's own
     // rule decides: it is if the batch has sent one.
     if ($sent > 0 && $this->refused && $this->count() <= count($this->refused)) {
-      $this->blameAddresses();
+      $this->suspectAddresses();
     }
-    $this->giveUpOn(array_splice($this->hopeless, 0));
+    $this->giveUpOn($this->hopeless);
     if ($this->holdings()->release($this->id, $batch->owner) && $this->count() === 0) {
       $this->changeIssues($mailer->updateSendStatus(...));
     }
@@ -213,25 +215,35 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     }
     if ($status === Spool::STATUS_PENDING) {
       $batch->fail($id, 'The mail was refused');
-      $this->refused[] = $id;
+      $this->suspects()->has((string) $id) ? $this->hopeless[] = $id : $this->refused[] = $id;
       // Any process may claim it now.
       $this->holdings()->hold($this->id, $batch->owner, $this->held = array_values(array_diff($this->held, [$id])));
       return;
     }
     $status === Spool::STATUS_FAILED ? $batch->failed++ : $batch->done++;
     if ($status === Spool::STATUS_DONE) {
-      $this->blameAddresses();
+      $this->suspectAddresses();
     }
   }
 
   /**
-   * Takes the last refusals for the addresses' fault, as the server is up.
+   * Suspects the addresses of the last refusals, as the server is up.
    *
-   * Not if they would have filled a batch of the hook's, which keeps such mails.
+   * Simplenews would give up on them now, unless they fill a whole batch of
+   * its hook's. As its batches fall otherwise, they get one more try here.
    */
-  private function blameAddresses(): void {
+  private function suspectAddresses(): void {
     $refused = array_splice($this->refused, 0);
-    array_push($this->hopeless, ...count($refused) < $this->failuresBeforeRest() ? $refused : []);
+    if ($refused && count($refused) < $this->failuresBeforeRest()) {
+      $this->suspects()->setMultipleWithExpire(array_fill_keys(array_map(strval(...), $refused), TRUE), 7 * 86400);
+    }
+  }
+
+  /**
+   * The mails whose address is a suspect, by id.
+   */
+  private function suspects(): KeyValueStoreExpirableInterface {
+    return $this->services->get('keyvalue.expirable')->get('drucron_backlogs.addresses');
   }
 
   /**

@@ -6,6 +6,7 @@ namespace Drupal\drucron_backlogs\Simplenews;
 
 use Drupal\Core\Entity\ContentEntityInterface;
 use Drupal\drucron_backlogs\HookSharing;
+use Drupal\simplenews\Spool\SpoolList;
 use Drupal\simplenews\Spool\SpoolStorage;
 
 /**
@@ -55,9 +56,11 @@ final class Spool extends SpoolStorage {
 
   /**
    * {@inheritdoc}
+   *
+   * @phpstan-ignore method.childReturnType (Its parent misspells the type.)
    */
-  protected function createSpoolList(array $spool_rows) {
-    return $this->makeList?->__invoke($spool_rows) ?? parent::createSpoolList($spool_rows);
+  protected function createSpoolList(array $spool_rows): SpoolList {
+    return $this->makeList?->__invoke($spool_rows) ?? new SpoolList($spool_rows, $this);
   }
 
 }
