@@ -70,7 +70,7 @@ final class HookPace {
    * The schedule that text() names.
    */
   public function schedule(?string &$problem = NULL): Schedule {
-    return Schedule::parse($this->text($problem), $this->settings->zone(''), $this->settings->spread(''));
+    return $this->settings->schedule('', $this->text($problem), $this->settings->zone(''));
   }
 
   /**

@@ -10,7 +10,6 @@ use Drupal\Core\Queue\QueueWorkerManagerInterface;
 use Drupal\drucron\Backlog\Backlog;
 use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\InvalidValueException;
-use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Thresholds;
 
 /**
@@ -223,7 +222,7 @@ final class JobRepository {
     try {
       if ($options->schedule !== '' && !isset($problems['timezone']) && !isset($problems['schedule'])) {
         $zone = $this->settings->zone($options->timezone);
-        $schedule = $this->parsed["$id {$zone->getName()} $options->schedule"] ??= Schedule::parse($options->schedule, $zone, $this->settings->spread($id));
+        $schedule = $this->parsed["$id {$zone->getName()} $options->schedule"] ??= $this->settings->schedule($id, $options->schedule, $zone);
       }
     }
     catch (InvalidValueException $e) {

@@ -6,7 +6,9 @@ namespace Drupal\drucron\Job;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\Queue\DatabaseQueue;
+use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\QueueFactory;
+use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Backlog\Backlog;
 use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Backlog\NamedItemsInterface;
@@ -43,6 +45,8 @@ final class JobSettings {
     private readonly Timetable $timetable,
     private readonly Backlogs $backlogs,
     private readonly QueueFactory $queues,
+    private readonly Connection $database,
+    private readonly StateInterface $state,
     private readonly ?AtomicQueuesInterface $atomicQueues = NULL,
   ) {}
 
@@ -205,10 +209,18 @@ final class JobSettings {
   }
 
   /**
-   * What spreads a job's schedule: the same on every host, but not every site.
+   * Reads a job's schedule, in which "H" goes by the job and the site.
    */
-  public function spread(string $job): string {
-    return $this->config->get('system.site')->get('uuid') . " $job";
+  public function schedule(string $job, string $text, \DateTimeZone $zone): Schedule {
+    return Schedule::parse($text, $zone, $this->config->get('system.site')->get('uuid') . " $job", $this->place());
+  }
+
+  /**
+   * The same on every host, but not for sites made from one export or dump.
+   */
+  public function place(): string {
+    $database = basename((string) ($this->database->getConnectionOptions()['database'] ?? ''));
+    return " $database {$this->database->getPrefix()} {$this->state->get('install_time')}";
   }
 
   /**

@@ -48,7 +48,20 @@ final class CrontabSchedule extends Schedule {
    */
   private readonly bool $wantsBoth;
 
-  public function __construct(string $text, public readonly \DateTimeZone $zone, string $spread) {
+  /**
+   * What picking() has made.
+   *
+   * @var array<int, self>
+   */
+  private array $picks = [];
+
+  public function __construct(
+    private readonly string $text,
+    public readonly \DateTimeZone $zone,
+    // NULL has "H" pick the first value that it can.
+    private readonly ?string $spread,
+    private readonly string $place = '',
+  ) {
     if (!class_exists(CronExpression::class)) {
       throw new InvalidValueException('Crontab schedules need a library: run "composer require dragonmantank/cron-expression".');
     }
@@ -58,7 +71,7 @@ final class CrontabSchedule extends Schedule {
       throw new InvalidValueException(sprintf('"%s" has %d fields, but a crontab expression has 5: %s.', $text, count($typed), implode(', ', $labels)));
     }
     foreach (CrontabField::cases() as $position => $field) {
-      $values = $field->spellOut($typed[$position], (int) hexdec(substr(md5("$position $spread"), 0, 7)));
+      $values = $field->spellOut($typed[$position], $spread === NULL ? 0 : (int) hexdec(substr(md5("$position $spread$place"), 0, 7)));
       $isAll = in_array($typed[$position], ['*', '?'], TRUE) || ($field === CrontabField::Hour && count($values) === 24);
       $this->fields[] = $isAll ? '*' : implode(',', $values);
     }
@@ -104,9 +117,46 @@ final class CrontabSchedule extends Schedule {
   /**
    * {@inheritdoc}
    */
+  public function stamp(): string {
+    return substr_replace(parent::stamp(), substr(md5($this->picking($this->spread)->signature()), 0, -8), 0, -8);
+  }
+
+  /**
+   * {@inheritdoc}
+   *
+   * When "H" has moved, each hour, day or week still has exactly one run.
+   */
+  public function nextFrom(int $mark, string $stamp): int {
+    if ($stamp === $this->stamp()) {
+      return $this->next($mark);
+    }
+    $nextPeriod = $this->picking(NULL)->next($mark);
+    // Up to release 3 there was no place, so the time that is owed is known.
+    $placeless = $this->picking($this->spread);
+    if ($stamp === $placeless->stamp() && $placeless->next($mark) < $nextPeriod) {
+      return $this->next($mark) < $nextPeriod ? $this->next($mark) : $placeless->next($mark);
+    }
+    return $this->next($nextPeriod - 1);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
   public function toleratedSetback(): int {
     // As in crontab: a small correction must not run a daily job twice.
     return $this->fields[1] === '*' ? parent::toleratedSetback() : 3 * 3600;
+  }
+
+  /**
+   * The same expression without a place, if that can fire and may differ.
+   */
+  private function picking(?string $spread): self {
+    try {
+      return preg_match('/[hm@]/', $this->text) ? $this->picks[(int) isset($spread)] ??= new self($this->text, $this->zone, $spread) : $this;
+    }
+    catch (InvalidValueException) {
+      return $this;
+    }
   }
 
   /**

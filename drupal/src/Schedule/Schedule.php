@@ -32,12 +32,14 @@ abstract class Schedule {
    * @param \DateTimeZone $zone
    *   The zone, unless the text names one.
    * @param string $spread
-   *   What "H" and its like are worked out from: the site and the job.
+   *   What "H" and its like are worked out from: the site's UUID and the job.
+   * @param string $place
+   *   And what tells the site from others that have its UUID.
    *
    * @throws \Drupal\drucron\InvalidValueException
    *   If it is wrong or can never fire.
    */
-  public static function parse(string $typed, \DateTimeZone $zone, string $spread = ''): self {
+  public static function parse(string $typed, \DateTimeZone $zone, string $spread = '', string $place = ''): self {
     $text = self::unquote(strtolower(InvalidValueException::unlessText($typed)));
     if (preg_match('/^(?:cron_)?tz ?= ?(\S+) (.*)$/D', $text, $parts)) {
       [$zone, $text] = [self::zone(self::unquote($parts[1])), self::unquote($parts[2])];
@@ -60,7 +62,7 @@ abstract class Schedule {
     if ((preg_match('/^(p|-?[\d.,]+ ?[a-z])/', $interval) && !$hasHashedHour) || !preg_match('/[ *]/', $interval)) {
       return new IntervalSchedule(Duration::seconds($interval));
     }
-    return new CrontabSchedule($text, $zone, $spread);
+    return new CrontabSchedule($text, $zone, $spread, $place);
   }
 
   /**
@@ -111,6 +113,20 @@ abstract class Schedule {
    * Text that is the same for schedules that are the same.
    */
   abstract public function signature(): string;
+
+  /**
+   * What is stored with a mark. Only its last 8 characters depend on the place.
+   */
+  public function stamp(): string {
+    return md5($this->signature());
+  }
+
+  /**
+   * As next(), for a mark that may have been set in another place.
+   */
+  public function nextFrom(int $mark, string $stamp): int {
+    return $this->next($mark);
+  }
 
   /**
    * The next few times at which the job is due.

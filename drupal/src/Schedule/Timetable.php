@@ -40,8 +40,8 @@ final class Timetable {
   public function dueTimes(array $schedules): array {
     $times = [];
     $retries = $schedules ? $this->retries->dueTimes() : [];
-    foreach ($this->marks($schedules) as $job => $mark) {
-      $times[$job] = min($schedules[$job]->next($mark), $retries[$job] ?? PHP_INT_MAX);
+    foreach ($this->marks($schedules) as $job => $row) {
+      $times[$job] = min(self::next($schedules[$job], $row), $retries[$job] ?? PHP_INT_MAX);
     }
     return $times;
   }
@@ -51,7 +51,7 @@ final class Timetable {
    */
   public function wouldBeDue(string $job, Schedule $schedule, bool $afresh): int {
     $row = $afresh ? NULL : $this->rows([$job])[$job] ?? NULL;
-    return $schedule->next($this->isSound($row, $schedule) ? (int) $row?->mark : $schedule->firstMark($this->time->getCurrentTime()));
+    return $row && $this->isSound($row, $schedule) ? self::next($schedule, $row) : $schedule->next($schedule->firstMark($this->time->getCurrentTime()));
   }
 
   /**
@@ -59,13 +59,13 @@ final class Timetable {
    */
   public function claimOccurrence(string $job, Schedule $schedule): bool {
     $now = $this->time->getCurrentTime();
-    $mark = $this->marks([$job => $schedule])[$job];
-    $due = $schedule->next($mark);
+    $row = $this->marks([$job => $schedule])[$job];
+    $due = self::next($schedule, $row);
     if ($due > $now) {
       return $this->retries->claim($job);
     }
     $this->retries->forget($job);
-    return $this->move($job, $mark, $schedule->markAfter($due, $now));
+    return $this->move($job, $schedule, (int) $row->mark, $schedule->markAfter($due, $now));
   }
 
   /**
@@ -79,7 +79,8 @@ final class Timetable {
   public function roundTimes(array $jobs, Schedule $schedule): array {
     $marks = $this->marks(array_fill_keys([self::ROUND, ...$jobs], $schedule));
     $round = $marks[self::ROUND];
-    return array_map(fn (int $mark): int => $mark < $round ? $round : $schedule->next($round), $marks);
+    $next = self::next($schedule, $round);
+    return array_map(fn (\stdClass $row): int => $row->mark < $round->mark ? (int) $round->mark : $next, $marks);
   }
 
   /**
@@ -88,11 +89,11 @@ final class Timetable {
   public function claimInRound(string $job, Schedule $schedule): bool {
     $both = [self::ROUND => $schedule, $job => $schedule];
     $marks = $this->marks($both);
-    if ($marks[$job] >= $marks[self::ROUND]) {
+    if ($marks[$job]->mark >= $marks[self::ROUND]->mark) {
       $this->claimOccurrence(self::ROUND, $schedule);
       $marks = $this->marks($both);
     }
-    return $marks[$job] < $marks[self::ROUND] && $this->move($job, $marks[$job], $marks[self::ROUND]);
+    return $marks[$job]->mark < $marks[self::ROUND]->mark && $this->move($job, $schedule, (int) $marks[$job]->mark, (int) $marks[self::ROUND]->mark);
   }
 
   /**
@@ -104,17 +105,25 @@ final class Timetable {
   }
 
   /**
-   * Moves a mark, unless another process has just done so.
+   * The first time after a stored mark at which its job is due.
    */
-  private function move(string $job, int $from, int $to): bool {
-    return $this->database->update('drucron_schedule')->fields(['mark' => $to])->condition('job', $job)->condition('mark', $from)->execute() > 0;
+  private static function next(Schedule $schedule, \stdClass $row): int {
+    return $schedule->nextFrom((int) $row->mark, $row->signature);
   }
 
   /**
-   * The marks of jobs.
+   * Moves a mark, unless another process has just done so.
+   */
+  private function move(string $job, Schedule $schedule, int $from, int $to): bool {
+    $fields = ['mark' => $to, 'signature' => $schedule->stamp()];
+    return $this->database->update('drucron_schedule')->fields($fields)->condition('job', $job)->condition('mark', $from)->execute() > 0;
+  }
+
+  /**
+   * The rows of jobs, each with a sound mark.
    *
    * @phpstan-param array<string, \Drupal\drucron\Schedule\Schedule> $schedules
-   * @phpstan-return array<string, int>
+   * @phpstan-return array<string, \stdClass>
    */
   private function marks(array $schedules): array {
     if (!$schedules) {
@@ -124,7 +133,7 @@ final class Timetable {
     $marks = [];
     foreach ($schedules as $job => $schedule) {
       $row = $rows[$job] ?? NULL;
-      $marks[$job] = $this->isSound($row, $schedule) ? (int) $row->mark : $this->start((string) $job, $schedule, $row);
+      $marks[$job] = $row && $this->isSound($row, $schedule) ? $row : $this->start((string) $job, $schedule, $row);
     }
     return $marks;
   }
@@ -143,16 +152,16 @@ final class Timetable {
   /**
    * Whether a stored mark is of this schedule, and not from a wrong clock.
    */
-  private function isSound(?\stdClass $row, Schedule $schedule): bool {
-    return $row?->signature === md5($schedule->signature()) && $row->mark <= $this->time->getCurrentTime() + $schedule->toleratedSetback();
+  private function isSound(\stdClass $row, Schedule $schedule): bool {
+    return str_starts_with($row->signature, substr($schedule->stamp(), 0, -8)) && $row->mark <= $this->time->getCurrentTime() + $schedule->toleratedSetback();
   }
 
   /**
    * Gives a job its first mark, unless another process has just done so.
    */
-  private function start(string $job, Schedule $schedule, ?\stdClass $old): int {
+  private function start(string $job, Schedule $schedule, ?\stdClass $old): \stdClass {
     $fields = [
-      'signature' => md5($schedule->signature()),
+      'signature' => $schedule->stamp(),
       'mark' => $schedule->firstMark($this->time->getCurrentTime()),
     ];
     try {
@@ -164,7 +173,7 @@ final class Timetable {
     catch (IntegrityConstraintViolationException) {
       // The other process's mark is as good.
     }
-    return (int) ($this->rows([$job])[$job]->mark ?? 0);
+    return $this->rows([$job])[$job] ?? (object) (['mark' => 0] + $fields);
   }
 
 }

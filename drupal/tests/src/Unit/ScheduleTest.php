@@ -306,6 +306,32 @@ final class ScheduleTest extends TestCase {
   }
 
   /**
+   * After an upgrade or a move, every period still has exactly one run.
+   */
+  public function testMovedHash(): void {
+    $periods = ['H * * * *' => 'Y z G', 'H H * * *' => 'Y z', 'H H * * H(1-6)' => 'o W', 'H H H * *' => 'Y n'];
+    foreach ($periods as $text => $period) {
+      $in = fn (string $place): Schedule => Schedule::parse($text, new \DateTimeZone('UTC'), 'uuid job', $place);
+      $periodsOf = fn (array $times): array => array_map(fn (int $time): string => gmdate($period, $time), $times);
+      $firsts = [];
+      foreach (range(1, 12) as $site) {
+        $new = $in("site $site");
+        $firsts[] = $new->next(0);
+        $start = 1800000000 + $site * 777777;
+        // Release 3, before the job's first run and after it; and another site.
+        $cases = [[$in(''), $start], [$in(''), $in('')->next($start)], [$in('old'), $in('old')->next($start)]];
+        foreach ($cases as [$old, $mark]) {
+          $this->assertSame(substr($old->stamp(), 0, -8), substr($new->stamp(), 0, -8));
+          $first = $new->nextFrom($mark, $old->stamp());
+          $this->assertSame($periodsOf($old->upcoming($mark, 3)), $periodsOf([$first, ...$new->upcoming($first, 2)]), "$text on site $site");
+        }
+      }
+      $this->assertSame(md5($in('')->signature()), $in('')->stamp());
+      $this->assertGreaterThan(8, count(array_unique($firsts)), $text);
+    }
+  }
+
+  /**
    * Reads a schedule.
    */
   private static function parse(string $text, string $zone = 'UTC'): Schedule {
