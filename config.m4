@@ -64,7 +64,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/os/os_posix.c src/os/os_windows.c
     src/os/chance.c src/os/programs.c
     src/php/ask.c src/php/backend.c src/php/backlog_call.c
-    src/php/blocked_stack.c src/php/caught_errors.c src/php/classes.c
+    src/php/blocked_stack.c src/php/caught_errors.c src/php/classes.c src/php/overseer.c
     src/php/connection.c src/php/database.c src/php/guard.c
     src/php/host.c src/php/host_class.c src/php/interrupt.c src/php/job_call.c src/php/jobs.c
     src/php/lock_class.c src/php/php_run.c src/php/process.c src/php/reports.c
@@ -73,7 +73,7 @@ if test "$PHP_DRUCRON" != "no"; then
     src/process/connection_plan.c src/process/deadline.c src/process/death_watch.c
     src/process/fork_server.c src/process/memory_plan.c src/process/parent_watch.c src/process/pool.c
     src/process/queue_poll.c src/process/tally.c
-    src/process/sheet.c src/process/supervise_resident.c src/process/supervise_run.c src/process/supervisor.c src/process/wake.c
+    src/process/sheet.c src/process/site.c src/process/sites.c src/process/visits.c src/process/supervise_run.c src/process/supervisor.c src/process/wake.c
     src/process/file_locks.c src/process/launch.c src/process/output_relay.c src/process/split.c src/process/stand_in.c
     src/run/backlog.c
     src/run/backlog_items.c

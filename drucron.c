@@ -52,7 +52,7 @@ static PHP_MINIT_FUNCTION(drucron)
     dc_ce.turn = register_class_Drucron_Turn();
     dc_ce.start_exception = register_class_Drucron_StartException(spl_ce_RuntimeException);
     register_class_Drucron_Survey();
-    register_class_Drucron_Overseer();
+    dc_ce.overseer = register_class_Drucron_Overseer();
     register_class_Drucron_Supervisor();
     register_class_Drucron_Runner();
     register_class_Drucron_Process();

@@ -870,6 +870,8 @@ final class Plan
     public readonly bool $apart;
     /** As in Queue. */
     public readonly bool $followsAll;
+    /** For workSites(): the items that the survey has counted, if it is not native. */
+    public readonly int $waiting;
 
     /** @implementation-alias Drucron\Settings::__construct */
     public function __construct(
@@ -883,6 +885,7 @@ final class Plan
         bool $first = false,
         bool $apart = false,
         bool $followsAll = false,
+        int $waiting = 0,
     ) {}
 }
 
@@ -901,12 +904,26 @@ final class Survey
     public readonly string $release;
     /** Whether nothing may run for now. */
     public readonly bool $paused;
+    /** The Unix time at which the next survey is due; 0 for within a minute. */
+    public readonly int $renewAt;
+    /** For workSites(): the site's. Without them, those of the last survey stay, with its database. */
+    public readonly ?Settings $settings;
+    /** With the settings: where the Supervisor can look for items, if anywhere. It should wait out no outage. */
+    public readonly ?Connection $database;
 
     /**
      * @implementation-alias Drucron\Settings::__construct
      * @phpstan-param list<Plan> $plans
      */
-    public function __construct(array $plans = [], ?int $finishDue = null, string $release = "", bool $paused = false) {}
+    public function __construct(
+        array $plans = [],
+        ?int $finishDue = null,
+        string $release = "",
+        bool $paused = false,
+        int $renewAt = 0,
+        ?Settings $settings = null,
+        ?Connection $database = null,
+    ) {}
 }
 
 /** The application around a Supervisor. */
@@ -976,6 +993,28 @@ final class Supervisor
     public function work(): void {}
 
     /**
+     * The same for many sites, which share the workers. An idle one has no process and no connection, and is looked at
+     * every 25 s. Its Overseer::revision() is "" unless it needs a new survey, which the datagram "*" also asks for.
+     *
+     * @phpstan-param list<string> $command
+     * @phpstan-param \Closure(): array<Overseer> $sites Called twice a minute. A site is known by its object.
+     */
+    public static function workSites(array $command, \Closure $sites, int $workers = 1, int $memoryLimit = 0): void {}
+
+    /**
+     * Starts one job process for each of many sites, with a Task::Visit. While all are slow, up to twice $workers.
+     *
+     * @phpstan-param list<string> $command
+     * @phpstan-param \Closure(): ?string $next Once a worker is free: the next Turn::$orders, or null for no more.
+     * @phpstan-param \Closure(int, ?string, string): mixed $ended Gets the number of the orders, from 0, the process's
+     *     answer and how it ended. It is called again for a process that has taken over.
+     * @param float $patience The seconds after which a process is ended, outside a run and before Turn::begin().
+     * @return bool False if a signal has stopped it.
+     * @throws StartException
+     */
+    public static function visit(array $command, \Closure $next, \Closure $ended, int $workers = 1, float $patience = 300.0): bool {}
+
+    /**
      * Supervises the Runner::run() that follows, without a second boot. This forks and returns only in the child,
      * which goes on with all that is open. The parent runs no more PHP, and exits as the child does. If the child
      * has left work, the parent first becomes $command, whose Turn::await() gives a Task::TakeOver with $orders.
@@ -997,6 +1036,8 @@ enum Task
     case Finish;
     /** Call Supervisor::run(), which leaves out what the process before has done. */
     case TakeOver;
+    /** Do anything, and answer. If a Runner::run() leaves work, a Task::TakeOver with the same orders follows. */
+    case Visit;
 }
 
 /**
@@ -1023,7 +1064,10 @@ final class Turn
      */
     public function next(): ?Turn {}
 
-    /** Ends a Task::Survey or a Task::Finish. */
+    /** What follows may take any time, as an application's own cron does. After a Task::Finish that says so, the next waits 15 minutes. */
+    public function begin(): void {}
+
+    /** Ends any task but a Task::Job. */
     public function answer(string $answer = ""): void {}
 
     /** Nothing may run now. This stops Supervisor::run(), and makes work() take a survey. */

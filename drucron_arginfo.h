@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 7a24e760a994880723782f658ecd818b03368134 */
+ * Stub hash: 6ec1c193bda16da05c97855ff0ec94550dde83f8 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -345,6 +345,7 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Plan___construct, 0, 0, 1)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, first, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, apart, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, followsAll, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, waiting, IS_LONG, 0, "0")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
@@ -352,6 +353,9 @@ ZEND_BEGIN_ARG_INFO_EX(arginfo_class_Drucron_Survey___construct, 0, 0, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, finishDue, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, release, IS_STRING, 0, "\"\"")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, paused, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, renewAt, IS_LONG, 0, "0")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, settings, Drucron\\Settings, 1, "null")
+	ZEND_ARG_OBJ_INFO_WITH_DEFAULT_VALUE(0, database, Drucron\\Connection, 1, "null")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Overseer_orders arginfo_class_Drucron_Host_lockId
@@ -389,6 +393,21 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Supervisor_work arginfo_class_Drucron_Transaction_begin
 
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_workSites, 0, 2, IS_VOID, 0)
+	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
+	ZEND_ARG_OBJ_INFO(0, sites, Closure, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, workers, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, memoryLimit, IS_LONG, 0, "0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_visit, 0, 3, _IS_BOOL, 0)
+	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
+	ZEND_ARG_OBJ_INFO(0, next, Closure, 0)
+	ZEND_ARG_OBJ_INFO(0, ended, Closure, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, workers, IS_LONG, 0, "1")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, patience, IS_DOUBLE, 0, "300.0")
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Supervisor_split, 0, 1, _IS_BOOL, 0)
 	ZEND_ARG_TYPE_INFO(0, command, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, orders, IS_STRING, 0, "\"\"")
@@ -399,6 +418,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_Drucron_Turn_await, 0, 0, D
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Turn_next arginfo_class_Drucron_Turn_await
+
+#define arginfo_class_Drucron_Turn_begin arginfo_class_Drucron_Transaction_begin
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Turn_answer, 0, 0, IS_VOID, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, answer, IS_STRING, 0, "\"\"")
@@ -493,9 +514,12 @@ ZEND_METHOD(Drucron_Runner, rescue);
 ZEND_METHOD(Drucron_Runner, settle);
 ZEND_METHOD(Drucron_Supervisor, run);
 ZEND_METHOD(Drucron_Supervisor, work);
+ZEND_METHOD(Drucron_Supervisor, workSites);
+ZEND_METHOD(Drucron_Supervisor, visit);
 ZEND_METHOD(Drucron_Supervisor, split);
 ZEND_METHOD(Drucron_Turn, await);
 ZEND_METHOD(Drucron_Turn, next);
+ZEND_METHOD(Drucron_Turn, begin);
 ZEND_METHOD(Drucron_Turn, answer);
 ZEND_METHOD(Drucron_Turn, decline);
 ZEND_METHOD(Drucron_Turn, skip);
@@ -752,6 +776,8 @@ static const zend_function_entry class_Drucron_Supervisor_methods[] = {
 	ZEND_MALIAS(Drucron_Settings, __construct, __construct, arginfo_class_Drucron_Supervisor___construct, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Supervisor, run, arginfo_class_Drucron_Supervisor_run, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Supervisor, work, arginfo_class_Drucron_Supervisor_work, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Supervisor, workSites, arginfo_class_Drucron_Supervisor_workSites, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(Drucron_Supervisor, visit, arginfo_class_Drucron_Supervisor_visit, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Supervisor, split, arginfo_class_Drucron_Supervisor_split, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_FE_END
 };
@@ -765,6 +791,7 @@ static const zend_function_entry class_Drucron_Task_methods[] = {
 static const zend_function_entry class_Drucron_Turn_methods[] = {
 	ZEND_ME(Drucron_Turn, await, arginfo_class_Drucron_Turn_await, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(Drucron_Turn, next, arginfo_class_Drucron_Turn_next, ZEND_ACC_PUBLIC)
+	ZEND_ME(Drucron_Turn, begin, arginfo_class_Drucron_Turn_begin, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, answer, arginfo_class_Drucron_Turn_answer, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, decline, arginfo_class_Drucron_Turn_decline, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Turn, skip, arginfo_class_Drucron_Turn_skip, ZEND_ACC_PUBLIC)
@@ -2055,6 +2082,12 @@ static zend_class_entry *register_class_Drucron_Plan(void)
 	zend_declare_typed_property(class_entry, property_followsAll_name, &property_followsAll_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_followsAll_name);
 
+	zval property_waiting_default_value;
+	ZVAL_UNDEF(&property_waiting_default_value);
+	zend_string *property_waiting_name = zend_string_init("waiting", sizeof("waiting") - 1, 1);
+	zend_declare_typed_property(class_entry, property_waiting_name, &property_waiting_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_waiting_name);
+
 	return class_entry;
 }
 
@@ -2089,6 +2122,26 @@ static zend_class_entry *register_class_Drucron_Survey(void)
 	zend_string *property_paused_name = zend_string_init("paused", sizeof("paused") - 1, 1);
 	zend_declare_typed_property(class_entry, property_paused_name, &property_paused_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_BOOL));
 	zend_string_release(property_paused_name);
+
+	zval property_renewAt_default_value;
+	ZVAL_UNDEF(&property_renewAt_default_value);
+	zend_string *property_renewAt_name = zend_string_init("renewAt", sizeof("renewAt") - 1, 1);
+	zend_declare_typed_property(class_entry, property_renewAt_name, &property_renewAt_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_LONG));
+	zend_string_release(property_renewAt_name);
+
+	zend_string *property_settings_class_Drucron_Settings = zend_string_init("Drucron\\Settings", sizeof("Drucron\\Settings")-1, 1);
+	zval property_settings_default_value;
+	ZVAL_UNDEF(&property_settings_default_value);
+	zend_string *property_settings_name = zend_string_init("settings", sizeof("settings") - 1, 1);
+	zend_declare_typed_property(class_entry, property_settings_name, &property_settings_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_settings_class_Drucron_Settings, 0, MAY_BE_NULL));
+	zend_string_release(property_settings_name);
+
+	zend_string *property_database_class_Drucron_Connection = zend_string_init("Drucron\\Connection", sizeof("Drucron\\Connection")-1, 1);
+	zval property_database_default_value;
+	ZVAL_UNDEF(&property_database_default_value);
+	zend_string *property_database_name = zend_string_init("database", sizeof("database") - 1, 1);
+	zend_declare_typed_property(class_entry, property_database_name, &property_database_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_CLASS(property_database_class_Drucron_Connection, 0, MAY_BE_NULL));
+	zend_string_release(property_database_name);
 
 	return class_entry;
 }
@@ -2157,6 +2210,8 @@ static zend_class_entry *register_class_Drucron_Task(void)
 	zend_enum_add_case_cstr(class_entry, "Finish", NULL);
 
 	zend_enum_add_case_cstr(class_entry, "TakeOver", NULL);
+
+	zend_enum_add_case_cstr(class_entry, "Visit", NULL);
 
 	return class_entry;
 }

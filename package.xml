@@ -78,6 +78,8 @@
    <file name="src/php/job_call.c" role="src"/>
    <file name="src/php/jobs.c" role="src"/>
    <file name="src/php/lock_class.c" role="src"/>
+   <file name="src/php/overseer.c" role="src"/>
+   <file name="src/php/overseer.h" role="src"/>
    <file name="src/php/php_run.c" role="src"/>
    <file name="src/php/php_run.h" role="src"/>
    <file name="src/php/process.c" role="src"/>
@@ -114,16 +116,21 @@
    <file name="src/process/queue_poll.h" role="src"/>
    <file name="src/process/sheet.c" role="src"/>
    <file name="src/process/sheet.h" role="src"/>
+   <file name="src/process/site.c" role="src"/>
+   <file name="src/process/site.h" role="src"/>
+   <file name="src/process/sites.c" role="src"/>
+   <file name="src/process/sites.h" role="src"/>
    <file name="src/process/split.c" role="src"/>
    <file name="src/process/split.h" role="src"/>
    <file name="src/process/stand_in.c" role="src"/>
    <file name="src/process/stand_in.h" role="src"/>
-   <file name="src/process/supervise_resident.c" role="src"/>
    <file name="src/process/supervise_run.c" role="src"/>
    <file name="src/process/supervisor.c" role="src"/>
    <file name="src/process/supervisor.h" role="src"/>
    <file name="src/process/tally.c" role="src"/>
    <file name="src/process/tally.h" role="src"/>
+   <file name="src/process/visits.c" role="src"/>
+   <file name="src/process/visits.h" role="src"/>
    <file name="src/process/wake.c" role="src"/>
    <file name="src/process/wake.h" role="src"/>
    <file name="src/run/backlog.c" role="src"/>

@@ -293,11 +293,10 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
 {
     mysql_link *link = dc_alloc(1, sizeof *link);
     *link = (mysql_link){.options = options, .pid = dc_pid(), .monitor = dc_monitor_new()};
-    /* Longer than a lock wait, which must come back as an error and not as silence. */
-    link->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
 
     mysql_db *self = dc_alloc(1, sizeof *self);
     *self = (mysql_db){.db = {.kind = DC_DB_MYSQL, .run = run}, .link = link, .retry_for = retry_for};
+    dc_mysql_set_timeout(&self->db, timeout);
     return &self->db;
 }
 
@@ -315,6 +314,24 @@ dc_db *dc_mysql_borrow(dc_db *lender)
 const dc_mysql_options *dc_mysql_options_of(const dc_db *db)
 {
     return ((const mysql_db *)db)->link->options;
+}
+
+static const char *address_of(const dc_mysql_options *options)
+{
+    return options->socket != NULL ? options->socket : options->host;
+}
+
+bool dc_mysql_is_same_server(const dc_db *one, const dc_db *other)
+{
+    const dc_mysql_options *first = dc_mysql_options_of(one);
+    const dc_mysql_options *second = dc_mysql_options_of(other);
+    return first->port == second->port && strcmp(address_of(first), address_of(second)) == 0;
+}
+
+void dc_mysql_set_timeout(dc_db *db, dc_time timeout)
+{
+    /* Longer than a lock wait, which must come back as an error and not as silence. */
+    ((mysql_db *)db)->link->timeout_seconds = (unsigned)DC_MIN(DC_MAX(timeout / DC_SECOND, 3), 3600);
 }
 
 bool dc_mysql_was_refused(const dc_db *db)

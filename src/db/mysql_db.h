@@ -38,6 +38,9 @@ dc_db *dc_mysql_new(const dc_mysql_options *options, dc_time retry_for, dc_time 
  */
 dc_db *dc_mysql_borrow(dc_db *lender);
 const dc_mysql_options *dc_mysql_options_of(const dc_db *db);
+bool dc_mysql_is_same_server(const dc_db *one, const dc_db *other);
+/* For a statement, from the next connection on. */
+void dc_mysql_set_timeout(dc_db *db, dc_time timeout);
 /* Whether the last statement failed because the server would grant no connection. */
 bool dc_mysql_was_refused(const dc_db *db);
 /* Sends one statement, frees sql, and returns before the answer. False if it could not be sent. The answer is

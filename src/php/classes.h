@@ -30,6 +30,7 @@ typedef struct {
     zend_class_entry *lock_holder;
     zend_class_entry *lock_mode;
     zend_class_entry *outcome;
+    zend_class_entry *overseer;
     zend_class_entry *plan;
     zend_class_entry *queue;
     zend_class_entry *queue_report;

@@ -58,8 +58,8 @@ dc_status dc_php_database_fail(dc_php_database *self, zend_object *exception)
 static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
 {
     dc_php_database *self = (dc_php_database *)db;
-    if (self->guard->closed) {
-        return DC_ENDING;
+    if (self->guard->closed || self->object == NULL) {
+        return self->guard->closed ? DC_ENDING : DC_OK;
     }
     zval arguments[2];
     ZVAL_STRINGL(&arguments[0], dc_sql_text(sql), sql->length);
@@ -88,7 +88,7 @@ static dc_status run(dc_db *db, const dc_sql *sql, dc_result *result)
 bool dc_php_database_init(dc_php_database *self, zend_object *object, dc_php_guard *guard)
 {
     *self = (dc_php_database){.adapter.run = run, .object = object, .guard = guard, .db = &self->adapter};
-    if (object->ce == dc_ce.connection) {
+    if (object != NULL && object->ce == dc_ce.connection) {
         self->db = dc_php_connection_db(object);
     }
     return self->db != NULL;

@@ -8,7 +8,7 @@
 
 typedef struct {
     dc_db adapter;
-    zend_object *object; /* borrowed */
+    zend_object *object; /* borrowed; NULL for a database that has no rows and keeps none */
     dc_php_guard *guard;
 
     dc_db *db; /* a Connection's own, or the adapter */

@@ -5,12 +5,18 @@
 
 #include "src/os/programs.h"
 
+static zend_object *part_of(zend_object *runner, const char *name)
+{
+    return runner != NULL ? dc_php_get_object(runner, name) : NULL;
+}
+
 /* The Runner's own object of that name, or else a new one with the class's defaults. */
 static zend_object *part_or_default(zend_object *runner, const char *name, zend_class_entry *class)
 {
     zval part;
-    ZVAL_COPY(&part, dc_php_get(runner, name));
-    if (Z_TYPE(part) != IS_OBJECT) {
+    if (part_of(runner, name) != NULL) {
+        ZVAL_OBJ_COPY(&part, part_of(runner, name));
+    } else {
         object_init_ex(&part, class);
         if (class->constructor != NULL) {
             zend_call_known_instance_method_with_0_params(class->constructor, Z_OBJ(part), NULL);
@@ -62,37 +68,45 @@ static void name_site(dc_settings *settings, const char *given, const dc_db *db)
               (unsigned long long)zend_hash_func(name, strlen(name)));
 }
 
+dc_settings dc_php_read_settings(zend_object *settings, const dc_db *db)
+{
+    dc_settings read = read_settings(settings);
+    name_site(&read, dc_php_get_text(settings, "site"), db);
+    return read;
+}
+
 dc_php_run *dc_php_run_new(zend_object *runner, dc_lock_mode mode)
 {
-    zend_object *settings = dc_php_get_object(runner, "settings");
-    if (!dc_php_check_constructed(runner) || (settings != NULL && !dc_php_check_constructed(settings))) {
+    zend_object *settings = part_of(runner, "settings");
+    if ((runner != NULL && !dc_php_check_constructed(runner)) ||
+        (settings != NULL && !dc_php_check_constructed(settings))) {
         return NULL;
     }
     dc_php_run *run = dc_alloc(1, sizeof *run);
     dc_php_guard_init(&run->guard);
-    if (!dc_php_database_init(&run->database, dc_php_get_object(runner, "database"), &run->guard)) {
+    if (!dc_php_database_init(&run->database, part_of(runner, "database"), &run->guard)) {
         free(run);
         return NULL;
     }
     run->settings = part_or_default(runner, "settings", dc_ce.settings);
     run->host_object = part_or_default(runner, "host", dc_ce.host);
-    run->lock_service = dc_php_get_object(runner, "lockService");
+    run->lock_service = part_of(runner, "lockService");
     run->fiber = EG(active_fiber);
     run->interrupt_flag = &EG(vm_interrupt);
     run->current_frame = &EG(current_execute_data);
     run->parent_watch = DRUCRON_G(parent_watch);
+    run->sheet = DRUCRON_G(sheet);
     dc_php_host_init(run);
 
     dc_session *session = &run->run.worker.session;
     *session = (dc_session){
         .db = run->database.db,
         .host = &run->host,
-        .settings = read_settings(run->settings),
+        .settings = dc_php_read_settings(run->settings, run->database.db),
         .mode = mode,
         /* A web server's signals are its own. */
         .catch_signals = dc_php_get_flag(run->settings, "catchSignals") && dc_php_is_command_line(),
     };
-    name_site(&session->settings, dc_php_get_text(run->settings, "site"), session->db);
     return run;
 }
 

@@ -63,7 +63,7 @@ struct dc_php_run {
     zend_atomic_bool *interrupt_flag;
     zend_execute_data **current_frame;
     dc_parent_watch *parent_watch; /* or NULL */
-    dc_sheet *sheet;               /* of a job process's turns, or NULL */
+    dc_sheet *sheet;               /* of a job process, or NULL */
 };
 
 /* The files that work on a run. Each uses only those above it. */
@@ -114,7 +114,10 @@ dc_resources dc_php_resources(dc_host *host);
 /* host.c */
 void dc_php_host_init(dc_php_run *run);
 
-/* php_run.c. Throws and returns NULL if the Runner or one of its parts was not constructed. */
+/* php_run.c */
+dc_settings dc_php_read_settings(zend_object *settings, const dc_db *db);
+/* Throws and returns NULL if the Runner or one of its parts was not constructed. Without one, it has the
+ * defaults, and a database without rows. */
 dc_php_run *dc_php_run_new(zend_object *runner, dc_lock_mode mode);
 /* Makes it this request's run. False if there is one already, or the arguments were refused. */
 bool dc_php_run_enter(dc_php_run *run);

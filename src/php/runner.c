@@ -54,7 +54,7 @@ ZEND_METHOD(Drucron_Runner, run)
     run->run.time_limit = dc_php_time(time_limit);
     run->run.lists_first = zend_hash_num_elements(first) > 0;
     dc_sheet *sheet = DRUCRON_G(sheet);
-    /* The first run after Supervisor::split(), and none that it has set off. */
+    /* The first run of a visit or after Supervisor::split(), and none that it has set off. */
     if (sheet != NULL && sheet->task == DC_TASK_FIRST && sheet->ledger.count == 0 && DRUCRON_G(run) == NULL &&
         run->run.worker.session.mode == DC_LOCK_EXCLUSIVE) {
         run->run.worker.role = DC_ROLE_FIRST;
@@ -216,7 +216,6 @@ ZEND_METHOD(Drucron_Runner, take)
     if (run == NULL) {
         RETURN_THROWS();
     }
-    run->sheet = sheet;
     self.job = set_only_job(run, definition);
     dc_status status = DC_ENDING;
     if (dc_php_run_enter(run)) {

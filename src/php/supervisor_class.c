@@ -1,127 +1,30 @@
 /* Drucron\Supervisor. */
 #include "src/php/connection.h"
-#include "src/php/php_run.h"
+#include "src/php/overseer.h"
 #include "src/php/values.h"
 
 #include "src/process/memory_plan.h"
 #include "src/process/output_relay.h"
+#include "src/process/sites.h"
 #include "src/process/split.h"
-#include "src/process/supervisor.h"
+#include "src/process/visits.h"
 
+/* One call of a method. */
 typedef struct {
-    dc_overseer overseer;
-    dc_supervisor supervisor;
-    dc_php_run *run;     /* has the host, and no jobs */
-    zend_object *object; /* the Overseer; borrowed */
+    union {
+        dc_sites sites;
+        dc_visits visits;
+    };
+    dc_php_overseer own; /* of the only site, or of none as a pattern for many */
+    dc_php_run *run;
+    dc_pool pool;
     dc_output_relay relay;
+    zval *closures[2]; /* the method's arguments */
 } php_supervisor;
-
-static void ask(dc_overseer *overseer, const char *method, zval *answer, uint32_t count, zval *arguments)
-{
-    php_supervisor *self = (php_supervisor *)overseer;
-    dc_php_ask(self->run, self->object, method, answer, count, arguments);
-}
-
-static void write_orders(dc_overseer *overseer, dc_sheet *sheet)
-{
-    zval orders;
-    ask(overseer, "orders", &orders, 0, NULL);
-    if (Z_TYPE(orders) == IS_STRING && !dc_sheet_set_text(sheet, Z_STRVAL(orders), Z_STRLEN(orders))) {
-        dc_php_run *run = ((php_supervisor *)overseer)->run;
-        zend_value_error("The orders must be shorter than 4 MB");
-        dc_php_hold_exception(&run->guard);
-        dc_php_notice_ending(run);
-    }
-    zval_ptr_dtor(&orders);
-}
-
-static void revision(dc_overseer *overseer, char text[DC_KEY_SIZE])
-{
-    zval answer;
-    ask(overseer, "revision", &answer, 0, NULL);
-    dc_format(text, DC_KEY_SIZE, "%s", Z_TYPE(answer) == IS_STRING ? Z_STRVAL(answer) : "");
-    zval_ptr_dtor(&answer);
-}
-
-static dc_planned_job read_plan(const dc_php_run *run, zend_object *plan)
-{
-    dc_planned_job planned = {.due = dc_php_get_number(plan, "due")};
-    dc_job *job = &planned.job;
-    dc_format(job->id, sizeof job->id, "%s", dc_php_get_text(plan, "job"));
-    job->is_queue = dc_is_queue_id(job->id);
-    job->native = job->is_queue && dc_php_get_flag(plan, "native") && dc_is_ascii(job->id);
-    job->drain.used_portable = run->database.db->kind == DC_DB_HOST;
-    planned.plan = (dc_plan){.is_queue = job->is_queue,
-                             .concurrency = job->is_queue ? dc_php_get_number(plan, "concurrency") : 1,
-                             .budget = dc_php_get_time(plan, "budget"),
-                             .item_limit = dc_php_get_number(plan, "itemLimit"),
-                             .owed = dc_php_get_flag(plan, "first"),
-                             .follows_all = dc_php_get_flag(plan, "followsAll"),
-                             .trial_first = job->is_queue && dc_php_get_flag(plan, "first"),
-                             .scheduled = !job->is_queue || Z_TYPE_P(dc_php_get(plan, "due")) != IS_NULL,
-                             .apart = dc_php_get_flag(plan, "apart"),
-                             .in_round = dc_php_get_flag(plan, "inRound")};
-    return planned;
-}
-
-/* Anything but a constructed Plan ends the run with an error. */
-static void read_plans(dc_php_run *run, HashTable *plans, dc_survey *survey)
-{
-    survey->jobs = dc_alloc(zend_hash_num_elements(plans), sizeof *survey->jobs);
-    zval *plan = NULL;
-    ZEND_HASH_FOREACH_VAL(plans, plan)
-    {
-        ZVAL_DEREF(plan);
-        if (Z_TYPE_P(plan) != IS_OBJECT || Z_OBJCE_P(plan) != dc_ce.plan) {
-            zend_type_error("Expected only Drucron\\Plan objects, but found %s", zend_zval_type_name(plan));
-        } else if (dc_php_check_constructed(Z_OBJ_P(plan))) {
-            survey->jobs[survey->count++] = read_plan(run, Z_OBJ_P(plan));
-        }
-        dc_php_hold_exception(&run->guard);
-    }
-    ZEND_HASH_FOREACH_END();
-    dc_php_notice_ending(run);
-}
-
-static void read_survey(dc_overseer *overseer, const dc_sheet *sheet, dc_survey *survey)
-{
-    dc_php_run *run = ((php_supervisor *)overseer)->run;
-    zval text;
-    zval answer;
-    ZVAL_STRINGL(&text, sheet->text, DC_MIN(sheet->text_size, DC_SHEET_TEXT_SIZE));
-    ask(overseer, "survey", &answer, 1, &text);
-    survey->paused = true;
-    if (Z_TYPE(answer) != IS_OBJECT) {
-        return;
-    }
-    zend_object *object = Z_OBJ(answer);
-    survey->paused = dc_php_get_flag(object, "paused");
-    survey->finish_due =
-        Z_TYPE_P(dc_php_get(object, "finishDue")) == IS_NULL ? -1 : dc_php_get_number(object, "finishDue");
-    dc_format(survey->generation, DC_KEY_SIZE, "%s", dc_php_get_text(object, "release"));
-    read_plans(run, Z_ARRVAL_P(dc_php_get(object, "plans")), survey);
-    dc_php_release(&run->guard, object);
-}
-
-static void report(dc_overseer *overseer, long long pid, const dc_job *turn, bool ended)
-{
-    zval arguments[3];
-    ZVAL_LONG(&arguments[0], (zend_long)pid);
-    dc_php_job_report(&arguments[1], turn);
-    ZVAL_BOOL(&arguments[2], ended);
-    ask(overseer, "report", NULL, 3, arguments);
-}
-
-static void notice(dc_overseer *overseer, const char *text)
-{
-    zval argument;
-    ZVAL_STRING(&argument, text);
-    ask(overseer, "notice", NULL, 1, &argument);
-}
 
 static void fit_into_cgroup(php_supervisor *self)
 {
-    dc_supervisor *supervisor = &self->supervisor;
+    dc_supervisor *supervisor = &self->own.supervisor;
     long long cgroup_limit = dc_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
     dc_memory_plan plan =
         dc_memory_plan_fit((dc_memory_plan){supervisor->workers, DC_MAX(PG(memory_limit), 0)}, cgroup_limit);
@@ -130,7 +33,7 @@ static void fit_into_cgroup(php_supervisor *self)
         dc_format(text, sizeof text,
                   "The container's memory limit has room for %lld of the %lld workers, at %lld MB each.",
                   plan.workers, supervisor->workers, plan.memory_limit >> 20);
-        notice(&self->overseer, text);
+        supervisor->overseer->notice(supervisor->overseer, text);
     }
     supervisor->workers = plan.workers;
     supervisor->memory_limit = cgroup_limit > 0 ? plan.memory_limit : 0;
@@ -146,35 +49,41 @@ static char **read_command(HashTable *words)
     return command;
 }
 
-/* Throws and returns false if the object or one of its parts is not fit for use. */
-static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_mode mode)
+/* Throws and returns false if a part is not fit for use. For many sites, there is no runner and no overseer.
+ */
+static bool open_parts(php_supervisor *self, HashTable *words, zend_object *runner, zend_object *overseer,
+                       dc_supervisor wishes)
 {
-    char **command =
-        dc_php_check_constructed(object) ? read_command(Z_ARRVAL_P(dc_php_get(object, "command"))) : NULL;
-    dc_php_run *run = command == NULL ? NULL : dc_php_run_new(dc_php_get_object(object, "runner"), mode);
+    char **command = read_command(words);
+    dc_php_run *run = command == NULL ? NULL : dc_php_run_new(runner, wishes.session.mode);
     if (run == NULL) {
         dc_free_texts(command);
         return false;
     }
-    *self = (php_supervisor){.overseer = {write_orders, revision, read_survey, report, notice},
-                             .supervisor = {.session = run->run.worker.session,
-                                            .overseer = &self->overseer,
-                                            .pool.command = command,
-                                            .workers = dc_php_get_number(object, "workers"),
-                                            .memory_cap = dc_php_get_number(object, "memoryLimit")},
-                             .run = run,
-                             .object = dc_php_get_object(object, "overseer")};
+    *self = (php_supervisor){.run = run, .pool.command = command, .relay = dc_output_relay_start()};
+    wishes.session = run->run.worker.session;
     /* The supervisor does that itself, for longer than its session lasts. */
-    self->supervisor.session.catch_signals = false;
-    self->relay = dc_output_relay_start();
+    wishes.session.catch_signals = false;
+    wishes.pool = &self->pool;
+    dc_php_overseer_init(&self->own, run, overseer, wishes);
     fit_into_cgroup(self);
     return true;
+}
+
+static bool open_supervisor(php_supervisor *self, zend_object *object, dc_lock_mode mode)
+{
+    return dc_php_check_constructed(object) &&
+           open_parts(self, Z_ARRVAL_P(dc_php_get(object, "command")), dc_php_get_object(object, "runner"),
+                      dc_php_get_object(object, "overseer"),
+                      (dc_supervisor){.session.mode = mode,
+                                      .workers = dc_php_get_number(object, "workers"),
+                                      .memory_cap = dc_php_get_number(object, "memoryLimit")});
 }
 
 static void throw_if_nothing_starts(php_supervisor *self, dc_status status)
 {
     if (status == DC_BACKEND_ERROR) {
-        zend_throw_exception(dc_ce.start_exception, self->supervisor.error, 0);
+        zend_throw_exception(dc_ce.start_exception, self->own.supervisor.error, 0);
         dc_php_hold_exception(&self->run->guard);
     }
 }
@@ -187,10 +96,10 @@ static void fail_for_deaths(const dc_scheduler *scheduler, dc_sheet *sheet)
     }
 }
 
-static void close_supervisor(php_supervisor *self)
+static void close_supervisor(php_supervisor *self, bool was_resident)
 {
-    bool was_resident = self->supervisor.scheduler.resident;
-    dc_supervisor_free(&self->supervisor);
+    dc_php_overseer_free(&self->own);
+    dc_pool_free(&self->pool);
     /* Or its last words would keep it from stopping. A run's report is worth the wait. */
     dc_output_relay_stop(&self->relay, was_resident);
     dc_php_run_free(self->run);
@@ -209,9 +118,9 @@ ZEND_METHOD(Drucron_Supervisor, run)
         !open_supervisor(&self, Z_OBJ_P(ZEND_THIS), dc_php_lock_mode(mode, DC_LOCK_EXCLUSIVE))) {
         RETURN_THROWS();
     }
-    dc_supervisor *supervisor = &self.supervisor;
+    dc_supervisor *supervisor = &self.own.supervisor;
     dc_survey survey = {0};
-    read_plans(self.run, plans, &survey);
+    dc_php_read_plans(self.run, plans, &survey);
     dc_sheet *sheet = DRUCRON_G(sheet);
     supervisor->takes_over = sheet != NULL && sheet->task == DC_TASK_TAKE_OVER;
     supervisor->ledger = supervisor->takes_over ? &sheet->ledger : NULL;
@@ -237,18 +146,187 @@ ZEND_METHOD(Drucron_Supervisor, run)
             dc_php_add_job_report(return_value, &((dc_planned_job *)scheduler->lanes[i]->job)->job);
         }
     }
-    close_supervisor(&self);
+    close_supervisor(&self, false);
+}
+
+static void list_own_site(dc_sites *sites)
+{
+    if (sites->count == 0) {
+        dc_sites_add(sites, &((php_supervisor *)sites)->own.supervisor);
+    }
+}
+
+static void release_site(dc_supervisor *supervisor)
+{
+    if (supervisor->is_one_of_many) {
+        dc_php_overseer *site = (dc_php_overseer *)supervisor->overseer;
+        dc_php_overseer_free(site);
+        dc_php_release(&site->run->guard, site->object);
+        free(site);
+    }
+}
+
+static void work(php_supervisor *self, void (*list)(dc_sites *))
+{
+    self->sites = (dc_sites){.pool = &self->pool,
+                             .overseer = &self->own.overseer,
+                             .host = &self->run->host,
+                             .list = list,
+                             .release = release_site};
+    throw_if_nothing_starts(self, dc_sites_work(&self->sites));
+    close_supervisor(self, true);
 }
 
 ZEND_METHOD(Drucron_Supervisor, work)
 {
     ZEND_PARSE_PARAMETERS_NONE();
     php_supervisor self;
-    if (!open_supervisor(&self, Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE)) {
+    if (open_supervisor(&self, Z_OBJ_P(ZEND_THIS), DC_LOCK_NONE)) {
+        work(&self, list_own_site);
+    }
+}
+
+static void adopt_sites(php_supervisor *self, HashTable *overseers)
+{
+    dc_sites *sites = &self->sites;
+    HashTable known;
+    zend_hash_init(&known, 0, NULL, NULL, false);
+    for (size_t i = 0; i < sites->count; i++) {
+        sites->sites[i]->is_removed = true;
+        zend_hash_index_add_ptr(&known,
+                                ((dc_php_overseer *)sites->sites[i]->supervisor->overseer)->object->handle,
+                                sites->sites[i]);
+    }
+    zval *overseer = NULL;
+    ZEND_HASH_FOREACH_VAL(overseers, overseer)
+    {
+        if (Z_TYPE_P(overseer) != IS_OBJECT || !instanceof_function(Z_OBJCE_P(overseer), dc_ce.overseer)) {
+            zend_type_error("Expected only Drucron\\Overseer objects, but found %s",
+                            zend_zval_type_name(overseer));
+            break;
+        }
+        dc_site *site = zend_hash_index_find_ptr(&known, Z_OBJ_HANDLE_P(overseer));
+        if (site != NULL) {
+            site->is_removed = false;
+            continue;
+        }
+        dc_php_overseer *added = dc_alloc(1, sizeof *added);
+        Z_ADDREF_P(overseer);
+        dc_php_overseer_init(added, self->run, Z_OBJ_P(overseer), self->own.supervisor);
+        dc_sites_add(sites, &added->supervisor);
+    }
+    ZEND_HASH_FOREACH_END();
+    zend_hash_destroy(&known);
+}
+
+static void ask_for_sites(void *argument)
+{
+    php_supervisor *self = argument;
+    zval overseers;
+    call_user_function(NULL, NULL, self->closures[0], &overseers, 0, NULL);
+    if (Z_TYPE(overseers) == IS_ARRAY) {
+        adopt_sites(self, Z_ARRVAL(overseers));
+    } else if (EG(exception) == NULL) {
+        zend_type_error("The closure for the sites must return an array");
+    }
+    zval_ptr_dtor(&overseers);
+}
+
+static void list_sites(dc_sites *sites)
+{
+    dc_php_run_step(((php_supervisor *)sites)->run, ask_for_sites, sites);
+}
+
+static bool open_for_many(php_supervisor *self, HashTable *words, zend_long workers, zend_long memory_cap)
+{
+    if (workers < 1 || memory_cap < 0) {
+        zend_value_error("The workers must be at least 1, and the memory limit at least 0");
+        return false;
+    }
+    return open_parts(self, words, NULL, NULL,
+                      (dc_supervisor){.session.mode = DC_LOCK_NONE,
+                                      .is_one_of_many = true,
+                                      .workers = workers,
+                                      .memory_cap = memory_cap});
+}
+
+ZEND_METHOD(Drucron_Supervisor, workSites)
+{
+    HashTable *words = NULL;
+    zval *sites = NULL;
+    zend_long workers = 1;
+    zend_long memory_cap = 0;
+    php_supervisor self;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "hO|ll", &words, &sites, zend_ce_closure, &workers,
+                              &memory_cap) == SUCCESS &&
+        open_for_many(&self, words, workers, memory_cap)) {
+        self.closures[0] = sites;
+        work(&self, list_sites);
+    }
+}
+
+/* One call of a closure of visit(). */
+typedef struct {
+    zval *closure;
+    zval result;
+    uint32_t count;
+    zval arguments[3];
+} closure_call;
+
+static void call_closure(void *argument)
+{
+    closure_call *call = argument;
+    call_user_function(NULL, NULL, call->closure, &call->result, call->count, call->arguments);
+    for (uint32_t i = 0; i < call->count; i++) {
+        zval_ptr_dtor(&call->arguments[i]);
+    }
+}
+
+static bool next_visit(dc_visits *visits, dc_sheet *sheet)
+{
+    php_supervisor *self = (php_supervisor *)visits;
+    closure_call call = {.closure = self->closures[0]};
+    dc_php_run_step(self->run, call_closure, &call);
+    bool has_more = Z_TYPE(call.result) == IS_STRING &&
+                    dc_sheet_set_text(sheet, Z_STRVAL(call.result), Z_STRLEN(call.result));
+    zval_ptr_dtor(&call.result);
+    return has_more;
+}
+
+static void end_visit(dc_visits *visits, long long number, const dc_sheet *sheet, const char *how)
+{
+    php_supervisor *self = (php_supervisor *)visits;
+    closure_call call = {.closure = self->closures[1], .count = 3};
+    ZVAL_LONG(&call.arguments[0], (zend_long)number);
+    ZVAL_NULL(&call.arguments[1]);
+    if (sheet->answered) {
+        ZVAL_STRINGL(&call.arguments[1], sheet->text, DC_MIN(sheet->text_size, DC_SHEET_TEXT_SIZE));
+    }
+    ZVAL_STRING(&call.arguments[2], how);
+    dc_php_run_step(self->run, call_closure, &call);
+    zval_ptr_dtor(&call.result);
+}
+
+ZEND_METHOD(Drucron_Supervisor, visit)
+{
+    HashTable *words = NULL;
+    zval *next = NULL;
+    zval *ended = NULL;
+    zend_long workers = 1;
+    double patience = (double)DC_BOOT_LIMIT / DC_SECOND;
+    php_supervisor self;
+    if (zend_parse_parameters(ZEND_NUM_ARGS(), "hOO|ld", &words, &next, zend_ce_closure, &ended,
+                              zend_ce_closure, &workers, &patience) != SUCCESS ||
+        !dc_php_check_seconds(5, patience) || !open_for_many(&self, words, workers, 0)) {
         RETURN_THROWS();
     }
-    throw_if_nothing_starts(&self, dc_supervisor_work(&self.supervisor));
-    close_supervisor(&self);
+    self.closures[0] = next;
+    self.closures[1] = ended;
+    self.visits = (dc_visits){&self.own.supervisor, dc_php_time(patience), next_visit, end_visit};
+    dc_status status = dc_visits_make(&self.visits);
+    throw_if_nothing_starts(&self, status);
+    RETVAL_BOOL(status == DC_OK);
+    close_supervisor(&self, false);
 }
 
 ZEND_METHOD(Drucron_Supervisor, split)

@@ -48,6 +48,7 @@ static void read_turn(zval *object, const dc_sheet *sheet)
     static const char *const tasks[] = {[DC_TASK_TURN] = "Job",
                                         [DC_TASK_SURVEY] = "Survey",
                                         [DC_TASK_FINISH] = "Finish",
+                                        [DC_TASK_FIRST] = "Visit",
                                         [DC_TASK_TAKE_OVER] = "TakeOver"};
     zval orders;
     ZVAL_STRINGL(&orders, sheet->text, sheet->text_size);
@@ -129,6 +130,14 @@ ZEND_METHOD(Drucron_Turn, answer)
         DRUCRON_G(sheet)->end_by = DC_FOREVER;
     }
     DRUCRON_G(sheet)->answered = true;
+    dc_fork_server_nudge();
+}
+
+ZEND_METHOD(Drucron_Turn, begin)
+{
+    ZEND_PARSE_PARAMETERS_NONE();
+    dc_sheet_enter_run(DRUCRON_G(sheet));
+    DRUCRON_G(sheet)->began = true;
 }
 
 ZEND_METHOD(Drucron_Turn, decline)

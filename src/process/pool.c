@@ -25,7 +25,9 @@ void dc_pool_start(dc_pool *pool, dc_child *child)
     pool->error[0] = '\0';
     if (pool->server == NULL) {
         pool->server = dc_fork_server_start(pool->command, pool->error);
+        pool->server_since = dc_monotonic();
     }
+    child->born_at = dc_monotonic();
     child->ended = pool->server == NULL || !dc_fork_server_fork(pool->server, child->descriptor);
     child->server = child->ended ? NULL : pool->server;
 }

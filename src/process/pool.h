@@ -1,4 +1,4 @@
-/* The job processes of one supervisor: starting them, and noticing their ends. */
+/* The job processes of all sites: starting them, and noticing their ends. */
 #ifndef DRUCRON_POOL_H
 #define DRUCRON_POOL_H
 
@@ -10,6 +10,9 @@
 typedef struct {
     dc_sheet *sheet;
     int descriptor;
+    struct dc_supervisor *supervisor; /* of its site */
+    dc_time born_at;
+    dc_time reported_at;
     dc_fork_server *server; /* NULL once that has gone */
     dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
     bool is_free;           /* that step has been reported, so the process waits for another or is leaving */
@@ -20,12 +23,18 @@ typedef struct {
     dc_deadline deadline;
     bool ended;
     dc_ending ending; /* all 0 if its server went before it did */
+
+    /* Of a visit. */
+    long long number;
+    char *orders;
+    size_t orders_size;
 } dc_child;
 
 typedef struct {
     char **command; /* of a fork server; set by the caller */
     dc_fork_server *server;
     dc_fork_server *old_server; /* starts no more children, and ends with its last */
+    dc_time server_since;
     dc_child **children;
     size_t count;
     int wake_descriptor;       /* ends a wait once it can be read; 0 for none */
@@ -34,7 +43,7 @@ typedef struct {
 
 /* A child whose sheet the caller fills in, before dc_pool_start(). NULL if the system refuses. */
 dc_child *dc_pool_add(dc_pool *pool);
-/* If it cannot start, it has ended. */
+/* If it cannot start, it has ended. One that has ended can be started again, on the same sheet. */
 void dc_pool_start(dc_pool *pool, dc_child *child);
 void dc_pool_remove(dc_pool *pool, dc_child *child);
 /* Has later children come from a new server, which has compiled none of the old code. */

@@ -85,8 +85,10 @@ static dc_status check(void *context, long long *room)
 
 static dc_status listen_for(void *context, dc_time span)
 {
-    dc_supervisor_dismiss_waiting(context);
-    dc_supervisor_listen(context, span);
+    dc_supervisor *self = context;
+    dc_supervisor_dismiss_waiting(self);
+    dc_supervisor_listen(self->pool, span);
+    dc_glance_forget(&self->glance);
     return DC_OK;
 }
 
@@ -116,12 +118,12 @@ dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_tim
     /* After a good end only turns that hang or run apart are left, which must not keep the next run out. */
     bool completed = status == DC_OK || status == DC_TIME_UP;
     if (!completed) {
-        dc_supervisor_wind_up(self, true);
+        dc_supervisor_wind_up(self->pool, true);
     }
     if (locks) {
         (void)dc_session_close(session, true);
     }
-    dc_supervisor_wind_up(self, false);
+    dc_supervisor_wind_up(self->pool, false);
     status = completed && self->saw_refusal ? DC_INTERRUPTED : status;
     if (self->saw_death) {
         (void)rescue(self);

@@ -10,6 +10,7 @@
 /* By then, the process of a slow item has given back the items behind it. */
 #define GIVEN_BACK_AFTER (1500 * DC_MS)
 #define LONGEST_START_PAUSE (10 * DC_SECOND)
+#define LONGEST_PAUSE_OF_A_SITE (60 * DC_SECOND)
 /* These last about 25 s, in which a cache server can restart. */
 #define MOST_FAILED_STARTS 9
 /* Time for a dismissed process's watchdog to note that its death will prove nothing. */
@@ -37,7 +38,6 @@ void dc_supervisor_free(dc_supervisor *self)
     }
     dc_scheduler_free(&self->scheduler);
     dc_glance_forget(&self->glance);
-    dc_pool_free(&self->pool);
 }
 
 dc_lane *dc_supervisor_find(const dc_supervisor *self, const char *job, size_t *from)
@@ -64,15 +64,16 @@ void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child)
     if (child != NULL) {
         dc_pool_describe_end(child, how, sizeof how);
     }
-    if (self->pool.error[0] != '\0') {
-        dc_format(self->error, sizeof self->error, "No job process could be started. %s", self->pool.error);
+    if (self->pool->error[0] != '\0') {
+        dc_format(self->error, sizeof self->error, "No job process could be started. %s", self->pool->error);
     } else {
         dc_format(self->error, sizeof self->error, "A job process %s before it had booted", how);
     }
     /* Processes that fail together count once. */
     dc_time now = dc_monotonic();
     if (now >= self->start_at) {
-        self->start_at = now + DC_MIN((100 * DC_MS) << DC_MIN(self->failed_starts, 10), LONGEST_START_PAUSE);
+        dc_time longest = self->is_one_of_many ? LONGEST_PAUSE_OF_A_SITE : LONGEST_START_PAUSE;
+        self->start_at = now + DC_MIN((100 * DC_MS) << DC_MIN(self->failed_starts, 10), longest);
         self->failed_starts++;
         self->overseer->notice(self->overseer, self->error);
     }
@@ -83,9 +84,9 @@ bool dc_supervisor_gives_up(const dc_supervisor *self)
     return self->failed_starts >= (self->scheduler.resident ? MOST_FAILED_STARTS : MOST_FAILED_STARTS / 3);
 }
 
-static bool waits(const dc_child *child)
+static bool waits(const dc_supervisor *self, const dc_child *child)
 {
-    return child->is_free && !child->sheet->dismissed;
+    return child->supervisor == self && child->is_free && !child->sheet->dismissed;
 }
 
 static void dismiss(const dc_child *child)
@@ -96,9 +97,9 @@ static void dismiss(const dc_child *child)
 
 void dc_supervisor_dismiss_waiting(dc_supervisor *self)
 {
-    for (size_t i = 0; i < self->pool.count; i++) {
-        if (waits(self->pool.children[i])) {
-            dismiss(self->pool.children[i]);
+    for (size_t i = 0; i < self->pool->count; i++) {
+        if (waits(self, self->pool->children[i])) {
+            dismiss(self->pool->children[i]);
         }
     }
 }
@@ -120,15 +121,15 @@ static void order_turn(dc_child *child, const dc_step *step)
 
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step)
 {
-    for (size_t i = 0; i < self->pool.count && task == DC_TASK_TURN && step->shares; i++) {
-        dc_child *child = self->pool.children[i];
-        if (waits(child)) {
+    for (size_t i = 0; i < self->pool->count && task == DC_TASK_TURN && step->shares; i++) {
+        dc_child *child = self->pool->children[i];
+        if (waits(self, child)) {
             order_turn(child, step);
             dc_sheet_wake(child->sheet);
             return child;
         }
     }
-    dc_child *child = dc_pool_add(&self->pool);
+    dc_child *child = dc_pool_add(self->pool);
     if (child == NULL) {
         dc_supervisor_note_failed_start(self, NULL);
         if (task == DC_TASK_TURN) {
@@ -137,6 +138,7 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
         return NULL;
     }
     dc_sheet *sheet = child->sheet;
+    child->supervisor = self;
     child->step.time = dc_monotonic();
     sheet->task = task;
     sheet->end_by = dc_monotonic() + DC_BOOT_LIMIT;
@@ -146,7 +148,7 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
         order_turn(child, step);
     }
     self->overseer->write_orders(self->overseer, sheet);
-    dc_pool_start(&self->pool, child);
+    dc_pool_start(self->pool, child);
     return child;
 }
 
@@ -159,7 +161,7 @@ static dc_time call_age(const dc_child *child, dc_time now)
 static long long workers_within_connections(dc_supervisor *self)
 {
     const dc_connection_plan *plan = &self->connections;
-    long long workers = dc_connection_plan_workers(&self->connections, &self->session, &self->pool);
+    long long workers = dc_connection_plan_workers(&self->connections, &self->session, self->pool);
     if (plan->workers < self->workers && self->told_of_limit != plan->limit) {
         char text[DC_ERROR_SIZE];
         dc_format(
@@ -173,21 +175,44 @@ static long long workers_within_connections(dc_supervisor *self)
     return DC_MIN(workers, self->workers);
 }
 
+size_t dc_supervisor_children(const dc_supervisor *self)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->pool->count; i++) {
+        count += self->pool->children[i]->supervisor == self;
+    }
+    return count;
+}
+
+static bool has_waited_for_other_sites(const dc_supervisor *self, dc_time now)
+{
+    double sites = 0;
+    for (size_t i = 0; i < self->pool->count; i++) {
+        const dc_child *child = self->pool->children[i];
+        if (child->supervisor == self || now - child->born_at < DC_SITE_PATIENCE) {
+            return false;
+        }
+        sites += child->hung ? 0 : 1.0 / (double)dc_supervisor_children(child->supervisor);
+    }
+    return sites + 0.5 < 2.0 * (double)self->workers;
+}
+
 long long dc_supervisor_room(dc_supervisor *self)
 {
     dc_time now = dc_monotonic();
     long long turns = 0;
     long long slow = 0;
-    for (size_t i = 0; i < self->pool.count; i++) {
-        const dc_child *child = self->pool.children[i];
-        bool counts = child->sheet->task == DC_TASK_TURN && !child->hung && !waits(child);
+    for (size_t i = 0; i < self->pool->count; i++) {
+        const dc_child *child = self->pool->children[i];
+        bool counts = (child->sheet->task == DC_TASK_TURN || self->is_one_of_many) && !child->hung &&
+                      !waits(self, child);
         turns += counts;
         /* Not the age of its call: a process can hang before, between and after those. */
         dc_time standing = now - child->step.time - child->sheet->progress.result.took;
         slow += counts && standing > self->session.settings.slow_after;
     }
     /* Slow jobs never use up the last process of a supervisor that stays. */
-    bool adds_one = self->scheduler.resident && slow == turns;
+    bool adds_one = self->scheduler.resident && (slow == turns || has_waited_for_other_sites(self, now));
     /* The first always starts, so an idle supervisor has nothing to ask. */
     long long workers = turns > 0 && turns < self->workers ? workers_within_connections(self) : self->workers;
     return now < self->start_at ? 0 : DC_MAX(workers - turns, adds_one);
@@ -332,7 +357,7 @@ static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time no
     }
 }
 
-static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now, bool reports)
+static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now)
 {
     note_item_time(child, now);
     note_slow_call(child, now);
@@ -342,28 +367,29 @@ static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now, bool 
     } else if (!child->hung && call_age(child, now) > patience) {
         child->hung = true;
         dc_scheduler_hang(&self->scheduler, &child->step, now);
-    } else if (reports && child->sheet->began) {
+    } else if (!self->scheduler.resident && child->sheet->began &&
+               now - child->reported_at >= REPORT_INTERVAL) {
+        child->reported_at = now;
         dc_turn_result so_far = child->sheet->progress.result;
         report(self, child, &so_far, NULL);
     }
 }
 
-void dc_supervisor_listen(dc_supervisor *self, dc_time span)
+void dc_supervisor_listen(dc_pool *pool, dc_time span)
 {
-    dc_pool_listen(&self->pool, self->pool.count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
+    dc_pool_listen(pool, pool->count > 0 ? DC_MIN(span, REPORT_INTERVAL) : span);
     dc_time now = dc_monotonic();
-    dc_glance_forget(&self->glance);
-    bool reports = !self->scheduler.resident && now - self->reported_at >= REPORT_INTERVAL;
-    self->reported_at = reports ? now : self->reported_at;
-    for (size_t i = self->pool.count; i-- > 0;) {
-        dc_child *child = self->pool.children[i];
+    for (size_t i = pool->count; i-- > 0;) {
+        dc_child *child = pool->children[i];
         const dc_sheet *sheet = child->sheet;
+        dc_supervisor *self = child->supervisor;
+        self->is_stirred = true;
         keep_deadline(self, child, now);
         if (sheet->task != DC_TASK_TURN) {
             continue;
         }
         if (!child->is_free) {
-            follow_turn(self, child, now, reports);
+            follow_turn(self, child, now);
         }
         if (child->ended && child->overdue && sheet->answered) {
             note_overdue_exit(self, child);
@@ -372,29 +398,31 @@ void dc_supervisor_listen(dc_supervisor *self, dc_time span)
             /* It may have died between two turns, or after its last. */
             bool is_in_run = sheet->end_by == DC_FOREVER;
             self->saw_death |= is_in_run || (child->overdue && sheet->answered);
-            dc_pool_remove(&self->pool, child);
+            dc_pool_remove(pool, child);
         }
     }
 }
 
-void dc_supervisor_wind_up(dc_supervisor *self, bool dismisses)
+void dc_supervisor_wind_up(dc_pool *pool, bool dismisses)
 {
     dc_time dismissed_at = 0;
-    while (self->pool.count > 0) {
+    while (pool->count > 0) {
         dismissed_at =
             dismissed_at == 0 && (dismisses || dc_stop_signalled()) ? dc_monotonic() : dismissed_at;
-        for (size_t i = self->pool.count; i-- > 0 && dismissed_at != 0;) {
-            dc_child *child = self->pool.children[i];
+        for (size_t i = pool->count; i-- > 0 && dismissed_at != 0;) {
+            dc_child *child = pool->children[i];
             dismiss(child);
             bool is_survey = child->sheet->task == DC_TASK_SURVEY && child->sheet->answered;
             if (is_survey || (dc_stop_signalled_twice() && dc_monotonic() - dismissed_at > NOTICE_TIME)) {
                 dc_pool_kill(child);
             }
             if (child->ended && child->sheet->task != DC_TASK_TURN) {
-                dc_pool_remove(&self->pool, child);
+                dc_pool_remove(pool, child);
             }
         }
-        dc_supervisor_dismiss_waiting(self);
-        dc_supervisor_listen(self, self->pool.count > 0 ? REPORT_INTERVAL : 0);
+        for (size_t i = 0; i < pool->count; i++) {
+            dc_supervisor_dismiss_waiting(pool->children[i]->supervisor);
+        }
+        dc_supervisor_listen(pool, pool->count > 0 ? REPORT_INTERVAL : 0);
     }
 }

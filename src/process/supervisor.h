@@ -6,12 +6,17 @@
 
 #include "src/process/connection_plan.h"
 
+/* Once all workers have been with other sites for this long, a site gets a process beside them. Up to twice
+ * as many sites as workers, so that a database which holds all of them up does not fill the machine. */
+#define DC_SITE_PATIENCE (3 * DC_SECOND)
+
 /* A job as the application plans it. */
 typedef struct {
     dc_job job; /* its id, kind and results; first, so that a lane's job is always a dc_job */
     dc_plan plan;
-    long long due; /* Unix time, for a scheduled job */
-    size_t index;  /* in the last survey */
+    long long due;     /* Unix time, for a scheduled job */
+    size_t index;      /* in the last survey */
+    long long waiting; /* the items that this has counted */
     /* For a queue that is not in the table. */
     int bad_counts; /* in a row */
     dc_time uncounted_until;
@@ -21,6 +26,7 @@ typedef struct {
     dc_planned_job *jobs; /* the supervisor frees the array */
     size_t count;
     long long finish_due;         /* Unix time; negative for never */
+    long long renew_at;           /* Unix time at which the next is due; 0 for the usual */
     char generation[DC_KEY_SIZE]; /* changes with the application's code */
     bool paused;                  /* there are no jobs for now */
 } dc_survey;
@@ -39,11 +45,12 @@ struct dc_overseer {
     void (*notice)(dc_overseer *self, const char *text);
 };
 
-typedef struct {
+typedef struct dc_supervisor {
     /* Set by the caller, along with the pool's command and the session's first group of fields. */
     dc_session session;
     dc_overseer *overseer;
-    dc_pool pool;
+    dc_pool *pool;       /* which all sites share, as they do the workers */
+    bool is_one_of_many; /* sites; it then keeps no process and no connection while it is idle */
     long long workers;
     long long memory_cap;   /* past which a job process makes way for a new one; 0 for none */
     long long memory_limit; /* PHP's, in each job process; 0 to leave it */
@@ -59,17 +66,16 @@ typedef struct {
     dc_glance glance;       /* of one run, since it last listened */
     dc_connection_plan connections;
     long long told_of_limit; /* the limit on connections that has been named in a notice */
-    dc_time reported_at;
+    bool is_stirred;         /* it has had a process since the caller last looked */
     char error[DC_ERROR_SIZE];
 } dc_supervisor;
 
 /* One run. DC_BACKEND_ERROR if job processes do not start. */
 dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_time time_limit);
-/* Until a signal comes, or the host ends. DC_BACKEND_ERROR if job processes have long failed to start. */
-dc_status dc_supervisor_work(dc_supervisor *self);
+/* Leaves the pool. */
 void dc_supervisor_free(dc_supervisor *self);
 
-/* What those two share. */
+/* What a run and a supervisor that stays share. */
 
 dc_lane *dc_supervisor_add(dc_supervisor *self, const dc_planned_job *job);
 void dc_supervisor_remove(dc_supervisor *self, size_t index);
@@ -81,16 +87,17 @@ dc_lane *dc_supervisor_find(const dc_supervisor *self, const char *job, size_t *
 void dc_supervisor_dismiss_waiting(dc_supervisor *self);
 /* In a process that waits, if the step shares. NULL if a new one could not even be asked for. */
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step);
+size_t dc_supervisor_children(const dc_supervisor *self);
 /* The turns that may start now. */
 long long dc_supervisor_room(dc_supervisor *self);
 /* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.
  */
-void dc_supervisor_listen(dc_supervisor *self, dc_time span);
+void dc_supervisor_listen(dc_pool *pool, dc_time span);
 /* Counts a child that ended before it had booted, and holds the next start back. */
 void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child);
 /* Whether every start has failed for so long that a new supervisor has the better chance. */
 bool dc_supervisor_gives_up(const dc_supervisor *self);
 /* Waits for all children. If it dismisses, or after a signal, they stop after the hook or item in hand. */
-void dc_supervisor_wind_up(dc_supervisor *self, bool dismisses);
+void dc_supervisor_wind_up(dc_pool *pool, bool dismisses);
 
 #endif

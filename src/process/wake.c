@@ -19,11 +19,44 @@ dc_time dc_wake_spend(dc_wake *wake, dc_time now)
 
 #include <stddef.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #define MOST_SOCKETS 16
+#define MOST_NEWS 64
+/* The descriptors that are left for processes and connections. */
+#define OTHER_DESCRIPTORS 1000
+
+int dc_wake_new_ear(void)
+{
+    int ear = epoll_create1(EPOLL_CLOEXEC);
+    return DC_MAX(ear, 0);
+}
+
+void dc_wake_free_ear(int ear)
+{
+    dc_wake_close(&(dc_wake){.descriptor = ear});
+}
+
+void dc_wake_poll(int ear)
+{
+    struct epoll_event events[MOST_NEWS];
+    for (int count = epoll_wait(ear, events, MOST_NEWS, 0); count > 0; count--) {
+        ((dc_wake *)events[count - 1].data.ptr)->has_news = true;
+    }
+}
+
+void dc_wake_make_room(size_t sockets)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < sockets + OTHER_DESCRIPTORS) {
+        limit.rlim_cur = DC_MIN(sockets + OTHER_DESCRIPTORS, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
 
 static socklen_t address_of(const dc_wake *wake, int number, struct sockaddr_un *address)
 {
@@ -46,6 +79,7 @@ void dc_wake_open(dc_wake *wake)
             dc_wake_close(wake);
             wake->descriptor = descriptor;
             wake->number = number;
+            epoll_ctl(wake->ear, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = wake}});
             return;
         }
     }
@@ -74,6 +108,26 @@ void dc_wake_close(dc_wake *wake)
 }
 
 #else
+
+int dc_wake_new_ear(void)
+{
+    return 0;
+}
+
+void dc_wake_free_ear(int ear)
+{
+    (void)ear;
+}
+
+void dc_wake_poll(int ear)
+{
+    (void)ear;
+}
+
+void dc_wake_make_room(size_t sockets)
+{
+    (void)sockets;
+}
 
 void dc_wake_open(dc_wake *wake)
 {

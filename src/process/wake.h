@@ -10,10 +10,20 @@
 
 typedef struct {
     const char *name;  /* set by the caller; "" to hear nothing */
+    int ear;           /* set by the caller, from dc_wake_new_ear() */
+    bool has_news;     /* set by dc_wake_poll() */
     int descriptor;    /* 0 while it has no socket */
     int number;        /* of that socket */
     dc_time credit_at; /* see dc_wake_spend() */
 } dc_wake;
+
+/* A descriptor that can be read while any socket of its dc_wakes can; 0 for none. */
+int dc_wake_new_ear(void);
+void dc_wake_free_ear(int ear);
+/* Marks those that have datagrams, and never waits. */
+void dc_wake_poll(int ear);
+/* Raises the limit on descriptors for so many sockets, as far as it can be. */
+void dc_wake_make_room(size_t sockets);
 
 /* Takes the lowest socket that is free, if that is lower than its own. */
 void dc_wake_open(dc_wake *wake);

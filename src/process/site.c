@@ -1,10 +1,6 @@
-/* The supervisor that stays. It holds no lock, so any number can share a database.
- *
- * Its own code and settings grow old, so it learns of the jobs from a survey, which a job process takes. */
-#include "src/process/queue_poll.h"
+#include "src/process/site.h"
 
-#include "src/process/death_watch.h"
-#include "src/process/wake.h"
+#include "src/process/queue_poll.h"
 #include "src/process/tally.h"
 
 #include <stdlib.h>
@@ -20,37 +16,24 @@
 #define SURVEY_LIFETIME (55 * DC_SECOND)
 #define PAUSED_SURVEY_LIFETIME (2 * DC_SECOND)
 
-typedef struct {
-    dc_supervisor *supervisor;
-    dc_db *db; /* waits out no outage */
+/* For one of many sites: the longest between two looks, the shortest between two surveys that datagrams ask
+ * for, and how long such a survey leaves to the sender, which may do more when its request ends. */
+#define IDLE_INTERVAL (25 * DC_SECOND)
+#define RECOUNT_INTERVAL DC_SECOND
+#define RECOUNT_DELAY (300 * DC_MS)
+/* How long a deployment is waited out, at most, and how long the code that it has replaced stays compiled. */
+#define DEPLOYMENT_INTERVAL (60 * DC_SECOND)
+/* Between two runs of an application's own cron, which leaves no word of its failure. */
+#define OWN_CRON_INTERVAL (900 * DC_SECOND)
+/* The datagram that asks for a survey. */
+#define RECOUNT "*"
 
-    dc_child *survey; /* under way, or staying to count the queues that are not in the table */
-    bool survey_is_read;
-    bool survey_rescues; /* a process has died, so turns wait until its items are free */
-    dc_time survey_at;
-    bool paused;
-    char generation[DC_KEY_SIZE];
-    char revision[DC_KEY_SIZE];
-
-    dc_wake wake;
-    dc_time wake_open_at;
-    dc_time woken_for;  /* the glance that a datagram last asked for */
-    bool woken_in_turn; /* the item may have come just too late for that turn */
-
-    dc_child *finish;
-    dc_time glance_at;
-    dc_time search_at;
-    dc_time check_at;
-    dc_death_watch deaths;
-    bool cut_off; /* the last look at the database failed */
-} resident;
-
-static void notice(const resident *self, const char *text)
+static void notice(const dc_site *self, const char *text)
 {
     self->supervisor->overseer->notice(self->supervisor->overseer, text);
 }
 
-static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at)
+static void adopt_jobs(dc_site *self, const dc_survey *survey, dc_time taken_at)
 {
     dc_scheduler *scheduler = &self->supervisor->scheduler;
     for (size_t i = 0; i < scheduler->lane_count; i++) {
@@ -71,6 +54,9 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
         lane->plan.position = i;
         ((dc_planned_job *)lane->job)->job.native = job->job.native;
         ((dc_planned_job *)lane->job)->index = i;
+        if (self->supervisor->is_one_of_many && job->job.is_queue && !job->job.native) {
+            dc_lane_see(lane, job->waiting, 0, false, dc_monotonic());
+        }
     }
     for (size_t i = scheduler->lane_count; i-- > 0;) {
         const dc_lane *lane = scheduler->lanes[i];
@@ -80,12 +66,25 @@ static void adopt_jobs(resident *self, const dc_survey *survey, dc_time taken_at
     }
     dc_scheduler_replan(scheduler, dc_monotonic());
     if (self->finish == NULL && scheduler->finish_at > dc_monotonic()) {
-        scheduler->finish_at =
-            survey->finish_due < 0 ? DC_FOREVER : dc_supervisor_time_of(survey->finish_due);
+        scheduler->finish_at = survey->finish_due < 0 ? DC_FOREVER
+                                                      : DC_MAX(dc_supervisor_time_of(survey->finish_due),
+                                                               self->finish_not_before);
     }
 }
 
-static void read_survey(resident *self)
+static dc_time next_survey(dc_site *self, const dc_survey *survey)
+{
+    if (!survey->paused) {
+        self->pauses = 0;
+        return survey->renew_at > 0 ? dc_supervisor_time_of(survey->renew_at)
+                                    : dc_monotonic() + SURVEY_LIFETIME;
+    }
+    int doublings = self->supervisor->is_one_of_many ? DC_MIN(self->pauses, 10) : 0;
+    self->pauses++;
+    return dc_monotonic() + DC_MIN(PAUSED_SURVEY_LIFETIME << doublings, DEPLOYMENT_INTERVAL);
+}
+
+static void read_survey(dc_site *self)
 {
     dc_supervisor *supervisor = self->supervisor;
     dc_survey survey = {0};
@@ -94,21 +93,29 @@ static void read_survey(resident *self)
     self->survey_is_read = true;
     self->survey_rescues = false;
     self->paused = survey.paused;
-    self->survey_at =
-        DC_MIN(self->survey_at, dc_monotonic() + (survey.paused ? PAUSED_SURVEY_LIFETIME : SURVEY_LIFETIME));
+    dc_time next = next_survey(self, &survey);
+    self->survey_at = DC_MIN(self->survey_at, next);
+    dc_mysql_free(self->db);
+    self->db = dc_mysql_borrow(supervisor->session.db);
+    self->cut_off &= survey.paused || !supervisor->is_one_of_many;
+    self->wake_open_at = 0;
     self->glance_at = 0;
     if (!survey.paused) {
         adopt_jobs(self, &survey, self->survey->step.time);
         if (self->generation[0] != '\0' && strcmp(self->generation, survey.generation) != 0) {
             dc_supervisor_dismiss_waiting(supervisor);
-            dc_pool_renew(&supervisor->pool);
+            /* Each site tells of the same deployment. */
+            if (!supervisor->is_one_of_many ||
+                dc_monotonic() - supervisor->pool->server_since > DEPLOYMENT_INTERVAL) {
+                dc_pool_renew(supervisor->pool);
+            }
         }
         memcpy(self->generation, survey.generation, DC_KEY_SIZE);
     }
     free(survey.jobs);
 }
 
-static void follow_survey(resident *self, dc_time now)
+static void follow_survey(dc_site *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
     if (supervisor->saw_death || supervisor->saw_refusal) {
@@ -121,7 +128,7 @@ static void follow_survey(resident *self, dc_time now)
         read_survey(self);
     }
     if (child != NULL && self->survey_is_read && !self->paused && now < self->survey_at &&
-        !dc_tally_follow(&supervisor->scheduler, child, now)) {
+        !supervisor->is_one_of_many && !dc_tally_follow(&supervisor->scheduler, child, now)) {
         self->survey_at = now;
     }
     if (child != NULL && child->ended) {
@@ -131,36 +138,54 @@ static void follow_survey(resident *self, dc_time now)
         } else if (child->ending.exit_status != 0 || child->server == NULL) {
             self->survey_at = DC_MIN(self->survey_at, now + PAUSED_SURVEY_LIFETIME);
         }
-        dc_pool_remove(&supervisor->pool, child);
+        dc_pool_remove(supervisor->pool, child);
         self->survey = NULL;
     } else if (child != NULL && self->survey_is_read && now >= self->survey_at) {
         dc_pool_kill(child);
     }
-    if (self->survey == NULL && now >= self->survey_at && now >= supervisor->start_at && !self->cut_off) {
-        supervisor->overseer->revision(supervisor->overseer, self->revision);
+}
+
+static dc_time survey_time(const dc_site *self)
+{
+    bool may_start = self->survey == NULL && (!self->cut_off || self->supervisor->is_one_of_many);
+    return may_start ? DC_MAX(self->survey_at, self->supervisor->start_at) : DC_FOREVER;
+}
+
+static void start_survey(dc_site *self, dc_time now)
+{
+    dc_supervisor *supervisor = self->supervisor;
+    if (now >= survey_time(self)) {
+        if (!supervisor->is_one_of_many) {
+            supervisor->overseer->revision(supervisor->overseer, self->revision);
+        }
+        self->surveyed_at = now;
         self->survey = dc_supervisor_start(supervisor, DC_TASK_SURVEY, NULL);
         self->survey_is_read = false;
         self->survey_at = self->survey != NULL ? DC_FOREVER : 0;
     }
 }
 
-static void follow_finish(resident *self, dc_time now)
+static void follow_finish(dc_site *self, dc_time now)
 {
     if (self->finish != NULL && self->finish->ended) {
         /* Stock cron may have the lock. */
         dc_time *finish_at = &self->supervisor->scheduler.finish_at;
         *finish_at = DC_MIN(*finish_at, self->finish->sheet->answered ? DC_FOREVER : now + 5 * DC_SECOND);
-        dc_pool_remove(&self->supervisor->pool, self->finish);
+        self->finish_not_before = self->finish->sheet->began ? self->finish->born_at + OWN_CRON_INTERVAL : 0;
+        *finish_at = DC_MAX(*finish_at, self->finish_not_before);
+        /* No process has counted what the hooks have left. */
+        self->survey_at = self->supervisor->is_one_of_many ? DC_MIN(self->survey_at, now) : self->survey_at;
+        dc_pool_remove(self->supervisor->pool, self->finish);
         self->finish = NULL;
     }
 }
 
-static dc_status check_for_changes(resident *self, dc_time now)
+static dc_status check_for_changes(dc_site *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
     bool changed = false;
     dc_status status = dc_death_watch_look(&self->deaths, supervisor, self->db, &changed);
-    if (status == DC_OK && now >= self->check_at) {
+    if (status == DC_OK && now >= self->check_at && !(supervisor->is_one_of_many && self->survey != NULL)) {
         char revision[DC_KEY_SIZE];
         supervisor->overseer->revision(supervisor->overseer, revision);
         changed |= strcmp(revision, self->revision) != 0;
@@ -170,7 +195,7 @@ static dc_status check_for_changes(resident *self, dc_time now)
     return status;
 }
 
-static dc_status poll_queues(resident *self, dc_time now)
+static dc_status poll_queues(dc_site *self, dc_time now)
 {
     dc_supervisor *supervisor = self->supervisor;
     long long unix_now = dc_wall_clock() / DC_SECOND;
@@ -189,12 +214,28 @@ static dc_status poll_queues(resident *self, dc_time now)
     return status;
 }
 
-/* Says when the database goes away or comes back. */
-static void look(resident *self, dc_time now)
+void dc_site_cut_off(dc_site *self)
 {
-    if (now < self->glance_at) {
-        return;
+    self->cut_off = true;
+    self->survey_at = DC_MIN(self->survey_at, dc_monotonic());
+    self->serve_at = 0;
+}
+
+/* One of many is looked at the less often, the longer it has been idle. */
+static void look_as_one_of_many(dc_site *self, dc_time now)
+{
+    bool can_look = !self->cut_off && !self->paused && self->db->kind == DC_DB_MYSQL;
+    if (can_look && (poll_queues(self, now) == DC_DB_ERROR || check_for_changes(self, now) == DC_DB_ERROR)) {
+        dc_site_cut_off(self);
     }
+    self->glance_at =
+        now + (self->children > 0 ? GLANCE_INTERVAL
+                                  : DC_MIN(DC_MAX(now - self->worked_at, DC_SECOND), IDLE_INTERVAL));
+}
+
+/* Says when the database goes away or comes back. */
+static void look(dc_site *self, dc_time now)
+{
     dc_status status = poll_queues(self, now);
     if (status == DC_OK && !self->paused) {
         status = check_for_changes(self, now);
@@ -212,7 +253,7 @@ static void look(resident *self, dc_time now)
     self->cut_off = cut_off;
 }
 
-static void glance_soon(resident *self, dc_time now)
+static void glance_soon(dc_site *self, dc_time now)
 {
     self->woken_for = now >= self->woken_for ? dc_wake_spend(&self->wake, now) : self->woken_for;
     if (!self->cut_off && !self->paused) {
@@ -220,16 +261,20 @@ static void glance_soon(resident *self, dc_time now)
     }
 }
 
-static void hear_wakes(resident *self, dc_time now)
+static void hear_wakes(dc_site *self, dc_time now)
 {
     if (now >= self->wake_open_at) {
         self->wake_open_at = now + CHECK_INTERVAL;
         dc_wake_open(&self->wake);
-        self->supervisor->pool.wake_descriptor = self->wake.descriptor;
     }
     char job[DC_JOB_SIZE];
     size_t from = 0;
     for (int heard = 0; heard < MOST_WAKES && dc_wake_hear(&self->wake, job); heard++) {
+        self->is_woken = true;
+        if (self->supervisor->is_one_of_many && strcmp(job, RECOUNT) == 0) {
+            self->survey_at =
+                DC_MIN(self->survey_at, DC_MAX(now + RECOUNT_DELAY, self->surveyed_at + RECOUNT_INTERVAL));
+        }
         dc_lane *lane = dc_supervisor_find(self->supervisor, job, &from);
         if (job[0] != '\0' && (lane == NULL || !dc_lane_is_watched(lane))) {
             continue;
@@ -245,7 +290,7 @@ static void hear_wakes(resident *self, dc_time now)
 }
 
 /* A hook's place in the order holds over all supervisors, so each looks at what the others are running. */
-static void see_hooks_elsewhere(const resident *self, dc_time now)
+static void see_hooks_elsewhere(const dc_site *self, dc_time now)
 {
     const dc_scheduler *scheduler = &self->supervisor->scheduler;
     dc_result rows;
@@ -265,8 +310,7 @@ static void see_hooks_elsewhere(const resident *self, dc_time now)
     dc_result_free(&rows);
 }
 
-/* Starts what is due, and returns when more may be. */
-static dc_time dispatch(resident *self)
+static dc_time dispatch(dc_site *self)
 {
     dc_supervisor *supervisor = self->supervisor;
     /* No process outlives its round. */
@@ -278,12 +322,14 @@ static dc_time dispatch(resident *self)
         if (dc_scheduler_needs_hooks_elsewhere(&supervisor->scheduler, now)) {
             see_hooks_elsewhere(self, now);
         }
-        supervisor->scheduler.has_spare = supervisor->workers > 1 && now >= supervisor->start_at;
+        supervisor->scheduler.has_spare =
+            supervisor->workers > 1 && !supervisor->is_one_of_many && now >= supervisor->start_at;
         dc_step step = dc_scheduler_next(&supervisor->scheduler, now, dc_supervisor_room(supervisor));
         if (step.kind == DC_STEP_WAIT) {
             return step.time;
         }
         if (step.kind == DC_STEP_TURN) {
+            self->worked_at = step.lane->plan.is_queue ? now : self->worked_at;
             (void)dc_supervisor_start(supervisor, DC_TASK_TURN, &step);
         } else if (self->finish != NULL ||
                    (self->finish = dc_supervisor_start(supervisor, DC_TASK_FINISH, NULL)) == NULL) {
@@ -293,41 +339,59 @@ static dc_time dispatch(resident *self)
     return DC_FOREVER;
 }
 
-dc_status dc_supervisor_work(dc_supervisor *supervisor)
+static void hang_up_if_idle(const dc_site *self)
+{
+    if (self->supervisor->is_one_of_many && self->db->kind == DC_DB_MYSQL &&
+        dc_supervisor_children(self->supervisor) == 0) {
+        dc_mysql_hang_up(self->db);
+    }
+}
+
+void dc_site_open(dc_site *self, dc_supervisor *supervisor, int ear)
 {
     dc_session *session = &supervisor->session;
     supervisor->scheduler = (dc_scheduler){.settings = &session->settings,
                                            .resident = true,
                                            .longest_slice = DC_FOREVER,
                                            .finish_at = DC_FOREVER};
-    resident self = {
-        .supervisor = supervisor, .wake.name = session->settings.site, .db = dc_mysql_borrow(session->db)};
-    volatile int stopping = 0;
-    dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
-    while (!dc_stop_signalled() && !session->host->ending && !dc_supervisor_gives_up(supervisor)) {
-        follow_survey(&self, dc_monotonic());
-        follow_finish(&self, dc_monotonic());
-        hear_wakes(&self, dc_monotonic());
-        look(&self, dc_monotonic());
-        dc_time wake_at = dispatch(&self);
-        wake_at = DC_MIN(wake_at, self.glance_at);
-        bool awaits_survey = self.survey != NULL && !self.survey_is_read;
-        size_t children = supervisor->pool.count;
-        dc_supervisor_listen(supervisor,
-                             DC_MIN(wake_at - dc_monotonic(), awaits_survey ? 5 * DC_MS : DC_FOREVER));
-        if (self.woken_in_turn && supervisor->pool.count < children) {
-            self.woken_in_turn = false;
-            glance_soon(&self, dc_monotonic());
-        }
+    *self = (dc_site){.supervisor = supervisor,
+                      .wake = {.name = session->settings.site, .ear = ear},
+                      .db = dc_mysql_borrow(session->db),
+                      .worked_at = -IDLE_INTERVAL};
+}
+
+void dc_site_tend(dc_site *self)
+{
+    follow_survey(self, dc_monotonic());
+    follow_finish(self, dc_monotonic());
+    size_t children = dc_supervisor_children(self->supervisor);
+    if (self->woken_in_turn && children < self->children) {
+        self->woken_in_turn = false;
+        glance_soon(self, dc_monotonic());
     }
-    dc_wake_close(&self.wake);
-    supervisor->pool.wake_descriptor = 0;
-    dc_status status = dc_supervisor_gives_up(supervisor) ? DC_BACKEND_ERROR : DC_OK;
-    if (dc_stop_signalled()) {
-        notice(&self, "Stopping after the hooks and items in hand. A second signal stops them at once.");
+    self->children = children;
+    hear_wakes(self, dc_monotonic());
+    if (dc_monotonic() >= self->glance_at) {
+        (self->supervisor->is_one_of_many ? look_as_one_of_many : look)(self, dc_monotonic());
     }
-    dc_supervisor_wind_up(supervisor, true);
-    dc_signals_restore();
-    dc_mysql_free(self.db);
-    return status;
+    hang_up_if_idle(self);
+    self->serve_at = 0;
+}
+
+void dc_site_serve(dc_site *self)
+{
+    start_survey(self, dc_monotonic());
+    dc_time dispatch_at = dispatch(self);
+    dc_time start_at = self->supervisor->start_at;
+    self->serve_at =
+        DC_MIN(DC_MIN(dispatch_at, survey_time(self)), start_at > dc_monotonic() ? start_at : DC_FOREVER);
+    self->children = dc_supervisor_children(self->supervisor);
+    self->is_woken &= self->survey_at - dc_monotonic() < RECOUNT_INTERVAL;
+    hang_up_if_idle(self);
+}
+
+void dc_site_close(dc_site *self)
+{
+    dc_wake_close(&self->wake);
+    dc_mysql_free(self->db);
 }
