@@ -16,6 +16,7 @@ final class MigrationsTest extends CommandFileTestCase {
 
   protected const MODULES = ['drucron_migrate_test', 'drucron_commands', 'migrate'];
   private const ROWS = 30;
+  private const KILL_ALL = 'php posix_kill(posix_getpgrp(), 9)';
   private const IMPORT = 'Drupal\drucron_migrate_test\Rows::import';
 
   /**
@@ -34,11 +35,11 @@ final class MigrationsTest extends CommandFileTestCase {
     $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("marked")');
     $victims = [
       ['nightly', 'kill'],
-      ['nightly', 'php posix_kill(posix_getpgrp(), 9)'],
+      ['nightly', self::KILL_ALL],
       [self::HOOK, 'kill'],
       [self::HOOK, 'exit'],
     ];
-    $this->importThroughKills($victims, 'nightly');
+    $this->importThroughKills($victims);
   }
 
   /**
@@ -47,7 +48,7 @@ final class MigrationsTest extends CommandFileTestCase {
   public function testKillsOfDrush(): void {
     $this->requireCommand('drush');
     $this->define("nightly:\n  steps:\n    - drush: migrate:import marked");
-    $this->importThroughKills([['nightly', 'kill'], ['nightly', 'php posix_kill(posix_getpgrp(), 9)'], ['nightly', 'oom']], 'nightly');
+    $this->importThroughKills([['nightly', 'kill'], ['nightly', self::KILL_ALL], ['nightly', 'oom']]);
   }
 
   /**
@@ -99,7 +100,7 @@ final class MigrationsTest extends CommandFileTestCase {
   /**
    * Has jobs end in seeded rows, each with a step, and then one finish.
    */
-  private function importThroughKills(array $victims, string $lastJob): void {
+  private function importThroughKills(array $victims): void {
     $random = new Randomizer(new Mt19937((int) getenv('TEST_SEED')));
     $rows = $random->pickArrayKeys(array_fill(1, self::ROWS, TRUE), count($victims));
     foreach ($random->shuffleArray($victims) as $index => [$job, $step]) {
@@ -108,7 +109,7 @@ final class MigrationsTest extends CommandFileTestCase {
       $this->assertContains("row-$rows[$index]", $this->stage->started());
       $this->assertSame(0, $this->migrationStatus('marked'), "$step in row $rows[$index] of $job");
     }
-    $this->report(0, 'run', $lastJob);
+    $this->report(0, 'run', 'nightly');
     $this->assertSame(range(1, self::ROWS), array_values(array_unique($this->imported())));
   }
 
@@ -131,7 +132,8 @@ final class MigrationsTest extends CommandFileTestCase {
     $this->assertCount(self::ROWS, $this->site->sql('SELECT 1 FROM migrate_map_plain'));
 
     $this->report(0, 'run');
-    $this->assertSame([range(1, self::ROWS), ['interrupted', 'succeeded']], [$this->imported(), $this->outcomes('command:nightly')]);
+    $this->assertSame(range(1, self::ROWS), $this->imported());
+    $this->assertSame(['interrupted', 'succeeded'], $this->outcomes('command:nightly'));
   }
 
   /**

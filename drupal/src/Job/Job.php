@@ -9,7 +9,7 @@ use Drupal\drucron\Backlog\Backlogs;
 use Drupal\drucron\Schedule\Schedule;
 
 /**
- * A cron hook, a service method, a command, a queue or a backlog, with its options.
+ * A hook, service method, command, queue or backlog, with its options.
  */
 final class Job {
 

@@ -55,7 +55,7 @@ final class JobStatus {
   ) {}
 
   /**
-   * Whether a wrong schedule, time zone or command's file keeps it from running.
+   * Whether a wrong schedule, time zone or drucron.yml keeps it from running.
    */
   public function hasBrokenSchedule(): bool {
     return isset($this->problems['schedule']) || isset($this->problems['timezone']) || isset($this->problems[Job::MISTAKE]);

@@ -23,7 +23,8 @@ final class StepWorkloads {
     return $this->withModule(function () use ($kinds, $stamp): array {
       $rows = [];
       foreach ($kinds as $kind => [$step, $line]) {
-        $this->define(['pairs' => ['enabled' => FALSE, 'steps' => array_merge(...array_fill(0, 4, [['shell' => $stamp], [$kind => $step]]))]]);
+        $steps = array_merge(...array_fill(0, 4, [['shell' => $stamp], [$kind => $step]]));
+        $this->define(['pairs' => ['enabled' => FALSE, 'steps' => $steps]]);
         $gaps = [[], []];
         for ($round = 0; $round < $this->cron->rounds; $round++) {
           array_push($gaps[0], ...$this->gaps($this->site->command('drucron:run', 'pairs')));
@@ -42,7 +43,10 @@ final class StepWorkloads {
     $without = $this->choosingTime();
     $with = $this->withModule(function (): float {
       $month = (date('n') + 5) % 12 + 1;
-      $command = fn (int $n): array => ['schedule' => $n % 60 . " 2 1 $month *", 'steps' => [['drush' => "migrate:import m$n"], ['shell' => 'true']]];
+      $command = fn (int $n): array => [
+        'schedule' => $n % 60 . " 2 1 $month *",
+        'steps' => [['drush' => "migrate:import m$n"], ['shell' => 'true']],
+      ];
       $this->define(array_combine(preg_replace('/^/', 'c', range(1, 200)), array_map($command, range(1, 200))));
       return $this->choosingTime();
     });

@@ -86,7 +86,7 @@ final class Commands implements CommandsInterface {
       'drucron.yml' => "{$this->projectRoot()}/drucron.yml",
       "$this->sitePath/drucron.yml" => "$this->root/$this->sitePath/drucron.yml",
     ];
-    return array_map(fn (string $path): string|FALSE => @file_get_contents($path), array_filter($paths, is_file(...)));
+    return @array_map(file_get_contents(...), array_filter($paths, is_file(...)));
   }
 
 }

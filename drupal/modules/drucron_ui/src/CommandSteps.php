@@ -26,7 +26,7 @@ final class CommandSteps {
   /**
    * The run that the address names, or else the last.
    *
-   * @phpstan-return array<string, mixed>
+   * @phpstan-return list<array<mixed>>
    */
   public function build(string $job): array {
     $runs = $this->actions->mayChange() ? $this->records?->runs($job) : NULL;
@@ -41,9 +41,9 @@ final class CommandSteps {
       [
         '#type' => 'container',
         '#attributes' => ['class' => ['drucron-actions']],
-        Cells::tag('span', $this->t('The run of @time.', ['@time' => $this->charts->when($runs[$at] / 1e3)])),
-        $link($this->t('Earlier run'), $at + 1),
-        $link($this->t('Later run'), $at - 1),
+        'time' => Cells::tag('span', $this->t('The run of @time.', ['@time' => $this->charts->when($runs[$at] / 1e3)])),
+        'earlier' => $link($this->t('Earlier run'), $at + 1),
+        'later' => $link($this->t('Later run'), $at - 1),
       ],
       ...array_map(fn (StepRecord $step): array => [
         Cells::tag('h3', $step->summary(), 'drucron-step'),

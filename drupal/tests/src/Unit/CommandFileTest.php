@@ -51,6 +51,7 @@ final class CommandFileTest extends TestCase {
     ], $expected['command:nightly']);
     $changes = [
       ["\n" => "\r\n", '# Jobs' => "\u{FEFF}---\n# Caf\xE9"],
+      ['# Jobs.' => '```yaml', 'echo after' => "echo after\n```", ': ' => ":\u{A0}", '  ' => " \u{A0}"],
       ['  ' => '    ', '    success' => '      success'],
       ["\n      " => "\n    "],
       ['nightly' => '"Nightly"', 'time_limit' => 'Time-Limit', 'success_codes' => 'successCodes', 'steps' => 'Steps'],
@@ -170,7 +171,8 @@ final class CommandFileTest extends TestCase {
       'command:shell' => [['enabled' => FALSE] + $options, ['backup $(date +%F)']],
     ], self::summary($catalog = self::read($file)));
     $this->assertSame('The catalogue', $catalog->commands['command:mim_a']->label);
-    $this->assertSame([TRUE, FALSE, TRUE], array_map(fn (string $name): bool => $catalog->commands["command:$name"]->steps[0]->drush === NULL, ['mim_a', 'mim_a_2', 'cron']));
+    $this->assertSame(['mim', 'a'], $catalog->commands['command:mim_a_2']->steps[0]->drush);
+    $this->assertNull($catalog->commands['command:cron']->steps[0]->drush);
     $this->assertStringContainsString('Line 8 stays in the crontab', $file);
   }
 
@@ -193,8 +195,9 @@ final class CommandFileTest extends TestCase {
    * Each command's mistake, or its options and steps.
    */
   private static function summary(Catalog $catalog): array {
-    $describe = fn (Step $step): string => $step->line . ($step->mayFail ? ', may fail' : '') . preg_replace(['/^0/', '/^ /'], ['', ' or '], implode(' ', $step->successCodes));
-    return array_map(fn (Definition $command): array|string => $command->mistake ?? [$command->options, array_map($describe, $command->steps)], $catalog->commands);
+    $describe = fn (Step $step): string => $step->line . ($step->mayFail ? ', may fail' : '') . preg_replace('/^ or 0$| 0/', '', ' or ' . implode(' ', $step->successCodes));
+    $sound = fn (Definition $command): array => [$command->options, array_map($describe, $command->steps)];
+    return array_map(fn (Definition $command): array|string => $command->mistake ?? $sound($command), $catalog->commands);
   }
 
 }

@@ -84,7 +84,7 @@ final class Call {
     while ($token = array_shift($tokens)) {
       $target = $tokens[0]->text ?? '';
       $isLog = preg_match('~\.log\b|/logs?/~i', $target) && !preg_match('/\.(sql|gz|csv|json|xml)\W*$/', $target);
-      if ($token->isOperator && preg_match('/^[12&]?>[>&]?$/', $token->text) && ($isLog || in_array($target, ['/dev/null', '1', '2'], TRUE))) {
+      if ($token->isOperator && preg_match('/^[12&]?>[>&]?$/', $token->text) && ($isLog || preg_match('~^(/dev/null|1|2)$~D', $target))) {
         $this->wasLogged = $this->wasLogged || $isLog;
         array_shift($tokens);
         continue;

@@ -91,7 +91,7 @@ final class Chain {
     $texts = array_column($tokens, 'text');
     // The history takes the place of the system's log.
     $pipe = array_search('|', $texts, TRUE);
-    if ($pipe && basename($texts[$pipe + 1] ?? '') === 'logger' && !array_intersect(array_slice($texts, $pipe + 1), ['|', '||', '&&', ';'])) {
+    if ($pipe && basename($texts[$pipe + 1] ?? '') === 'logger' && !preg_grep('/^[|&;]+$/', array_slice($texts, $pipe + 1))) {
       $tokens = array_slice($tokens, 0, $pipe);
     }
     $calls = $joints = $part = [];

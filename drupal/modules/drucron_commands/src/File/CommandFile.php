@@ -31,7 +31,7 @@ final class CommandFile {
   private array $context = ['commands:'];
 
   public function __construct(private readonly string $name, string $text) {
-    [$head, $passages] = $this->cut((string) preg_replace('/^\xEF\xBB\xBF/', '', $text));
+    [$head, $passages] = $this->cut(self::tidy($text));
     try {
       $this->readHead($head, $passages !== []);
     }
@@ -39,6 +39,14 @@ final class CommandFile {
       $this->mistakes[] = $e->getMessage();
     }
     array_map($this->readCommand(...), $passages);
+  }
+
+  /**
+   * Text without what an editor or a copy from a web page has added to it.
+   */
+  private static function tidy(string $text): string {
+    $text = (string) preg_replace(['/^\xEF\xBB\xBF/', '/^```\w*/m'], '', $text);
+    return (string) preg_replace_callback('/^(?:[ -]|\xC2\xA0)*+(?:[\w-]+:\xC2\xA0)?/m', fn (array $start): string => str_replace("\u{A0}", ' ', $start[0]), $text);
   }
 
   /**

@@ -49,9 +49,10 @@ final class Step {
       $mayFail = InvalidValueException::unlessBoolean($values[$key = 'allow_failure'] ?? FALSE);
       $codes = $values[$key = 'success_codes'] ?? [];
       $codes = array_map(fn (mixed $code): int => InvalidValueException::unlessInteger($code, 0, 255), is_string($codes) ? (preg_split('/[\s,;]+/', trim($codes)) ?: []) : array_values((array) $codes));
+      $codes = [0, ...$codes];
       $drush = array_key_exists($key = 'drush', $values) ? self::arguments($values['drush'] ?? '') : NULL;
       $line = $drush === NULL ? trim(self::text($values[$key = 'shell'] ?? '')) : 'drush ' . implode(' ', array_map(Token::quote(...), $drush));
-      return $line === '' || $drush === [] ? throw new InvalidValueException('It is empty.') : new self($place, $line, $drush, $mayFail, [0, ...$codes]);
+      return $line === '' || $drush === [] ? throw new InvalidValueException('It is empty.') : new self($place, $line, $drush, $mayFail, $codes);
     }
     catch (InvalidValueException $e) {
       throw new Mistake($place, ($key === NULL ? '' : "$key: ") . $e->getMessage());

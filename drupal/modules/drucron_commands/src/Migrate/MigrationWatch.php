@@ -152,7 +152,7 @@ final class MigrationWatch implements EventSubscriberInterface {
    */
   public function finish(MigrateImportEvent|MigrateRollbackEvent $event): void {
     if ($event->getMigration() === $this->migration && $event instanceof MigrateImportEvent === $this->pass->isImport) {
-      // As Migrate will next. A kill in between would leave it without an owner.
+      // As Migrate will next, but by then it would have no owner.
       $event->getMigration()->setStatus(MigrationInterface::STATUS_IDLE);
       $this->migrations->forget($this->pass->migration);
       $this->watch(NULL);

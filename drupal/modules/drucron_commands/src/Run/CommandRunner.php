@@ -113,6 +113,8 @@ final class CommandRunner {
 
   /**
    * Does something with the database for which no step should be ended.
+   *
+   * @phpstan-param \Closure(): mixed $queries
    */
   private function inPassing(\Closure $queries): void {
     try {

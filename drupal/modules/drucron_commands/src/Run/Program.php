@@ -65,6 +65,7 @@ final class Program {
     $this->started = hrtime(TRUE);
     // As NAME => VALUE, PHP would leave out the empty ones.
     $variables = array_map(fn (string|int $name, string $value): string => "$name=$value", array_keys($environment), $environment);
+    // @phpstan-ignore argument.type, argument.type
     $this->process = @proc_open($arguments, [['null'], ['pipe', 'w'], ['redirect', 1]], $pipes, $folder, $variables)
       ?: throw new \RuntimeException('The system refused to start a process for the step.');
     $this->pipe = $pipes[1];

@@ -162,7 +162,7 @@ final class JobForm extends FormBase {
     return [
       'timezone' => [$this->t('Time zone'), $this->t('Of the schedule.')],
       'order' => [$this->t('Order'), $this->t('Lower goes first.')],
-      'time_limit' => [$this->t('Time limit'), $this->t('Of the hook or command, or of one item, such as 5m. 0 for none.')],
+      'time_limit' => [$this->t('Time limit'), $this->t('Of the job, or of one item, such as 5m. 0 for none.')],
       'budget' => [$this->t('Budget'), $this->t('Working time in one run.')],
       'concurrency' => [$this->t('Concurrency'), $this->t('Raise it only if the worker can run beside itself.')],
       'rate' => [$this->t('Rate limit'), $this->t('The most items in a span of time, such as 100/m.')],
