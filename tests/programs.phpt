@@ -29,7 +29,8 @@ $report = $run(function () use ($file) {
 }, 1);
 has($report, outcome: Outcome::Failed);
 contains('time limit of 1 s', $report->error);
-same(["term\ntidy\n", []], [file_get_contents($file), take_notes()]);
+same("term\ntidy\n", file_get_contents($file));
+same(['h failed: Drucron\TimeLimitExceeded'], take_notes());
 
 start_case('one that ignores it is killed, although its parent has gone');
 $started = hrtime(true);
