@@ -10,6 +10,7 @@ use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\Update\UpdateHookRegistry;
 use Drupal\Core\Update\UpdateRegistry;
 use Drupal\drucron\Availability;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Says why the commands must not run jobs.
@@ -28,6 +29,14 @@ final class Readiness {
     private readonly string $root,
     private readonly DrupalKernelInterface $kernel,
   ) {}
+
+  /**
+   * The same for a site on which the module is not installed.
+   */
+  public static function withoutModule(ContainerInterface $site): self {
+    $kernel = $site->get('kernel');
+    return new self(new Availability('', Availability::WIRING_VERSION), $site->get('keyvalue'), $site->get('module_handler'), $site->get('update.update_hook_registry'), $site->get('update.post_update_registry'), $kernel->getAppRoot(), $kernel);
+  }
 
   /**
    * What no option can override, or NULL.

@@ -48,8 +48,9 @@ final class Diagnosis {
    * Orders findings by severity. A check gives NULL for what is all right.
    *
    * @phpstan-param list<\Drupal\drucron\Status\Finding|null> $findings
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>
    */
-  private static function sorted(array $findings): array {
+  public static function sorted(array $findings): array {
     $findings = array_filter($findings);
     usort($findings, fn (Finding $a, Finding $b): int => $b->severity->code() <=> $a->severity->code());
     return $findings;

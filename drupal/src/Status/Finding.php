@@ -51,8 +51,8 @@ final class Finding {
   /**
    * The one finding of a site whose status cannot even be read.
    */
-  public static function unreadable(\Throwable $error): self {
-    return new self('unreadable-status', Severity::Critical, Text::t('The status cannot be read'), Words::brief($error->getMessage()) . '.', Text::t('Check the database, and the code that the error names.'));
+  public static function unreadable(\Throwable|string $error): self {
+    return new self('unreadable-status', Severity::Critical, Text::t('The status cannot be read'), Words::brief(is_string($error) ? $error : $error->getMessage()) . '.', Text::t('Check the database, and the code that the error names.'));
   }
 
   /**

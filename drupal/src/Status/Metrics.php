@@ -45,12 +45,17 @@ final class Metrics {
   /**
    * Collects the metrics of a status, and of its findings, the worst first.
    *
+   * A site whose status cannot be read has only the findings.
+   *
    * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
    */
-  public function __construct(private readonly Status $status, array $findings) {
+  public function __construct(private readonly ?Status $status, array $findings) {
     $this->add('health', ($findings[0] ?? NULL)?->severity->code() ?? 0);
     foreach ($findings as $finding) {
       $this->add('findings', 1, code: $finding->code, severity: $finding->severity->value, cron_job: (string) $finding->job);
+    }
+    if ($status === NULL) {
+      return;
     }
     $this->add('status_timestamp_seconds', $status->now);
     $this->add('cron_last_timestamp_seconds', $status->cronLast ?? 0);
@@ -89,24 +94,44 @@ final class Metrics {
    * Writes every metric that has a sample.
    */
   public function text(): string {
-    $text = '';
-    foreach (array_intersect_key(array_merge(self::HELP, ...array_column($this->status->sections, 'help')), $this->samples) as $name => $help) {
-      $text .= "# HELP drucron_$name $help\n# TYPE drucron_$name gauge\n";
-      foreach ($this->samples[$name] as $labels => $value) {
-        $text .= "drucron_$name$labels " . round($value, 6) . "\n";
-      }
+    $families = $this->families();
+    return implode('', array_map(fn (string $header, string $samples): string => $header . $samples, array_keys($families), $families));
+  }
+
+  /**
+   * The lines of each metric's samples, by the lines that go before them.
+   *
+   * @phpstan-return array<string, string>
+   */
+  public function families(): array {
+    $families = [];
+    foreach (array_intersect_key(array_merge(self::HELP, ...array_column($this->status->sections ?? [], 'help')), $this->samples) as $name => $help) {
+      $lines = array_map(fn (string $labels, float $value): string => "drucron_$name$labels " . round($value, 6) . "\n", array_keys($this->samples[$name]), $this->samples[$name]);
+      $families["# HELP drucron_$name $help\n# TYPE drucron_$name gauge\n"] = implode('', $lines);
     }
-    return $text;
+    return $families;
+  }
+
+  /**
+   * Gives lines of samples the label "site".
+   */
+  public static function ofSite(string $site, string $samples): string {
+    $label = self::label('site', $site);
+    return (string) preg_replace_callback('/^(\w+)(\{?)/m', fn (array $start): string => $start[1] . '{' . $label . ($start[2] ? ',' : '}'), $samples);
+  }
+
+  /**
+   * Writes a label.
+   */
+  private static function label(string $name, string $text): string {
+    return $name . '="' . addcslashes(Text::visible($text), '\\"') . '"';
   }
 
   /**
    * Adds to a series, as one that came twice would spoil the whole scrape.
    */
   private function add(string $name, bool|int|float|null $value, string ...$labels): void {
-    $pairs = [];
-    foreach ($labels as $label => $text) {
-      $pairs[] = $label . '="' . addcslashes(Text::visible($text), '\\"') . '"';
-    }
+    $pairs = array_map(self::label(...), array_keys($labels), $labels);
     $series = $pairs ? '{' . implode(',', $pairs) . '}' : '';
     if ($value !== NULL) {
       $this->samples[$name][$series] = ($this->samples[$name][$series] ?? 0) + (float) $value;

@@ -14,6 +14,11 @@ enum Severity: string {
   case Critical = 'critical';
 
   /**
+   * What a site is called whose worst finding has a code.
+   */
+  public const STATES = ['ok', 'warning', 'critical'];
+
+  /**
    * The exit code of a monitoring plugin, which is also the rank.
    */
   public function code(): int {
