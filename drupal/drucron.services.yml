@@ -119,6 +119,7 @@ services:
     arguments:
       $lock: '@lock'
       $lockIsSemaphore: '%drucron.lock_is_semaphore%'
+  Drupal\drucron\Status\RecentCensus: ~
   Drupal\drucron\Status\StatusReader: ~
   Drupal\drucron\Status\Unlocker: ~
   Drupal\drucron\Triage\ItemInspector: ~

@@ -48,7 +48,7 @@ final class EstimatesTest extends JobCommandTestCase {
    * Tests that to wait for a rate limit is no stall, but to miss its time is.
    */
   public function testRateLimit(): void {
-    $codes = fn (): array => array_column($this->report(0, 'status')['findings'], 'code');
+    $codes = fn (): array => array_column($this->readStatus()['findings'], 'code');
     $age = function (int $seconds): void {
       $this->site->sql('UPDATE queue SET created = created - ?', $seconds);
       $this->site->sql('UPDATE drucron_history SET started = started - ?', $seconds * 1000);
@@ -69,7 +69,7 @@ final class EstimatesTest extends JobCommandTestCase {
    * The status of the queue.
    */
   private function queue(): array {
-    return array_column($this->report(0, 'status')['queues'], NULL, 'id')[self::A];
+    return array_column($this->readStatus()['queues'], NULL, 'id')[self::A];
   }
 
 }

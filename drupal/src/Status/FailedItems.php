@@ -22,6 +22,20 @@ use Drupal\drucron\Queue\PayloadId;
  */
 final class FailedItems {
 
+  /**
+   * A job's records are taken at their word when there are more than these.
+   *
+   * Those of items that have gone are then counted until they are pruned.
+   */
+  private const MANY = 5000;
+
+  /**
+   * Such jobs in which the last count found only set-aside and failing items.
+   *
+   * @var array<string, bool>
+   */
+  private array $plain = [];
+
   public function __construct(
     private readonly Connection $database,
     private readonly Tables $tables,
@@ -54,9 +68,14 @@ final class FailedItems {
    *   By job id. "Kept" are the set-aside items that have left their backend.
    */
   public function counts(): array {
-    $counts = [];
+    $counts = $this->plain = [];
     foreach ($this->jobs() as $job) {
-      foreach ($this->currentIfReachable($job) as $record) {
+      $records = $this->currentIfReachable($job);
+      if ($records->valid() && $this->hasMany($job)) {
+        $counts[$job] = $this->addUp($job);
+        continue;
+      }
+      for (; $record = $records->current(); $records->next()) {
         $isAside = $record->state === ItemState::Aside;
         $count = $counts[$job] ?? ['failing' => 0, 'aside' => 0, 'kept' => 0, 'mostAttempts' => 0];
         $count[$isAside ? 'aside' : 'failing']++;
@@ -83,15 +102,20 @@ final class FailedItems {
    * @phpstan-return array<string, \stdClass>
    */
   public function jobDeaths(): array {
-    return array_column($this->tables->rows("SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [item] = '' AND [deaths] > 0"), NULL, 'job');
+    // By their keys, or the server would read the records of all items.
+    $jobs = array_column($this->tables->rows('SELECT DISTINCT [job] FROM {drucron_failure}'), 'job');
+    $sql = "SELECT [job], [deaths], [error] FROM {drucron_failure} WHERE [job] IN (:jobs[]) AND [item] = '' AND [deaths] > 0";
+    return $jobs ? array_column($this->tables->rows($sql, [':jobs[]' => $jobs]), NULL, 'job') : [];
   }
 
   /**
    * The record of a job's item that was last set aside, or that last failed.
+   *
+   * Of very many, it is any one.
    */
   public function latest(string $job, bool $aside): ?FailureRecord {
     $state = $aside ? "= 'aside'" : "NOT IN ('aside', 'delayed')";
-    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] $state ORDER BY [failed] DESC, [item] DESC";
+    $sql = 'SELECT ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [item] <> '' AND [state] $state ORDER BY " . ($this->hasMany($job) ? '' : '[failed] DESC, ') . '[item] DESC';
     // The first mostly applies, and a few are far quicker to sort out.
     for ($offset = 0; $rows = $this->tables->rows("$sql LIMIT " . ($offset ? 1000 : 10) . " OFFSET $offset", [':job' => $job]); $offset += count($rows)) {
       if ($latest = current($this->applying($job, array_map(FailureRecord::fromRow(...), $rows)))) {
@@ -105,6 +129,9 @@ final class FailedItems {
    * Of a job's items in a state, the one that has delayed itself most often.
    */
   public function mostDelayed(string $job, ItemState $state, int $leastDelays = 0): ?FailureRecord {
+    if (!empty($this->plain[$job])) {
+      return NULL;
+    }
     $sql = 'SELECT [error], ' . FailureRecord::COLUMNS . " FROM {drucron_failure} WHERE [job] = :job AND [state] = :state AND [delays] >= $leastDelays ORDER BY [delays] DESC LIMIT 100";
     $rows = $this->tables->rows($sql, [':job' => $job, ':state' => $state->value]);
     return current($this->applying($job, array_map(FailureRecord::fromRow(...), $rows))) ?: NULL;
@@ -170,7 +197,9 @@ final class FailedItems {
    * @phpstan-return list<string>
    */
   public function jobs(): array {
-    return array_column($this->tables->rows("SELECT DISTINCT [job] FROM {drucron_failure} WHERE [item] <> ''"), 'job');
+    // In this form the server reads one entry of the index for each job.
+    $rows = $this->tables->rows('SELECT [job], MAX([item]) AS [last] FROM {drucron_failure} GROUP BY [job]');
+    return array_column(array_filter($rows, fn (\stdClass $row): bool => $row->last !== ''), 'job');
   }
 
   /**
@@ -231,6 +260,32 @@ final class FailedItems {
         }
       }
     }
+  }
+
+  /**
+   * Whether a job has too many records to look at each.
+   */
+  private function hasMany(string $job): bool {
+    return (bool) $this->tables->rows('SELECT 1 FROM {drucron_failure} WHERE [job] = :job LIMIT 1 OFFSET ' . self::MANY, [':job' => $job]);
+  }
+
+  /**
+   * A job's counts, by its records alone.
+   *
+   * @phpstan-return array{failing: int, aside: int, kept: int, mostAttempts: int}
+   */
+  private function addUp(string $job): array {
+    $sums = "SUM(CASE [state] WHEN 'aside' THEN 1 ELSE 0 END) AS [aside], SUM(CASE WHEN [state] IN ('aside', 'delayed') THEN 0 ELSE 1 END) AS [failing],
+      MAX(CASE WHEN [state] IN ('aside', 'delayed') THEN 0 ELSE [attempts] END) AS [most], COUNT([payload]) AS [kept],
+      MAX(CASE WHEN [state] IN ('aside', 'failing') THEN 0 ELSE 1 END) AS [others]";
+    $row = $this->tables->rows("SELECT $sums FROM {drucron_failure} WHERE [job] = :job AND [item] > ''", [':job' => $job])[0];
+    $this->plain[$job] = !$row->others;
+    return [
+      'failing' => (int) $row->failing,
+      'aside' => (int) $row->aside,
+      'kept' => (int) $row->kept,
+      'mostAttempts' => (int) $row->most,
+    ];
   }
 
   /**

@@ -42,6 +42,18 @@ final class History {
   }
 
   /**
+   * Items finished per second by some jobs, from their first run since a time.
+   *
+   * @phpstan-param list<string> $jobs
+   * @phpstan-return array<string, float>
+   */
+  public function rates(array $jobs, int $since): array {
+    $sql = "SELECT [job], SUM([succeeded]) AS [done], MIN([started]) AS [first] FROM {drucron_history} WHERE [job] IN (:jobs[]) AND [started] >= {$since}000 GROUP BY [job]";
+    $rate = fn (\stdClass $row): float => $row->done / max($this->time->getCurrentMicroTime() - $row->first / 1e3, 0.001);
+    return $jobs ? array_map($rate, array_column($this->tables->rows($sql, [':jobs[]' => $jobs]), NULL, 'job')) : [];
+  }
+
+  /**
    * Drops old entries, but not the newest of a job that still exists.
    *
    * @phpstan-param list<string> $existing

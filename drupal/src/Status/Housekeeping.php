@@ -7,6 +7,7 @@ namespace Drupal\drucron\Status;
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Database\Tables;
+use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\CronFinishedEvent;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Schedule\Timetable;
@@ -40,7 +41,17 @@ final class Housekeeping implements EventSubscriberInterface {
    */
   public static function getSubscribedEvents(): array {
     // Before listeners that read the status.
-    return [CronFinishedEvent::class => ['runIfDue', 1000]];
+    return [CronFinishedEvent::class => ['runIfDue', 1000], CronAliveEvent::class => ['recountIfDue', 1000]];
+  }
+
+  /**
+   * Counts a large table anew, so that no reader of the status has to.
+   */
+  public function recountIfDue(): void {
+    $now = $this->time->getCurrentTime();
+    if (abs($now - ($this->stores->get('state')->get(RecentCensus::STATE_KEY)['time'] ?? $now)) >= self::INTERVAL) {
+      $this->services->get(RecentCensus::class)->read($now, 0);
+    }
   }
 
   /**

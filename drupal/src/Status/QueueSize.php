@@ -28,6 +28,9 @@ final class QueueSize {
     public readonly ?int $failed = NULL,
     // The error of the latest of them.
     public readonly ?string $lastError = NULL,
+    // When it was counted, if not now, and whether it may have changed since.
+    public readonly ?int $counted = NULL,
+    public readonly bool $isEstimate = FALSE,
   ) {}
 
   /**

@@ -27,6 +27,7 @@ final class QueueSizes {
     private readonly QueueFactory $queues,
     private readonly ItemAccess $access,
     private readonly JobRepository $jobs,
+    private readonly RecentCensus $census,
   ) {}
 
   /**
@@ -34,9 +35,9 @@ final class QueueSizes {
    *
    * @phpstan-return array<string, \Drupal\drucron\Status\QueueSize>
    */
-  public function count(int $now): array {
-    $core = new QueueTable($this->database);
-    $censuses = [$core->id() => (new Census($core, $now))->queues];
+  public function count(int $now, bool $inFull = FALSE): array {
+    $core = $this->census->table;
+    $censuses = [$core->id() => $inFull ? $this->census->read($now, 0) : $this->census->read($now)];
     $unclaimed = $censuses[$core->id()];
     $sizes = [];
     foreach ($this->jobs->withItems() as $id => $job) {
@@ -76,7 +77,7 @@ final class QueueSizes {
       ':now' => $now,
     ]);
     $insert = $this->database->insert('drucron_backlog')->fields(['sampled', 'job', 'ready'])->values([$now, '', 0]);
-    foreach ($this->count($now) as $job => $size) {
+    foreach ($this->count($now, TRUE) as $job => $size) {
       if ($size->ready() > 0) {
         $insert->values([$now, $job, $size->ready()]);
       }

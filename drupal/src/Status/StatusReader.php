@@ -137,9 +137,13 @@ final class StatusReader {
     $isSupervised = $this->manualRuns->supervisorSeen(FALSE) !== NULL;
     $instant = $this->time->getCurrentMicroTime();
     $queues = [];
-    foreach ($this->sizes->count($now) as $id => $size) {
+    $sizes = $this->sizes->count($now);
+    // Of hundreds of queues, most have nothing ready, and no trend to read.
+    $idle = array_diff_key(array_filter($sizes, fn (QueueSize $size): bool => $size->ready() === 0), array_flip(array_filter(array_column($processes, 'job'))));
+    $idleRates = $this->history->rates(array_keys(array_intersect_key($idle, $jobs)), $now - 3600);
+    foreach ($sizes as $id => $size) {
       $last = $jobs[$id]->last ?? NULL;
-      $runs = $last === NULL ? [] : $this->recentRuns($id, $now);
+      $runs = $last === NULL ? [] : (isset($idle[$id]) ? [$last] : $this->recentRuns($id, $now));
       $trend = new Trend($runs, $samples[$id] ?? []);
       $first = $size->ready() > 0 ? $size->first($now) : NULL;
       $created = $first === NULL ? NULL : (int) $first->created;
@@ -149,7 +153,7 @@ final class StatusReader {
       $working = array_filter($own, fn (Process $process): bool => $process->isLive());
       $isFlowing = $working || ($isSupervised && ($jobs[$id] ?? NULL)?->schedule === '' && $jobs[$id]->isWorked());
       $speed = $isFlowing && $size->ready() + $leased > 0 ? Speed::now($runs, $working, $instant) : NULL;
-      $rate = $speed ?? $trend->rate(min($now - 3600, $created ?? $now), $instant);
+      $rate = $idleRates[$id] ?? $speed ?? $trend->rate(min($now - 3600, $created ?? $now), $instant);
       // Runs from before the items came had little to do, and say nothing.
       $drainRate = $speed ?? ($working ? NULL : $trend->rate($created ?? $trend->lastEmpty(), $instant));
       $asideInBackend = ($failed[$id]['aside'] ?? 0) - ($failed[$id]['kept'] ?? 0);
@@ -169,8 +173,8 @@ final class StatusReader {
         name: $size->name,
         ready: $size->items === NULL && $size->total !== NULL ? max($size->total - $asideInBackend, 0) : $size->ready(),
         leased: $leased,
-        delayed: $leased === NULL ? NULL : $size->held - $leased,
-        aside: ($size->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
+        delayed: $leased === NULL ? NULL : max($size->held - $leased, 0),
+        aside: ($size->isEstimate ? max($size->aside, $asideInBackend) : $size->aside ?? $asideInBackend) + ($failed[$id]['kept'] ?? 0),
         failing: $failed[$id]['failing'] ?? 0,
         mostAttempts: $failed[$id]['mostAttempts'] ?? 0,
         oldestAge: $oldest === NULL ? NULL : max($now - $oldest, 0),
@@ -184,6 +188,8 @@ final class StatusReader {
         error: $size->error,
         failed: $size->failed,
         lastError: $size->lastError,
+        counted: $size->counted,
+        isEstimate: $size->isEstimate,
       );
     }
     return $queues;
@@ -214,7 +220,7 @@ final class StatusReader {
     foreach ($processes as $process) {
       $count += count($size->items->find($process->claimed()));
     }
-    return min($count, (int) $size->held);
+    return $size->isEstimate ? $count : min($count, (int) $size->held);
   }
 
   /**

@@ -69,7 +69,7 @@ final class Words {
   }
 
   /**
-   * Why the queues have their stores: a line for each reason.
+   * Why the queues have their stores: a line for each reason. Then footnotes.
    *
    * @phpstan-return list<string>
    */
@@ -88,7 +88,17 @@ final class Words {
     if (in_array(NULL, array_column($queues, 'leased'), TRUE)) {
       $lines[] = "A question mark is what the queue's backend does not tell.";
     }
-    return $lines;
+    return [...$lines, ...(array) $this->counted($queues)];
+  }
+
+  /**
+   * How old the counts of some queues are, or NULL if they are of this moment.
+   *
+   * @phpstan-param array<\Drupal\drucron\Status\QueueStatus> $queues
+   */
+  public function counted(array $queues): ?string {
+    $times = array_filter(array_column($queues, 'counted'));
+    return !$times ? NULL : Text::t('The table of the queues is large, and was last counted in full @when. A count with ~ is an estimate.', ['@when' => self::relative(min($times), $this->status->now)]);
   }
 
   /**
@@ -172,10 +182,10 @@ final class Words {
    * @phpstan-return array<'ready'|'leased'|'delayed'|'aside'|'oldest'|'rate'|'drain'|'store', string>
    */
   public static function queue(QueueStatus $queue): array {
-    $count = fn (?int $items): string => $items === NULL ? '?' : number_format($items);
+    $count = fn (?int $items): string => $items === NULL ? '?' : ($queue->isEstimate && $items > 0 ? '~' : '') . number_format($items);
     return [
       'ready' => $count($queue->ready),
-      'leased' => $count($queue->leased),
+      'leased' => ltrim($count($queue->leased), '~'),
       'delayed' => $count($queue->delayed),
       'aside' => $count($queue->failed + $queue->aside),
       'oldest' => $queue->oldestAge === NULL ? ($queue->leased === NULL ? '?' : '-') : self::span($queue->oldestAge),

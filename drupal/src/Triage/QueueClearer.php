@@ -11,6 +11,7 @@ use Drupal\drucron\Job\Job;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Status\FailedItems;
 use Drupal\drucron\Status\Processes;
+use Drupal\drucron\Status\RecentCensus;
 use Drupal\drucron\Status\Words;
 use Psr\Log\LoggerInterface;
 
@@ -25,6 +26,7 @@ final class QueueClearer {
     private readonly Processes $processes,
     private readonly Events $events,
     private readonly FailedItems $failedItems,
+    private readonly RecentCensus $census,
     private readonly LoggerInterface $logger,
   ) {}
 
@@ -58,6 +60,7 @@ final class QueueClearer {
       $advance?->__invoke(count($ids));
     }
     $done += $items === NULL ? $this->claimAndDelete($queue, $extent) : 0;
+    $this->census->forget();
     $this->logger->notice('Emptied the queue @queue of @items.', ['@queue' => $queue, '@items' => Words::items($done)]);
     $unreached = $items === NULL ? max($extent->total() - $done, 0) : 0;
     return new TriageResult(Action::Discard, $done, $held + $unreached, max($extent->total() - $done - $held - $unreached, 0), 0, NULL);

@@ -17,6 +17,7 @@ use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Queue\RedisItems;
 use Drupal\drucron\Queue\StoredItem;
 use Drupal\drucron\Status\FailedItems;
+use Drupal\drucron\Status\RecentCensus;
 use Drupal\drucron\Status\Words;
 use Psr\Log\LoggerInterface;
 
@@ -36,6 +37,7 @@ final class Triage {
     private readonly FailedItems $failedItems,
     private readonly Connection $database,
     private readonly Events $events,
+    private readonly RecentCensus $census,
     private readonly LoggerInterface $logger,
     private readonly JobRepository $jobs,
     private readonly ManualRuns $manualRuns,
@@ -101,6 +103,7 @@ final class Triage {
       $advance?->__invoke(count($ids));
     }
     if ($done > 0) {
+      $this->census->forget();
       $this->logger->notice('@verb @items of the queue @queue: @ids.', [
         '@verb' => $action === Action::Discard ? 'Discarded' : 'Retried',
         '@items' => Words::items($done),

@@ -101,6 +101,13 @@ abstract class JobCommandTestCase extends SystemTestCase {
   }
 
   /**
+   * What drucron:status says in JSON.
+   */
+  protected function readStatus(): array {
+    return json_decode($this->command('status', '--format=json')->succeed(), TRUE, flags: JSON_THROW_ON_ERROR);
+  }
+
+  /**
    * Calls a function while the site is in maintenance mode.
    */
   protected function inMaintenance(\Closure $work): void {

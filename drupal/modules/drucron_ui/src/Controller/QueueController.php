@@ -72,6 +72,7 @@ final class QueueController extends ControllerBase {
           [$this->t('History and settings'), Cells::named($this->names->of($current->id), $current->id, Cells::jobUrl($current->id))],
         ] : []),
       ]),
+      'counted' => Cells::part('counted', Cells::tag('div', (string) (new Words($status))->counted([$current]), 'drucron-quiet')),
       'actions' => $this->actions->bar($status, $current->id, $current->error === NULL),
       'backlog' => Cells::part('backlog', $this->work->chart($current, $status->now)),
       'items' => Cells::part('items', $current->error === NULL ? $this->items($current, $request, $status->now) : []),
