@@ -39,6 +39,9 @@ final class PagesTest extends PageTestCase {
     $this->assertShows('194 other jobs', '10 failed');
     $this->assertFitsTheWindow();
     $browser->screenshot('large');
+    $this->assertCount(50, $browser->texts('#drucron-queues tbody tr'));
+    $browser->leaveBy('a[href$="#drucron-queues"]');
+    $this->assertCount(count($names), $browser->texts('#drucron-queues tbody tr'));
 
     $this->assertSame([...array_fill(0, 10, 'failed'), 'succeeded'], array_slice($browser->texts('#drucron-jobs .drucron-badge'), 0, 11));
     $browser->type('jobs', ' FAILED  queue_2');

@@ -8,11 +8,9 @@ use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Text;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Formatter\OutputFormatterStyle;
+use Symfony\Component\Console\Helper\Helper;
 use Symfony\Component\Console\Helper\ProgressBar;
-use Symfony\Component\Console\Helper\Table;
-use Symfony\Component\Console\Helper\TableStyle;
 use Symfony\Component\Console\Input\InputInterface;
-use Symfony\Component\Console\Output\BufferedOutput;
 use Symfony\Component\Console\Output\ConsoleOutputInterface;
 use Symfony\Component\Console\Output\NullOutput;
 use Symfony\Component\Console\Output\OutputInterface;
@@ -105,21 +103,22 @@ final class Output {
    * @phpstan-param array<array<scalar|null>> $rows
    */
   public function table(array $headers, array $rows): void {
-    $cell = fn (mixed $text, ?string $color): string => $color === NULL ? self::escape($text) : "<fg=$color>" . self::escape($text) . '</>';
-    $style = (new TableStyle())->setHorizontalBorderChars('')->setVerticalBorderChars('', ' ')->setDefaultCrossingChar('')
-      ->setCellHeaderFormat('%s')->setCellRowContentFormat('%s ');
-    $table = (new Table($buffer = new BufferedOutput(decorated: $this->raw->isDecorated())))->setStyle($style);
-    $rows = array_map(array_values(...), array_values($rows));
+    // The console's own table takes a fifth of a second for a thousand rows.
+    $rows = [$headers, ...array_map(fn (array $row): array => array_map(fn (mixed $text): string => Text::visible((string) $text), array_values($row)), array_values($rows))];
+    $lines = array_fill(0, count($rows), '');
     foreach (array_keys($headers) as $index) {
-      $column = array_map(strval(...), array_column($rows, $index));
-      if (implode('', $column) !== '' && !preg_grep('/^[\d,.]*$/D', $column, PREG_GREP_INVERT)) {
-        $table->setColumnStyle($index, (clone $style)->setPadType(STR_PAD_LEFT));
+      $column = array_map(fn (array $row): string => $row[$index] ?? '', $rows);
+      $cells = array_slice($column, 1);
+      $isNumeric = implode('', $cells) !== '' && !preg_grep('/^~?[\d,.]*$/D', $cells, PREG_GREP_INVERT);
+      $widths = array_map(fn (string $text): int => mb_check_encoding($text, 'ASCII') ? strlen($text) : Helper::width($text), $column);
+      $widest = max($widths);
+      foreach ($column as $line => $text) {
+        $gap = str_repeat(' ', $widest - $widths[$line]);
+        $text = self::paint($this->raw, $text, $line === 0 ? 'cyan' : self::COLORS[$text] ?? NULL);
+        $lines[$line] .= ($isNumeric ? $gap . $text : $text . $gap) . '  ';
       }
     }
-    $table->setHeaders(array_map(fn (string $header): string => $cell($header, 'cyan'), $headers))
-      ->setRows(array_map(fn (array $row): array => array_map(fn (mixed $text): string => $cell($text, self::COLORS[(string) $text] ?? NULL), $row), $rows))
-      ->render();
-    $this->raw->writeln(array_map(rtrim(...), explode("\n", trim($buffer->fetch(), "\n"))), OutputInterface::OUTPUT_RAW);
+    $this->raw->writeln(implode("\n", array_map(rtrim(...), $lines)), OutputInterface::OUTPUT_RAW);
   }
 
   /**
@@ -182,9 +181,14 @@ final class Output {
    * Writes one line past the console's formatter.
    */
   private static function write(OutputInterface $to, string $text, ?string $color, int $verbosity = 0): void {
-    $text = Text::visible($text);
-    $isPainted = $color !== NULL && $text !== '' && $to->isDecorated();
-    $to->writeln($isPainted ? (new OutputFormatterStyle($color))->apply($text) : $text, OutputInterface::OUTPUT_RAW | $verbosity);
+    $to->writeln(self::paint($to, Text::visible($text), $color), OutputInterface::OUTPUT_RAW | $verbosity);
+  }
+
+  /**
+   * Text in a colour, if the output shows colours.
+   */
+  private static function paint(OutputInterface $to, string $text, ?string $color): string {
+    return $color !== NULL && $text !== '' && $to->isDecorated() ? (new OutputFormatterStyle($color))->apply($text) : $text;
   }
 
 }

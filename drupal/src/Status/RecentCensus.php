@@ -58,7 +58,7 @@ final class RecentCensus {
   public function read(int $now, int $lifetime = self::LIFETIME): array {
     $kept = $this->keyValue->get('state')->get(self::STATE_KEY);
     $lastId = (int) ($this->table->rows($this->table->select(), ['last' => 'MAX([item_id])'])[0]->last ?? 0);
-    if ($kept !== NULL && abs($now - $kept['time']) < $lifetime && $lastId - $kept['lastId'] < self::LARGE) {
+    if ($kept !== NULL && abs($now - $kept['time']) < $lifetime && abs($lastId - $kept['lastId']) < self::LARGE) {
       return $this->bringAlong($kept, $now);
     }
     $queues = (new Census($this->table, $now))->queues;

@@ -99,6 +99,8 @@ final class BreadthWorkloads {
     $rows = ['The cron service, with nothing due' => 1000 * $this->cron->time('drucron')['seconds']];
     $this->evaluate('Drupal::state()->delete("drucron.housekeeping_last")');
     $rows['The same when it also counts the queues, every five minutes'] = 1000 * $this->cron->time('drucron')['seconds'];
+    $this->evaluate('Drupal::keyValue("state")->delete("drucron.census")');
+    $rows['`drucron:status`, when it has to count all items itself'] = $this->command('status');
     $commands = [
       '`drucron:run`' => ['run'],
       '`drucron:status`' => ['status'],

@@ -136,6 +136,23 @@ final class Cells {
   }
 
   /**
+   * The first rows of a long table, and a link that shows all under a name.
+   *
+   * @template T
+   *
+   * @phpstan-param array<T> $rows
+   * @phpstan-return array{array<T>, array<string, mixed>}
+   */
+  public static function first(int $most, array $rows, string $name, Request $request): array {
+    if (count($rows) <= $most || self::typed($request, 'all') === $name) {
+      return [$rows, []];
+    }
+    $url = Url::fromRoute('<current>', [], ['query' => ['all' => $name] + $request->query->all(), 'fragment' => "drucron-$name"]);
+    $text = new TranslatableMarkup('These are the first @most. Show all @count', ['@most' => $most, '@count' => number_format(count($rows))]);
+    return [array_slice($rows, 0, $most, TRUE), ['#prefix' => '<p>', '#suffix' => '</p>'] + self::link((string) $text, $url)];
+  }
+
+  /**
    * A row of labelled figures.
    *
    * @phpstan-param list<array{\Stringable, array<string, mixed>|string}> $facts

@@ -21,6 +21,8 @@ final class JobTable {
 
   use StringTranslationTrait;
 
+  private const MOST = 200;
+
   public function __construct(private readonly JobNames $names, private readonly ScheduleFields $schedules) {}
 
   /**
@@ -40,6 +42,8 @@ final class JobTable {
     ];
     $typed = Cells::typed($request, 'jobs');
     $words = new Words($status);
+    $fitting = array_filter($status->jobs, fn (JobStatus $job): bool => $this->fits($job, $typed, $words));
+    [$jobs, $more] = Cells::first(self::MOST, $this->sorted($fitting, $header, $request, $words), 'jobs', $request);
     $rows = array_map(function (JobStatus $job) use ($words): array {
       $texts = $words->job($job);
       return [
@@ -50,7 +54,7 @@ final class JobTable {
         Cells::cell('short', $texts['took']),
         Cells::cell('short', $texts['next']),
       ];
-    }, $this->sorted(array_filter($status->jobs, fn (JobStatus $job): bool => $this->fits($job, $typed, $words)), $header, $request, $words));
+    }, $jobs);
 
     return [
       'filter' => Cells::search('jobs', $typed, $this->t('Name, id, outcome, "off" or "paused"'), $this->t('Filter'), 'drucron-filter', array_filter([
@@ -64,6 +68,7 @@ final class JobTable {
         '#rows' => $rows,
         '#empty' => $this->t('No job fits the filter.'),
       ],
+      'more' => $more,
     ];
   }
 

@@ -14,6 +14,7 @@ use Drupal\drucron\Status\Section;
 use Drupal\drucron\Status\Status;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_enqueue\GroupProgress;
+use Symfony\Component\HttpFoundation\Request;
 
 /**
  * Shows the work that is waiting: in queues, in backlogs and in groups.
@@ -21,6 +22,8 @@ use Drupal\drucron_enqueue\GroupProgress;
 final class WorkTables {
 
   use StringTranslationTrait;
+
+  private const MOST = 50;
 
   public function __construct(
     private readonly QueueSizes $sizes,
@@ -35,13 +38,15 @@ final class WorkTables {
    *
    * @phpstan-return array<mixed>
    */
-  public function all(Status $status): array {
+  public function all(Status $status, Request $request): array {
     $samples = $this->sizes->samples($status->now - 86400);
     $all = $status->queues;
     // Among hundreds, those that hold something must not be searched for.
-    uasort($all, fn (QueueStatus $a, QueueStatus $b): int => self::isEmpty($a) <=> self::isEmpty($b));
+    uasort($all, fn (QueueStatus $a, QueueStatus $b): int => self::urgency($b) <=> self::urgency($a));
+    $backlogs = array_filter($all, fn (QueueStatus $queue): bool => !Job::isQueue($queue->id));
+    [$queues, $more] = Cells::first(self::MOST, array_diff_key($all, $backlogs), 'queues', $request);
     $rows = [];
-    foreach ($all as $id => $queue) {
+    foreach ($queues + $backlogs as $id => $queue) {
       $rows[Job::isQueue($id) ? 'queues' : 'backlogs'][] = [
         Cells::cell('text', [
           'name' => Cells::named($this->names->of($id), $id, Job::isQueue($id) ? Cells::queueUrl($queue->name) : Cells::jobUrl($id)),
@@ -55,6 +60,7 @@ final class WorkTables {
     return [
       Cells::heading($this->t('Queues')),
       $this->table('queues', $this->t('Queue'), $rows['queues'] ?? []) + ['#empty' => $this->t('No module has a queue.')],
+      $more,
       ...array_map(fn (string $line): array => Cells::tag('div', $line, 'drucron-quiet'), (new Words($status))->stores()),
       isset($rows['backlogs']) ? [
         Cells::heading($this->t('Backlogs')),
@@ -186,10 +192,10 @@ final class WorkTables {
   }
 
   /**
-   * Whether a queue is known to hold nothing.
+   * 2 if it has work or trouble, 1 if its items come later, 0 if it is empty.
    */
-  private static function isEmpty(QueueStatus $queue): bool {
-    return $queue->ready === 0 && $queue->leased + $queue->delayed + $queue->aside === 0;
+  private static function urgency(QueueStatus $queue): int {
+    return $queue->ready !== 0 || $queue->leased + $queue->aside + $queue->failing > 0 ? 2 : (int) ($queue->delayed > 0);
   }
 
 }

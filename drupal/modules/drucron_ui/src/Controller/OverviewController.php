@@ -10,6 +10,7 @@ use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Diagnosis;
 use Drupal\drucron\Status\JobNames;
 use Drupal\drucron\Status\Process;
+use Drupal\drucron\Status\QueueStatus;
 use Drupal\drucron\Status\StatusReader;
 use Drupal\drucron\Status\Words;
 use Drupal\drucron_ui\Actions;
@@ -56,7 +57,7 @@ final class OverviewController extends ControllerBase {
       'facts' => Cells::facts([
         [$this->t('Cron last ran'), $words->cronLast()],
         [$this->t('Jobs on'), $toJobs],
-        [$this->t('Items ready'), number_format(array_sum(array_column($status->queues, 'ready')))],
+        [$this->t('Items ready'), (array_filter($status->queues, fn (QueueStatus $queue): bool => $queue->isEstimate && $queue->ready > 0) ? '~' : '') . number_format(array_sum(array_column($status->queues, 'ready')))],
         [$this->t('Lock'), $words->lock()],
       ]),
       'pause' => Cells::part('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
@@ -66,7 +67,7 @@ final class OverviewController extends ControllerBase {
         Cells::heading($this->t('Recent runs')),
         $this->timeline->build(array_column($status->jobs, 'id')),
       ]),
-      'queues' => Cells::part('queues', $this->work->all($status)),
+      'queues' => Cells::part('queues', $this->work->all($status, $request)),
       'jobs' => Cells::part('jobs', [Cells::heading($this->t('Jobs')), $this->jobs->build($status, $request)]),
     ]);
   }
