@@ -1006,8 +1006,9 @@ final class Supervisor
      *
      * @phpstan-param list<string> $command
      * @phpstan-param \Closure(): ?string $next Once a worker is free: the next Turn::$orders, or null for no more.
-     * @phpstan-param \Closure(int, ?string, string): mixed $ended Gets the number of the orders, from 0, the process's
-     *     answer and how it ended. It is called again for a process that has taken over.
+     * @phpstan-param \Closure(int, ?string, string, bool): mixed $ended Gets the number of the orders, from 0, the
+     *     process's answer, how it ended, and whether it called Turn::begin().
+     *     It is called again for a process that has taken over.
      * @param float $patience The seconds after which a process is ended, outside a run and before Turn::begin().
      * @return bool False if a signal has stopped it.
      * @throws StartException

@@ -84,6 +84,9 @@ services:
       $kernel: '@kernel'
   Drupal\drucron\Process\Planner: ~
   Drupal\drucron\Process\ProcessRunner: ~
+  Drupal\drucron\Process\MemberSurvey:
+    arguments:
+      $kernel: '@kernel'
   Drupal\drucron\Process\Release:
     arguments:
       $kernel: '@kernel'

@@ -270,7 +270,7 @@ typedef struct {
     zval *closure;
     zval result;
     uint32_t count;
-    zval arguments[3];
+    zval arguments[4];
 } closure_call;
 
 static void call_closure(void *argument)
@@ -296,13 +296,14 @@ static bool next_visit(dc_visits *visits, dc_sheet *sheet)
 static void end_visit(dc_visits *visits, long long number, const dc_sheet *sheet, const char *how)
 {
     php_supervisor *self = (php_supervisor *)visits;
-    closure_call call = {.closure = self->closures[1], .count = 3};
+    closure_call call = {.closure = self->closures[1], .count = 4};
     ZVAL_LONG(&call.arguments[0], (zend_long)number);
     ZVAL_NULL(&call.arguments[1]);
     if (sheet->answered) {
         ZVAL_STRINGL(&call.arguments[1], sheet->text, DC_MIN(sheet->text_size, DC_SHEET_TEXT_SIZE));
     }
     ZVAL_STRING(&call.arguments[2], how);
+    ZVAL_BOOL(&call.arguments[3], sheet->began);
     dc_php_run_step(self->run, call_closure, &call);
     zval_ptr_dtor(&call.result);
 }

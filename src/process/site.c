@@ -171,6 +171,9 @@ static void follow_finish(dc_site *self, dc_time now)
         /* Stock cron may have the lock. */
         dc_time *finish_at = &self->supervisor->scheduler.finish_at;
         *finish_at = DC_MIN(*finish_at, self->finish->sheet->answered ? DC_FOREVER : now + 5 * DC_SECOND);
+        if (self->finish->sheet->began && !self->finish->sheet->answered) {
+            notice(self, "Its cron has failed.");
+        }
         self->finish_not_before = self->finish->sheet->began ? self->finish->born_at + OWN_CRON_INTERVAL : 0;
         *finish_at = DC_MAX(*finish_at, self->finish_not_before);
         /* No process has counted what the hooks have left. */

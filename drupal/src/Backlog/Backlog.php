@@ -24,6 +24,15 @@ abstract class Backlog {
   abstract public function work(Batch $batch): void;
 
   /**
+   * The Unix time at which count() will grow by itself, where that is known.
+   *
+   * A supervisor of many sites counts seldom, but then again at that time.
+   */
+  public function nextDue(): ?int {
+    return NULL;
+  }
+
+  /**
    * How many items have failed for good, where the module keeps those.
    */
   public function countFailed(): ?int {

@@ -4,11 +4,14 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Command;
 
+use Drucron\StartException;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
 use Drupal\drucron\Console\Progress;
+use Drupal\drucron\Console\SitesRun;
 use Drupal\drucron\Process\Dispatcher;
+use Drupal\drucron\Process\Launch;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Process\ProcessRunner;
 use Drupal\drucron\Run\Readiness;
@@ -33,9 +36,10 @@ final class RunCommand extends JobCommand {
   protected function configure(): void {
     parent::configure();
     $this->addArgument('jobs', InputArgument::IS_ARRAY, 'Job ids, modules or queues, to run even if they are off or not due')
-      ->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'Run so many jobs side by side', '1')
+      ->addOption('workers', NULL, InputOption::VALUE_REQUIRED, 'Run so many jobs side by side: 1, or with --sites so many sites: 2')
       ->addOption('time-limit', NULL, InputOption::VALUE_REQUIRED, 'Start no hook or item after this long, such as 50s or 5m')
       ->addOption('ok-if-skipped', NULL, InputOption::VALUE_NONE, 'Exit with 0 when cron is running elsewhere, or the site is in maintenance mode')
+      ->addSitesOption()
       ->addFormatOption()
       ->setHelp('Exit codes: 0 success, 1 a job failed, 2 wrong input, 3 a lock is held, 4 refused, 5 interrupted.');
   }
@@ -45,7 +49,7 @@ final class RunCommand extends JobCommand {
    */
   protected function perform(Input $input, Output $output): int {
     $named = $this->get(JobFinder::class)->ids($input->arguments('jobs'));
-    $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
+    $workers = $input->integer('workers', 1, ProcessRunner::MOST_WORKERS) ?? 1;
     $request = new RunRequest($named ?: NULL, (bool) $named, $named ? Scope::Jobs : Scope::Cron, $input->seconds('time-limit') ?? 0);
     if (!$this->admit($input, $output)) {
       return $input->flag('ok-if-skipped') && $this->get(Readiness::class)->obstacle() === NULL && $this->get(Readiness::class)->inMaintenance() ? self::SUCCESS : self::REFUSED;
@@ -55,6 +59,22 @@ final class RunCommand extends JobCommand {
     $orders = new Orders($request, $input->flag('force'));
     $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, $workers, $progress), (bool) $named);
     return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  protected function performOnSites(Input $input, Output $output, string $appRoot, \Closure $sites): int {
+    $workers = $input->integer('workers', 1, ProcessRunner::MOST_WORKERS) ?? 2;
+    $run = new SitesRun(new Launch($appRoot), $input->arguments('jobs'), $input->flag('force'), $workers, $input->seconds('time-limit') ?? 0);
+    try {
+      $run->run($sites(TRUE));
+    }
+    catch (StartException $e) {
+      $output->error($e->getMessage());
+      return self::REFUSED;
+    }
+    return $run->report($output, $input->flag('ok-if-skipped'));
   }
 
 }

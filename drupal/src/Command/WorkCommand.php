@@ -14,9 +14,11 @@ use Drupal\drucron\Console\Output;
 use Drupal\drucron\Duration;
 use Drupal\drucron\InvalidValueException;
 use Drupal\drucron\Job\HookPace;
+use Drupal\drucron\Process\Launch;
 use Drupal\drucron\Process\Orders;
 use Drupal\drucron\Process\ProcessRunner;
 use Drupal\drucron\Process\RefusalException;
+use Drupal\drucron\Process\SitesWork;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
 use Drupal\drucron\Triage\JobFinder;
@@ -38,6 +40,7 @@ final class WorkCommand extends JobCommand {
       ->addOption('queues', NULL, InputOption::VALUE_REQUIRED | InputOption::VALUE_IS_ARRAY, 'Work only these queues, separated by commas, even if they are off')
       ->addOption('no-hooks', NULL, InputOption::VALUE_NONE, 'Leave all jobs but the queues, and system.cron_last, to another process')
       ->addOption('memory-limit', NULL, InputOption::VALUE_REQUIRED, 'Replace a job process that has grown past this', (ProcessRunner::DEFAULT_MEMORY_LIMIT >> 20) . 'M')
+      ->addSitesOption()
       ->setHelp('SIGTERM or Ctrl-C stops it after the hooks and items in hand. With -v it also logs queue work that went well.');
   }
 
@@ -58,10 +61,33 @@ final class WorkCommand extends JobCommand {
     $journal = new Journal($output);
     $request = new RunRequest($queues, scope: Scope::Resident, hooks: !$input->flag('no-hooks'));
     $journal->notice(sprintf('Working %s%s with up to %d worker%s.%s', $request->hooks ? 'the hooks and ' : '', implode(', ', $queues ?? ['all queues']), $workers, $workers > 1 ? 's' : '', $request->hooks ? $this->settlePace() : ''));
+    self::stay($output, $journal, fn () => $this->get(ProcessRunner::class)->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $journal));
+  }
 
+  /**
+   * {@inheritdoc}
+   */
+  protected function performOnSites(Input $input, Output $output, string $appRoot, \Closure $sites): int {
+    $workers = (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS);
+    $memoryLimit = (int) $input->read('memory-limit', self::bytes(...));
+    if ($input->raw->getOption('queues')) {
+      throw new InvalidValueException('--queues cannot go with --sites, as each site has its own.');
+    }
+    $count = count($sites(TRUE));
+    $journal = new Journal($output);
+    $journal->notice(sprintf('Working %d site%s with up to %d worker%s.', $count, $count > 1 ? 's' : '', $workers, $workers > 1 ? 's' : ''));
+    $request = new RunRequest(scope: Scope::Resident, hooks: !$input->flag('no-hooks'));
+    $work = new SitesWork(new Launch($appRoot), $sites, $request, $input->flag('force'), $journal);
+    self::stay($output, $journal, fn () => $work->work($workers, $memoryLimit));
+  }
+
+  /**
+   * Works until a signal comes, and ends the process.
+   */
+  private static function stay(Output $output, Journal $journal, \Closure $work): never {
     $code = self::SUCCESS;
     try {
-      $this->get(ProcessRunner::class)->work(new Orders($request, $input->flag('force')), $workers, $memoryLimit, $journal);
+      $work();
       $journal->notice('Stopped.');
     }
     catch (RefusalException | StartException $e) {

@@ -57,7 +57,16 @@ final class Report {
    * Prints the report for scripts.
    */
   public static function json(Output $output, RunResult $run, float $seconds): void {
-    $output->json([
+    $output->json(self::data($run, $seconds));
+  }
+
+  /**
+   * What that report holds.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function data(RunResult $run, float $seconds): array {
+    return [
       'status' => $run->status->value,
       'seconds' => round($seconds, 6),
       'jobs' => array_values(array_map(fn (HookReport|QueueReport $result): array => [
@@ -74,7 +83,7 @@ final class Report {
         'stop_reason' => $result->stopReason->value,
         'store' => $result->store->value,
       ]), $run->jobs)),
-    ]);
+    ];
   }
 
   /**

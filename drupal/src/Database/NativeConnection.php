@@ -79,13 +79,22 @@ final class NativeConnection {
   }
 
   /**
+   * A connection that is yet to be tried.
+   *
+   * @phpstan-param array<string, mixed> $arguments
+   */
+  public static function open(#[\SensitiveParameter] array $arguments): Connection {
+    return new Connection(...['tls' => $arguments['tls'] === NULL ? NULL : new Tls(...$arguments['tls'])] + $arguments);
+  }
+
+  /**
    * Connects, or returns why it cannot.
    */
   private function connect(bool $isLastTry = FALSE): ?string {
     // First, as it waits for a server that is restarting.
     $expected = $this->keeper->retrying(fn (): mixed => $this->database->query(self::IDENTITY)->fetchField());
     try {
-      $connection = $this->fromOptions($this->database->getConnectionOptions());
+      $connection = self::open($this->arguments());
       $identity = $connection->select(self::IDENTITY)[0][0];
     }
     catch (DatabaseException | \ValueError | \TypeError $e) {
@@ -100,11 +109,12 @@ final class NativeConnection {
   }
 
   /**
-   * Mirrors what Drupal's drivers do with the options.
+   * What open() takes. It mirrors what Drupal's drivers do with the options.
    *
-   * @phpstan-param array<string, mixed> $options
+   * @phpstan-return array<string, mixed>
    */
-  private function fromOptions(#[\SensitiveParameter] array $options): Connection {
+  public function arguments(): array {
+    $options = $this->database->getConnectionOptions();
     $isPdo = $this->database->getClientConnection() instanceof \PDO;
     $attributes = $isPdo ? $options['pdo'] ?? [] : [];
     $tls = $attributes ? self::tls($attributes) : NULL;
@@ -113,22 +123,22 @@ final class NativeConnection {
     }
     $address = self::address($options, $isPdo);
 
-    return new Connection(
-      database: (string) ($options['database'] ?? ''),
-      username: (string) ($options['username'] ?? ''),
-      password: (string) ($options['password'] ?? ''),
-      host: $address['host'] ?? 'localhost',
-      port: $address['port'] ?? 3306,
-      socket: $address['socket'] ?? NULL,
-      prefix: $this->database->getPrefix(),
+    return [
+      'database' => (string) ($options['database'] ?? ''),
+      'username' => (string) ($options['username'] ?? ''),
+      'password' => (string) ($options['password'] ?? ''),
+      'host' => $address['host'] ?? 'localhost',
+      'port' => $address['port'] ?? 3306,
+      'socket' => $address['socket'] ?? NULL,
+      'prefix' => $this->database->getPrefix(),
       // The driver has added its own, the isolation level among them.
-      initCommands: array_filter([
+      'initCommands' => array_filter([
         $attributes ? $attributes[self::pdoAttribute('INIT_COMMAND')] ?? NULL : NULL,
         ...array_values($options['init_commands'] ?? []),
       ]),
-      tls: $tls,
-      retryFor: $this->thresholds->seconds('retry_for'),
-    );
+      'tls' => $tls === NULL ? NULL : get_object_vars($tls),
+      'retryFor' => $this->thresholds->seconds('retry_for'),
+    ];
   }
 
   /**

@@ -8,6 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\IntervalSchedule;
 use Drupal\drucron\Schedule\Schedule;
 use Drupal\drucron\Schedule\Timetable;
 
@@ -22,6 +23,11 @@ final class HookPace {
   private const STATE_KEY = 'drucron.hook_pace';
 
   private const MOST_MINUTES = 15;
+
+  /**
+   * The site's name if it is one of many, whose rounds must not come together.
+   */
+  public ?string $site = NULL;
 
   public function __construct(
     private readonly JobSettings $settings,

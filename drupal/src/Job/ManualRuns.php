@@ -20,7 +20,7 @@ final class ManualRuns {
   /**
    * In state: when a supervisor of the hooks, or of all jobs, last surveyed.
    */
-  private const SUPERVISOR_KEYS = ['drucron.hook_supervisor_seen', 'drucron.supervisor_seen'];
+  public const SUPERVISOR_KEYS = ['drucron.hook_supervisor_seen', 'drucron.supervisor_seen'];
 
   /**
    * Somewhat longer than a survey lasts.

@@ -32,7 +32,7 @@ final class Pauses {
   /**
    * Each pause is a row, so that two operators never undo each other's.
    */
-  private const COLLECTION = 'drucron.pauses';
+  public const COLLECTION = 'drucron.pauses';
 
   /**
    * In state: the latest pauses that have ended, each with its job.

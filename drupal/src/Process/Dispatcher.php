@@ -83,12 +83,14 @@ final class Dispatcher {
   /**
    * Has job processes do what a cron command's first process has left.
    */
-  public function takeOver(Orders $orders): void {
-    $this->logged($orders->request, fn (): RunResult => ($this->processes)()->run($orders, 1));
+  public function takeOver(Orders $orders): RunResult {
+    return $this->logged($orders->request, fn (): RunResult => ($this->processes)()->run($orders, 1));
   }
 
   /**
    * A command's run: so many jobs at once, in job processes.
+   *
+   * With 0 workers this is a job process, and runs all but commands itself.
    */
   public function command(Orders $orders, int $workers, ?ObserverInterface $observer = NULL): RunResult {
     $request = $orders->request;
@@ -115,8 +117,8 @@ final class Dispatcher {
    */
   private function inProcesses(Orders $orders, int $workers, ?ObserverInterface $observer, array $first): RunResult {
     try {
-      if ($this->launcher->canStart()) {
-        return ($this->processes)()->run($orders, $workers, $observer, $first);
+      if ($this->launcher->canStart() && ($workers > 0 || $this->selection->hasDueCommand($orders->request))) {
+        return ($this->processes)()->run($orders, max($workers, 1), $observer, $first);
       }
     }
     catch (StartException $e) {

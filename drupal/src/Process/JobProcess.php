@@ -12,11 +12,11 @@ use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
+use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Run\JobRunner;
 use Drupal\drucron\Run\QueueBuilder;
-use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
@@ -41,15 +41,17 @@ final class JobProcess {
     private readonly Events $events,
     #[AutowireServiceClosure(Dispatcher::class)]
     private readonly \Closure $dispatcher,
+    #[AutowireServiceClosure(MemberSurvey::class)]
+    private readonly \Closure $memberSurvey,
+    private readonly HookPace $pace,
   ) {}
 
   /**
    * Does what the supervisor wants.
    */
-  public function serve(Turn $turn, string $storedOrders): void {
+  public function serve(Turn $turn, Orders $orders): void {
     $this->events->dispatch(new ProcessTakenEvent());
-    $classes = [Orders::class, RunRequest::class, QueueLimits::class];
-    $orders = unserialize($storedOrders, ['allowed_classes' => $classes]);
+    $this->pace->site = $orders->site;
     if ($turn->task === Task::TakeOver) {
       ($this->dispatcher)()->takeOver($orders);
     }
@@ -116,9 +118,13 @@ final class JobProcess {
       return;
     }
     $this->runner->rescue();
-    $answer = $this->planner->survey($orders->request, $this->release->fingerprint());
+    $release = $this->release->fingerprint();
+    $answer = $orders->site === NULL ? $this->planner->survey($orders->request, $release) : ($this->memberSurvey)()->take($orders, $release);
     $turn->answer(serialize($answer));
     $this->events->dispatch(new CronAliveEvent());
+    if ($orders->site !== NULL) {
+      return;
+    }
     // The supervisor can only see into core's table.
     $jobs = $this->jobs->withItems();
     $unseen = array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && isset($jobs[$plan['job']]));

@@ -77,8 +77,17 @@ final class Launcher {
    * @phpstan-return list<string>
    */
   public function command(): array {
+    return self::commandFor($this->script());
+  }
+
+  /**
+   * The same for a given path of bin/worker, with more options for PHP.
+   *
+   * @phpstan-return list<string>
+   */
+  public static function commandFor(string $script, string ...$options): array {
     $memoryLimit = '-dmemory_limit=' . ini_get('memory_limit');
-    return [PHP_BINARY, ...self::OPCACHE, ...self::phpOptions(), $memoryLimit, $this->script()];
+    return [PHP_BINARY, ...self::OPCACHE, ...self::phpOptions(), ...array_values($options), $memoryLimit, $script];
   }
 
   /**
@@ -97,13 +106,23 @@ final class Launcher {
    */
   public function site(): array {
     $request = $this->requests->getCurrentRequest();
-    $isDrush = class_exists(Drush::class, FALSE) && Drush::hasContainer();
     return [
       'root' => $this->root(),
       'module' => $this->modules->getModule('drucron')->getPath(),
       'path' => $this->kernel->getSitePath(),
       // With dr, the path of a site in a subfolder is the request's own.
       'uri' => $request?->getSchemeAndHttpHost() . $request?->getBasePath() . rtrim((string) $request?->getPathInfo(), '/'),
+    ] + self::console();
+  }
+
+  /**
+   * The part of that which is the same for every site.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  public static function console(): array {
+    $isDrush = class_exists(Drush::class, FALSE) && Drush::hasContainer();
+    return [
       'argv' => $_SERVER['argv'] ?? [''],
       'drush' => $isDrush ? [Drush::input()->getOptions(), Drush::output()->getVerbosity()] : NULL,
       'hasRuntime' => class_exists('Symfony\Component\Runtime\GenericRuntime', FALSE),
@@ -132,7 +151,7 @@ final class Launcher {
   /**
    * A real path, by way of a link that the command line or the shell names.
    */
-  private static function asNamed(string $real): string {
+  public static function asNamed(string $real): string {
     $here = getenv('PWD') ?: '/';
     $arguments = $_SERVER['argv'] ?? [''];
     foreach ([(string) (new ArgvInput($arguments))->getParameterOption('--root'), $arguments[0], '.'] as $named) {

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Process;
 
+use Drupal\drucron\Run\QueueLimits;
 use Drupal\drucron\Run\RunRequest;
 
 /**
@@ -24,6 +25,15 @@ final class Orders {
     public string $release = '',
     // The ids of the jobs that the last survey found asked for by hand.
     public array $manual = [],
+    // The site's name, if it is one of many.
+    public readonly ?string $site = NULL,
   ) {}
+
+  /**
+   * Reads what serialize() has made of them.
+   */
+  public static function read(string $stored): self {
+    return unserialize($stored, ['allowed_classes' => [self::class, RunRequest::class, QueueLimits::class]]);
+  }
 
 }

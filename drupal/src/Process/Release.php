@@ -20,6 +20,12 @@ use Drupal\drucron\Run\Readiness;
  */
 final class Release {
 
+  /**
+   * The keys of state, and the configuration, that a survey depends on.
+   */
+  public const STATE = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY, Pauses::RESUMED_KEY];
+  public const CONFIG = ['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date'];
+
   public function __construct(
     private readonly DrupalKernelInterface $kernel,
     private readonly ModuleHandlerInterface $modules,
@@ -74,11 +80,10 @@ final class Release {
    */
   public function revision(string $root): string {
     $commands = ['../drucron.yml', 'drucron.yml', "{$this->kernel->getSitePath()}/drucron.yml"];
-    $keys = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY, Pauses::RESUMED_KEY];
     return md5(serialize([
       self::sum($root, [...$this->siteFiles(), ...$commands]),
-      $this->keyValue->get('state')->getMultiple($keys),
-      $this->config->readMultiple(['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date']),
+      $this->keyValue->get('state')->getMultiple(self::STATE),
+      $this->config->readMultiple(self::CONFIG),
       $this->pauses->all(),
     ]));
   }

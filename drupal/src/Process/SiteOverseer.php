@@ -15,12 +15,12 @@ use Drupal\drucron\Run\Scope;
 /**
  * Drupal, as the extension's supervisor sees it.
  */
-final class SiteOverseer implements Overseer {
+class SiteOverseer implements Overseer {
 
   /**
    * The last survey.
    */
-  private SurveyAnswer $last;
+  protected SurveyAnswer $last;
 
   /**
    * How many job processes have been started.
@@ -34,10 +34,10 @@ final class SiteOverseer implements Overseer {
    * @phpstan-param \Closure(): string $revision
    */
   public function __construct(
-    private readonly array $site,
-    private readonly Orders $orders,
+    protected readonly array $site,
+    protected readonly Orders $orders,
     private readonly \Closure $revision,
-    private readonly ?ObserverInterface $observer,
+    protected readonly ?ObserverInterface $observer,
   ) {
     $this->last = new SurveyAnswer();
   }
@@ -63,19 +63,12 @@ final class SiteOverseer implements Overseer {
    * {@inheritdoc}
    */
   public function survey(string $answer): Survey {
-    $survey = unserialize($answer, ['allowed_classes' => [SurveyAnswer::class]]);
+    $survey = self::read($answer);
     if (is_string($survey)) {
       throw new RefusalException($survey);
     }
-    if ($survey->paused !== $this->last->paused) {
-      $this->notice($survey->paused === NULL ? 'Going on.' : "Paused: $survey->paused");
-    }
-    array_map($this->notice(...), array_diff($survey->warnings, $this->last->warnings));
-    $this->last = $survey;
-    $this->orders->release = $survey->release;
-    $this->orders->manual = $survey->manual;
-    $plans = array_map(fn (array $plan): Plan => new Plan(...$plan), $survey->plans);
-    return new Survey($plans, $survey->finishDue, $survey->release, $survey->paused !== NULL);
+    $this->adopt($survey);
+    return new Survey(self::plans($survey->plans), $survey->finishDue, $survey->release, $survey->paused !== NULL);
   }
 
   /**
@@ -90,6 +83,36 @@ final class SiteOverseer implements Overseer {
    */
   public function notice(string $text): void {
     $this->observer?->notice($text);
+  }
+
+  /**
+   * A job process's answer, or why it can run no jobs.
+   */
+  protected static function read(#[\SensitiveParameter] string $answer): SurveyAnswer|string {
+    return unserialize($answer, ['allowed_classes' => [SurveyAnswer::class]]);
+  }
+
+  /**
+   * Builds plans from their arguments.
+   *
+   * @phpstan-param list<array<string, mixed>> $plans
+   * @phpstan-return list<\Drucron\Plan>
+   */
+  protected static function plans(array $plans): array {
+    return array_map(fn (array $plan): Plan => new Plan(...$plan), $plans);
+  }
+
+  /**
+   * Says what is new in a survey, and has later processes go by it.
+   */
+  protected function adopt(SurveyAnswer $survey): void {
+    if ($survey->paused !== $this->last->paused) {
+      $this->notice($survey->paused === NULL ? 'Going on.' : "Paused: $survey->paused");
+    }
+    array_map($this->notice(...), array_diff($survey->warnings, $this->last->warnings));
+    $this->last = $survey;
+    $this->orders->release = $survey->release;
+    $this->orders->manual = $survey->manual;
   }
 
 }

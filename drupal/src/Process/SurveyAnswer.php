@@ -15,6 +15,8 @@ final class SurveyAnswer {
    * @phpstan-param list<array<string, mixed>> $plans
    * @phpstan-param list<string> $warnings
    * @phpstan-param list<string> $manual
+   * @phpstan-param array<string, mixed> $settings
+   * @phpstan-param array<string, mixed>|null $connection
    */
   public function __construct(
     // The arguments of a \Drucron\Plan, for each job.
@@ -29,6 +31,17 @@ final class SurveyAnswer {
     public readonly array $manual = [],
     // Why nothing may run for now.
     public readonly ?string $paused = NULL,
+    // The rest is for one of many sites. The arguments of a \Drucron\Settings,
+    // and of the extension's connection if there can be one.
+    public readonly array $settings = [],
+    #[\SensitiveParameter]
+    public readonly ?array $connection = NULL,
+    // What Vigil::revision() gave before all else was read.
+    public readonly string $revision = '',
+    // Such as "sites/default".
+    public readonly string $folder = '',
+    // The Unix time at which a backlog will have more, or a pause will end.
+    public readonly ?int $renewAt = NULL,
   ) {}
 
 }

@@ -16,6 +16,11 @@ use Drupal\drucron\Database\NativeConnection;
 final class Wake {
 
   /**
+   * In place of a job: any backlog may have work.
+   */
+  public const RECOUNT = '*';
+
+  /**
    * The nanoseconds after a datagram in which one more would add nothing.
    */
   private const PAUSE = 2e6;

@@ -16,6 +16,11 @@ final class IntervalSchedule extends Schedule {
    */
   private readonly int $seconds;
 
+  /**
+   * If set, it comes due only at this second of each interval of the clock.
+   */
+  private ?int $phase = NULL;
+
   public function __construct(float $seconds) {
     if ($seconds < 1) {
       throw new InvalidValueException('An interval must be at least one second.');
@@ -24,10 +29,19 @@ final class IntervalSchedule extends Schedule {
   }
 
   /**
+   * The same interval, at a place in it that a name decides.
+   */
+  public function spreadBy(string $name): self {
+    $spread = clone $this;
+    $spread->phase = (int) hexdec(substr(md5($name), 0, 7)) % $this->seconds;
+    return $spread;
+  }
+
+  /**
    * {@inheritdoc}
    */
   public function next(int $mark): int {
-    return $mark + $this->seconds;
+    return $mark + $this->seconds - ($this->phase === NULL ? 0 : ($mark + $this->seconds - $this->phase) % $this->seconds);
   }
 
   /**

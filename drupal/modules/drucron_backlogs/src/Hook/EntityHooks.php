@@ -12,6 +12,7 @@ use Drupal\Core\Entity\EntityTypeManagerInterface;
 use Drupal\Core\Hook\Attribute\Hook;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Queue\HeldItems;
+use Drupal\drucron\Queue\Wake;
 use Drupal\drucron_backlogs\HookSharing;
 use Drupal\drucron_backlogs\Scheduler\SchedulerBacklog;
 use Drupal\drucron_backlogs\SearchApi\IndexBacklog;
@@ -51,6 +52,7 @@ final class EntityHooks {
    */
   #[Hook('entity_insert')]
   public function inserted(EntityInterface $entity): void {
+    $this->askForCounts($entity);
     if (self::isScheduled($entity)) {
       $this->afterCommit($this->stampDates(...));
     }
@@ -61,6 +63,7 @@ final class EntityHooks {
    */
   #[Hook('entity_update')]
   public function updated(EntityInterface $entity): void {
+    $this->askForCounts($entity);
     $original = DeprecationHelper::backwardsCompatibleCall(\Drupal::VERSION, '11.2.0', fn () => $entity->getOriginal(), fn () => $entity->original ?? NULL);
     if (self::isScheduled($entity) || self::isScheduled($original)) {
       $this->afterCommit($this->stampDates(...));
@@ -68,6 +71,15 @@ final class EntityHooks {
     }
     if ($this->tracking !== NULL && $entity instanceof ContentEntityInterface && empty($entity->search_api_skip_tracking)) {
       $this->afterCommit(fn () => $this->trackAgain($entity));
+    }
+  }
+
+  /**
+   * Tells a supervisor of many sites, which keeps no process that counts.
+   */
+  private function askForCounts(EntityInterface $entity): void {
+    if ($entity instanceof ContentEntityInterface) {
+      Wake::supervisor($this->database, Wake::RECOUNT);
     }
   }
 

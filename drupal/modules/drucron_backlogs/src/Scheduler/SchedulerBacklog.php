@@ -26,6 +26,11 @@ final class SchedulerBacklog extends ModuleBacklog {
    */
   private const HORIZON = 120;
 
+  /**
+   * The same for nextDue(), whose answer must last longer.
+   */
+  private const FORESIGHT = 3600;
+
   public function __construct(ContainerInterface $services) {
     parent::__construct($services, self::ID, 'scheduler');
   }
@@ -42,6 +47,15 @@ final class SchedulerBacklog extends ModuleBacklog {
    */
   public function count(): int {
     return $this->countDue($this->services->get('datetime.time')->getCurrentTime(), FALSE);
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function nextDue(): ?int {
+    $now = $this->services->get('datetime.time')->getCurrentTime();
+    $coming = array_filter(array_keys($this->dates($now + self::FORESIGHT)), fn (int $date): bool => $date > $now);
+    return min([$now + self::FORESIGHT, ...$coming]);
   }
 
   /**
