@@ -20,6 +20,8 @@ final class FindTest extends JobCommandTestCase {
       'NID=42' => ['number', 'text', 'deep', 'long', 'object'],
       '"nid" => "42",' => ['number', 'text', 'deep', 'long', 'object'],
       '42' => ['number', 'text', 'deep', 'long', 'other key', 'fraction', 'sentence', 'object'],
+      'i:420;' => ['longer numbers'],
+      's:2:"42";' => ['text'],
       'nid: 42.5' => ['fraction'],
       'draft: true' => ['deep'],
       'to: anna@example.test' => ['mail'],

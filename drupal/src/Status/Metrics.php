@@ -27,6 +27,7 @@ final class Metrics {
     'job_consecutive_failures' => 'Its latest runs that failed, up to 100.',
     'job_next_run_timestamp_seconds' => 'When a job with a schedule is due.',
     'queue_items' => 'Items by state.',
+    'queue_counted_timestamp_seconds' => 'When its items were last counted, where they are estimated.',
     'queue_failing_items' => 'Items whose last delivery failed, and that will be tried again.',
     'queue_oldest_age_seconds' => 'The age of the oldest item that is not set aside.',
     'queue_items_per_second' => 'Items finished lately, the time between runs included.',
@@ -77,6 +78,7 @@ final class Metrics {
       foreach (['ready', 'leased', 'delayed', 'aside', 'failed'] as $state) {
         $this->add('queue_items', $queue->$state, queue: $queue->name, state: $state);
       }
+      $this->add('queue_counted_timestamp_seconds', $queue->isEstimate ? $queue->counted : NULL, queue: $queue->name);
       $this->add('queue_failing_items', $queue->failing, queue: $queue->name);
       $this->add('queue_oldest_age_seconds', $queue->oldestAge, queue: $queue->name);
       $this->add('queue_items_per_second', $queue->rate, queue: $queue->name);

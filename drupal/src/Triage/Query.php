@@ -74,7 +74,8 @@ final class Query {
   public function fitsPayload(string $payload): bool {
     return $this->stored
       ? $this->fitsText($payload) || array_filter($this->stored, fn (string $bytes): bool => stripos($payload, $bytes) !== FALSE)
-      : $this->fitsText(PayloadText::whole($payload));
+      // It may also be typed as it is stored.
+      : $this->fitsText(PayloadText::whole($payload)) || (preg_match('/;|\b[aOs]:\d+:/', $this->text) && $this->fitsText($payload));
   }
 
   /**

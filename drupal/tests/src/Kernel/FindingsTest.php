@@ -254,10 +254,10 @@ final class FindingsTest extends OperatorTestBase {
 
     $entries = array_values(\Drupal::service(RequirementsHooks::class)->runtime());
     $this->assertSame([
-      '1 drucron_test:&lt;b&gt; has 1 item failing',
+      '1 drucron test: Scripted has 1 item failing',
       '1 The extension is missing from the web&#039;s PHP',
       '1 The setting stuck_after is ignored',
-      '-1 drucron_test:&lt;b&gt; uses the portable store',
+      '-1 drucron test: Scripted uses the portable store',
     ], array_map(fn ($entry) => ($entry['severity']->value ?? $entry['severity']) . " $entry[value]", array_slice($entries, 1)));
     $html = (string) \Drupal::service('renderer')->renderInIsolation($entries[1]['description']);
     $this->assertStringContainsString('Scripted failure of &lt;script&gt;', $html);

@@ -7,8 +7,8 @@ namespace Drupal\Tests\drucron\Kernel;
 use Drupal\drucron\Job\JobSettings;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Triage\ItemInspector;
+use Drupal\drucron\Triage\PayloadText;
 use Drupal\drucron\Triage\Triage;
-use Drupal\drucron_ui\PayloadText;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\Attributes\RunTestsInSeparateProcesses;
 
@@ -164,7 +164,6 @@ final class OperatorCommandsTest extends OperatorTestBase {
    * A payload is cut by the database, and read without making an object.
    */
   public function testPayloadPreview(): void {
-    require_once dirname(__DIR__, 3) . '/modules/drucron_ui/src/PayloadText.php';
     $object = 'O:7:"Missing":2:{s:4:"' . "\0*\0" . 'a";i:1;s:1:"b";E:6:"Suit:X";}';
     $id = \Drupal::queue('drucron_test:a')->createItem("\0" . str_repeat('x', 2000000));
     $head = \Drupal::service(ItemAccess::class)->of('drucron_test:a')->payloads([$id], PayloadText::LINE_BYTES + 1)[$id];
