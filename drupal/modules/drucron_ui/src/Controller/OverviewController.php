@@ -46,6 +46,8 @@ final class OverviewController extends ControllerBase {
     $status = $this->reader->read();
     $words = new Words($status);
     $live = array_filter($status->processes, fn (Process $process): bool => $process->isLive());
+    // The table of what runs has each of them.
+    $holders = count(array_filter(array_column($status->processes, 'holdsLock')));
     $toJobs = [
       '#type' => 'link',
       '#title' => count(array_filter(array_column($status->jobs, 'enabled'))) . ' / ' . count($status->jobs),
@@ -58,7 +60,7 @@ final class OverviewController extends ControllerBase {
         [$this->t('Cron last ran'), $words->cronLast()],
         [$this->t('Jobs on'), $toJobs],
         [$this->t('Items ready'), (array_filter($status->queues, fn (QueueStatus $queue): bool => $queue->isEstimate && $queue->ready > 0) ? '~' : '') . number_format(array_sum(array_column($status->queues, 'ready')))],
-        [$this->t('Lock'), $words->lock()],
+        [$this->t('Lock'), $holders > 1 ? (string) $this->t('held by @count processes', ['@count' => $holders]) : $words->lock()],
       ]),
       'pause' => Cells::part('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
       'processes' => $this->processes($this->t('Running now'), 'processes', $live),
