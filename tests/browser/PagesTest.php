@@ -34,6 +34,8 @@ final class PagesTest extends PageTestCase {
     }
     $this->site->cron();
     $this->assertSame(200, $browser->visit(self::OVERVIEW));
+    $this->assertCount(100, $browser->texts('#drucron-jobs tbody tr'));
+    $browser->press('These are the first 100. Show all 200');
     $this->assertCount(200, $browser->texts('#drucron-jobs tbody tr'));
     $this->assertCount(10, $browser->texts('[data-finding=poison-item]'));
     $this->assertShows('194 other jobs', '10 failed');

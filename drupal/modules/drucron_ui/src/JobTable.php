@@ -21,7 +21,7 @@ final class JobTable {
 
   use StringTranslationTrait;
 
-  private const MOST = 200;
+  private const MOST = 100;
 
   public function __construct(private readonly JobNames $names, private readonly ScheduleFields $schedules) {}
 
