@@ -141,8 +141,10 @@ final class CommandStepsTest extends CommandFileTestCase {
               sleep 90 & wait
           - shell: echo three >> STAGE/trace
       YAML);
-    $supervisor = $this->command('work');
+    $supervisor = $this->command('work', '--workers=1');
     $this->awaitTrace('two');
+    $this->site->enqueue('a', 'beside it');
+    $this->awaitEnd('beside it', self::LATE);
     $supervisor->signal(SIGTERM);
     $supervisor->succeed();
     $this->assertSame([['one', 'two', 'trap'], ['interrupted']], [$this->trace(), $this->outcomes(self::JOB)]);
@@ -212,6 +214,20 @@ final class CommandStepsTest extends CommandFileTestCase {
     $this->report(0, 'run');
     $this->site->addSettings('$config["drucron.jobs"]["jobs"]["command:nightly"]["schedule"] = "1h"');
     $this->assertSame('succeeded', $this->report(0, 'run')[self::JOB]['outcome']);
+  }
+
+  /**
+   * The file for a crontab runs what its lines did.
+   */
+  public function testImport(): void {
+    $stage = $this->stage->directory;
+    file_put_contents("$stage/crontab", "WORD=one\n@daily root cd $stage && echo \$WORD >> trace && echo 100\\% >> trace\n@hourly root drush cron\n");
+    $file = $this->command('import-crontab', "$stage/crontab")->succeed();
+    $this->assertStringContainsString('Line 3 (cron) is needless.', $file);
+    $this->assertSame([], $this->trace());
+    file_put_contents("{$this->site->directory}/drucron.yml", $file);
+    $this->report(0, 'run', 'echo');
+    $this->assertSame(['one', '100%'], $this->trace());
   }
 
   /**
