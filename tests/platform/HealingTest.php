@@ -41,8 +41,13 @@ final class HealingTest extends PlatformTestCase {
    * The collection of garbage leaves a running hook's items, but not for ever.
    */
   public function testHungHook(): void {
+    // A subclass, which has core's own collection.
+    $this->site->addSettings('$settings["queue_service_drucron_test:c"] = "queue.drucron_test"');
     $this->stage->setHook(self::HOOK, [sprintf(self::ADD, 'of hook'), 'wait never']);
     $this->startHook();
+    $this->site->enqueue('c', 'of subclass');
+    $this->awaitEnd('of subclass');
+    $this->command('run', 'system_cron')->succeed();
     $this->site->evaluate('Drupal::queue($args[0])->garbageCollection()', self::QUEUE);
     [$mark] = array_values($this->site->items('a'));
     $this->assertEqualsWithDelta($this->deliveries(self::HOOK)[0]['time'] + 900, -$mark / 1e6, 30);

@@ -8,6 +8,7 @@ use Drucron\Runner;
 use Drupal\Core\Database\Connection;
 use Drupal\Core\Database\DatabaseException;
 use Drupal\Core\Queue\DatabaseQueue as CoreDatabaseQueue;
+use Drupal\Core\Queue\QueueInterface;
 use Drupal\drucron\Event\DiscardingEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Job\Job;
@@ -56,6 +57,15 @@ final class DatabaseQueue extends CoreDatabaseQueue {
    */
   public static function noteJob(?string $job): void {
     self::$collected = $job === 'system_cron' ? [] : NULL;
+  }
+
+  /**
+   * What collects a queue's garbage. Core's collection would free held items.
+   */
+  public static function collectorOf(QueueInterface $queue, string $name): QueueInterface {
+    $isCores = $queue instanceof CoreDatabaseQueue && $queue::TABLE_NAME === self::TABLE_NAME
+      && (new \ReflectionMethod($queue, 'garbageCollection'))->class === CoreDatabaseQueue::class;
+    return $isCores ? new self($name, $queue->connection) : $queue;
   }
 
   /**

@@ -26,7 +26,7 @@ final class HeldItems {
   /**
    * The hook that opens every queue, only to collect its garbage.
    */
-  private const COLLECTOR = 'system_cron';
+  public const COLLECTOR = 'system_cron';
 
   /**
    * The expire value of new items in this process; 0 outside a hook.
@@ -152,7 +152,8 @@ final class HeldItems {
         self::freeRows($mark);
       }
     }
-    foreach (array_filter($notes, fn (array $note): bool => !in_array($note[0], $running, TRUE)) as $key => [$hook, $name]) {
+    $left = array_filter($notes, fn (array $note): bool => !in_array($note[0], $running, TRUE));
+    foreach ($left as $key => [$hook, $name]) {
       try {
         $queue = \Drupal::queue($name);
         $queue instanceof HoldingRedisQueue && $queue->free($hook);

@@ -11,6 +11,7 @@ use Drupal\Core\Database\Connection;
 use Drupal\Core\Queue\DelayableQueueInterface;
 use Drupal\Core\Queue\QueueGarbageCollectionInterface;
 use Drupal\Core\Queue\QueueInterface;
+use Drupal\drucron\Job\Job;
 
 /**
  * Any Drupal queue as the extension's portable store.
@@ -42,9 +43,10 @@ class QueueAdapter implements QueueBackend {
    * {@inheritdoc}
    */
   public function claim(int $lease): ?Item {
-    if ($this->collectGarbage && $this->queue instanceof QueueGarbageCollectionInterface) {
-      $this->collectGarbage = FALSE;
-      $this->queue->garbageCollection();
+    $collector = $this->collectGarbage ? DatabaseQueue::collectorOf($this->queue, Job::nameOf($this->job)) : NULL;
+    $this->collectGarbage = FALSE;
+    if ($collector instanceof QueueGarbageCollectionInterface) {
+      $collector->garbageCollection();
     }
     $item = $this->claimItem($lease);
     if ($item !== NULL) {

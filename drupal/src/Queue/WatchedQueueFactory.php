@@ -24,7 +24,7 @@ class WatchedQueueFactory extends QueueFactory {
     if (!$queue instanceof DatabaseQueue && !$queue instanceof HoldingRedisQueue) {
       HeldItems::noteOpened((string) $name);
     }
-    return $queue;
+    return HeldItems::hook() === HeldItems::COLLECTOR ? DatabaseQueue::collectorOf($queue, (string) $name) : $queue;
   }
 
 }
