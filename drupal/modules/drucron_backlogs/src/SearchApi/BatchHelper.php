@@ -28,7 +28,7 @@ final class BatchHelper extends IndexingBatchHelper {
   /**
    * {@inheritdoc}
    *
-   * @phpstan-param array<mixed>|\ArrayAccess<string, mixed> $context
+   * @phpstan-ignore missingType.generics (As its parent has it.)
    */
   public function process(IndexInterface $index, int $batch_size, int $limit, int $time_limit, array|\ArrayAccess &$context): void {
     $this->indexers->beginByHand((string) $index->id());
