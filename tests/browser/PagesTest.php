@@ -58,6 +58,7 @@ final class PagesTest extends PageTestCase {
    * Before a release's updates have run, every page says to run them.
    */
   public function testBeforeUpdates(): void {
+    $version = $this->site->evaluate('return Drupal::keyValue("system.schema")->get("drucron")');
     $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 8000)');
     try {
       foreach ([self::OVERVIEW, self::JOB . 'system_cron', self::QUEUE] as $path) {
@@ -66,7 +67,7 @@ final class PagesTest extends PageTestCase {
       }
     }
     finally {
-      $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", 10002)');
+      $this->site->evaluate('Drupal::keyValue("system.schema")->set("drucron", $args[0])', $version);
     }
   }
 
