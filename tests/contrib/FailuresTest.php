@@ -51,6 +51,18 @@ final class FailuresTest extends AdapterTestCase {
   }
 
   /**
+   * A refused mail is kept if its batch is cut short, as Simplenews keeps it.
+   */
+  public function testMailThatThrows(): void {
+    $this->stage->cue('refuse r2@example.test');
+    $this->stage->setHook('r4@example.test', 'throw');
+    $this->work('newsletter', 6);
+    $this->assertSame(4, $this->report(1, 'drain', self::MAILS)[self::MAILS]['succeeded']);
+    $this->report(1, 'drain', self::MAILS);
+    $this->assertSame([2, 0], [count($this->failedItems()), $this->backlogs('failed')[self::MAILS]]);
+  }
+
+  /**
    * Saves bring no further try of a node that a module refuses to publish.
    */
   public function testRefusedPublication(): void {

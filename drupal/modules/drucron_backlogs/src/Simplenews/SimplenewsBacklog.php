@@ -52,6 +52,13 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    */
   private array $hopeless = [];
 
+  /**
+   * The mails that become suspects if this batch comes to its end, as keys.
+   *
+   * @var array<int|string, true>
+   */
+  private array $suspected = [];
+
   public function __construct(ContainerInterface $services) {
     parent::__construct($services, self::ID, 'simplenews');
   }
@@ -155,7 +162,8 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     }
     $mailer = $this->services->get('simplenews.mailer');
     $this->refused = $isFirst ? [] : $this->refused;
-    [$size, $waiting, $this->hopeless] = [min($batch->limit, self::BATCH), $batch->waiting(), []];
+    $this->hopeless = $this->suspected = [];
+    [$size, $waiting] = [min($batch->limit, self::BATCH), $batch->waiting()];
     $this->spool()->makeList = fn (array $rows): MailList => $this->makeList($batch, $rows, array_slice(array_diff_key($rows, $waiting), 0, $size, TRUE));
     try {
       $sent = $mailer->sendSpool($size + count($waiting));
@@ -168,6 +176,8 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
     if ($sent > 0 && $this->refused && $this->count() <= count($this->refused)) {
       $this->suspectAddresses();
     }
+    // Only now, as Simplenews keeps the mails of a batch that is cut short.
+    $this->suspects()->setMultipleWithExpire($this->suspected, 7 * 86400);
     $this->giveUpOn($this->hopeless);
     if ($this->holdings()->release($this->id, $batch->owner) && $this->count() === 0) {
       $this->changeIssues($mailer->updateSendStatus(...));
@@ -234,9 +244,7 @@ final class SimplenewsBacklog extends ModuleBacklog implements BacklogSetInterfa
    */
   private function suspectAddresses(): void {
     $refused = array_splice($this->refused, 0);
-    if ($refused && count($refused) < $this->failuresBeforeRest()) {
-      $this->suspects()->setMultipleWithExpire(array_fill_keys(array_map(strval(...), $refused), TRUE), 7 * 86400);
-    }
+    $this->suspected += array_fill_keys(count($refused) < $this->failuresBeforeRest() ? $refused : [], TRUE);
   }
 
   /**
