@@ -756,6 +756,12 @@ class Host
     public function connectionLimit(): int {}
 
     /**
+     * Asked right after that: how many of them are in use, by anyone.
+     * @implementation-alias Drucron\Host::connectionLimit
+     */
+    public function connectionsInUse(): int {}
+
+    /**
      * Inside a hook or worker that is over its time limit, before it is unwound: roll back its transactions.
      * False says that it is in a step that must not be torn, and the question comes again at once.
      */

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: cffb72bceeebbfd806078d1869ceca574d316da0 */
+ * Stub hash: 4778e5c218dc29342d0202588da8b1c197e5d687 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Database_select, 0, 1, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO(0, sql, IS_STRING, 0)
@@ -294,6 +294,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_Drucron_Host_isConflict, 0
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_Drucron_Host_connectionLimit arginfo_class_Drucron_Host_now
+
+#define arginfo_class_Drucron_Host_connectionsInUse arginfo_class_Drucron_Host_now
 
 #define arginfo_class_Drucron_Host_interrupting arginfo_class_Drucron_Transaction_isOpen
 
@@ -733,6 +735,7 @@ static const zend_function_entry class_Drucron_Host_methods[] = {
 	ZEND_MALIAS(Drucron_Host, hasLostConnection, inTransaction, arginfo_class_Drucron_Host_hasLostConnection, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, isConflict, arginfo_class_Drucron_Host_isConflict, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, connectionLimit, arginfo_class_Drucron_Host_connectionLimit, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(Drucron_Host, connectionsInUse, connectionLimit, arginfo_class_Drucron_Host_connectionsInUse, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, interrupting, arginfo_class_Drucron_Host_interrupting, ZEND_ACC_PUBLIC)
 	ZEND_ME(Drucron_Host, rollBack, arginfo_class_Drucron_Host_rollBack, ZEND_ACC_PUBLIC)
 	ZEND_FE_END

@@ -187,10 +187,11 @@ static bool is_connected(dc_host *host, const char *id)
     return dc_php_tell_host(run_of(host), "isconnected", 1, &argument, true);
 }
 
-static long long connection_limit(dc_host *host)
+static long long connections(dc_host *host, bool used)
 {
     zval answer;
-    dc_php_ask(run_of(host), run_of(host)->host_object, "connectionlimit", &answer, 0, NULL);
+    dc_php_ask(run_of(host), run_of(host)->host_object, used ? "connectionsinuse" : "connectionlimit",
+               &answer, 0, NULL);
     return Z_TYPE(answer) == IS_LONG ? DC_MIN(Z_LVAL(answer), INT32_MAX) : 0;
 }
 
@@ -233,7 +234,7 @@ void dc_php_host_init(dc_php_run *run)
         .lock_id = lock_id,
         .free_locks = free_locks,
         .is_connected = is_connected,
-        .connection_limit = connection_limit,
+        .connections = connections,
         .acquire_lock = run->lock_service != NULL ? acquire_lock : NULL,
         .release_lock = release_lock,
         .wants_stop = wants_stop,

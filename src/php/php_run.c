@@ -117,8 +117,14 @@ bool dc_php_run_enter(dc_php_run *run)
     }
     DRUCRON_G(run) = run;
     dc_sockets_keep_from_programs();
-    if (DRUCRON_G(sheet) != NULL) {
-        dc_sheet_enter_run(DRUCRON_G(sheet));
+    dc_sheet *sheet = DRUCRON_G(sheet);
+    if (sheet != NULL && sheet->counts_connections) {
+        sheet->counts_connections = false;
+        sheet->connections = dc_connections_of(&run->host, run->database.db);
+        sheet->has_counted = true;
+    }
+    if (sheet != NULL) {
+        dc_sheet_enter_run(sheet);
     }
     /* Traces get logged, and a worker's argument is its payload. */
     run->showed_arguments = !EG(exception_ignore_args);

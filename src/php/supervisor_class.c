@@ -243,11 +243,13 @@ static bool open_for_many(php_supervisor *self, HashTable *words, zend_long work
         zend_value_error("The workers must be at least 1, and the memory limit at least 0");
         return false;
     }
-    return open_parts(self, words, NULL, NULL,
-                      (dc_supervisor){.session.mode = DC_LOCK_NONE,
-                                      .is_one_of_many = true,
-                                      .workers = workers,
-                                      .memory_cap = memory_cap});
+    bool is_open = open_parts(self, words, NULL, NULL,
+                              (dc_supervisor){.session.mode = DC_LOCK_NONE,
+                                              .is_one_of_many = true,
+                                              .workers = workers,
+                                              .memory_cap = memory_cap});
+    self->pool.has_no_database = true;
+    return is_open;
 }
 
 ZEND_METHOD(Drucron_Supervisor, workSites)

@@ -1,5 +1,7 @@
 #include "src/process/pool.h"
 
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* How often to look at children that the current server cannot tell of. */
@@ -15,6 +17,7 @@ dc_child *dc_pool_add(dc_pool *pool)
         free(child);
         return NULL;
     }
+    child->sheet->counts_connections = pool->has_no_database;
     pool->children = dc_resize((void *)pool->children, pool->count + 1, sizeof(dc_child *));
     pool->children[pool->count++] = child;
     return child;
@@ -51,6 +54,29 @@ void dc_pool_renew(dc_pool *pool)
         pool->old_server = pool->server;
         pool->server = NULL;
     }
+}
+
+long long dc_pool_booted(const dc_pool *pool)
+{
+    long long count = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        count += pool->children[i]->sheet->began;
+    }
+    return count;
+}
+
+void dc_pool_note_connections(dc_pool *pool, dc_connections seen)
+{
+    dc_connection_plan_note(&pool->connections, seen, (long long)pool->count, dc_pool_booted(pool));
+}
+
+long long dc_pool_most(const dc_pool *pool)
+{
+    /* Some children never count, so the first word is not awaited for long. */
+    return pool->connections.noted_at != 0
+               ? dc_connection_plan_workers(&pool->connections, dc_pool_booted(pool))
+           : dc_monotonic() < pool->server_since + DC_SECOND ? 2
+                                                             : LLONG_MAX;
 }
 
 static void stop_server(dc_pool *pool, dc_fork_server **server)
@@ -101,6 +127,11 @@ void dc_pool_listen(dc_pool *pool, dc_time span)
         hear(pool, &pool->old_server, 0);
     } else if (pool->old_server != NULL) {
         stop_server(pool, &pool->old_server);
+    }
+    for (size_t i = 0; i < pool->count; i++) {
+        if (atomic_exchange(&pool->children[i]->sheet->has_counted, false)) {
+            dc_pool_note_connections(pool, pool->children[i]->sheet->connections);
+        }
     }
 }
 

@@ -37,6 +37,9 @@ typedef struct {
     dc_time server_since;
     dc_child **children;
     size_t count;
+    dc_connection_plan connections;
+    bool has_no_database;      /* so the children count the connections */
+    long long told_of_limit;   /* the limit on those that has been named in a notice */
     int wake_descriptor;       /* ends a wait once it can be read; 0 for none */
     char error[DC_ERROR_SIZE]; /* why the last start failed */
 } dc_pool;
@@ -48,6 +51,13 @@ void dc_pool_start(dc_pool *pool, dc_child *child);
 void dc_pool_remove(dc_pool *pool, dc_child *child);
 /* Has later children come from a new server, which has compiled none of the old code. */
 void dc_pool_renew(dc_pool *pool);
+
+/* The children that have turned to their jobs. */
+long long dc_pool_booted(const dc_pool *pool);
+/* Takes in what the supervisor or a child has seen. */
+void dc_pool_note_connections(dc_pool *pool, dc_connections seen);
+/* How many children the database has room for now. */
+long long dc_pool_most(const dc_pool *pool);
 
 /* Waits for at most so long, and marks the children that have ended. */
 void dc_pool_listen(dc_pool *pool, dc_time span);

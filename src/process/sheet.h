@@ -4,6 +4,7 @@
 #ifndef DRUCRON_SHEET_H
 #define DRUCRON_SHEET_H
 
+#include "src/process/connection_plan.h"
 #include "src/run/ledger.h"
 #include "src/run/turn.h"
 
@@ -45,6 +46,9 @@ typedef struct dc_sheet {
     _Atomic bool count_failed;      /* so it counts no more */
 
     /* Both ways. */
+    bool counts_connections; /* asked of the process, which does so once */
+    _Atomic bool has_counted;
+    dc_connections connections;
     _Atomic bool may_stay; /* for another turn. The supervisor offers it, and the process may refuse. */
     _Atomic int waits;     /* for that turn; cleared once it is on the sheet */
     _Atomic dc_time

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#define COUNT_LIFETIME (250 * DC_MS) /* of the database's connections */
 #define REPORT_INTERVAL (100 * DC_MS)
 /* An exit that takes longer is shown to operators. */
 #define SLOW_EXIT DC_SECOND
@@ -158,21 +159,25 @@ static dc_time call_age(const dc_child *child, dc_time now)
     return started == 0 ? 0 : now - started;
 }
 
-static long long workers_within_connections(dc_supervisor *self)
+long long dc_supervisor_workers(dc_supervisor *self)
 {
-    const dc_connection_plan *plan = &self->connections;
-    long long workers = dc_connection_plan_workers(&self->connections, &self->session, self->pool);
-    if (plan->workers < self->workers && self->told_of_limit != plan->limit) {
+    dc_pool *pool = self->pool;
+    const dc_connection_plan *plan = &pool->connections;
+    if (!pool->has_no_database && dc_monotonic() >= plan->noted_at + COUNT_LIFETIME) {
+        dc_pool_note_connections(pool, dc_connections_of(self->session.host, self->session.db));
+    }
+    if (plan->noted_at != 0 && plan->workers <= dc_pool_booted(pool) && plan->workers < self->workers &&
+        pool->told_of_limit != plan->limit) {
         char text[DC_ERROR_SIZE];
         dc_format(
             text, sizeof text,
             "The database allows %lld connections, and a third are left to the website. That has room for "
-            "%lld of the %lld workers, beside %lld other processes that run jobs.",
-            plan->limit, plan->workers, self->workers, plan->elsewhere);
+            "%lld of the %lld workers, beside %lld other connections.",
+            plan->limit, plan->workers, self->workers, plan->others);
         self->overseer->notice(self->overseer, text);
-        self->told_of_limit = plan->limit;
+        pool->told_of_limit = plan->limit;
     }
-    return DC_MIN(workers, self->workers);
+    return DC_MIN(dc_pool_most(pool), self->workers);
 }
 
 size_t dc_supervisor_children(const dc_supervisor *self)
@@ -214,7 +219,7 @@ long long dc_supervisor_room(dc_supervisor *self)
     /* Slow jobs never use up the last process of a supervisor that stays. */
     bool adds_one = self->scheduler.resident && (slow == turns || has_waited_for_other_sites(self, now));
     /* The first always starts, so an idle supervisor has nothing to ask. */
-    long long workers = turns > 0 && turns < self->workers ? workers_within_connections(self) : self->workers;
+    long long workers = turns > 0 && turns < self->workers ? dc_supervisor_workers(self) : self->workers;
     return now < self->start_at ? 0 : DC_MAX(workers - turns, adds_one);
 }
 

@@ -4,7 +4,8 @@
 #ifndef DRUCRON_SUPERVISOR_H
 #define DRUCRON_SUPERVISOR_H
 
-#include "src/process/connection_plan.h"
+#include "src/liveness/session.h"
+#include "src/process/pool.h"
 
 /* Once all workers have been with other sites for this long, a site gets a process beside them. Up to twice
  * as many sites as workers, so that a database which holds all of them up does not fill the machine. */
@@ -64,9 +65,7 @@ typedef struct dc_supervisor {
     bool saw_death;         /* since the last rescue */
     bool saw_refusal;       /* a job process has declined, or was interrupted, since the caller last looked */
     dc_glance glance;       /* of one run, since it last listened */
-    dc_connection_plan connections;
-    long long told_of_limit; /* the limit on connections that has been named in a notice */
-    bool is_stirred;         /* it has had a process since the caller last looked */
+    bool is_stirred;        /* it has had a process since the caller last looked */
     char error[DC_ERROR_SIZE];
 } dc_supervisor;
 
@@ -88,6 +87,8 @@ void dc_supervisor_dismiss_waiting(dc_supervisor *self);
 /* In a process that waits, if the step shares. NULL if a new one could not even be asked for. */
 dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *step);
 size_t dc_supervisor_children(const dc_supervisor *self);
+/* Its workers, as far as the database has connections for them. */
+long long dc_supervisor_workers(dc_supervisor *self);
 /* The turns that may start now. */
 long long dc_supervisor_room(dc_supervisor *self);
 /* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.

@@ -13,14 +13,14 @@ static void start(const dc_visits *self, dc_child *child, dc_task task)
     dc_pool_start(self->supervisor->pool, child);
 }
 
-static bool has_room(const dc_supervisor *supervisor)
+static bool has_room(dc_supervisor *supervisor)
 {
     const dc_pool *pool = supervisor->pool;
     bool all_are_slow = true;
     for (size_t i = 0; i < pool->count; i++) {
         all_are_slow &= dc_monotonic() - pool->children[i]->born_at > DC_SITE_PATIENCE;
     }
-    return (long long)pool->count < supervisor->workers * (all_are_slow ? 2 : 1);
+    return (long long)pool->count < dc_supervisor_workers(supervisor) * (all_are_slow ? 2 : 1);
 }
 
 static void take_over(const dc_visits *self, dc_child *child)

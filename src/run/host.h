@@ -71,8 +71,8 @@ struct dc_host {
     long long (*free_locks)(dc_host *host, const char *lock_id);
     /* Whether the database shows a connection of that process. */
     bool (*is_connected)(dc_host *host, const char *lock_id);
-    /* The most connections that the database grants; 0 for no limit. */
-    long long (*connection_limit)(dc_host *host);
+    /* The most connections that the database grants, or 0 for no limit; then how many of those are used. */
+    long long (*connections)(dc_host *host, bool used);
 
     /* Where the host has a lock service of its own; else NULL. */
     bool (*acquire_lock)(dc_host *host, dc_time lifetime);

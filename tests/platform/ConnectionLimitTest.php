@@ -34,6 +34,36 @@ final class ConnectionLimitTest extends PlatformTestCase {
   }
 
   /**
+   * Tests what others hold, as the site's user or as another.
+   */
+  public function testOtherConnections(): void {
+    $this->requireMysql('it makes a user');
+    $this->site->configure(jobs: [self::A => ['concurrency' => 48]]);
+    $env = $this->site->env;
+    $server = (int) $this->site->value('SELECT @@max_connections');
+    $cases = [
+      ['WITH MAX_USER_CONNECTIONS 30', 30, 9, fn () => new \PDO("mysql:host=127.0.0.1;port=$env[DB_PORT]", 'limited', 'secret')],
+      ['', $server, intdiv(2 * $server, 3) - 11, $this->site->connect(...)],
+    ];
+    foreach ($cases as $case => [$requirement, $limit, $count, $connect]) {
+      $this->useDatabase($this->createUser('limited', 'secret', $requirement) + $this->tcp());
+      $this->createItems(self::items("x$case-", 6, "wait go$case"));
+      $others = array_map(fn () => $connect(), range(1, $count));
+      $work = $this->command('work', '--workers=4', '--no-hooks');
+      $this->awaitOutput($work, "allows $limit connections, and a third are left to the website. That has room for 2 of the 4 workers");
+      $running = fn () => count(preg_grep("/^x$case-/", $this->stage->started()));
+      Wait::until(fn () => $running() >= 2);
+      $this->assertSame(2, $running());
+      array_splice($others, 0);
+      Wait::until(fn () => $running() === 4);
+      $this->stage->cue("go$case");
+      $this->awaitEnd(...array_column(self::items("x$case-", 6), 'id'));
+      $work->signal(SIGTERM);
+      $work->succeed();
+    }
+  }
+
+  /**
    * Tests two supervisors that each ask for more than the user's limit.
    */
   public function testTwoSupervisors(): void {
@@ -47,7 +77,7 @@ final class ConnectionLimitTest extends PlatformTestCase {
     $this->awaitOutput($first, 'allows 30 connections, and a third are left to the website. That has room for 5 of the 24 workers');
     Wait::until(fn () => $running() >= 5);
     $second = $this->command('work', '--workers=24', '--no-hooks');
-    $this->awaitOutput($second, 'room for 1 of the 24 workers, beside 5 other');
+    $this->awaitOutput($second, 'room for 1 of the 24 workers, beside 1');
     Wait::until(fn () => $running() >= 6);
     // A heartbeat or a survey may have one more for a moment.
     Wait::until(fn () => $this->site->value("SELECT COUNT(*) FROM information_schema.processlist WHERE user = 'limited'") <= 20);

@@ -53,6 +53,22 @@ final class DeployTest extends JobCommandTestCase {
   }
 
   /**
+   * The command lines for many sites work.
+   */
+  public function testManySites(): void {
+    foreach (['crontab-sites', 'systemd/drucron-sites.service'] as $file) {
+      $this->assertSame(1, preg_match('~/usr/bin/php (/var/www/site/\S+/bin/drucron .*)~', file_get_contents(self::DEPLOY . "/$file"), $line));
+      $this->site->enqueue('a', $file);
+      $process = $this->site->start('php', ...str_replace('/var/www/site', $this->site->directory, explode(' ', $line[1])));
+      $this->awaitEnd($file);
+      if (str_contains($line[1], 'drucron:work')) {
+        $process->signal(SIGTERM);
+      }
+      $this->assertSame(0, $process->wait(), $process->describe());
+    }
+  }
+
+  /**
    * Every file's command line works, and a stop lets the item in hand end.
    */
   public function testCommandLines(): void {

@@ -4,21 +4,51 @@
 
 #include <limits.h>
 
+static long long fit(long long limit, long long used, bool has_own_connection)
+{
+    dc_connection_plan plan = {0};
+    dc_connection_plan_note(&plan, (dc_connections){limit, used, has_own_connection}, 0, 0);
+    return plan.workers;
+}
+
 TEST(a_third_of_the_connections_stay_free_and_one_worker_always_starts)
 {
-    assert_int_equal(dc_connection_plan_fit(30, 0, true), 5);
-    assert_int_equal(dc_connection_plan_fit(151, 0, true), 32);
-    assert_int_equal(dc_connection_plan_fit(151, 20, true), 12);
-    assert_int_equal(dc_connection_plan_fit(97, 0, false), 62);
-    assert_int_equal(dc_connection_plan_fit(30, 40, true), 1);
-    assert_int_equal(dc_connection_plan_fit(1, 0, true), 1);
-    assert_true(dc_connection_plan_fit(0, 40, true) == LLONG_MAX);
+    assert_int_equal(fit(30, 2, true), 5);
+    assert_int_equal(fit(151, 2, true), 32);
+    assert_int_equal(fit(151, 62, true), 12);
+    assert_int_equal(fit(97, 1, false), 62);
+    assert_int_equal(fit(30, 40, true), 1);
+    assert_int_equal(fit(1, 0, true), 1);
+    assert_true(fit(0, 40, true) == LLONG_MAX);
+}
+
+TEST(processes_that_boot_neither_hide_others_nor_count_as_such)
+{
+    dc_connection_plan plan = {0};
+    dc_connection_plan_note(&plan, (dc_connections){151, 32, true}, 0, 0);
+    for (long long connected = 0; connected <= 20; connected++) {
+        dc_connection_plan_note(&plan, (dc_connections){151, 32 + connected, true}, 10, 0);
+        assert_int_equal(plan.others, 30);
+    }
+    dc_connection_plan_note(&plan, (dc_connections){151, 22, true}, 10, 10);
+    assert_int_equal(plan.others, 0);
+}
+
+TEST(the_tighter_of_two_servers_decides)
+{
+    dc_connection_plan plan = {0};
+    dc_connection_plan_note(&plan, (dc_connections){151, 2, true}, 0, 0);
+    dc_connection_plan_note(&plan, (dc_connections){30, 2, true}, 0, 0);
+    dc_connection_plan_note(&plan, (dc_connections){151, 2, true}, 0, 0);
+    assert_int_equal(plan.workers, 5);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_third_of_the_connections_stay_free_and_one_worker_always_starts),
+        cmocka_unit_test(processes_that_boot_neither_hide_others_nor_count_as_such),
+        cmocka_unit_test(the_tighter_of_two_servers_decides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

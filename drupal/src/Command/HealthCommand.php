@@ -93,8 +93,12 @@ final class HealthCommand extends SitesCommand {
     $parts = array_map(fn (string $state, int $count): string => number_format($count) . ' ' . (['ok' => 'OK', 'core' => "with core's cron"][$state] ?? $state), array_keys(array_filter($counts)), array_filter($counts));
     $summary = Text::formatPlural(count($answers), '1 site', '@count sites') . ': ' . implode(', ', $parts) . '.';
     $bad = array_filter($answers, $rank);
+    $names = [];
     foreach (array_slice($bad, 0, self::MOST_SITES_NAMED) as $site) {
-      $summary .= " {$site['site']}: " . Words::brief($site['error'] ?? $site['findings'][0]['title'], 120) . '.';
+      $names[Words::brief($site['error'] ?? $site['findings'][0]['title'], 120)][] = $site['site'];
+    }
+    foreach ($names as $problem => $alike) {
+      $summary .= ' ' . implode(', ', $alike) . ": $problem.";
     }
     $summary .= count($bad) > self::MOST_SITES_NAMED ? ' drucron:status names the other ' . number_format(count($bad) - self::MOST_SITES_NAMED) . '.' : '';
     return self::report($output, $rank($answers[0]), $summary, ['sites' => $answers]);

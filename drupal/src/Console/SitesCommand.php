@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Console;
 
 use Drupal\drucron\Availability;
-use Drupal\drucron\Multisite\Launch;
 use Drupal\drucron\Multisite\Site;
+use Drupal\drucron\Process\Launch;
 use Drupal\drucron\Process\ProcessRunner;
 use Drupal\drucron\Status\SiteCheck;
 use Drupal\drucron\Status\Words;
@@ -71,7 +71,7 @@ abstract class SitesCommand extends DrucronCommand {
     $note = function (Site $site, mixed $answer, ?string $error) use (&$answers): void {
       $error = is_array($answer) ? $answer['error'] ?? NULL : $error ?? 'It gave no answer';
       $answers[$site->name] = ['site' => $site->name, 'uri' => $site->uri]
-        + ($error === NULL ? ['cron' => $answer['cron'], 'error' => NULL] + $answer : ['cron' => NULL, 'error' => Words::brief($error) . '.']);
+        + ($error === NULL ? ['cron' => $answer['cron'], 'error' => NULL] + $answer : ['cron' => NULL, 'error' => preg_replace('/(?<![.?])$/D', '.', Words::brief($error))]);
     };
     array_map(fn (Site $site) => $note($site, NULL, 'The command was stopped before it got there'), $sites);
     (new Launch($appRoot))->visit($sites, static::class, $question, $note, (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS), self::PATIENCE);

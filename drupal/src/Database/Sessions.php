@@ -48,15 +48,31 @@ final class Sessions {
   }
 
   /**
-   * The most that the server grants the site, or 0 for no limit.
+   * Of the limits that the site shares with others, the one with least room.
+   *
+   * @phpstan-return array{limit: int, used: int}
+   *   The limit is 0 if there is none.
    */
-  public static function limit(Connection $database): int {
-    return (int) match ($database->databaseType()) {
-      // In a session, the second is the account's own limit if it has one.
-      'mysql' => $database->query('SELECT LEAST(@@max_connections, IF(@@SESSION.max_user_connections > 0, @@SESSION.max_user_connections, @@max_connections))')->fetchField(),
-      'pgsql' => $database->query("SELECT LEAST(CAST(current_setting('max_connections') AS int) - CAST(current_setting('superuser_reserved_connections') AS int), NULLIF(rolconnlimit, -1), NULLIF(datconnlimit, -1)) FROM pg_roles, pg_database WHERE rolname = session_user AND datname = current_database()")->fetchField(),
-      default => 0,
+  public static function tightestLimit(Connection $database): array {
+    $sessions = 'SELECT COUNT(*) FROM pg_stat_activity WHERE datid IS NOT NULL AND usesysid IS NOT NULL';
+    $limits = match ($database->databaseType()) {
+      'mysql' => [
+        // In a session, this is the account's own limit if it has one.
+        $database->query("SELECT @@SESSION.max_user_connections AS most, COUNT(*) AS used FROM information_schema.processlist WHERE user = SUBSTRING_INDEX(USER(), '@', 1)")->fetchObject(),
+        // The list of processes leaves out those of other users.
+        (object) [
+          'most' => $database->query('SELECT @@max_connections')->fetchField(),
+          'used' => $database->query("SHOW GLOBAL STATUS LIKE 'Threads_connected'")->fetchField(1),
+        ],
+      ],
+      'pgsql' => $database->query("SELECT CAST(current_setting('max_connections') AS int) - CAST(current_setting('superuser_reserved_connections') AS int) AS most, ($sessions) AS used
+        UNION ALL SELECT rolconnlimit, ($sessions AND usename = rolname) FROM pg_roles WHERE rolname = session_user
+        UNION ALL SELECT datconnlimit, ($sessions AND datid = pg_database.oid) FROM pg_database WHERE datname = current_database()")->fetchAll(),
+      default => [],
     };
+    $limits = array_filter((array) $limits, fn (mixed $limit): bool => $limit->most > 0);
+    usort($limits, fn (mixed $a, mixed $b): int => 2 * $a->most - 3 * $a->used <=> 2 * $b->most - 3 * $b->used);
+    return ['limit' => (int) ($limits[0]->most ?? 0), 'used' => (int) ($limits[0]->used ?? 0)];
   }
 
 }

@@ -37,6 +37,13 @@ final class RunHost extends Reporter {
   public array $started = [];
 
   /**
+   * The database's limit on connections, and how many were last in use.
+   *
+   * @var array{limit: int, used: int}
+   */
+  private array $connections = ['limit' => 0, 'used' => 0];
+
+  /**
    * Drupal's clock.
    */
   private readonly TimeInterface $time;
@@ -249,7 +256,20 @@ final class RunHost extends Reporter {
    * {@inheritdoc}
    */
   public function connectionLimit(): int {
-    return $this->keeper->retrying(fn (): int => Sessions::limit($this->services->get('database')));
+    try {
+      $this->connections = Sessions::tightestLimit($this->services->get('database'));
+    }
+    catch (\Exception) {
+      // The last figures stand. Statements that matter more report an outage.
+    }
+    return $this->connections['limit'];
+  }
+
+  /**
+   * {@inheritdoc}
+   */
+  public function connectionsInUse(): int {
+    return $this->connections['used'];
   }
 
 }
