@@ -67,7 +67,11 @@ long long dc_pool_booted(const dc_pool *pool)
 
 void dc_pool_note_connections(dc_pool *pool, dc_connections seen)
 {
-    dc_connection_plan_note(&pool->connections, seen, (long long)pool->count, dc_pool_booted(pool));
+    long long connected = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        connected += pool->children[i]->sheet->began || pool->children[i]->sheet->answered;
+    }
+    dc_connection_plan_note(&pool->connections, seen, (long long)pool->count, connected);
 }
 
 long long dc_pool_most(const dc_pool *pool)

@@ -6,7 +6,6 @@ namespace Drupal\drucron\Process;
 
 use Drucron\Task;
 use Drucron\Turn;
-use Drupal\drucron\Availability;
 use Drupal\drucron\Run\Readiness;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
@@ -26,8 +25,7 @@ final class CoreCron {
    * Why it must not run now, or NULL.
    */
   public function whyNot(): ?string {
-    $get = $this->services->get(...);
-    $readiness = new Readiness(new Availability(''), $get('keyvalue'), $get('module_handler'), $get('update.update_hook_registry'), $get('update.post_update_registry'), $get('kernel')->getAppRoot(), $get('kernel'));
+    $readiness = Readiness::withoutModule($this->services);
     return $readiness->inMaintenance() ? Readiness::MAINTENANCE : ($readiness->hasPendingUpdates() ? Readiness::UPDATES : NULL);
   }
 
