@@ -79,6 +79,34 @@ final class MigrationsTest extends CommandFileTestCase {
   }
 
   /**
+   * An update that never gets to its end still renews the rows that it reaches.
+   */
+  public function testUpdateThatNeverEnds(): void {
+    $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("plain", TRUE, unreadableRow: 3)');
+    $this->report(0, 'run', self::HOOK);
+    $this->report(0, 'run', self::HOOK);
+    $this->assertSame([1, 2, 1, 2], $this->imported());
+
+    $this->stage->clear();
+    $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("plain", TRUE)');
+    $this->stage->setHook('row-3', 'kill');
+    array_map(fn () => $this->report(1, 'run', self::HOOK), range(1, 3));
+    $this->assertSame([1, 2, 1, 2], $this->imported(), 'The second run went on from the first, and got nowhere.');
+  }
+
+  /**
+   * A migration that sets off another is still followed to its end.
+   */
+  public function testOneInsideAnother(): void {
+    $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("marked")');
+    $this->stage->setHook('row-3', 'php ' . self::IMPORT . '("plain")', 1);
+    $this->report(0, 'run', self::HOOK);
+    $this->assertCount(2 * self::ROWS, $this->imported());
+    $mark = $this->site->value("SELECT value FROM key_value WHERE collection = 'migrate:high_water' AND name = 'marked'");
+    $this->assertEquals(100 + self::ROWS / 3, unserialize($mark, ['allowed_classes' => FALSE]));
+  }
+
+  /**
    * A migration that a person has started is left alone, also after a job's.
    */
   public function testPerson(): void {

@@ -38,6 +38,13 @@ final class MigrationWatch implements EventSubscriberInterface {
   private Pass $pass;
 
   /**
+   * The unfinished passes of this process, as one migration can start another.
+   *
+   * @var \WeakMap<\Drupal\migrate\Plugin\MigrationInterface, \Drupal\drucron_commands\Migrate\Pass>
+   */
+  private \WeakMap $passes;
+
+  /**
    * Whether it has been asked to stop.
    */
   private bool $stops = FALSE;
@@ -51,7 +58,9 @@ final class MigrationWatch implements EventSubscriberInterface {
     private readonly Migrations $migrations,
     private readonly JobContext $context,
     private readonly Availability $availability,
-  ) {}
+  ) {
+    $this->passes = new \WeakMap();
+  }
 
   /**
    * {@inheritdoc}
@@ -77,7 +86,7 @@ final class MigrationWatch implements EventSubscriberInterface {
     $migration = $event->getMigration();
     $isImport = $event instanceof MigrateImportEvent;
     // Drush rolls missing rows back at the end of an import.
-    if (!$isImport && $migration === $this->migration) {
+    if (!$isImport && $this->follows($migration)) {
       return;
     }
     $ownJob = $this->context->log->job;
@@ -93,7 +102,7 @@ final class MigrationWatch implements EventSubscriberInterface {
       $this->pass->map = $map instanceof Sql ? $map->mapTableName() : NULL;
       $this->pass->markProperty = $migration->getSourceConfiguration()['high_water_property']['name'] ?? NULL;
     }
-    $this->migrations->begin($this->pass);
+    $this->migrations->begin($this->passes[$migration] = $this->pass);
     $this->watch($migration);
   }
 
@@ -101,7 +110,7 @@ final class MigrationWatch implements EventSubscriberInterface {
    * Once a row has a higher mark, all rows with the one before are done.
    */
   public function noteMark(MigratePreRowSaveEvent $event): void {
-    if ($event->getMigration() === $this->migration && $this->pass->markProperty !== NULL) {
+    if ($this->follows($event->getMigration()) && $this->pass->markProperty !== NULL) {
       $mark = $event->getRow()->getSourceProperty($this->pass->markProperty);
       $this->pass->safeMark = $mark > $this->pass->rowMark ? max($this->pass->safeMark, $this->pass->rowMark) : $this->pass->safeMark;
       $this->pass->rowMark = $mark;
@@ -112,7 +121,8 @@ final class MigrationWatch implements EventSubscriberInterface {
    * Counts a row that has been imported or rolled back.
    */
   public function countRow(MigratePostRowSaveEvent|MigrateRowDeleteEvent $event): void {
-    if ($event->getMigration() === $this->migration) {
+    if ($this->follows($event->getMigration())) {
+      $this->pass->hasGained = TRUE;
       $this->advance($event->getMigration());
     }
   }
@@ -134,11 +144,12 @@ final class MigrationWatch implements EventSubscriberInterface {
    * every row that it has not seen yet.
    */
   public function leaveIfStopped(MigrateImportEvent|MigrateRollbackEvent $event): void {
-    if ($this->stops && $event->getMigration() === $this->migration) {
+    if ($this->stops && $this->follows($event->getMigration())) {
       if ($event instanceof MigrateImportEvent) {
         (new PluginEventSubscriber())->postImport($event);
       }
       $this->migrations->release($this->pass);
+      unset($this->passes[$event->getMigration()]);
       $this->watch(NULL);
       // A time limit that has waited for the row takes effect here.
       Process::shouldStop();
@@ -151,12 +162,24 @@ final class MigrationWatch implements EventSubscriberInterface {
    * Forgets a migration that has come to its end.
    */
   public function finish(MigrateImportEvent|MigrateRollbackEvent $event): void {
-    if ($event->getMigration() === $this->migration && $event instanceof MigrateImportEvent === $this->pass->isImport) {
+    if ($this->follows($event->getMigration()) && $event instanceof MigrateImportEvent === $this->pass->isImport) {
       // As Migrate will next, but by then it would have no owner.
       $event->getMigration()->setStatus(MigrationInterface::STATUS_IDLE);
       $this->migrations->forget($this->pass->migration);
+      unset($this->passes[$event->getMigration()]);
       $this->watch(NULL);
     }
+  }
+
+  /**
+   * Whether a job is running a migration here, which is then the one in hand.
+   */
+  private function follows(MigrationInterface $migration): bool {
+    if ($migration !== $this->migration && isset($this->passes[$migration])) {
+      $this->pass = $this->passes[$migration];
+      $this->watch($migration);
+    }
+    return $migration === $this->migration;
   }
 
   /**

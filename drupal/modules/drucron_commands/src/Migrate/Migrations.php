@@ -133,9 +133,13 @@ final class Migrations implements EventSubscriberInterface {
         ->execute();
     }
     $this->stores->get('migrate_interruption_result')->delete($pass->migration);
-    $this->stores->get('migrate_status')->set($pass->migration, MigrationInterface::STATUS_IDLE);
+    $statuses = $this->stores->get('migrate_status');
+    // Otherwise a source or a row that always fails would keep the rows before
+    // it from ever being updated. Migrate is idle if it has given up by itself.
+    $goesOn = $pass->hasGained && $statuses->get($pass->migration);
+    $statuses->set($pass->migration, MigrationInterface::STATUS_IDLE);
     $pass->leftAt = time();
-    $this->save($pass);
+    $goesOn ? $this->save($pass) : $this->forget($pass->migration);
   }
 
   /**

@@ -35,6 +35,8 @@ final class Pass {
     public mixed $rowMark = NULL,
     // The rows that this run has done.
     public int $rows = 0,
+    // Whether it has got one as far as the destination.
+    public bool $hasGained = FALSE,
     // When it was last written down.
     public int $savedAt = 0,
     // When it was found unfinished; NULL while it is under way.

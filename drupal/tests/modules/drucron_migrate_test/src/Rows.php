@@ -33,8 +33,8 @@ final class Rows {
   /**
    * Imports a migration, as Drush does with or without --update.
    */
-  public static function import(string $id, bool $update = FALSE): void {
-    $migration = \Drupal::service('plugin.manager.migration')->createInstance($id);
+  public static function import(string $id, bool $update = FALSE, ?int $unreadableRow = NULL): void {
+    $migration = \Drupal::service('plugin.manager.migration')->createInstance($id, ['source' => ['unreadable_row' => $unreadableRow]]);
     if ($update) {
       $migration->getIdMap()->prepareUpdate();
     }
