@@ -3,8 +3,7 @@ services:
     autowire: true
 
   Drupal\drucron_enqueue\Enqueuer: ~
-  Drupal\drucron_enqueue\GroupDiscarder:
-    arguments: ['@service_container']
+  Drupal\drucron_enqueue\GroupDiscarder: ~
   Drupal\drucron_enqueue\GroupFinisher:
     arguments:
       $dispatcher: '@event_dispatcher'
@@ -20,7 +19,8 @@ services:
     tags: [{ name: event_subscriber }]
   Drupal\drucron_enqueue\Hook\EnqueueHooks:
     arguments: ['@service_container']
-  Drupal\drucron_enqueue\Storage\Copies: ~
+  Drupal\drucron_enqueue\Storage\Copies:
+    arguments: ['@service_container']
   Drupal\drucron_enqueue\Storage\Keys:
     arguments:
       $cache: '@cache.default'

@@ -6,24 +6,20 @@ namespace Drupal\drucron_enqueue;
 
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\ItemAccess;
 use Drupal\drucron\Status\Processes;
+use Drupal\drucron_enqueue\Storage\Copies;
 use Drupal\drucron_enqueue\Storage\Members;
 use Drupal\drucron_enqueue\Storage\SharedItems;
 use Drupal\drucron_enqueue\Storage\Sql;
-use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Deletes the waiting items of a cancelled group that nobody else wants.
  */
 final class GroupDiscarder {
 
-  /**
-   * Gets the jobs late, since some of them need the enqueuer.
-   */
   public function __construct(
-    private readonly ContainerInterface $services,
+    private readonly Copies $copies,
     private readonly Sql $sql,
     private readonly Members $members,
     private readonly SharedItems $shared,
@@ -36,7 +32,7 @@ final class GroupDiscarder {
    * Does so. FALSE if some were in a process's hand, and may come back.
    */
   public function discard(int $group): bool {
-    $jobs = $this->services->get(JobRepository::class)->queues();
+    $unique = $this->copies->queues();
     $settled = [];
     $isComplete = TRUE;
     foreach ($this->members->waiting($group) as $page) {
@@ -46,7 +42,7 @@ final class GroupDiscarder {
       }
       foreach ($queues as $name => $ids) {
         // Any item of a unique queue may stand for a copy that was dropped.
-        if (!($jobs[Job::QUEUE_PREFIX . $name]->options->unique ?? FALSE)) {
+        if (!in_array((string) $name, $unique, TRUE)) {
           // A worker that counts its queue gives back the rest of its batch.
           $settled[$name] ??= $this->queues->get((string) $name)->numberOfItems();
           $isComplete = $this->sql->atomically(fn (): bool => $this->deleteUnwanted((string) $name, $ids)) && $isComplete;

@@ -5,8 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue;
 
 use Drupal\Component\Datetime\TimeInterface;
-use Drupal\drucron\Job\Job;
-use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\Expire;
 use Drupal\drucron\Triage\QueueClearer;
 use Drupal\drucron_enqueue\Event\GroupFinishedEvent;
@@ -46,7 +44,6 @@ final class GroupFinisher {
     private readonly Groups $groups,
     private readonly GroupDiscarder $discarder,
     private readonly QueueClearer $clearer,
-    private readonly JobRepository $jobs,
     private readonly TimeInterface $time,
     private readonly EventDispatcherInterface $dispatcher,
     private readonly LoggerInterface $logger,
@@ -97,7 +94,7 @@ final class GroupFinisher {
       if ($locked === NULL || $locked->ended || $locked->cancelled !== $group->cancelled) {
         return;
       }
-      $uniqueQueues = $awaited || $group->cancelled ? [] : $this->uniqueQueues();
+      $uniqueQueues = $awaited || $group->cancelled ? [] : $this->copies->queues();
       foreach ($uniqueQueues as $queue) {
         $awaited ??= $this->copies->awaited($id, $queue);
       }
@@ -173,15 +170,6 @@ final class GroupFinisher {
     foreach (count($finishing) > $errands ? $finishing : [] as $id) {
       $this->groups->sendErrand($id, TRUE);
     }
-  }
-
-  /**
-   * The names of the queues that drop copies.
-   *
-   * @phpstan-return list<string>
-   */
-  private function uniqueQueues(): array {
-    return array_map(Job::nameOf(...), array_keys(array_filter($this->jobs->queues(), fn (Job $job): bool => $job->options->unique)));
   }
 
 }

@@ -255,6 +255,29 @@ final class EnqueueTest extends OperatorTestBase {
   }
 
   /**
+   * A dropped copy is discarded with the item that a unique queue has kept.
+   */
+  public function testDiscardedCopies(): void {
+    $enqueuer = $this->container->get(Enqueuer::class);
+    $discard = fn () => $this->command(0, 'discard', ['target' => [self::QUEUE], '--yes' => TRUE]);
+    $ways = ['Discarded' => $discard, 'Deleted' => \Drupal::queue(self::QUEUE)->deleteQueue(...), 'Plain' => $discard];
+    foreach ($ways as $label => $remove) {
+      $this->container->get(JobSettings::class)->save(self::A, ['unique' => $label !== 'Plain', 'max_attempts' => 1]);
+      $enqueuer->add(self::QUEUE, $bad = ['id' => $label, 'do' => 'throw', 'times' => 1]);
+      $enqueuer->addAll(self::QUEUE, [$bad, 'good'], group: $group = $enqueuer->group($label));
+      $this->cron();
+      $remove();
+      $group->close();
+      $this->cron();
+    }
+    $this->assertSame([
+      'Discarded: 1 done, 0 failed, 1 discarded of 2',
+      'Deleted: 1 done, 0 failed, 1 discarded of 2',
+      'Plain: 2 done, 0 failed, 0 discarded of 2',
+    ], $this->stage->notes('group'));
+  }
+
+  /**
    * Groups in which nothing happens add no statement to a run.
    */
   public function testIdleGroups(): void {

@@ -5,7 +5,9 @@ declare(strict_types=1);
 namespace Drupal\drucron_enqueue\Storage;
 
 use Drupal\drucron\Job\Job;
+use Drupal\drucron\Job\JobRepository;
 use Drupal\drucron\Queue\Expire;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * The items that a unique queue works in place of a group's own.
@@ -29,7 +31,19 @@ final class Copies {
    */
   private const MOST_CHECKSUMS = 10000;
 
-  public function __construct(private readonly Sql $sql) {}
+  /**
+   * Gets the jobs late, since some of them need the enqueuer.
+   */
+  public function __construct(private readonly ContainerInterface $services, private readonly Sql $sql) {}
+
+  /**
+   * The names of the queues that drop copies.
+   *
+   * @phpstan-return list<string>
+   */
+  public function queues(): array {
+    return array_map(Job::nameOf(...), array_keys(array_filter($this->services->get(JobRepository::class)->queues(), fn (Job $job): bool => $job->options->unique)));
+  }
 
   /**
    * A number that items with the same queue and payload share.
@@ -73,6 +87,34 @@ final class Copies {
     }
     return array_sum(array_map(fn (array $some): int => (int) $this->sql->rows("SELECT COUNT(*) AS n FROM {drucron_group_item} m LEFT JOIN {queue} q " . QueueRows::OF_MEMBER . "
       WHERE m.group_id = $group AND m.discarded = 0 AND q.item_id IS NULL AND m.checksum IN ({$this->sql->numbers($some)})")[0]->n, array_chunk(array_keys($checksums), self::MOST_CHECKSUMS)));
+  }
+
+  /**
+   * The group_id and item_id of what some groups have had dropped for items.
+   *
+   * @phpstan-param list<int|string> $groups
+   * @phpstan-param array<int|string>|null $ids
+   *   NULL for all items of the queue.
+   *
+   * @phpstan-return \Generator<\stdClass>
+   */
+  public function droppedFor(array $groups, string $queue, ?array $ids): \Generator {
+    $listed = $ids === NULL ? '' : "AND item_id IN ({$this->sql->numbers($ids)})";
+    $query = "SELECT item_id, data FROM {queue} WHERE name = :name AND item_id > :after $listed ORDER BY item_id LIMIT " . self::PAGE;
+    $page = fn (int $after): array => $this->sql->rows($query, [':name' => $queue, ':after' => $after]);
+    for ($after = 0, $hasMore = in_array($queue, $this->queues(), TRUE); $hasMore;) {
+      $kept = [];
+      while (count($kept) < self::MOST_CHECKSUMS && $hasMore = $items = $page($after)) {
+        foreach ($items as $item) {
+          $after = (int) $item->item_id;
+          $kept[self::checksum($queue, (string) $item->data)] ??= $after;
+        }
+      }
+      $gone = $kept ? $this->sql->rows('SELECT m.group_id, m.item_id, m.checksum FROM {drucron_group_item} m LEFT JOIN {queue} q ' . QueueRows::OF_MEMBER . "
+        WHERE m.group_id IN ({$this->sql->numbers($groups)}) AND m.discarded = 0 AND q.item_id IS NULL AND m.checksum IN ({$this->sql->numbers(array_keys($kept))})") : [];
+      // The older item is the one that stays.
+      yield from array_filter($gone, fn (\stdClass $member): bool => $member->item_id > $kept[$member->checksum]);
+    }
   }
 
   /**

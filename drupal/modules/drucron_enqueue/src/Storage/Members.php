@@ -24,7 +24,7 @@ final class Members {
    */
   private const PAGE = 990;
 
-  public function __construct(private readonly Sql $sql) {}
+  public function __construct(private readonly Sql $sql, private readonly Copies $copies) {}
 
   /**
    * Adds a chunk's new items, and the waiting ones that had the others' keys.
@@ -93,7 +93,7 @@ final class Members {
   }
 
   /**
-   * Notes that items are about to be deleted unworked.
+   * Notes that items are about to be deleted unworked, and so their copies.
    *
    * @phpstan-param array<int|string>|null $ids
    *   NULL for all items of the queue.
@@ -104,11 +104,14 @@ final class Members {
   public function markDiscarded(string $queue, ?array $ids): array {
     $listed = $ids === NULL ? '' : "AND m.item_id IN ({$this->sql->numbers($ids)})";
     $affected = [];
-    foreach ($ids === [] ? [] : $this->groupsAround($queue, $ids) as $group) {
+    $underWay = $ids === [] ? [] : array_column($this->sql->rows('SELECT id FROM {drucron_group} WHERE ' . self::UNDER_WAY), 'id');
+    foreach ($underWay ? $this->copies->droppedFor($underWay, $queue, $ids) : [] as $copy) {
+      $this->mark($affected[$copy->group_id] = (int) $copy->group_id, [$copy->item_id]);
+    }
+    foreach ($this->groupsAround($underWay, $queue, $ids) as $group) {
       $query = "SELECT m.item_id FROM {$this->joined()} WHERE m.group_id = $group AND m.item_id > :after AND q.name = :name $listed ORDER BY m.item_id LIMIT " . self::PAGE;
       for ($after = 0; $found = array_column($this->sql->rows($query, [':name' => $queue, ':after' => $after]), 'item_id'); $after = (int) end($found)) {
-        $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN ({$this->sql->numbers($found)})");
-        $affected[$group] = $group;
+        $this->mark($affected[$group] = $group, $found);
       }
     }
     return array_values($affected);
@@ -125,15 +128,25 @@ final class Members {
   }
 
   /**
-   * The groups under way that have items of a queue in the range of some ids.
+   * Has some of a group's items count as discarded once they are gone.
    *
-   * @phpstan-param non-empty-array<int|string>|null $ids
+   * @phpstan-param list<int|string> $ids
+   */
+  private function mark(int $group, array $ids): void {
+    $this->sql->database->query("UPDATE {drucron_group_item} SET discarded = 1 WHERE group_id = $group AND item_id IN ({$this->sql->numbers($ids)})");
+  }
+
+  /**
+   * Those of some groups that have items of a queue in the range of some ids.
+   *
+   * @phpstan-param list<int|string> $all
+   * @phpstan-param array<int|string>|null $ids
    * @phpstan-return \Generator<int>
    */
-  private function groupsAround(string $queue, ?array $ids): \Generator {
-    $range = $ids === NULL ? '' : sprintf('AND m.item_id BETWEEN %d AND %d', min($ids), max($ids));
+  private function groupsAround(array $all, string $queue, ?array $ids): \Generator {
+    $range = !$ids ? '' : sprintf('AND m.item_id BETWEEN %d AND %d', min($ids), max($ids));
     // As a list, since MySQL would walk each group's items for a join.
-    foreach (array_chunk(array_column($this->sql->rows('SELECT id FROM {drucron_group} WHERE ' . self::UNDER_WAY), 'id'), self::PAGE) as $groups) {
+    foreach (array_chunk($all, self::PAGE) as $groups) {
       $query = "SELECT DISTINCT m.group_id FROM {$this->joined()} WHERE m.group_id IN ({$this->sql->numbers($groups)}) $range AND q.name = :name";
       yield from array_map(intval(...), array_column($this->sql->rows($query, [':name' => $queue]), 'group_id'));
     }
