@@ -136,6 +136,7 @@ final class CommandFileTest extends TestCase {
       'timeout 50 drush -q cron' => 'Line 2 (cron) is needless',
       'drush queue:run mail --time-limit=50' => 'Line 2 (queue:run mail) is needless',
       'drush scheduler:cron && drush p:queue-work' => 'Line 2 (scheduler:cron, p:queue-work) is needless',
+      'drush advancedqueue:queue:process orders' => 'turn it on with drucron:enable',
       'curl -s https://example.com/cron/hunter2 >/dev/null' => 'Line 2 (curl) is needless',
       '* drush cr' => 'more than five fields',
     ];

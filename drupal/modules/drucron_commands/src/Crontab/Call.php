@@ -17,16 +17,21 @@ final class Call {
   public const WRAPPERS = '/^(env|nice|ionice|timeout|nohup|flock|chronic|cronic|run-one|php[\d.]*)$/D';
 
   /**
+   * What has a crontab line of its own is often not set to be worked by cron.
+   */
+  private const IF_OFF = ' If its job is off in drucron:status, turn it on with drucron:enable.';
+
+  /**
    * By a pattern for Drush's commands: what takes their place.
    */
   private const NEEDLESS = [
     'cron|core[:-]cron|drucron:run' => 'drucron runs cron.',
-    'queue[:-]run|drucron:drain' => 'drucron works the queues. If this one is off in drucron:status, turn it on with drucron:enable.',
+    'queue[:-]run|drucron:drain' => 'drucron works the queues.' . self::IF_OFF,
     'scheduler[:-]cron|sch-cron' => "With drucron_backlogs, drucron does Scheduler's work.",
-    'p[:-]queue-work|pqw' => "With drucron_backlogs, drucron works Purge's queue.",
-    'advancedqueue(:queue:process)?' => 'With drucron_backlogs, drucron works the queues of Advanced Queue.',
+    'p[:-]queue-work|pqw' => "With drucron_backlogs, drucron works Purge's queue." . self::IF_OFF,
+    'advancedqueue(:queue:process)?' => 'With drucron_backlogs, drucron works the queues of Advanced Queue.' . self::IF_OFF,
     'simplenews[:-]spool-send|sn-ss' => "With drucron_backlogs, drucron sends Simplenews's mails.",
-    'search-api[:-]index|sapi-i' => 'With drucron_backlogs, drucron keeps the indexes of Search API up to date.',
+    'search-api[:-]index|sapi-i' => 'With drucron_backlogs, drucron keeps the indexes of Search API up to date.' . self::IF_OFF,
     'cron[:-]run|crun' => "drucron runs the jobs. drucron:import-ultimate-cron carries Ultimate Cron's schedules over.",
     'migrate[:-]reset-status|mrs' => 'drucron resets a migration that a job has left.',
   ];
