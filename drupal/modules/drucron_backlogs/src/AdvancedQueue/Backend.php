@@ -21,9 +21,9 @@ final class Backend extends Database {
   private const RENEWAL = 60;
 
   /**
-   * The site's services.
+   * The site's services. A private property would be lost in serialization.
    */
-  private ContainerInterface $services;
+  protected ContainerInterface $services;
 
   /**
    * {@inheritdoc}
