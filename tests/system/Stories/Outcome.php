@@ -12,6 +12,8 @@ final class Outcome {
   public function __construct(
     // How often the service has accepted each item.
     public readonly array $done,
+    // The items of each call that it has refused.
+    public readonly array $refused,
     // What failures have cost, by kind.
     public readonly array $costs,
     // By command.
@@ -33,9 +35,12 @@ final class Outcome {
     if ($twice = array_filter(array_keys($core->done, 1), fn (string $item) => ($this->done[$item] ?? 0) > $most)) {
       $findings[] = 'done twice: ' . implode(', ', $twice);
     }
+    // Core pays no more for an item that it has given up on.
+    $saved = array_keys(array_diff_key($this->done, $core->done));
+    $worthwhile = count(array_filter($this->refused, fn (array $items) => !array_diff($items, $saved)));
     foreach ($this->costs as $kind => $cost) {
       // Core can miss a fault by luck, and twice nothing allows no first try.
-      if ($cost > 2 * max($core->costs[$kind], $story->troubledRuns())) {
+      if ($cost - $worthwhile > 2 * max($core->costs[$kind], $story->troubledRuns())) {
         $findings[] = "$kind: $cost, against core's {$core->costs[$kind]}";
       }
     }

@@ -171,10 +171,12 @@ final class Player {
     $shell = $this->shells[$story->backlog] ?? NULL;
     $line = fn (array $call) => sprintf('%7.1f s  pid %d  %s: %s', $call['time'] - $this->start, $call['pid'], $call['id'], implode(' ', $call['value']));
     $accepted = array_filter($calls, fn (array $call) => $call['id'] === 'accepted');
+    $refused = array_column(array_diff_key($calls, $accepted), 'value');
     return new Outcome(
       array_count_values(array_merge(...array_column($accepted, 'value'))),
+      $refused,
       [
-        'refused calls' => count($calls) - count($accepted),
+        'refused calls' => count($refused),
         'log rows' => count($log),
         'errors of commands' => substr_count((string) $shell?->errors(), '[error]'),
         'revisions' => $story->backlog === 'scheduler' ? (int) $this->site->value('SELECT COUNT(*) - COUNT(DISTINCT nid) FROM node_field_revision WHERE status = 0') : 0,
