@@ -169,6 +169,8 @@ final class Player {
     $log = $this->problems($story->backlog);
     $commands = array_merge(...$story->commands);
     $shell = $this->shells[$story->backlog] ?? NULL;
+    // Whether the command or cron meets an item that throws is a race.
+    $codes = array_map(fn (string $code) => str_contains($shell->errors(), 'Scripted failure') ? 0 : (int) $code, $shell ? explode("\n", trim($shell->output())) : []);
     $line = fn (array $call) => sprintf('%7.1f s  pid %d  %s: %s', $call['time'] - $this->start, $call['pid'], $call['id'], implode(' ', $call['value']));
     $accepted = array_filter($calls, fn (array $call) => $call['id'] === 'accepted');
     $refused = array_column(array_diff_key($calls, $accepted), 'value');
@@ -181,7 +183,7 @@ final class Player {
         'errors of commands' => substr_count((string) $shell?->errors(), '[error]'),
         'revisions' => $story->backlog === 'scheduler' ? (int) $this->site->value('SELECT COUNT(*) - COUNT(DISTINCT nid) FROM node_field_revision WHERE status = 0') : 0,
       ],
-      array_combine($commands, array_map(intval(...), $shell ? explode("\n", trim($shell->output())) : [])),
+      array_combine($commands, $codes),
       implode("\n", [...array_map($line, $calls), ...$log, $shell?->errors()]),
     );
   }

@@ -28,7 +28,7 @@ final class Service {
   public static function call(string $backlog, array $items): ?array {
     $stage = Stage::current();
     $script = new Script($stage, 'service', $backlog);
-    $story = $stage->hook("service $backlog")['do'];
+    $story = $stage->hook("service $backlog")['do'] ?? ['start' => 0, 'faults' => []];
     $now = time() - $story['start'];
     $calls = $stage->journal('call', $backlog);
     $faults = array_filter($story['faults'], fn (array $fault) => $now >= $fault['from'] && $now < $fault['until'] && count($calls) < self::STORM);
