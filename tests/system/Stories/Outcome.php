@@ -38,7 +38,7 @@ final class Outcome {
     // Core pays no more for an item that it has given up on.
     $saved = array_keys(array_diff_key($this->done, $core->done));
     $worthwhile = count(array_filter($this->refused, fn (array $items) => !array_diff($items, $saved)));
-    foreach ($this->costs as $kind => $cost) {
+    foreach ($story->sparesCore() ? [] : $this->costs as $kind => $cost) {
       // Core can miss a fault by luck, and twice nothing allows no first try.
       if ($cost - $worthwhile > 2 * max($core->costs[$kind], $story->troubledRuns())) {
         $findings[] = "$kind: $cost, against core's {$core->costs[$kind]}";

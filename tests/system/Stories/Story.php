@@ -101,4 +101,12 @@ final class Story {
     return array_sum(array_map($runs, array_filter($this->faults, fn (array $fault) => $fault['kind'] !== 'slow')));
   }
 
+  /**
+   * Whether an exception may end core's batches before they meet another fault.
+   */
+  public function sparesCore(): bool {
+    $kinds = array_column($this->faults, 'kind');
+    return in_array('throws', $kinds, TRUE) && array_intersect($kinds, ['outage', 'quota']);
+  }
+
 }
