@@ -16,8 +16,12 @@ final class MigrationsTest extends CommandFileTestCase {
 
   protected const MODULES = ['drucron_migrate_test', 'drucron_commands', 'migrate'];
   private const ROWS = 30;
-  private const KILL_ALL = 'php posix_kill(posix_getpgrp(), 9)';
   private const IMPORT = 'Drupal\drucron_migrate_test\Rows::import';
+
+  /**
+   * Kills the job's process, and stays in the row until its step is killed too.
+   */
+  private const KILL_JOB = 'php posix_kill(posix_getpgrp(), 9); sleep(90)';
 
   /**
    * {@inheritdoc}
@@ -35,7 +39,7 @@ final class MigrationsTest extends CommandFileTestCase {
     $this->stage->setHook(self::HOOK, 'php ' . self::IMPORT . '("marked")');
     $victims = [
       ['nightly', 'kill'],
-      ['nightly', self::KILL_ALL],
+      ['nightly', self::KILL_JOB],
       [self::HOOK, 'kill'],
       [self::HOOK, 'exit'],
     ];
@@ -48,7 +52,7 @@ final class MigrationsTest extends CommandFileTestCase {
   public function testKillsOfDrush(): void {
     $this->requireCommand('drush');
     $this->define("nightly:\n  steps:\n    - drush: migrate:import marked");
-    $this->importThroughKills([['nightly', 'kill'], ['nightly', self::KILL_ALL], ['nightly', 'oom']]);
+    $this->importThroughKills([['nightly', 'kill'], ['nightly', self::KILL_JOB], ['nightly', 'oom']]);
   }
 
   /**
