@@ -76,8 +76,9 @@ static dc_time next_survey(dc_site *self, const dc_survey *survey)
 {
     if (!survey->paused) {
         self->pauses = 0;
-        return survey->renew_at > 0 ? dc_supervisor_time_of(survey->renew_at)
-                                    : dc_monotonic() + SURVEY_LIFETIME;
+        dc_time usual = dc_monotonic() + SURVEY_LIFETIME;
+        dc_time wanted = survey->renew_at > 0 ? dc_supervisor_time_of(survey->renew_at) : usual;
+        return self->supervisor->is_one_of_many ? wanted : DC_MIN(wanted, usual);
     }
     int doublings = self->supervisor->is_one_of_many ? DC_MIN(self->pauses, 10) : 0;
     self->pauses++;
@@ -88,6 +89,7 @@ static void read_survey(dc_site *self)
 {
     dc_supervisor *supervisor = self->supervisor;
     dc_survey survey = {0};
+    dc_settings before = supervisor->session.settings;
     supervisor->overseer->read_survey(supervisor->overseer, self->survey->sheet, &survey);
     supervisor->failed_starts = 0;
     self->survey_is_read = true;
@@ -98,7 +100,10 @@ static void read_survey(dc_site *self)
     dc_mysql_free(self->db);
     self->db = dc_mysql_borrow(supervisor->session.db);
     self->cut_off &= survey.paused || !supervisor->is_one_of_many;
-    self->wake_open_at = 0;
+    if (strcmp(before.site, self->wake.name) != 0) {
+        dc_wake_close(&self->wake);
+        self->wake_open_at = 0;
+    }
     self->glance_at = 0;
     if (!survey.paused) {
         adopt_jobs(self, &survey, self->survey->step.time);
@@ -220,7 +225,7 @@ static dc_status poll_queues(dc_site *self, dc_time now)
 void dc_site_cut_off(dc_site *self)
 {
     self->cut_off = true;
-    self->survey_at = DC_MIN(self->survey_at, dc_monotonic());
+    self->survey_at = DC_MIN(self->survey_at, self->surveyed_at + PAUSED_SURVEY_LIFETIME);
     self->serve_at = 0;
 }
 

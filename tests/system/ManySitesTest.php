@@ -31,7 +31,6 @@ final class ManySitesTest extends JobCommandTestCase {
     $this->site->enqueue('a', 'makes the table');
     $this->site->sql('DELETE FROM queue');
     $this->fleet = new Fleet($this->site);
-    $this->fleet->add(['s1', 's2', 's3']);
     $this->stage->setHook(self::HOOK, self::NAME);
   }
 
@@ -47,11 +46,11 @@ final class ManySitesTest extends JobCommandTestCase {
    * Each site has a process of its own, and none fails in silence.
    */
   public function testRun(): void {
-    $this->fleet->add(['s4', 's5']);
+    $this->fleet->add(['s1', 's2', 's3', 's4', 's5']);
     $this->fleet->enqueue('s1', 'a', ['id' => 'deadly', 'do' => 'kill', 'times' => 1], 'behind');
     $this->fleet->evaluate('s2', 'Drupal::state()->set("system.maintenance_mode", TRUE)');
     $this->fleet->addSettings('s3', 'throw new Exception("Broken settings.")');
-    $this->fleet->evaluate('s4', '$modules = Drupal::service("module_installer"); $modules->uninstall(["drucron"]); $modules->install(["drucron_test"], FALSE)');
+    $this->fleet->evaluate('s4', 'Drupal::service("module_installer")->uninstall(["drucron"])');
 
     $sites = $this->runSites(1);
     $this->assertSame(['failed', 'refused', 'failed', 'completed', 'completed'], array_column($sites, 'status'));
@@ -72,6 +71,7 @@ final class ManySitesTest extends JobCommandTestCase {
    * The sites that a run has not reached go first, and two runs share them.
    */
   public function testTimeLimit(): void {
+    $this->fleet->add(['s1', 's2', 's3']);
     $this->stage->setHook(self::HOOK, [self::NAME, 'wait go']);
     $first = $this->command('run', '--sites=s*', '--workers=1', '--time-limit=10m');
     $this->awaitStart(self::HOOK);
@@ -97,6 +97,7 @@ final class ManySitesTest extends JobCommandTestCase {
    * Idle sites keep no process and no connection, and wake for their items.
    */
   public function testWork(): void {
+    $this->fleet->add(['s1', 's2', 's3']);
     $this->fleet->addSettings('s3', 'if (!is_file("' . $this->stage->directory . '/cue-mended")) { throw new Exception("Broken settings."); }');
     $work = $this->command('work', '--sites=s*');
     $this->awaitOutput($work, 's3: Paused: Broken settings.');
@@ -122,10 +123,10 @@ final class ManySitesTest extends JobCommandTestCase {
    * A site whose jobs hang in all workers holds up no other.
    */
   public function testHungSite(): void {
+    $this->site->configure(['slow_after' => '1h']);
+    $this->fleet->add(['s1', 's2']);
     $this->fleet->enqueue('s1', 'a', ['id' => 'hangs', 'do' => 'wait never']);
     $this->fleet->enqueue('s1', 'b', ['id' => 'hangs too', 'do' => 'wait never']);
-    $this->fleet->evaluate('s1', 'Drupal::configFactory()->getEditable("drucron.settings")->set("slow_after", "1h")->save()');
-    $this->fleet->evaluate('s2', 'Drupal::configFactory()->getEditable("drucron.settings")->set("slow_after", "1h")->save()');
     $this->command('work', '--sites=s1,s2', '--no-hooks');
     $this->awaitStart('hangs');
     $this->awaitStart('hangs too');
@@ -141,16 +142,35 @@ final class ManySitesTest extends JobCommandTestCase {
     if (!getenv('ALL_CASES')) {
       $this->markTestSkipped('It takes half a minute.');
     }
+    $this->fleet->add(['s1', 's2', 's3']);
     $work = $this->command('work', '--sites=s*');
     Wait::until(fn () => $this->cronLast('s1') && $this->cronLast('s2') && $this->cronLast('s3'), 'the first rounds');
     $this->fleet->add(['s4']);
-    $this->fleet->evaluate('s4', '$modules = Drupal::service("module_installer"); $modules->uninstall(["drucron"]); $modules->install(["drucron_test"], FALSE)');
+    $this->fleet->evaluate('s4', 'Drupal::service("module_installer")->uninstall(["drucron"])');
     $this->fleet->enqueue('s2', 'a', 'from afar');
     $this->fleet->remove(['s1']);
     $this->awaitEnd('from afar');
     $this->awaitOutput($work, 'Removed: s1');
     $this->awaitOutput($work, "s4: It does not have drucron, and gets core's cron");
     Wait::until(fn () => $this->cronLast('s4'), "core's cron");
+    $this->assertSame(1, array_count_values($this->stage->notes())['s4']);
+  }
+
+  /**
+   * A supervisor of one site idles on two connections, also while it counts.
+   */
+  public function testConnectionsOfOneSite(): void {
+    $this->fleet->add(['s1']);
+    $this->fleet->addSettings('s1', '$settings["queue_service_drucron_test:c"] = "queue.drucron_test"');
+    $this->site->start('php', self::BIN, "--root={$this->fleet->root}", '--uri=http://s1.test', 'drucron:work');
+    Wait::until(fn () => $this->cronLast('s1'), 'the round');
+    $this->fleet->enqueue('s1', 'c', 'counted');
+    $this->awaitEnd('counted');
+    $connections = fn () => (int) $this->site->value('SELECT COUNT(*) FROM information_schema.processlist WHERE db = ?', "{$this->site->env['DB_NAME']}_s1");
+    Wait::until(fn () => $connections() === 2, 'two connections');
+    $this->fleet->enqueue('s1', 'c', 'counted too');
+    $this->awaitEnd('counted too');
+    $this->assertSame(['counted', 'counted too'], $this->stage->ended('queue:'));
   }
 
   /**

@@ -146,7 +146,7 @@ final class SitesRun {
       // A process that takes over does not undo the death before it.
       $this->results[$site->name] = ['began' => $began] + ($old['status'] === self::FAILED ? ['jobs' => $answer['jobs']] + $old : $answer + $old);
       // It was cut short because it came late, and not because it is slow.
-      if ($answer['status'] === RunStatus::TimeLimit->value && $answer['seconds'] < $this->timeLimit / 2) {
+      if ($answer['status'] === RunStatus::TimeLimit->value && $rota->takenAfter($site) > $this->timeLimit / 2) {
         $rota->putBack($site);
       }
     }, $this->workers);

@@ -27,6 +27,11 @@ final class ConnectionKeeper {
    */
   private string $lockId = '';
 
+  /**
+   * Whether the connection has no client, after hangUp().
+   */
+  private bool $hasHungUp = FALSE;
+
   public function __construct(
     private readonly Connection $database,
     private readonly Thresholds $thresholds,
@@ -78,6 +83,14 @@ final class ConnectionKeeper {
   }
 
   /**
+   * Closes the connection of a process that will use it only in retrying().
+   */
+  public function hangUp(): void {
+    (new \ReflectionProperty($this->database, 'connection'))->setValue($this->database, NULL);
+    $this->hasHungUp = TRUE;
+  }
+
+  /**
    * Runs queries that are safe to repeat, and again if the connection is lost.
    *
    * @template T
@@ -86,6 +99,10 @@ final class ConnectionKeeper {
    * @phpstan-return T
    */
   public function retrying(\Closure $queries): mixed {
+    if ($this->hasHungUp) {
+      $error = $this->reconnect($this->database);
+      $this->hasHungUp = $error === NULL ? FALSE : throw new \RuntimeException("Drupal's database connection could not be opened again: $error");
+    }
     for ($tries = 1;; $tries++) {
       $inTransaction = $this->inTransaction();
       try {

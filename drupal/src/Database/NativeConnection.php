@@ -54,6 +54,13 @@ final class NativeConnection {
   }
 
   /**
+   * Lets the connection go, which closes it unless a run still has it.
+   */
+  public function release(): void {
+    $this->connection = NULL;
+  }
+
+  /**
    * Why the last call to get() gave NULL.
    */
   public function problem(): ?string {

@@ -76,7 +76,8 @@ final class HookPace {
    * The schedule that text() names.
    */
   public function schedule(?string &$problem = NULL): Schedule {
-    return $this->settings->schedule('', $this->text($problem), $this->settings->zone(''));
+    $schedule = $this->settings->schedule('', $this->text($problem), $this->settings->zone(''));
+    return $this->site !== NULL && $schedule instanceof IntervalSchedule ? $schedule->spreadBy($this->site) : $schedule;
   }
 
   /**

@@ -39,7 +39,7 @@ final class Rota {
    */
   public function order(array $sites): array {
     shuffle($sites);
-    $times = array_map(fn (Site $site): float => (float) @file_get_contents($this->file($site)), $sites);
+    $times = array_map($this->timeOf(...), $sites);
     asort($times);
     return array_map(fn (int $index): Site => $sites[$index], array_keys($times));
   }
@@ -63,10 +63,24 @@ final class Rota {
   }
 
   /**
+   * The seconds into this run at which a site's last run began.
+   */
+  public function takenAfter(Site $site): float {
+    return $this->timeOf($site) - $this->started;
+  }
+
+  /**
    * Gives a site its old place back.
    */
   public function putBack(Site $site): void {
     @file_put_contents($this->file($site), $this->before[$site->name] ?? '', LOCK_EX);
+  }
+
+  /**
+   * When a site's last run began; 0 if that is not known.
+   */
+  private function timeOf(Site $site): float {
+    return (float) @file_get_contents($this->file($site));
   }
 
   /**

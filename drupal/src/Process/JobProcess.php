@@ -9,6 +9,7 @@ use Drucron\Task;
 use Drucron\Turn;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\ConnectionKeeper;
+use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
@@ -44,6 +45,7 @@ final class JobProcess {
     #[AutowireServiceClosure(MemberSurvey::class)]
     private readonly \Closure $memberSurvey,
     private readonly HookPace $pace,
+    private readonly NativeConnection $native,
   ) {}
 
   /**
@@ -125,6 +127,7 @@ final class JobProcess {
     if ($orders->site !== NULL) {
       return;
     }
+    $this->native->release();
     // The supervisor can only see into core's table.
     $jobs = $this->jobs->withItems();
     $unseen = array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && isset($jobs[$plan['job']]));

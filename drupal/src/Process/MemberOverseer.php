@@ -46,9 +46,9 @@ final class MemberOverseer extends SiteOverseer {
   private ?array $address = NULL;
 
   /**
-   * The age of settings.php at the last survey.
+   * How its files stood at the last survey.
    */
-  private int|false $settingsTime = FALSE;
+  private string $files = '';
 
   /**
    * The Unix time of the last note of life.
@@ -90,7 +90,7 @@ final class MemberOverseer extends SiteOverseer {
   public function revision(): string {
     $started = microtime(TRUE);
     try {
-      $changed = $this->settingsTime() !== $this->settingsTime || ($this->database && Vigil::revision($this->database) !== $this->last->revision);
+      $changed = Release::revisionOfFiles($this->site['root'], $this->last->folder) !== $this->files || ($this->database && Vigil::revision($this->database) !== $this->last->revision);
       if ($this->database && $this->orders->request->hooks && time() >= max($this->shownAt + self::LIFE_INTERVAL, self::$silentUntil)) {
         $this->shownAt = time();
         Vigil::showLife($this->database);
@@ -119,7 +119,7 @@ final class MemberOverseer extends SiteOverseer {
       $this->address = $survey->connection;
       $this->database = $this->address === NULL ? NULL : NativeConnection::open(['retryFor' => 0] + $this->address);
     }
-    $this->settingsTime = $this->settingsTime();
+    $this->files = Release::revisionOfFiles($this->site['root'], $this->last->folder);
     $this->shownAt = time();
     // A count may be a guess.
     $least = (int) (time() >= $this->turnedAt + self::TURN_INTERVAL);
@@ -143,14 +143,6 @@ final class MemberOverseer extends SiteOverseer {
     if ($text !== $this->told) {
       parent::notice("{$this->site['name']}: " . $this->told = $text);
     }
-  }
-
-  /**
-   * When settings.php was last changed.
-   */
-  private function settingsTime(): int|false {
-    clearstatcache();
-    return @filemtime("{$this->site['root']}/{$this->last->folder}/settings.php");
   }
 
 }

@@ -8,7 +8,6 @@ use Drupal\Core\DrupalKernelInterface;
 use Drupal\drucron\Database\NativeConnection;
 use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\JobRepository;
-use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Run\QueueBuilder;
 use Drupal\drucron\Run\RunnerFactory;
 
@@ -24,7 +23,6 @@ final class MemberSurvey {
     private readonly RunnerFactory $runners,
     private readonly NativeConnection $native,
     private readonly HookPace $pace,
-    private readonly Pauses $pauses,
     private readonly DrupalKernelInterface $kernel,
   ) {}
 
@@ -40,7 +38,7 @@ final class MemberSurvey {
     $revision = $database === NULL ? '' : Vigil::revision($database);
     $survey = get_object_vars($this->planner->survey($request, $release));
     $jobs = $this->jobs->withItems();
-    $times = array_column($this->pauses->all(), 'until');
+    $times = [$survey['renewAt']];
     foreach ($survey['plans'] as &$plan) {
       $plan['native'] = $plan['native'] && $database !== NULL;
       $job = $plan['native'] ? NULL : $jobs[$plan['job']] ?? NULL;

@@ -75,7 +75,7 @@ final class Planner {
     return new SurveyAnswer($plans, $finishes ? $finishDue : NULL, $release, array_values(array_filter([
       $problem,
       ...$warnings,
-    ])), array_keys($manual));
+    ])), array_keys($manual), renewAt: min([PHP_INT_MAX, ...array_filter(array_column($this->pauses->all(), 'until'))]));
   }
 
   /**

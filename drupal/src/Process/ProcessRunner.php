@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Drupal\drucron\Process;
 
+use Drucron\Connection;
+use Drucron\Database;
 use Drucron\Supervisor;
 use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Event\Events;
@@ -66,32 +68,50 @@ final class ProcessRunner {
     class_exists(RefusalException::class);
     $script = $this->launcher->script();
     $misses = 0;
-    $revision = function () use ($script, &$misses): string {
+    $runner = $this->runners->create($this->runners->host($orders->request), $orders->request->scope);
+    $read = $this->revisionReader($runner->database);
+    $revision = function () use ($script, $read, &$misses): string {
       clearstatcache(TRUE);
       // A link to the current release may be missing for a moment.
       if (($misses = is_file($script) ? 0 : $misses + 1) > 3) {
         throw new RefusalException("$script has been deleted. Start the command again from the current release.");
       }
       try {
-        return $this->keeper->retrying(fn (): string => $this->release->revision($this->launcher->root()));
+        return $read();
       }
       catch (\Throwable) {
         // Surveys do not depend on this process's connection.
         return (string) time();
       }
     };
-    $runner = $this->runners->create($this->runners->host($orders->request), $orders->request->scope);
     (new Supervisor($runner, new SiteOverseer($this->launcher->site(), $orders, $revision, $observer), $this->launcher->command(), $workers, $memoryLimit))->work();
     try {
       clearstatcache(TRUE);
       // Without the release, loading its classes is an error that is logged.
       if ($orders->request->hooks && is_file(__FILE__) && is_file((string) (new \ReflectionClass(\Drupal::class))->getFileName())) {
-        $this->manualRuns->noteSupervisor(FALSE, $orders->request->isForAll());
+        $this->keeper->retrying(fn () => $this->manualRuns->noteSupervisor(FALSE, $orders->request->isForAll()));
       }
     }
     catch (\Throwable) {
       // The note expires by itself.
     }
+  }
+
+  /**
+   * Reads the site's revision, if it can without keeping Drupal's connection.
+   *
+   * @phpstan-return \Closure(): string
+   */
+  private function revisionReader(Database $database): \Closure {
+    $root = $this->launcher->root();
+    if (!$database instanceof Connection || !$this->release->isInTables()) {
+      return fn (): string => $this->keeper->retrying(fn (): string => $this->release->revision($root));
+    }
+    $folder = $this->launcher->site()['path'];
+    return function () use ($database, $root, $folder): string {
+      $this->keeper->hangUp();
+      return md5(Release::revisionOfFiles($root, $folder) . Vigil::revision($database));
+    };
   }
 
 }

@@ -6,10 +6,12 @@ namespace Drupal\drucron\Process;
 
 use Drupal\Core\Asset\AssetQueryString;
 use Drupal\Core\Cache\CacheBackendInterface;
+use Drupal\Core\Config\DatabaseStorage as ConfigTable;
 use Drupal\Core\Config\StorageInterface;
 use Drupal\Core\DrupalKernelInterface;
 use Drupal\Core\Extension\ExtensionPathResolver;
 use Drupal\Core\Extension\ModuleHandlerInterface;
+use Drupal\Core\KeyValueStore\DatabaseStorage as KeyValueTable;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
@@ -65,7 +67,7 @@ final class Release {
    * Text that changes with any file that can bring a database update.
    */
   public function fingerprint(): string {
-    $files = $this->siteFiles();
+    $files = self::siteFiles($this->kernel->getSitePath());
     foreach ($this->modules->getModuleList() as $name => $module) {
       array_push($files, "{$module->getPath()}/$name.install", "{$module->getPath()}/$name.post_update.php");
     }
@@ -79,9 +81,8 @@ final class Release {
    *   Drupal's root, which may be behind a link to the current release.
    */
   public function revision(string $root): string {
-    $commands = ['../drucron.yml', 'drucron.yml', "{$this->kernel->getSitePath()}/drucron.yml"];
     return md5(serialize([
-      self::sum($root, [...$this->siteFiles(), ...$commands]),
+      self::revisionOfFiles($root, $this->kernel->getSitePath()),
       $this->keyValue->get('state')->getMultiple(self::STATE),
       $this->config->readMultiple(self::CONFIG),
       $this->pauses->all(),
@@ -89,13 +90,27 @@ final class Release {
   }
 
   /**
+   * Whether the rest of that is in core's tables, where Vigil can read it.
+   */
+  public function isInTables(): bool {
+    return $this->keyValue->get('state') instanceof KeyValueTable && $this->config instanceof ConfigTable;
+  }
+
+  /**
+   * The part of that which needs no database.
+   */
+  public static function revisionOfFiles(string $root, string $folder): string {
+    return self::sum($root, [...self::siteFiles($folder), '../drucron.yml', 'drucron.yml', "$folder/drucron.yml"]);
+  }
+
+  /**
    * The files that a deployment in place changes, from Drupal's root.
    *
    * @phpstan-return list<string>
    */
-  private function siteFiles(): array {
+  private static function siteFiles(string $folder): array {
     return [
-      "{$this->kernel->getSitePath()}/settings.php",
+      "$folder/settings.php",
       '../vendor/composer/installed.php',
       'vendor/composer/installed.php',
     ];

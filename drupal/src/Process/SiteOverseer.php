@@ -68,7 +68,7 @@ class SiteOverseer implements Overseer {
       throw new RefusalException($survey);
     }
     $this->adopt($survey);
-    return new Survey(self::plans($survey->plans), $survey->finishDue, $survey->release, $survey->paused !== NULL);
+    return new Survey(self::plans($survey->plans), $survey->finishDue, $survey->release, $survey->paused !== NULL, $survey->renewAt ?? 0);
   }
 
   /**

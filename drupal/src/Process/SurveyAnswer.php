@@ -31,6 +31,8 @@ final class SurveyAnswer {
     public readonly array $manual = [],
     // Why nothing may run for now.
     public readonly ?string $paused = NULL,
+    // The Unix time at which a pause will end, or a backlog will have more.
+    public readonly ?int $renewAt = NULL,
     // The rest is for one of many sites. The arguments of a \Drucron\Settings,
     // and of the extension's connection if there can be one.
     public readonly array $settings = [],
@@ -40,8 +42,6 @@ final class SurveyAnswer {
     public readonly string $revision = '',
     // Such as "sites/default".
     public readonly string $folder = '',
-    // The Unix time at which a backlog will have more, or a pause will end.
-    public readonly ?int $renewAt = NULL,
   ) {}
 
 }

@@ -9,7 +9,7 @@ use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 
 /**
- * What a supervisor of many sites does in a site's database, with no boot.
+ * What a supervisor does in a site's database without Drupal's connection.
  */
 final class Vigil {
 

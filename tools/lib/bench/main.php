@@ -39,6 +39,8 @@ $workloads = [
   'turn' => 'Supervisor',
   'resting' => 'Supervisor',
   'million' => 'Cron',
+  'hundred' => 'Sites',
+  'thousand' => 'Sites',
   // These install contributed modules, which would slow the others.
   'waking' => 'Backlog',
   'jobs' => 'Backlog',
@@ -50,18 +52,18 @@ $workloads = [
 $others = array_fill_keys(['sleep', 'delayed', 'large'], 'Cron')
   + array_fill_keys(['parallel', 'buried', 'endurance', 'failover'], 'Supervisor');
 
-$options = ['rounds' => 3, 'workers' => 256];
+$options = ['rounds' => 3, 'workers' => 256, 'sites' => 0];
 $chosen = [];
 foreach (array_slice($argv, 1) as $argument) {
   $word = strtolower(trim($argument));
-  if (preg_match('/^--(rounds|workers)= *([1-9]\d{0,2})$/', $word, $match)) {
+  if (preg_match('/^--(rounds|workers|sites)= *([1-9]\d{0,2})$/', $word, $match)) {
     $options[$match[1]] = (int) $match[2];
   }
   elseif (isset(($workloads + $others)[$word])) {
     $chosen[$word] = ($workloads + $others)[$word];
   }
   elseif ($word !== '--check' && $word !== '--write') {
-    fwrite(STDERR, "bench: '$argument' is not --write, --rounds=N or --workers=N up to 999, nor one of: " . implode(' ', array_keys($workloads + $others)) . "\n");
+    fwrite(STDERR, "bench: '$argument' is not --write, --rounds=N, --workers=N or --sites=N up to 999, nor one of: " . implode(' ', array_keys($workloads + $others)) . "\n");
     exit(2);
   }
 }
@@ -90,7 +92,12 @@ foreach ($chosen ?: $workloads as $workload => $name) {
     $site->configure([3600]);
     $cron->once('drucron', NULL, 1);
     $suite = $name === 'Cron' ? $cron : new ("Drucron\\Tools\\{$name}Workloads")($site, $cron);
-    $rows = $workload === 'crowd' ? $suite->crowd($options['workers']) : $suite->$workload();
+    $rows = match ($workload) {
+      'crowd' => $suite->crowd($options['workers']),
+      'hundred' => $suite->hundred($options['sites'] ?: 100),
+      'thousand' => $suite->thousand($options['sites'] ?: 1000),
+      default => $suite->$workload(),
+    };
   }
   catch (\Throwable $e) {
     echo "\n$workload FAILED: {$e->getMessage()}\n";
