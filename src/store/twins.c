@@ -251,7 +251,7 @@ static bool have_same_payload(const dc_item *one, const dc_item *other)
            one->size == other->size && memcmp(one->data, other->data, one->size) == 0;
 }
 
-/* For the rows of one digest. */
+/* For the rows of one digest. None goes for a newer one, since a group waits only for older ones. */
 static dc_status leave_one(sweep *self, dc_row **rows, size_t count)
 {
     const dc_row *keeper = choose_keeper(self, rows, count);
@@ -261,7 +261,7 @@ static dc_status leave_one(sweep *self, dc_row **rows, size_t count)
         if (rows[i] != keeper && have_same_payload(item, item_in_hand(self, keeper))) {
             item->fate = DC_FATE_DONE;
             rows[i]->note = DROPPED;
-        } else if (rows[i] != keeper && rows[i]->note == READY) {
+        } else if (rows[i]->id > keeper->id && rows[i]->note == READY) {
             rows[i]->note = DROPPED;
             add_id(&self->copies, rows[i]->id);
             add_id(&self->keepers, keeper->id);

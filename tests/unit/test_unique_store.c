@@ -64,6 +64,17 @@ TEST(another_queue_has_no_copies_of_this_one)
     assert_int_equal(left(), 2);
 }
 
+TEST(an_older_item_that_has_become_ready_does_not_go_for_the_one_in_hand)
+{
+    enqueue_letters("aaa");
+    ask(witness, "UPDATE {queue} SET expire = UNIX_TIMESTAMP() + 600 WHERE item_id = 2");
+    dc_twins twins = {.db = witness, .queue = "q"};
+    dc_item in_hand = {.id = 2, .data = "a", .size = 1};
+    assert_int_equal(dc_twins_drop_copies(&twins, &(dc_batch){&in_hand, 1}, DC_FOREVER), DC_OK);
+    dc_twins_free(&twins);
+    assert_int_equal(ask(witness, "SELECT SUM(item_id * item_id) FROM {queue}"), 1 + 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -71,6 +82,7 @@ int main(void)
         SERVER_TEST(a_copy_of_an_item_that_has_started_is_kept),
         SERVER_TEST(an_item_that_is_not_ready_stands_in_for_no_other),
         SERVER_TEST(another_queue_has_no_copies_of_this_one),
+        SERVER_TEST(an_older_item_that_has_become_ready_does_not_go_for_the_one_in_hand),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
