@@ -19,6 +19,7 @@ enqueue(['bad']);
 runner()->drain(queue(['bad' => fn () => throw new Exception()]));
 // What format 4 has added.
 sql('DROP TABLE drucron_witness');
+sql('ALTER TABLE drucron_owner DROP done');
 sql('ALTER TABLE drucron_pace DROP streak, DROP rests, DROP suspects');
 // What format 3 had added.
 sql('ALTER TABLE drucron_failure ADD KEY item (item), DROP delays, DROP conflicts');
