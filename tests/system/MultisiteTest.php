@@ -81,6 +81,11 @@ final class MultisiteTest extends JobCommandTestCase {
     $pause = $this->command('pause', '--sites=all');
     $this->assertEnds(1, "default, s1, s2, stale: Paused all jobs.\n", $pause);
     $this->assertMatchesRegularExpression('/^core: .* no pauses\.\ndies: .*\nlost: /', $pause->errors());
+
+    $this->fleet->addSettings('s1', '$databases["default"]["default"]["prefix"] = "wrong_"');
+    $this->assertEnds(1, 'Drupal is not installed in its database', $this->command('run', '--sites=s1'));
+    $this->fleet->addSettings('s1', 'oops(');
+    $this->assertEnds(2, 'sites/s1/settings.php:', $this->command('health', '--sites=s1'));
   }
 
   /**
