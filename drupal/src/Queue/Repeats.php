@@ -62,7 +62,7 @@ final class Repeats {
       self::$working = $name;
       self::$added = [];
       try {
-        $isSuspect ? $isSuspect = $this->deliver($job, $worker, $data) : $worker($data);
+        $isSuspect ? $this->deliver($job, $worker, $data, $isSuspect) : $worker($data);
       }
       finally {
         self::$working = NULL;
@@ -82,13 +82,16 @@ final class Repeats {
   }
 
   /**
-   * Delivers or delays an item, and says whether its queue has any that repeat.
+   * Delivers or delays an item, and notes whether its queue has any that repeat.
    */
-  private function deliver(Job $job, \Closure $worker, mixed $data): bool {
+  private function deliver(Job $job, \Closure $worker, mixed $data, bool &$isSuspect): void {
     // Beforehand, as a worker may change an object and queue that.
     $digest = self::digest($data);
     $started = $this->time->getCurrentMicroTime();
     $round = $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
+    // Now, as the worker may throw. Reading this for each requeue would pass
+    // for work.
+    $isSuspect = (bool) $round['payloads'];
     $pace = $this->pace->seconds(TRUE);
     $wasKnown = isset($round['payloads'][$digest]);
     $isInRound = $started < $round['until'] && $round['until'] <= $started + $pace;
@@ -108,8 +111,8 @@ final class Repeats {
       $round = ['last' => $now, 'isSpent' => $round['isSpent'] || $round['spent'] >= $job->options->budget] + $round;
       $round['payloads'] = array_filter([$digest => isset(self::$added[$digest])] + $round['payloads']);
       $this->store()->setWithExpire($job->id, $round, 2 * $pace + (int) $job->options->budget);
+      $isSuspect = (bool) $round['payloads'];
     }
-    return (bool) $round['payloads'];
   }
 
   /**
