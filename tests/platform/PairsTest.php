@@ -84,7 +84,7 @@ final class PairsTest extends ClockTestCase {
 
     $findings = array_merge(...array_map(fn (string $queue) => $this->audit($queue, $pairs[$queue], $ending), self::QUEUES));
     if (in_array('uninstall', $ending, TRUE)) {
-      $findings = [...$findings, ...$this->site->evaluate('return array_values(Drupal::database()->schema()->findTables("drucron%"))')];
+      array_push($findings, ...$this->site->evaluate('return array_values(Drupal::database()->schema()->findTables("drucron%"))'));
     }
     $this->assertSame([], $findings, json_encode([$pairs, $ending, $this->stage->journal('stopped')]) . "\n{$work->describe()}");
   }
@@ -105,7 +105,8 @@ final class PairsTest extends ClockTestCase {
 
     $moment = $random->getInt(1, 24);
     foreach ($pairs as $queue => $pair) {
-      $quirks = [in_array('time limit', $pair, TRUE) ? 'sleep 2.5' : 'sleep 0.1', 'throw', 'delay 60', 'requeue', ...array_fill(0, 6, [])];
+      $slow = in_array('time limit', $pair, TRUE) ? 'sleep 2.5' : 'sleep 0.1';
+      $quirks = [$slow, 'throw', 'delay 60', 'requeue', ...array_fill(0, 6, [])];
       $items = array_combine(array_map(fn (int $item) => "x$item", array_keys($quirks)), $random->shuffleArray($quirks));
       $this->stage->setHook("pair $queue", [$pair, $items, $moment]);
       $jobs["queue:drucron_test:$queue"] = self::FEATURES[$pair[0]] + self::FEATURES[$pair[1]] + ['concurrency' => $random->getInt(1, 2)];

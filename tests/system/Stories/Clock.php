@@ -28,7 +28,7 @@ final class Clock {
   public function __construct(private readonly Site $site) {
     // PostgreSQL's user cannot read the site's folder.
     mkdir($this->folder = sys_get_temp_dir() . '/drucron-clock-' . getmypid());
-    (new Process(['cc', '-D_GNU_SOURCE', '-O2', '-shared', '-fPIC', '-o', "$this->folder/clock.so", __DIR__ . '/clock.c']))->succeed();
+    (new Process(['cc', '-D_GNU_SOURCE', '-shared', '-fPIC', '-o', "$this->folder/clock.so", __DIR__ . '/clock.c']))->succeed();
     $this->leapTo(0);
     putenv("LD_PRELOAD=$this->folder/clock.so");
     putenv("DRUCRON_CLOCK=$this->folder/ahead");
@@ -56,7 +56,7 @@ final class Clock {
   public function remove(): void {
     putenv('LD_PRELOAD');
     $this->restartServers();
-    array_map(fn (string $table) => $this->site->sql("DELETE FROM $table"), ['cache_bootstrap', 'cache_config', 'cache_discovery']);
+    array_map(fn (string $bin) => $this->site->sql("DELETE FROM cache_$bin"), ['bootstrap', 'config', 'discovery']);
     array_map(unlink(...), glob("$this->folder/*"));
     rmdir($this->folder);
   }

@@ -121,10 +121,11 @@ final class Player {
    * Starts the operator's commands of a moment. Their exit codes are printed.
    */
   private function operate(int $moment): void {
+    $drush = "{$this->site->directory}/drush";
     foreach ($this->day->stories as $backlog => $story) {
       if (isset($story->commands[$moment])) {
         $script = 'for command; do "$0" --uri=http://localhost $command >&2; echo $?; done';
-        $this->shells[$backlog] = new Process(['sh', '-c', $script, "{$this->site->directory}/drush", ...$story->commands[$moment]]);
+        $this->shells[$backlog] = new Process(['sh', '-c', $script, $drush, ...$story->commands[$moment]]);
       }
     }
   }

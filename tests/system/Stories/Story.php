@@ -63,7 +63,7 @@ final class Story {
       $this->saves[$moments[$key]] = array_map(fn (int $number) => "at$moments[$key]-$number", range(1, $random->getInt(1, $most)));
     }
 
-    foreach (range(1, $kinds === self::TROUBLES ? $random->getInt(1, 2) : 1) as $ignored) {
+    for ($left = $kinds === self::TROUBLES ? $random->getInt(1, 2) : 1; $left > 0; $left--) {
       $kind = $pick($kinds);
       $moment = $pick(array_keys($this->saves));
       // It begins and ends well away from any run.

@@ -48,8 +48,12 @@ final class Pair {
       $group = $this->has('groups') ? \Drupal::service(Enqueuer::class)->group("$label $this->queue") : NULL;
       $this->stage->record('group', $this->queue, $label, $group?->id);
       array_map(fn (string $id) => $this->ask($id, $group, $group && $label === 'old'), $asked);
-      $group?->close();
-      $this->has('hook') && $this->step('hook');
+      if ($group) {
+        $group->close();
+      }
+      if ($this->has('hook')) {
+        $this->step('hook');
+      }
     }
     $this->stage->record('filled', $this->queue, '');
   }

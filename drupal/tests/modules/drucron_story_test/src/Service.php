@@ -13,6 +13,11 @@ use Drupal\drucron_test\Stage;
 final class Service {
 
   /**
+   * What the faults do that end a call with no answer.
+   */
+  private const STEPS = ['throws' => 'throw', 'exit' => 'exit 1', 'fatal' => 'fatal', 'kill' => 'kill'];
+
+  /**
    * Under a quota, the calls that it takes in a minute.
    */
   private const QUOTA = 2;
@@ -48,7 +53,7 @@ final class Service {
       }
       else {
         $stage->record('call', $backlog, $kind, $items);
-        $script->play(['do' => ['throws' => 'throw', 'exit' => 'exit 1', 'fatal' => 'fatal', 'kill' => 'kill'][$kind] ?? []]);
+        $script->play(['do' => self::STEPS[$kind] ?? []]);
         return NULL;
       }
     }
