@@ -10,7 +10,7 @@ start_load_site() {
     trap 'stop_server "$site/redis.pid" TERM; [[ ! -e $site/env ]] || "$TOOLS/site" down "$site"; rm -rf "$site"' EXIT
     "$TOOLS/site" up "$site" --db="$1"
     cp "$TOOLS/lib/load/settings.php" "$site/web/sites/default/settings.load.php"
-    echo "require __DIR__ . '/settings.load.php';" >>"$site/web/sites/default/settings.php"
+    echo "require \"\$app_root/sites/default/settings.load.php\";" >>"$site/web/sites/default/settings.php"
     ln -s "$TOOLS/lib/load/drucron_load" "$site/web/modules/"
     # An item makes core create its table.
     "$site/script" -r 'Drupal::service("module_installer")->install(["drucron_load"]);

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\Tests\drucron\Unit;
 
 use Drupal\drucron\InvalidValueException;
+use Drupal\drucron\Schedule\IntervalSchedule;
 use Drupal\drucron\Schedule\Schedule;
 use PHPUnit\Framework\Attributes\Group;
 use PHPUnit\Framework\TestCase;
@@ -21,6 +22,23 @@ final class ScheduleTest extends TestCase {
    * No zone's clock changes off this grid.
    */
   private const STEP = 900;
+
+  /**
+   * Sites that start together spread over the interval, and keep its length.
+   */
+  public function testSpreadInterval(): void {
+    $now = 1800000000;
+    $minutes = [];
+    foreach (range(1, 300) as $number) {
+      $schedule = (new IntervalSchedule(900))->spreadBy("site$number");
+      $this->assertLessThanOrEqual($now, $schedule->next($schedule->firstMark($now)));
+      $second = $schedule->next($now);
+      $this->assertSame($second + 900, $schedule->next($schedule->markAfter($second, $second + 100)));
+      $minutes[] = intdiv($second - $now - 1, 60);
+    }
+    $this->assertEqualsCanonicalizing(range(0, 14), array_unique($minutes));
+    $this->assertLessThan(40, max(array_count_values($minutes)));
+  }
 
   /**
    * Each spelling fires at the right time after Wednesday, 10:20.
