@@ -257,7 +257,7 @@ final class RunHost extends Reporter {
    */
   public function connectionLimit(): int {
     try {
-      $this->connections = Sessions::tightestLimit($this->services->get('database'));
+      $this->connections = $this->keeper->retrying(fn (): array => Sessions::tightestLimit($this->services->get('database')));
     }
     catch (\Exception) {
       // The last figures stand. Statements that matter more report an outage.
