@@ -43,7 +43,8 @@ final class SharedProcessTest extends JobCommandTestCase {
    */
   public function testRounds(): void {
     $this->site->configure(['hook_schedule' => '1s']);
-    $this->stage->setHook(self::HOOK, [self::RECALL, self::REMEMBER, 'php Drupal::queue("drucron_test:a")->createItem("of hook")']);
+    $enqueue = 'php Drupal::queue("drucron_test:a")->createItem("of hook")';
+    $this->stage->setHook(self::HOOK, [self::RECALL, self::REMEMBER, $enqueue]);
     $this->stage->setHook(self::LATE, self::RECALL);
     $this->command('work', '--workers=1');
     Wait::until(fn () => count($this->stage->notes()) >= 6, 'three rounds');

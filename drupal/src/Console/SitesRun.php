@@ -82,7 +82,8 @@ final class SitesRun {
     $named = fn (\Closure $test): array => array_column(array_filter($results, $test), 'site');
     $failed = $named(fn (array $result): bool => $result['status'] === self::FAILED || self::failures($result));
     $refused = $named(fn (array $result): bool => $result['status'] === self::REFUSED && !($okIfSkipped && $result['reason'] === Readiness::MAINTENANCE));
-    $stopped = $this->interrupted || $named(fn (array $result): bool => in_array(RunStatus::tryFrom($result['status']), [RunStatus::Interrupted, RunStatus::LockLost], TRUE));
+    $stops = [RunStatus::Interrupted, RunStatus::LockLost];
+    $stopped = $this->interrupted || $named(fn (array $result): bool => in_array(RunStatus::tryFrom($result['status']), $stops, TRUE));
     $left = $named(fn (array $result): bool => $result['status'] === self::NOT_REACHED);
     if ($output->isJson()) {
       $status = $stopped ? RunStatus::Interrupted : ($left ? RunStatus::TimeLimit : RunStatus::Completed);

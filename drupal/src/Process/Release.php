@@ -25,7 +25,12 @@ final class Release {
   /**
    * The keys of state, and the configuration, that a survey depends on.
    */
-  public const STATE = ['system.maintenance_mode', AssetQueryString::STATE_KEY, ManualRuns::STATE_KEY, Pauses::RESUMED_KEY];
+  public const STATE = [
+    'system.maintenance_mode',
+    AssetQueryString::STATE_KEY,
+    ManualRuns::STATE_KEY,
+    Pauses::RESUMED_KEY,
+  ];
   public const CONFIG = ['core.extension', 'drucron.jobs', 'drucron.settings', 'system.date'];
 
   public function __construct(

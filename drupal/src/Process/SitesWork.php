@@ -107,7 +107,10 @@ final class SitesWork {
       $orders = new Orders($this->request, $this->force, site: $site->name);
       $this->overseers[$key] = $old[$key] ?? new MemberOverseer($this->launch->site($site), $orders, $this->lifetime(...), $this->observer);
     }
-    $changes = ['Added' => $old ? array_diff_key($this->overseers, $old) : [], 'Removed' => array_diff_key($old, $this->overseers)];
+    $changes = [
+      'Added' => $old ? array_diff_key($this->overseers, $old) : [],
+      'Removed' => array_diff_key($old, $this->overseers),
+    ];
     foreach (array_filter($changes) as $word => $overseers) {
       $this->observer->notice("$word: " . implode(', ', array_keys($overseers)) . '.');
     }

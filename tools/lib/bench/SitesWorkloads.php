@@ -22,7 +22,9 @@ final class SitesWorkloads {
    * One run over idle sites, against loops of core's "drush cron".
    */
   public function hundred(int $count): array {
-    $drush = fn (int $site, string ...$arguments): array => ["{$this->site->dir}/drush", "--uri=http://site$site.test", '--quiet', ...$arguments];
+    $drush = fn (int $site, string ...$arguments): array => [
+      "{$this->site->dir}/drush", "--uri=http://site$site.test", '--quiet', ...$arguments,
+    ];
     $this->copy($count + 2);
     try {
       $ours = 'site' . implode(',site', range(1, $count));
@@ -84,7 +86,8 @@ final class SitesWorkloads {
       $some = array_map(fn (int $n): int => 1 + intdiv($n * $count, self::SAMPLE), range(0, self::SAMPLE - 1));
       $near = array_map(function (int $site) use ($wait): float {
         putenv("DRUCRON_URI=http://site$site.test/");
-        $queued = (float) $this->site->run(["{$this->site->dir}/script", '-r', 'Drupal::queue("load:q0")->createItem(NULL); echo microtime(TRUE); Drucron\Process::end(0);']);
+        $code = 'Drupal::queue("load:q0")->createItem(NULL); echo microtime(TRUE); Drucron\Process::end(0);';
+        $queued = (float) $this->site->run(["{$this->site->dir}/script", '-r', $code]);
         putenv('DRUCRON_URI');
         $wait($site);
         return 1000 * (microtime(TRUE) - $queued);

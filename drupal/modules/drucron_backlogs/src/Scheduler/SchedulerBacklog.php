@@ -52,7 +52,7 @@ final class SchedulerBacklog extends ModuleBacklog {
   /**
    * {@inheritdoc}
    */
-  public function nextDue(): ?int {
+  public function nextDue(): int {
     $now = $this->services->get('datetime.time')->getCurrentTime();
     $coming = array_filter(array_keys($this->dates($now + self::FORESIGHT)), fn (int $date): bool => $date > $now);
     return min([$now + self::FORESIGHT, ...$coming]);
