@@ -19,7 +19,10 @@ final class FollowTest extends PageTestCase {
   public function testItems(): void {
     $browser = self::$browser;
     $states = fn (): array => $browser->texts('#drucron-items .drucron-badge');
-    $this->site->enqueue('a', ['id' => 'x', 'do' => 'wait x'], ['id' => 'y', 'do' => 'wait y'], ['id' => 'z', 'do' => 'sleep 0.2']);
+    $this->site->enqueue('a', ['id' => 'x', 'do' => 'wait x'], ['id' => 'y', 'do' => 'wait y'], [
+      'id' => 'z',
+      'do' => 'sleep 0.2',
+    ]);
     $last = $this->site->value('SELECT MAX(item_id) FROM queue');
     $browser->visit(self::QUEUE);
     $browser->press('Run now');

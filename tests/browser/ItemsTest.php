@@ -27,7 +27,11 @@ final class ItemsTest extends PageTestCase {
   public function testActOnSearch(): void {
     $browser = self::$browser;
     $this->site->configure(jobs: [self::A => ['max_attempts' => 1]]);
-    $this->site->enqueue('a', ...array_map(fn (int $nid) => ['id' => "n$nid", 'do' => 'throw', 'nid' => $nid], [42, 420, 7]));
+    $this->site->enqueue('a', ...array_map(fn (int $nid) => ['id' => "n$nid", 'do' => 'throw', 'nid' => $nid], [
+      42,
+      420,
+      7,
+    ]));
     $this->site->cron();
     $this->site->enqueue('a', ['id' => 'healthy', 'nid' => 7]);
     $browser->visit(self::QUEUE);

@@ -225,7 +225,10 @@ final class PagesTest extends PageTestCase {
     $this->assertDiagnosis('hung-job', "Process $cron->pid on " . gethostname() . ' has been in ' . self::HOOK, "kill -9 $cron->pid", 'Script::idle');
 
     $cron->kill();
-    $this->assertDiagnosis('killed-run', 'was killed or crashed. It was in ' . self::HOOK, ['drush drucron:unlock', 'Free its lock and items']);
+    $this->assertDiagnosis('killed-run', 'was killed or crashed. It was in ' . self::HOOK, [
+      'drush drucron:unlock',
+      'Free its lock and items',
+    ]);
 
     $this->stage->setHook(self::HOOK, []);
     $this->site->enqueue('a', ['id' => 'poison', 'do' => 'oom']);

@@ -88,7 +88,11 @@ final class WorkTest extends PageTestCase {
    */
   public function testFilterAndSort(): void {
     $browser = self::$browser;
-    $this->site->configure(jobs: [self::A => ['enabled' => FALSE], self::B => ['enabled' => FALSE]], queues: ['a' => 15, 'b' => 15, 'backoffice' => 15]);
+    $this->site->configure(jobs: [self::A => ['enabled' => FALSE], self::B => ['enabled' => FALSE]], queues: [
+      'a' => 15,
+      'b' => 15,
+      'backoffice' => 15,
+    ]);
     $ids = fn (): array => $browser->texts('#drucron-jobs td .drucron-quiet');
     $browser->visit(self::OVERVIEW);
     $browser->enter('jobs', ' Off ');

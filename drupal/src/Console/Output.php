@@ -104,7 +104,10 @@ final class Output {
    */
   public function table(array $headers, array $rows): void {
     // The console's own table takes a fifth of a second for a thousand rows.
-    $rows = [$headers, ...array_map(fn (array $row): array => array_map(fn (mixed $text): string => Text::visible((string) $text), array_values($row)), array_values($rows))];
+    $rows = [
+      $headers,
+      ...array_map(fn (array $row): array => array_map(fn (mixed $text): string => Text::visible((string) $text), array_values($row)), array_values($rows)),
+    ];
     $lines = array_fill(0, count($rows), '');
     foreach (array_keys($headers) as $index) {
       $column = array_map(fn (array $row): string => $row[$index] ?? '', $rows);

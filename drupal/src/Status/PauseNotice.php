@@ -42,7 +42,10 @@ final class PauseNotice implements EventSubscriberInterface {
       return;
     }
     $back = ['query' => ['back' => $event->getRequest()->getRequestUri()]];
-    $resume = $this->services->get('module_handler')->moduleExists('drucron_ui') ? Url::fromRoute('drucron_ui.act', ['action' => 'resume', 'job' => Pauses::ALL], $back) : NULL;
+    $resume = $this->services->get('module_handler')->moduleExists('drucron_ui') ? Url::fromRoute('drucron_ui.act', [
+      'action' => 'resume',
+      'job' => Pauses::ALL,
+    ], $back) : NULL;
     $warning = [
       'text' => ['#markup' => new TranslatableMarkup('All jobs are paused.'), '#suffix' => ' '],
       'remedy' => $resume === NULL ? ['#markup' => '<code>drush drucron:resume</code>'] : [

@@ -51,7 +51,7 @@ final class RecentCensus {
   }
 
   /**
-   * What each queue holds, as Census has it, and when that was counted if not now.
+   * What each queue holds, as Census has it, and when it was counted if not now.
    *
    * @phpstan-return array<string, array<string, mixed>>
    */
@@ -121,7 +121,12 @@ final class RecentCensus {
       $key = $this->table->key($row->name);
       $job = Job::QUEUE_PREFIX . $row->name;
       $worked = ($done[$job] ?? 0) - ($kept['done'][$job] ?? 0);
-      $queues[$key] = ['name' => $row->name, 'oldest' => (int) $row->oldest, 'counted' => $kept['time'], 'isEstimate' => TRUE]
+      $queues[$key] = [
+        'name' => $row->name,
+        'oldest' => (int) $row->oldest,
+        'counted' => $kept['time'],
+        'isEstimate' => TRUE,
+      ]
         + $this->estimate($row->name, $kept['queues'][$key] ?? [], $new[$key] ?? [], $worked, isset($kept['waking'][$key]), $now);
     }
     return $queues + array_map(fn (array $old): array => $old + ['counted' => $kept['time']], array_diff_key($kept['queues'], $changing));
@@ -135,7 +140,11 @@ final class RecentCensus {
    * @phpstan-return array{total: int, held: int, aside: int}
    */
   private function estimate(string $name, array $old, array $new, int $worked, bool $wakes, int $now): array {
-    [$total, $held, $aside] = array_map(fn (string $count): int => ($old[$count] ?? 0) + ($new[$count] ?? 0), ['total', 'held', 'aside']);
+    [$total, $held, $aside] = array_map(fn (string $count): int => ($old[$count] ?? 0) + ($new[$count] ?? 0), [
+      'total',
+      'held',
+      'aside',
+    ]);
     $ready = $total - $held - $aside;
     $query = (new TableItems($this->table, $name))->select('item_id')->condition('expire', Expire::readyRange($now), 'BETWEEN');
     $ready = ($ready > 0 || $wakes) && $this->table->rows($query->orderBy('created')->range(0, 1)) ? max($ready - $worked, 1) : 0;

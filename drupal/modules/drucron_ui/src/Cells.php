@@ -147,9 +147,18 @@ final class Cells {
     if (count($rows) <= $most || self::typed($request, 'all') === $name) {
       return [$rows, []];
     }
-    $url = Url::fromRoute('<current>', [], ['query' => ['all' => $name] + $request->query->all(), 'fragment' => "drucron-$name"]);
-    $text = new TranslatableMarkup('These are the first @most. Show all @count', ['@most' => $most, '@count' => number_format(count($rows))]);
-    return [array_slice($rows, 0, $most, TRUE), ['#prefix' => '<p>', '#suffix' => '</p>'] + self::link((string) $text, $url)];
+    $url = Url::fromRoute('<current>', [], [
+      'query' => ['all' => $name] + $request->query->all(),
+      'fragment' => "drucron-$name",
+    ]);
+    $text = new TranslatableMarkup('These are the first @most. Show all @count', [
+      '@most' => $most,
+      '@count' => number_format(count($rows)),
+    ]);
+    return [
+      array_slice($rows, 0, $most, TRUE),
+      ['#prefix' => '<p>', '#suffix' => '</p>'] + self::link((string) $text, $url),
+    ];
   }
 
   /**

@@ -78,7 +78,10 @@ final class JobTable {
   private function fits(JobStatus $job, string $typed, Words $words): bool {
     $text = "{$this->names->of($job->id)} $job->id {$words->job($job)['outcome']}";
     // These would else be found in names, such as "backoffice".
-    $states = [mb_strtolower(Text::t('off')) => !$job->enabled, mb_strtolower(Text::t('paused')) => $job->paused] + ['off' => !$job->enabled, 'disabled' => !$job->enabled];
+    $states = [mb_strtolower(Text::t('off')) => !$job->enabled, mb_strtolower(Text::t('paused')) => $job->paused] + [
+      'off' => !$job->enabled,
+      'disabled' => !$job->enabled,
+    ];
     return !array_filter(preg_split('/[\s"]+/u', mb_strtolower($typed)) ?: [], fn (string $word): bool => !($states[$word] ?? mb_stripos($text, $word) !== FALSE));
   }
 
@@ -106,7 +109,10 @@ final class JobTable {
       ],
       '#url' => Url::fromRoute('drucron_ui.overview', [], ['query' => $query, 'fragment' => 'drucron-filter']),
     ];
-    return ['data' => $link, 'class' => [...$cell['class'] ?? [], 'sortable-heading', ...$isActive ? ['is-active'] : []]]
+    return [
+      'data' => $link,
+      'class' => [...$cell['class'] ?? [], 'sortable-heading', ...$isActive ? ['is-active'] : []],
+    ]
       + ($isActive ? ['aria-sort' => $isUp ? 'ascending' : 'descending'] : []);
   }
 

@@ -91,7 +91,10 @@ final class WorkTables {
     $done = $queue->ready > 0 ? $this->backlogs->find($queue->id)?->countDone() : NULL;
     return $done === NULL ? [] : [
       self::bar($done, $total = $done + $queue->ready, $this->names->of($queue->id)),
-      Cells::tag('div', $this->t('@done of @total done', ['@done' => number_format($done), '@total' => number_format($total)]), 'drucron-quiet'),
+      Cells::tag('div', $this->t('@done of @total done', [
+        '@done' => number_format($done),
+        '@total' => number_format($total),
+      ]), 'drucron-quiet'),
     ];
   }
 
@@ -192,7 +195,7 @@ final class WorkTables {
   }
 
   /**
-   * 2 if it has work or trouble, 1 if its items come later, 0 if it is empty.
+   * Work or trouble ranks first, then items that come later, then nothing.
    */
   private static function urgency(QueueStatus $queue): int {
     return $queue->ready !== 0 || $queue->leased + $queue->aside + $queue->failing > 0 ? 2 : (int) ($queue->delayed > 0);

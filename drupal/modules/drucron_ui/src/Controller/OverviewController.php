@@ -59,8 +59,14 @@ final class OverviewController extends ControllerBase {
       'facts' => Cells::facts([
         [$this->t('Cron last ran'), $words->cronLast()],
         [$this->t('Jobs on'), $toJobs],
-        [$this->t('Items ready'), (array_filter($status->queues, fn (QueueStatus $queue): bool => $queue->isEstimate && $queue->ready > 0) ? '~' : '') . number_format(array_sum(array_column($status->queues, 'ready')))],
-        [$this->t('Lock'), $holders > 1 ? (string) $this->t('held by @count processes', ['@count' => $holders]) : $words->lock()],
+        [
+          $this->t('Items ready'),
+          (array_filter($status->queues, fn (QueueStatus $queue): bool => $queue->isEstimate && $queue->ready > 0) ? '~' : '') . number_format(array_sum(array_column($status->queues, 'ready'))),
+        ],
+        [
+          $this->t('Lock'),
+          $holders > 1 ? (string) $this->t('held by @count processes', ['@count' => $holders]) : $words->lock(),
+        ],
       ]),
       'pause' => Cells::part('pause', isset($status->pauses[Pauses::ALL]) ? [] : $this->actions->pause($status, Pauses::ALL)),
       'processes' => $this->processes($this->t('Running now'), 'processes', $live),

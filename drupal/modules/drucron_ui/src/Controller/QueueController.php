@@ -69,7 +69,10 @@ final class QueueController extends ControllerBase {
         ...(isset($status->jobs[$current->id]) ? [
           [$this->t('Schedule'), $this->schedules->describe($status->jobs[$current->id])],
           [$this->t('Next run'), (new Words($status))->job($status->jobs[$current->id])['next']],
-          [$this->t('History and settings'), Cells::named($this->names->of($current->id), $current->id, Cells::jobUrl($current->id))],
+          [
+            $this->t('History and settings'),
+            Cells::named($this->names->of($current->id), $current->id, Cells::jobUrl($current->id)),
+          ],
         ] : []),
       ]),
       'counted' => Cells::part('counted', Cells::tag('div', (string) (new Words($status))->counted([$current]), 'drucron-quiet')),
