@@ -51,7 +51,7 @@ final class RecentCensus {
   }
 
   /**
-   * What each queue holds, as Census has it, and when it was counted if not now.
+   * What each queue holds, as Census has it, and the time of any older count.
    *
    * @phpstan-return array<string, array<string, mixed>>
    */
