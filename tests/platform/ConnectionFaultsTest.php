@@ -31,14 +31,15 @@ final class ConnectionFaultsTest extends PlatformTestCase {
   }
 
   /**
-   * Tests that an item that always drops the connection is forgiven once.
+   * An item that always drops the connection is retried once, and then waits.
    */
   public function testItemThatDropsTheConnection(): void {
     $this->requireMysql();
     $this->createItems([['id' => 'drops', 'do' => 'php Drupal::database()->query("KILL CONNECTION_ID()")'], 'after']);
     $this->assertTrue($this->site->cron());
     $this->assertSame(['drops', 'drops', 'after'], $this->stage->started('queue:'));
-    $this->assertSame([['state' => 'failing', 'attempts' => '1']], $this->site->sql('SELECT state, attempts FROM drucron_failure'));
+    $this->assertSame([['attempts' => '0', 'conflicts' => '2']], $this->site->sql('SELECT attempts, conflicts FROM drucron_failure'));
+    $this->assertGreaterThan(0, $this->site->items('a')['drops']);
   }
 
   /**

@@ -34,6 +34,9 @@ db_start() {
     local options=(-D "$dir/data" -k "$DB_SOCKET" -h 127.0.0.1 -p "$DB_PORT")
     [[ $DB_DURABLE == yes ]] || options+=(-c fsync=off -c synchronous_commit=off -c full_page_writes=off)
     owned_dir "$DB_SOCKET"
+    # A killed server's children take a moment to notice, and no new one starts beside them.
+    local until=$((SECONDS + 30))
+    while ((SECONDS < until)) && [[ -n $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$dir/data" 2>/dev/null) ]]; do sleep 0.1; done
     # The server is known not to run; a killed one leaves these behind.
     rm -f "$dir/data/postmaster.pid" "$DB_SOCKET"/.s.PGSQL.*
     start_server "$pid_file" "$log" "${as_owner[@]}" "$DB_SERVER" "${options[@]}" "${extra_options[@]}"
