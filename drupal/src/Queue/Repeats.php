@@ -82,7 +82,7 @@ final class Repeats {
   }
 
   /**
-   * Delivers or delays an item, and notes whether its queue has any that repeat.
+   * Delivers or delays an item, and notes whether any of its queue repeat.
    */
   private function deliver(Job $job, \Closure $worker, mixed $data, bool &$isSuspect): void {
     // Beforehand, as a worker may change an object and queue that.
