@@ -6,6 +6,8 @@
 
 /* How often to look at children that the current server cannot tell of. */
 #define LOOK_INTERVAL (20 * DC_MS)
+/* Some children never count the connections, so the first count is awaited for only so long. */
+#define COUNT_PATIENCE (5 * DC_SECOND)
 
 dc_child *dc_pool_add(dc_pool *pool)
 {
@@ -76,11 +78,10 @@ void dc_pool_note_connections(dc_pool *pool, dc_connections seen)
 
 long long dc_pool_most(const dc_pool *pool)
 {
-    /* Some children never count, so the first word is not awaited for long. */
     return pool->connections.noted_at != 0
                ? dc_connection_plan_workers(&pool->connections, dc_pool_booted(pool))
-           : dc_monotonic() < pool->server_since + DC_SECOND ? 2
-                                                             : LLONG_MAX;
+           : dc_monotonic() < pool->server_since + COUNT_PATIENCE ? 2
+                                                                  : LLONG_MAX;
 }
 
 static void stop_server(dc_pool *pool, dc_fork_server **server)

@@ -180,6 +180,11 @@ long long dc_supervisor_workers(dc_supervisor *self)
     return DC_MIN(dc_pool_most(pool), self->workers);
 }
 
+long long dc_supervisor_most_sites(const dc_supervisor *self)
+{
+    return DC_MIN(2 * self->workers - 1, dc_pool_most(self->pool)) + 1;
+}
+
 size_t dc_supervisor_children(const dc_supervisor *self)
 {
     size_t count = 0;
@@ -199,7 +204,7 @@ static bool has_waited_for_other_sites(const dc_supervisor *self, dc_time now)
         }
         sites += child->hung ? 0 : 1.0 / (double)dc_supervisor_children(child->supervisor);
     }
-    return sites + 0.5 < 2.0 * (double)self->workers;
+    return sites + 0.5 < (double)dc_supervisor_most_sites(self);
 }
 
 long long dc_supervisor_room(dc_supervisor *self)
@@ -207,17 +212,21 @@ long long dc_supervisor_room(dc_supervisor *self)
     dc_time now = dc_monotonic();
     long long turns = 0;
     long long slow = 0;
+    bool has_waiting = false;
     for (size_t i = 0; i < self->pool->count; i++) {
         const dc_child *child = self->pool->children[i];
         bool counts = (child->sheet->task == DC_TASK_TURN || self->is_one_of_many) && !child->hung &&
                       !waits(self, child);
         turns += counts;
+        has_waiting |= waits(self, child);
         /* Not the age of its call: a process can hang before, between and after those. */
         dc_time standing = now - child->step.time - child->sheet->progress.result.took;
         slow += counts && standing > self->session.settings.slow_after;
     }
     /* Slow jobs never use up the last process of a supervisor that stays. */
     bool adds_one = self->scheduler.resident && (slow == turns || has_waited_for_other_sites(self, now));
+    /* A site keeps its place, also where there are more processes than room. Or they would stall. */
+    adds_one |= self->is_one_of_many && has_waiting && dc_supervisor_children(self) == 1;
     /* The first always starts, so an idle supervisor has nothing to ask. */
     long long workers = turns > 0 && turns < self->workers ? dc_supervisor_workers(self) : self->workers;
     return now < self->start_at ? 0 : DC_MAX(workers - turns, adds_one);

@@ -89,6 +89,8 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
 size_t dc_supervisor_children(const dc_supervisor *self);
 /* Its workers, as far as the database has connections for them. */
 long long dc_supervisor_workers(dc_supervisor *self);
+/* While all are slow: twice its workers, but only one more than the database has connections for. */
+long long dc_supervisor_most_sites(const dc_supervisor *self);
 /* The turns that may start now. */
 long long dc_supervisor_room(dc_supervisor *self);
 /* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.

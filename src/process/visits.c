@@ -20,7 +20,8 @@ static bool has_room(dc_supervisor *supervisor)
     for (size_t i = 0; i < pool->count; i++) {
         all_are_slow &= dc_monotonic() - pool->children[i]->born_at > DC_SITE_PATIENCE;
     }
-    return (long long)pool->count < dc_supervisor_workers(supervisor) * (all_are_slow ? 2 : 1);
+    long long workers = dc_supervisor_workers(supervisor);
+    return (long long)pool->count < (all_are_slow ? dc_supervisor_most_sites(supervisor) : workers);
 }
 
 static void take_over(const dc_visits *self, dc_child *child)

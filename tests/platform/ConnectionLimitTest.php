@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Drucron\Tests\Platform;
 
+use Drucron\Tests\System\Support\Fleet;
 use Drucron\Tests\System\Support\PlatformTestCase;
 use Drucron\Tests\System\Support\Wait;
 
@@ -60,6 +61,38 @@ final class ConnectionLimitTest extends PlatformTestCase {
       $this->awaitEnd(...array_column(self::items("x$case-", 6), 'id'));
       $work->signal(SIGTERM);
       $work->succeed();
+    }
+  }
+
+  /**
+   * Tests sites that share a user, and whose jobs are all slow.
+   */
+  public function testManySites(): void {
+    $this->requireMysql('it makes a user');
+    $fleet = new Fleet($this->site);
+    $fleet->add($names = ['s1', 's2', 's3', 's4', 's5']);
+    try {
+      $this->useDatabase($this->createUser('limited', 'secret', 'WITH MAX_USER_CONNECTIONS 12') + $this->tcp());
+      $this->site->sql("GRANT ALL ON `{$this->site->env['DB_NAME']}%`.* TO limited");
+      foreach (['run' => [], 'work' => ['--no-hooks']] as $command => $options) {
+        array_map(fn ($name) => $fleet->enqueue($name, 'a', ['id' => "$command $name", 'do' => "wait $command"]), $names);
+        $process = $this->command($command, '--sites=s*', '--workers=8', ...$options);
+        $started = fn () => count(preg_grep("/^$command /", $this->stage->started()));
+        Wait::until(fn () => $started() >= 2, $process->describe(...));
+        // Longer than a site waits for slow others.
+        sleep(4);
+        $this->assertSame(2, $started(), $process->describe());
+        $this->stage->cue($command);
+        $this->awaitEnd(...array_map(fn ($name) => "$command $name", $names));
+        if ($command === 'work') {
+          $process->signal(SIGTERM);
+        }
+        $this->assertEnds(0, 'allows 12 connections', $process);
+      }
+    }
+    finally {
+      $this->site->stopProcesses();
+      $fleet->remove();
     }
   }
 
