@@ -98,6 +98,9 @@ final class SitesWorkloads {
         array_map($wait, $others);
       });
       $supervisor->stop();
+      // Health warns of sites whose hooks have not run.
+      $ask = fn (string $name): float => self::seconds(fn () => $this->site->run($this->site->command("drucron:$name", '--sites=site*'), 1));
+      $asked = sprintf('%.1f s and %.1f s', $ask('status'), $ask('health'));
     }
     finally {
       $this->site->stopProcesses();
@@ -107,6 +110,7 @@ final class SitesWorkloads {
       '`drucron:work` on ' . number_format($count) . ' idle sites' => $idle,
       'An item that is queued on the same host is done' => sprintf('after %.0f ms at the median, and %.0f ms at most', CronWorkloads::median($near), max($near)),
       'An item from another host is done' => sprintf('after %.0f s at most', $far),
+      '`drucron:status` and `drucron:health` over all of them' => $asked,
     ];
   }
 
