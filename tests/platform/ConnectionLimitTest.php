@@ -42,8 +42,9 @@ final class ConnectionLimitTest extends PlatformTestCase {
     $this->site->configure(jobs: [self::A => ['concurrency' => 48]]);
     $env = $this->site->env;
     $server = (int) $this->site->value('SELECT @@max_connections');
+    $asUser = fn () => new \PDO("mysql:host=127.0.0.1;port=$env[DB_PORT]", 'limited', 'secret');
     $cases = [
-      ['WITH MAX_USER_CONNECTIONS 30', 30, 9, fn () => new \PDO("mysql:host=127.0.0.1;port=$env[DB_PORT]", 'limited', 'secret')],
+      ['WITH MAX_USER_CONNECTIONS 30', 30, 9, $asUser],
       ['', $server, intdiv(2 * $server, 3) - 11, $this->site->connect(...)],
     ];
     foreach ($cases as $case => [$requirement, $limit, $count, $connect]) {

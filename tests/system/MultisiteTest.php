@@ -52,14 +52,14 @@ final class MultisiteTest extends JobCommandTestCase {
     $this->site->sql("DELETE FROM {$this->fleet->table('stale', 'key_value')} WHERE collection = 'post_update'");
 
     $sites = $this->sites(1, 'status', '--sites=all');
-    $this->assertSame(
-      ['core' => 'core', 'default' => 'drucron', 'dies' => NULL, 'lost' => NULL, 's1' => 'drucron', 's2' => 'drucron', 'stale' => 'drucron'],
-      array_column($sites, 'cron', 'site'),
-    );
+    $this->assertSame(['core', 'default', 'dies', 'lost', 's1', 's2', 'stale'], array_keys($sites));
+    $this->assertSame(['core', 'drucron', NULL, NULL, 'drucron', 'drucron', 'drucron'], array_column($sites, 'cron'));
     $this->assertStringContainsString('signal 9', $sites['dies']['error']);
     $this->assertStringContainsString("Unknown database 'none'", $sites['lost']['error']);
-    $this->assertSame([2, 0], array_map(fn ($name) => array_sum(array_column($sites[$name]['queues'], 'ready')), ['s1', 'default']));
-    $this->assertSame(['core-cron', 'maintenance', 'updates-pending'], array_map(fn ($name) => $sites[$name]['findings'][0]['code'], ['core', 's2', 'stale']));
+    $ready = fn ($name) => array_sum(array_column($sites[$name]['queues'], 'ready'));
+    $this->assertSame([2, 0], [$ready('s1'), $ready('default')]);
+    $worst = fn ($name) => $sites[$name]['findings'][0]['code'];
+    $this->assertSame(['core-cron', 'maintenance', 'updates-pending'], array_map($worst, ['core', 's2', 'stale']));
     $table = $this->command('status', '--sites=core,s1');
     $this->assertEnds(0, "core: The drucron module is not installed, so it gets core's cron", $table);
     $this->assertMatchesRegularExpression('/^s1 +ok +drucron .* 2 +0$/m', $table->output());
@@ -120,7 +120,7 @@ final class MultisiteTest extends JobCommandTestCase {
     file_put_contents("$folder/sites.txt", "https://s2.test/\r\ns1.test\r\n");
     $this->fleet->enqueue('s2', 'a', 'x');
     $assertWorks = function (string ...$console) use ($folder): void {
-      $metrics = new Process(['sh', '-c', 'cd "$0" && exec "$@"', $folder, ...$console, 'drucron:metrics', '--sites=@sites.txt']);
+      $metrics = new Process(['sh', '-c', 'cd "$0" && "$@" drucron:metrics --sites=@sites.txt', $folder, ...$console]);
       $this->assertEnds(0, 'drucron_queue_items{site="s2.test",queue="drucron_test:a",state="ready"} 1', $metrics);
       $this->assertStringContainsString('{site="s1.test",queue="drucron_test:a",state="ready"} 0', $metrics->output());
     };

@@ -87,10 +87,11 @@ final class HealthCommand extends SitesCommand {
       $this->ask($appRoot, $sites(TRUE), $input),
     );
     $rank = fn (array $site): int => (int) array_search($site['status'], Severity::STATES, TRUE);
-    usort($answers, fn (array $a, array $b): int => [$rank($b), $a['error'] === NULL] <=> [$rank($a), $b['error'] === NULL]);
+    usort($answers, fn (array $a, array $b): int => $rank($b) <=> $rank($a) ?: isset($b['error']) <=> isset($a['error']));
 
     $counts = array_count_values(array_column($answers, 'status')) + ['core' => count(array_keys(array_column($answers, 'cron'), 'core'))];
-    $parts = array_map(fn (string $state, int $count): string => number_format($count) . ' ' . (['ok' => 'OK', 'core' => "with core's cron"][$state] ?? $state), array_keys(array_filter($counts)), array_filter($counts));
+    $words = ['ok' => 'OK', 'core' => "with core's cron"];
+    $parts = array_map(fn (string $state, int $count): string => number_format($count) . ' ' . ($words[$state] ?? $state), array_keys(array_filter($counts)), array_filter($counts));
     $summary = Text::formatPlural(count($answers), '1 site', '@count sites') . ': ' . implode(', ', $parts) . '.';
     $bad = array_filter($answers, $rank);
     $names = [];

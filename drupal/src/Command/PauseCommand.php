@@ -61,7 +61,8 @@ final class PauseCommand extends SitesCommand {
    */
   protected function answer(ContainerInterface $site, array $question): array {
     if (!$site->has(Pauses::class)) {
-      return ['paused' => [], 'running' => $question['looks'] && !$site->get('lock')->lockMayBeAvailable('cron') ? [self::CORE_RUN] : []];
+      $runs = $question['looks'] && !$site->get('lock')->lockMayBeAvailable('cron');
+      return ['paused' => [], 'running' => $runs ? [self::CORE_RUN] : []];
     }
     if ($question['looks']) {
       return ['running' => $this->running($this->get(JobFinder::class)->ids($question['jobs']))];

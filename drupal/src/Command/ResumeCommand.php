@@ -53,7 +53,8 @@ final class ResumeCommand extends SitesCommand {
    * {@inheritdoc}
    */
   protected function performOnSites(Input $input, Output $output, string $appRoot, \Closure $sites): int {
-    return self::tell($this->ask($appRoot, $sites(TRUE), $input, ['jobs' => $input->arguments('jobs'), 'all' => $input->flag('all')]), $output);
+    $question = ['jobs' => $input->arguments('jobs'), 'all' => $input->flag('all')];
+    return self::tell($this->ask($appRoot, $sites(TRUE), $input, $question), $output);
   }
 
   /**

@@ -70,8 +70,11 @@ abstract class SitesCommand extends DrucronCommand {
     $answers = [];
     $note = function (Site $site, mixed $answer, ?string $error) use (&$answers): void {
       $error = is_array($answer) ? $answer['error'] ?? NULL : $error ?? 'It gave no answer';
+      $sentence = preg_replace('/(?<![.?])$/D', '.', Words::brief($error));
       $answers[$site->name] = ['site' => $site->name, 'uri' => $site->uri]
-        + ($error === NULL ? ['cron' => $answer['cron'], 'error' => NULL] + $answer : ['cron' => NULL, 'error' => preg_replace('/(?<![.?])$/D', '.', Words::brief($error))]);
+        + ($error === NULL
+          ? ['cron' => $answer['cron'], 'error' => NULL] + $answer
+          : ['cron' => NULL, 'error' => $sentence]);
     };
     array_map(fn (Site $site) => $note($site, NULL, 'The command was stopped before it got there'), $sites);
     (new Launch($appRoot))->visit($sites, static::class, $question, $note, (int) $input->integer('workers', 1, ProcessRunner::MOST_WORKERS), self::PATIENCE);
@@ -92,7 +95,8 @@ abstract class SitesCommand extends DrucronCommand {
       };
     }
     if ($output->isJson()) {
-      $output->json(['sites' => array_map(fn (array $answer): array => array_diff_key($answer, ['text' => 0, 'code' => 0]), array_values($answers))]);
+      $data = fn (array $answer): array => array_diff_key($answer, ['text' => 0, 'code' => 0]);
+      $output->json(['sites' => array_map($data, array_values($answers))]);
     }
     foreach ($output->isJson() ? [] : $done as $text => $names) {
       $output->line((count($names) > 5 ? number_format(count($names)) . ' sites' : implode(', ', $names)) . ": $text");

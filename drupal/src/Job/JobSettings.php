@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Drupal\drucron\Job;
 
 use Drupal\Core\Config\ConfigFactoryInterface;
-use Drupal\Core\Queue\DatabaseQueue;
 use Drupal\Core\Database\Connection;
+use Drupal\Core\Queue\DatabaseQueue;
 use Drupal\Core\Queue\QueueFactory;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Backlog\Backlog;

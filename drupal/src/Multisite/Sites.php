@@ -119,7 +119,10 @@ final class Sites {
         : (string) $folder === $served || in_array($served, $names, TRUE), ARRAY_FILTER_USE_BOTH);
       return $fits ? [key($fits) => new Site((string) key($fits), 'sites/' . key($fits), $address->uri)] : [];
     }
-    $pattern = strtolower($word) === 'all' ? '*' : (string) preg_replace(['~^(\./)?sites/|/+$~i', '/^([^:]+):(\d+)$/'], ['', '$2.$1'], $word);
+    // In sites.php, the port comes first.
+    $spellings = ['~^(\./)?sites/|/+$~i', '/^([^:]+):(\d+)$/', '/^all$/i'];
+    $pattern = (string) preg_replace($spellings, ['', '$2.$1', '*'], $word);
+    // phpcs:ignore Drupal.Functions.DiscouragedFunctions -- It is on every system that --sites works on.
     $fits = fn (string $name): bool => isset($folders[$pattern]) ? $name === $pattern : fnmatch($pattern, $name, FNM_CASEFOLD);
     $sites = [];
     foreach ($folders as $folder => $names) {
@@ -201,7 +204,8 @@ final class Sites {
     };
     try {
       $request = Request::create('http://default/');
-      return @$read(compact('app_root', 'request') + ['sites' => [], 'http_host' => 'default', 'script_name' => '/index.php']);
+      $given = ['sites' => [], 'http_host' => 'default', 'script_name' => '/index.php'];
+      return @$read(compact('app_root', 'request') + $given);
     }
     catch (\Throwable $error) {
       throw new InvalidValueException("$file has failed: {$error->getMessage()}");

@@ -98,7 +98,11 @@ final class SitesTest extends TestCase {
    */
   public function testFile(): void {
     $this->write('list.txt', "\u{FEFF}# Ours\r\n\r\n B.example/ \r\n\"https://a.example:443/de/\", # German\r\nhttp://b.example\r\nc.example:8080/index.php");
-    $this->assertSame(['a.example/de' => 'https://a.example/de', 'b.example' => 'http://b.example', 'c.example:8080' => 'http://c.example:8080'], $this->select('@list.txt'));
+    $this->assertSame([
+      'a.example/de' => 'https://a.example/de',
+      'b.example' => 'http://b.example',
+      'c.example:8080' => 'http://c.example:8080',
+    ], $this->select('@list.txt'));
   }
 
   /**
