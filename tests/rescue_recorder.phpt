@@ -8,6 +8,7 @@ posix
 --SKIPIF--
 <?php
 require __DIR__ . '/include/skip.inc';
+skip_under_valgrind('an item has a fair try only if the hooks take under a second');
 ?>
 --FILE--
 <?php
