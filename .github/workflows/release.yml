@@ -20,6 +20,7 @@ jobs:
       - name: The tag is the version
         run: grep --fixed-strings "PHP_DRUCRON_VERSION \"$GITHUB_REF_NAME\"" php_drucron.h
       - run: .ci/run
+        env: {ALL_CASES: 1}
       - run: tools/test upgrade
 
   # PHP 8.2, 8.3 and 8.4. Their headers go on to the self-contained extensions.

@@ -175,9 +175,10 @@ final class PagesTest extends PageTestCase {
     $browser->enter('rate', '5/s');
     $this->assertSame(['backlog:test:a' => ['rate' => '5/s']], $this->stored());
 
-    // The page of help has all that the manual has.
+    // The page of help has all that the manual has for one site.
     $browser->visit(self::OVERVIEW . '/help');
-    preg_match_all('/^### ([a-z-]+)$/m', file_get_contents(__DIR__ . '/../../docs/troubleshooting.md'), $codes);
+    $manual = strstr(file_get_contents(__DIR__ . '/../../docs/troubleshooting.md'), '## One of many sites', TRUE);
+    preg_match_all('/^### ([a-z-]+)$/m', $manual, $codes);
     $this->assertSame(['unreadable-status'], array_values(array_diff($codes[1], $browser->run('return [...document.querySelectorAll("main [id]")].map(e => e.id)'))));
   }
 
