@@ -93,7 +93,7 @@ final class HealthCommand extends SitesCommand {
     $words = ['ok' => 'OK', 'core' => "with core's cron"];
     $parts = array_map(fn (string $state, int $count): string => number_format($count) . ' ' . ($words[$state] ?? $state), array_keys(array_filter($counts)), array_filter($counts));
     $summary = Text::formatPlural(count($answers), '1 site', '@count sites') . ': ' . implode(', ', $parts) . '.';
-    $bad = array_filter($answers, $rank);
+    $bad = array_filter($answers, fn (array $site): bool => $rank($site) > 0);
     $names = [];
     foreach (array_slice($bad, 0, self::MOST_SITES_NAMED) as $site) {
       $names[Words::brief($site['error'] ?? $site['findings'][0]['title'], 120)][] = $site['site'];

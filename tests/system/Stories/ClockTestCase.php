@@ -34,6 +34,7 @@ abstract class ClockTestCase extends JobCommandTestCase {
    */
   public static function tearDownAfterClass(): void {
     self::$clock->remove();
+    (new Site(getenv('DRUCRON_SITE')))->uninstall('drucron_story_test', 'drucron_enqueue_test', 'drucron_enqueue', 'drucron_atomic');
   }
 
   /**
