@@ -88,7 +88,7 @@ bool dc_php_report_failure(dc_php_run *run, const dc_job *job, zend_object *exce
 /* Passes on to the C that PHP is going down, if it is. */
 void dc_php_notice_ending(dc_php_run *run);
 
-/* portable_store.c */
+/* backend.c */
 void dc_php_backend_init(dc_php_backend *self, dc_php_run *run, dc_job *job, zend_object *backend);
 void dc_php_backend_free(dc_php_backend *self);
 
