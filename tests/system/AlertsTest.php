@@ -100,6 +100,31 @@ final class AlertsTest extends JobCommandTestCase {
   }
 
   /**
+   * Tests that a supervisor is no alarm before its first run has finished.
+   */
+  public function testFirstRound(): void {
+    $this->site->evaluate('Drupal::service(Drupal\drucron\Job\ManualRuns::class)->noteSupervisor(TRUE);
+      Drupal::service(Drupal\drucron_alerts\Alerts::class)->betweenRuns()');
+    $this->assertSame([], $this->mails());
+
+    $this->site->evaluate('Drupal::service(Drupal\drucron\Job\ManualRuns::class)->noteSupervisor(FALSE);
+      Drupal::service(Drupal\drucron_alerts\Alerts::class)->betweenRuns()');
+    $this->assertMailed('Nothing starts cron');
+  }
+
+  /**
+   * Tests that processes which look at the same moment send one mail.
+   */
+  public function testSideBySide(): void {
+    $this->site->addSettings('$settings["drucron_test_queue_mail"] = TRUE');
+    $look = '$alerts = Drupal::service(Drupal\drucron_alerts\Alerts::class);
+      usleep(max((int) (($args[0] - microtime(TRUE)) * 1e6), 0)); $alerts->betweenRuns()';
+    $moment = microtime(TRUE) + 2;
+    array_map(fn ($process) => $process->succeed(), array_map(fn () => $this->site->startCode($look, $moment), range(1, 3)));
+    $this->assertCount(1, $this->site->sql('SELECT 1 FROM queue'));
+  }
+
+  /**
    * Asserts that one mail has been sent, with some texts.
    */
   private function assertMailed(string ...$texts): void {

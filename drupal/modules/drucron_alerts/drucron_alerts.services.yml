@@ -6,6 +6,7 @@ services:
     arguments:
       $mail: '@plugin.manager.mail'
       $keyValue: '@keyvalue'
+      $lock: '@lock'
       $http: '@http_client'
       $logger: '@logger.channel.cron'
     tags:

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Status;
 
 use Drupal\drucron\Availability;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Process\Release;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Status\Check\TriggerCheck;
@@ -44,7 +45,7 @@ final class SiteCheck {
     else {
       $cronLast = $site->get('state')->get('system.cron_last');
       $this->status = new Status(time(), is_numeric($cronLast) ? (int) $cronLast : NULL, [], NULL, [], [], [], []);
-      $trigger = new TriggerCheck(new Thresholds($site->get('config.factory')), $site->get('config.factory'), $site->get('state'));
+      $trigger = new TriggerCheck(new Thresholds($site->get('config.factory')), $site->get('config.factory'), $site->get('state'), new ManualRuns($site->get('keyvalue'), $site->get('datetime.time')));
       $findings = [
         ...array_filter([...$trigger->findings($this->status)], fn (?Finding $finding): bool => $finding?->severity !== Severity::Notice),
         new Finding('core-cron', Severity::Notice, self::NO_MODULE, 'Its jobs have no schedules, history or pauses.', 'Install the module on this site.'),

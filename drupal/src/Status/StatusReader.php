@@ -6,6 +6,7 @@ namespace Drupal\drucron\Status;
 
 use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\Database\Connection;
+use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\State\StateInterface;
 use Drupal\drucron\Availability;
 use Drupal\drucron\Database\NativeConnection;
@@ -43,6 +44,7 @@ final class StatusReader {
   public function __construct(
     private readonly Connection $database,
     private readonly StateInterface $state,
+    private readonly KeyValueFactoryInterface $keyValue,
     private readonly TimeInterface $time,
     private readonly Availability $availability,
     private readonly NativeConnection $native,
@@ -70,7 +72,8 @@ final class StatusReader {
     $now = (int) $this->time->getCurrentTime();
     $processes = $this->processes->all();
     $lock = $this->processes->lockHolder($processes);
-    $cronLast = $this->state->get('system.cron_last');
+    // Past the cache, as a run may have finished since this process booted.
+    $cronLast = $this->keyValue->get('state')->get('system.cron_last');
     $jobs = $this->readJobs();
     return new Status(
       $now,

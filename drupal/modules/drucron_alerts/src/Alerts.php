@@ -7,6 +7,7 @@ namespace Drupal\drucron_alerts;
 use Drupal\Core\Config\ConfigFactoryInterface;
 use Drupal\Core\KeyValueStore\KeyValueFactoryInterface;
 use Drupal\Core\Language\LanguageManagerInterface;
+use Drupal\Core\Lock\LockBackendInterface;
 use Drupal\Core\Mail\MailManagerInterface;
 use Drupal\drucron\Event\CronAliveEvent;
 use Drupal\drucron\Event\CronFinishedEvent;
@@ -49,6 +50,7 @@ final class Alerts implements EventSubscriberInterface {
     private readonly MailManagerInterface $mail,
     private readonly ClientInterface $http,
     private readonly LoggerInterface $logger,
+    private readonly LockBackendInterface $lock,
   ) {}
 
   /**
@@ -68,23 +70,17 @@ final class Alerts implements EventSubscriberInterface {
   public function afterRun(): void {
     $this->hasFinished = TRUE;
     $url = $this->setting('url');
-    if ($url === '' && $this->setting('mail') === '') {
-      return;
-    }
-    $findings = $this->findings();
-    if ($url !== '' && ($findings[0] ?? NULL)?->severity !== Severity::Critical) {
+    $findings = $this->mailAlone();
+    if ($url !== '' && (($findings ?? $this->findings())[0] ?? NULL)?->severity !== Severity::Critical) {
       $this->call($url);
     }
-    $this->mailNews($findings);
   }
 
   /**
    * Mails what is new. The URL is called only for work that has been done.
    */
   public function betweenRuns(): void {
-    if ($this->setting('mail') !== '') {
-      $this->mailNews($this->findings());
-    }
+    $this->mailAlone();
   }
 
   /**
@@ -115,14 +111,32 @@ final class Alerts implements EventSubscriberInterface {
   }
 
   /**
+   * Mails what is new, in one process at a time, and gives the findings.
+   *
+   * Two at once would send the same mail, or the slower would undo the news.
+   *
+   * @phpstan-return list<\Drupal\drucron\Status\Finding>|null
+   */
+  private function mailAlone(): ?array {
+    $acquire = fn (): bool => $this->lock->acquire(self::MAILED, 60);
+    if ($this->setting('mail') === '' || !($acquire() || (!$this->lock->wait(self::MAILED, 5) && $acquire()))) {
+      return NULL;
+    }
+    try {
+      $this->mailNews($findings = $this->findings());
+      return $findings;
+    }
+    finally {
+      $this->lock->release(self::MAILED);
+    }
+  }
+
+  /**
    * Mails if a finding is new or worse, or if health as a whole has changed.
    *
    * @phpstan-param list<\Drupal\drucron\Status\Finding> $findings
    */
   private function mailNews(array $findings): void {
-    if ($this->setting('mail') === '') {
-      return;
-    }
     // Past the cache of the state service, as other processes mail too.
     $state = $this->keyValue->get('state');
     $mailed = (array) $state->get(self::MAILED, []);

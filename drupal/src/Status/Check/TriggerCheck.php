@@ -9,6 +9,7 @@ use Drupal\Core\State\StateInterface;
 use Drupal\drucron\History\JobLog;
 use Drupal\drucron\Job\JobKind;
 use Drupal\drucron\Job\JobOutcome;
+use Drupal\drucron\Job\ManualRuns;
 use Drupal\drucron\Job\Pauses;
 use Drupal\drucron\Status\Finding;
 use Drupal\drucron\Status\JobStatus;
@@ -38,6 +39,7 @@ final class TriggerCheck {
     private readonly Thresholds $thresholds,
     private readonly ConfigFactoryInterface $config,
     private readonly StateInterface $state,
+    private readonly ManualRuns $manualRuns,
   ) {}
 
   /**
@@ -70,8 +72,7 @@ final class TriggerCheck {
     $severity = match (TRUE) {
       $silence > $this->thresholds->seconds('late_critical') => Severity::Critical,
       $silence > $this->thresholds->seconds('late_warning') => Severity::Warning,
-      // A run that is under way shows that the trigger works.
-      $status->processes !== [] || $status->lock !== NULL => NULL,
+      $this->isTriggered($status) => NULL,
       $status->cronLast === NULL, $usual !== NULL && $silence > 3 * max($usual, self::GRACE, $this->automatedInterval()) => Severity::Warning,
       default => NULL,
     };
@@ -123,6 +124,13 @@ final class TriggerCheck {
       default => NULL,
     };
     return $title === NULL ? NULL : new Finding('no-trigger', Severity::Notice, $title, $this->triggers($status), self::remedy(), command: Finding::command('run'));
+  }
+
+  /**
+   * Whether a run is under way, or a supervisor is there to start the next.
+   */
+  private function isTriggered(Status $status): bool {
+    return $status->processes !== [] || $status->lock !== NULL || $this->manualRuns->supervisorSeen(FALSE) !== NULL;
   }
 
   /**
