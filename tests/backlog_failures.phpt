@@ -28,6 +28,8 @@ final class Outbox
     public function run(...$options): QueueReport
     {
         $this->calls = [];
+        // A failure just before a run may count as one of that run.
+        sql('UPDATE drucron_failure SET failed = failed - 60000');
         $worker = function (int $limit, string $owner, Backlog $backlog) {
             $ids = $backlog->take(array_slice($this->items, 0, $this->size + count($backlog->waiting())), $this->size);
             $errors = $ids ? ($this->service)($this->calls[] = $ids) ?? [] : [];
