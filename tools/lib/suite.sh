@@ -88,10 +88,10 @@ run_cmocka() {
 
 # record_junit NAME EXIT_STATUS REPORT: a bad status with no failed test is a failure too.
 record_junit() {
-    local passed=0 failed=0 skipped=0
-    [[ ! -s $3 ]] || read -r passed failed skipped < <("$PHP" "$TOOLS/lib/php/junit-counts.php" "$3")
+    local passed=0 failed=0 skipped=0 reasons=''
+    [[ ! -s $3 ]] || read -r passed failed skipped reasons < <("$PHP" "$TOOLS/lib/php/junit-counts.php" "$3")
     (($2 == 0 || failed > 0)) || failed=1
-    record "$passed" "$failed" "$skipped" "$( ((failed == 0)) || echo "failed: $1")"
+    record "$passed" "$failed" "$skipped" "$( ((failed == 0)) || echo "failed: $1${reasons:+: $reasons}")"
 }
 
 # run_phpunit FILE OPTION...: prints the output in one piece, as files may run side by side.
