@@ -54,7 +54,7 @@ static PHP_MINIT_FUNCTION(drucron)
     register_class_Drucron_Survey();
     dc_ce.overseer = register_class_Drucron_Overseer();
     register_class_Drucron_Supervisor();
-    register_class_Drucron_Runner();
+    dc_ce.runner = register_class_Drucron_Runner();
     register_class_Drucron_Process();
 
     dc_php_connection_startup();

@@ -1008,18 +1008,28 @@ final class Supervisor
     public static function workSites(array $command, \Closure $sites, int $workers = 1, int $memoryLimit = 0): void {}
 
     /**
-     * Starts one job process for each of many sites, with a Task::Visit. While all are slow, up to twice $workers.
+     * Starts one job process for each of some sites, with a Task::Visit. While all are slow, up to twice $workers.
      *
      * @phpstan-param list<string> $command
      * @phpstan-param \Closure(): ?string $next Once a worker is free: the next Turn::$orders, or null for no more.
-     * @phpstan-param \Closure(int, ?string, string, bool): mixed $ended Gets the number of the orders, from 0, the
-     *     process's answer, how it ended, and whether it called Turn::begin().
+     * @phpstan-param \Closure(int, ?string, ?string, bool): mixed $ended Gets the number of the orders, from 0, the
+     *     process's answer, how it ended unless that was well, and whether it called Turn::begin().
      *     It is called again for a process that has taken over.
      * @param float $patience The seconds after which a process is ended, outside a run and before Turn::begin().
-     * @return bool False if a signal has stopped it.
+     * @param Runner|null $booted With a Connection and no Host, if this process has booted the first site. That site's
+     *     process is then a fork of this one, where that is safe. This one loses its sockets, so it must not use the
+     *     site again, and ends with Process::end().
+     * @return Turn|bool In that fork, its Turn. Else false if a signal has stopped it.
      * @throws StartException
      */
-    public static function visit(array $command, \Closure $next, \Closure $ended, int $workers = 1, float $patience = 300.0): bool {}
+    public static function visit(
+        array $command,
+        \Closure $next,
+        \Closure $ended,
+        int $workers = 1,
+        float $patience = 300.0,
+        ?Runner $booted = null,
+    ): Turn|bool {}
 
     /**
      * Supervises the Runner::run() that follows, without a second boot. This forks and returns only in the child,
@@ -1077,7 +1087,7 @@ final class Turn
     /** Ends any task but a Task::Job. */
     public function answer(string $answer = ""): void {}
 
-    /** Nothing may run now. This stops Supervisor::run(), and makes work() take a survey. */
+    /** Nothing more may run here. This stops Supervisor::run(), makes work() take a survey, and has a visit taken over. */
     public function decline(): void {}
 
     /** The job is not due after all. */

@@ -79,6 +79,7 @@ services:
   Drupal\drucron\Run\Selection: ~
   Drupal\drucron\Process\Dispatcher: ~
   Drupal\drucron\Process\JobProcess: ~
+  Drupal\drucron\Process\Admission: ~
   Drupal\drucron\Process\Launcher:
     arguments:
       $kernel: '@kernel'
@@ -123,7 +124,9 @@ services:
       $lock: '@lock'
       $lockIsSemaphore: '%drucron.lock_is_semaphore%'
   Drupal\drucron\Status\RecentCensus: ~
-  Drupal\drucron\Status\StatusReader: ~
+  Drupal\drucron\Status\StatusReader:
+    arguments:
+      $keyValue: '@keyvalue'
   Drupal\drucron\Status\Unlocker: ~
   Drupal\drucron\Triage\ItemInspector: ~
   Drupal\drucron\Triage\ItemSearch: ~

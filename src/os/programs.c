@@ -138,27 +138,36 @@ void dc_each_descriptor(void (*visit)(long long descriptor, void *context), void
     each_number_in("/proc/self/fd", visit, context);
 }
 
-static void drop_if_socket(long long descriptor, void *at_once)
+static bool is_own_socket(long long descriptor)
 {
     struct stat file;
-    if (descriptor <= STDERR_FILENO || fstat((int)descriptor, &file) != 0 || !S_ISSOCK(file.st_mode)) {
-        return;
-    }
-    if (*(bool *)at_once) {
-        close((int)descriptor);
-    } else {
+    return descriptor > STDERR_FILENO && fstat((int)descriptor, &file) == 0 && S_ISSOCK(file.st_mode);
+}
+
+static void hide_socket(long long descriptor, void *context)
+{
+    (void)context;
+    if (is_own_socket(descriptor)) {
         dc_close_on_exec((intptr_t)descriptor);
+    }
+}
+
+static void close_socket(long long descriptor, void *context)
+{
+    const int *kept = context;
+    if (is_own_socket(descriptor) && descriptor != kept[0] && descriptor != kept[1]) {
+        close((int)descriptor);
     }
 }
 
 void dc_sockets_keep_from_programs(void)
 {
-    dc_each_descriptor(drop_if_socket, &(bool){false});
+    dc_each_descriptor(hide_socket, NULL);
 }
 
-void dc_sockets_close(void)
+void dc_sockets_close(int kept[2])
 {
-    dc_each_descriptor(drop_if_socket, &(bool){true});
+    dc_each_descriptor(close_socket, kept);
 }
 
 static void count_one(long long thread, void *count)
@@ -191,10 +200,6 @@ void dc_programs_heed_broken_pipes(void)
 }
 
 void dc_sockets_keep_from_programs(void)
-{
-}
-
-void dc_sockets_close(void)
 {
 }
 

@@ -27,7 +27,8 @@ static inline void dc_programs_kill(dc_time since)
 /* These two leave out the standard streams. A socket that lives on elsewhere keeps a dead job's transaction
  * open. */
 void dc_sockets_keep_from_programs(void);
-void dc_sockets_close(void);
+/* Linux only. */
+void dc_sockets_close(int kept[2]);
 
 size_t dc_thread_count(void);
 /* Linux only. */

@@ -37,6 +37,7 @@ typedef struct {
     zend_class_entry *renewable_backend;
     zend_class_entry *run_report;
     zend_class_entry *run_status;
+    zend_class_entry *runner;
     zend_class_entry *settings;
     zend_class_entry *sighting;
     zend_class_entry *start_exception;
@@ -57,6 +58,8 @@ static inline bool dc_php_is_command_line(void)
 
 /* In the child of a fork. */
 void dc_php_become_job_process(struct dc_sheet *sheet);
+/* Also gives it its first Turn, and ties it to its parent, unless that is 0. May throw. */
+void dc_php_serve_supervisor(zval *turn, struct dc_sheet *sheet, long long parent);
 /* Sets memory_limit to the share of a container that the supervisor has planned, if any. */
 void dc_php_keep_memory_plan(const struct dc_sheet *sheet);
 

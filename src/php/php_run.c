@@ -137,7 +137,8 @@ void dc_php_run_leave(dc_php_run *run)
     EG(exception_ignore_args) = !run->showed_arguments;
     DRUCRON_G(run) = NULL;
     if (DRUCRON_G(sheet) != NULL) {
-        dc_sheet_leave_run(DRUCRON_G(sheet), &run->run.worker.session.settings, run->run.took);
+        dc_sheet_leave_run(DRUCRON_G(sheet), &run->run.worker.session.settings,
+                           run->run.worker.usage.exit_limit, run->run.took);
     }
 }
 

@@ -60,6 +60,9 @@ ZEND_METHOD(Drucron_Runner, run)
         run->run.worker.role = DC_ROLE_FIRST;
         run->run.ledger = &sheet->ledger;
         run->run.worker.progress = &sheet->progress;
+        /* Or the queues that it does not reach would not go first next time. */
+        run->run.lists_first |= time_limit > 0;
+        dc_php_keep_memory_plan(sheet);
     }
     run->run.hooks = dc_php_jobs_new(run, hooks, dc_ce.hook, &run->run.hook_count);
     if (queues != NULL && Z_TYPE_P(queues) == IS_OBJECT) {
@@ -121,7 +124,6 @@ static dc_status take_turn(dc_php_run *run, dc_status status, dc_job *job)
     dc_sheet *sheet = run->sheet;
     run->run.queues = run->queue_jobs;
     run->run.queue_count = run->queue_count;
-    sheet->time_limit = job->time_limit;
     sheet->portable = !job->native;
     sheet->began = true;
     dc_sheet_get_marks(sheet, &job->drain.marks.of_item);
@@ -181,18 +183,13 @@ static dc_status take_turns(turns *self)
         dc_programs_heed_broken_pipes();
     }
     dc_status status = dc_run_open(&run->run);
-    dc_time exit_limit = 0;
     do {
-        exit_limit = DC_MAX(exit_limit,
-                            dc_limit_outside_calls(&run->run.worker.session.settings, self->job->time_limit));
         status = take_turn(run, status, self->job);
         self->has_more = false;
         if (self->next != NULL && !run->host.ending && !dc_is_database_error(status)) {
             dc_php_run_step(run, ask_for_next, self);
         }
     } while (self->has_more);
-    /* Any of the jobs may have put work off until the exit. */
-    sheet->time_limit = exit_limit;
     sheet->may_stay = false;
     return dc_run_close(&run->run, status);
 }

@@ -49,8 +49,7 @@ static char **read_command(HashTable *words)
     return command;
 }
 
-/* Throws and returns false if a part is not fit for use. For many sites, there is no runner and no overseer.
- */
+/* Throws and returns false if a part is not fit for use. For many sites, there is no overseer. */
 static bool open_parts(php_supervisor *self, HashTable *words, zend_object *runner, zend_object *overseer,
                        dc_supervisor wishes)
 {
@@ -127,13 +126,19 @@ ZEND_METHOD(Drucron_Supervisor, run)
     bool is_finished = supervisor->takes_over && sheet->ledger.finished;
     self.run->finish = finish == NULL || is_finished ? NULL : Z_OBJ_P(finish);
     dc_time started = dc_monotonic();
-    dc_status status = self.run->host.ending || DRUCRON_G(run) != NULL
-                           ? DC_BUSY
-                           : dc_supervisor_run(supervisor, &survey, dc_php_time(time_limit));
+    dc_status status = self.run->host.ending || DRUCRON_G(run) != NULL ? DC_BUSY : DC_OK;
+    bool is_watched = status == DC_OK && sheet != NULL;
+    if (is_watched) {
+        dc_sheet_enter_run(sheet);
+    }
+    status = status == DC_OK ? dc_supervisor_run(supervisor, &survey, dc_php_time(time_limit)) : status;
+    if (is_watched) {
+        dc_sheet_leave_run(sheet, &supervisor->session.settings, 0, 0);
+    }
     free(survey.jobs);
     /* Only suspects were left, and the run that has the lock now tries them. */
     status = is_finished && status == DC_BUSY ? DC_OK : status;
-    if (supervisor->takes_over) {
+    if (supervisor->takes_over && !sheet->ledger.makes_way) {
         fail_for_deaths(&supervisor->scheduler, sheet);
     }
 
@@ -237,13 +242,14 @@ static void list_sites(dc_sites *sites)
     dc_php_run_step(((php_supervisor *)sites)->run, ask_for_sites, sites);
 }
 
-static bool open_for_many(php_supervisor *self, HashTable *words, zend_long workers, zend_long memory_cap)
+static bool open_for_many(php_supervisor *self, HashTable *words, zend_object *runner, zend_long workers,
+                          zend_long memory_cap)
 {
     if (workers < 1 || memory_cap < 0) {
         zend_value_error("The workers must be at least 1, and the memory limit at least 0");
         return false;
     }
-    bool is_open = open_parts(self, words, NULL, NULL,
+    bool is_open = open_parts(self, words, runner, NULL,
                               (dc_supervisor){.session.mode = DC_LOCK_NONE,
                                               .is_one_of_many = true,
                                               .workers = workers,
@@ -261,7 +267,7 @@ ZEND_METHOD(Drucron_Supervisor, workSites)
     php_supervisor self;
     if (zend_parse_parameters(ZEND_NUM_ARGS(), "hO|ll", &words, &sites, zend_ce_closure, &workers,
                               &memory_cap) == SUCCESS &&
-        open_for_many(&self, words, workers, memory_cap)) {
+        open_for_many(&self, words, NULL, workers, memory_cap)) {
         self.closures[0] = sites;
         work(&self, list_sites);
     }
@@ -304,10 +310,18 @@ static void end_visit(dc_visits *visits, long long number, const dc_sheet *sheet
     if (sheet->answered) {
         ZVAL_STRINGL(&call.arguments[1], sheet->text, DC_MIN(sheet->text_size, DC_SHEET_TEXT_SIZE));
     }
-    ZVAL_STRING(&call.arguments[2], how);
+    ZVAL_NULL(&call.arguments[2]);
+    if (how != NULL) {
+        ZVAL_STRING(&call.arguments[2], how);
+    }
     ZVAL_BOOL(&call.arguments[3], sheet->began);
     dc_php_run_step(self->run, call_closure, &call);
     zval_ptr_dtor(&call.result);
+}
+
+static bool may_fork(void)
+{
+    return dc_php_is_command_line() && DRUCRON_G(sheet) == NULL && DRUCRON_G(run) == NULL;
 }
 
 ZEND_METHOD(Drucron_Supervisor, visit)
@@ -317,16 +331,43 @@ ZEND_METHOD(Drucron_Supervisor, visit)
     zval *ended = NULL;
     zend_long workers = 1;
     double patience = (double)DC_BOOT_LIMIT / DC_SECOND;
+    zend_object *booted = NULL;
+    ZEND_PARSE_PARAMETERS_START(3, 6)
+    Z_PARAM_ARRAY_HT(words)
+    Z_PARAM_OBJECT_OF_CLASS(next, zend_ce_closure)
+    Z_PARAM_OBJECT_OF_CLASS(ended, zend_ce_closure)
+    Z_PARAM_OPTIONAL
+    Z_PARAM_LONG(workers)
+    Z_PARAM_DOUBLE(patience)
+    Z_PARAM_OBJ_OF_CLASS_OR_NULL(booted, dc_ce.runner)
+    ZEND_PARSE_PARAMETERS_END();
+    /* Before the relay has a thread. */
+    bool forks = booted != NULL && may_fork() && dc_split_is_safe();
     php_supervisor self;
-    if (zend_parse_parameters(ZEND_NUM_ARGS(), "hOO|ld", &words, &next, zend_ce_closure, &ended,
-                              zend_ce_closure, &workers, &patience) != SUCCESS ||
-        !dc_php_check_seconds(5, patience) || !open_for_many(&self, words, workers, 0)) {
+    if (!dc_php_check_seconds(5, patience) || !open_for_many(&self, words, booted, workers, 0)) {
         RETURN_THROWS();
+    }
+    dc_db *db = self.own.supervisor.session.db;
+    if (db->kind == DC_DB_MYSQL) {
+        /* So that each process connects for itself. */
+        dc_mysql_hang_up(db);
     }
     self.closures[0] = next;
     self.closures[1] = ended;
-    self.visits = (dc_visits){&self.own.supervisor, dc_php_time(patience), next_visit, end_visit};
+    self.visits = (dc_visits){.supervisor = &self.own.supervisor,
+                              .patience = dc_php_time(patience),
+                              .next = next_visit,
+                              .ended = end_visit,
+                              .is_booted = forks && db->kind == DC_DB_MYSQL,
+                              .relay = &self.relay};
+    long long parent = dc_pid();
     dc_status status = dc_visits_make(&self.visits);
+    if (self.visits.inherited != NULL) {
+        dc_php_guard_init(&self.run->guard);
+        close_supervisor(&self, false);
+        dc_php_serve_supervisor(return_value, self.visits.inherited, parent);
+        return;
+    }
     throw_if_nothing_starts(&self, status);
     RETVAL_BOOL(status == DC_OK);
     close_supervisor(&self, false);
@@ -346,8 +387,7 @@ ZEND_METHOD(Drucron_Supervisor, split)
         (command = read_command(words)) == NULL) {
         RETURN_THROWS();
     }
-    bool may_fork = dc_php_is_command_line() && DRUCRON_G(sheet) == NULL && DRUCRON_G(run) == NULL;
-    dc_sheet *sheet = may_fork ? dc_split(command, orders, size, db) : NULL;
+    dc_sheet *sheet = may_fork() ? dc_split(command, orders, size, db) : NULL;
     dc_free_texts(command);
     if (sheet != NULL) {
         dc_php_become_job_process(sheet);

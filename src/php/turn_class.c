@@ -60,6 +60,18 @@ static void read_turn(zval *object, const dc_sheet *sheet)
     dc_php_set_flag(turn, "continues", sheet->orders.continues);
 }
 
+void dc_php_serve_supervisor(zval *turn, dc_sheet *sheet, long long parent)
+{
+    if (parent != 0 && (DRUCRON_G(parent_watch) = dc_parent_watch_start(parent, ORPHAN_GRACE)) == NULL) {
+        zend_throw_exception(dc_ce.start_exception, "The system refused to start a thread", 0);
+        return;
+    }
+    dc_php_become_job_process(sheet);
+    sapi_module.deactivate = exit_after_request;
+    dc_php_keep_memory_plan(sheet);
+    read_turn(turn, sheet);
+}
+
 ZEND_METHOD(Drucron_Turn, await)
 {
     ZEND_PARSE_PARAMETERS_NONE();
@@ -71,26 +83,15 @@ ZEND_METHOD(Drucron_Turn, await)
     dc_mysql_start();
     int descriptor = dc_fork_server_serve();
     dc_sheet *sheet = dc_sheet_take(descriptor >= 0 ? descriptor : DC_LAUNCH_DESCRIPTOR);
-    if (descriptor < 0 && sheet == NULL) {
-        RETURN_NULL();
-    }
-    if (descriptor >= 0) {
-        DRUCRON_G(parent_watch) = dc_parent_watch_start(server, ORPHAN_GRACE);
-    }
-    if (sheet == NULL || (descriptor >= 0 && DRUCRON_G(parent_watch) == NULL)) {
+    if (sheet != NULL) {
+        dc_php_serve_supervisor(return_value, sheet, descriptor >= 0 ? server : 0);
+    } else if (descriptor >= 0) {
         zend_throw_exception(dc_ce.start_exception,
-                             sheet == NULL ? "The supervisor has another version of the extension: restart it"
-                                           : "The system refused to start a thread",
-                             0);
-        RETURN_THROWS();
+                             "The supervisor has another version of the extension: restart it", 0);
     }
-    dc_php_become_job_process(sheet);
-    sapi_module.deactivate = exit_after_request;
-    dc_php_keep_memory_plan(sheet);
-    read_turn(return_value, sheet);
 }
 
-/* Only await() makes the first Turn, and it has set the sheet by then. */
+/* The sheet is set by the time that there is a Turn. */
 
 static bool is_wanted(const dc_sheet *sheet)
 {
@@ -143,7 +144,7 @@ ZEND_METHOD(Drucron_Turn, begin)
 ZEND_METHOD(Drucron_Turn, decline)
 {
     ZEND_PARSE_PARAMETERS_NONE();
-    DRUCRON_G(sheet)->declined = true;
+    DRUCRON_G(sheet)->declined = DRUCRON_G(sheet)->ledger.is_outdated = true;
 }
 
 ZEND_METHOD(Drucron_Turn, skip)

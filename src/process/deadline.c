@@ -9,9 +9,8 @@
 
 static bool is_frozen_in_call(const dc_sheet *sheet)
 {
-    dc_time now = dc_monotonic();
-    dc_time started = ((const volatile dc_turn_progress *)&sheet->progress)->call_started;
-    return started != 0 && sheet->time_limit > 0 && now > started + sheet->time_limit + CALL_ALLOWANCE;
+    dc_time limit = sheet->progress.time_limit;
+    return limit > 0 && dc_sheet_call_age(sheet, dc_monotonic()) > limit + CALL_ALLOWANCE;
 }
 
 /* A server that refuses connections keeps nobody waiting. */

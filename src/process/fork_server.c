@@ -100,22 +100,32 @@ static void tell(dc_ending ending)
     (void)send(SERVER_SOCKET, &ending, sizeof ending, MSG_NOSIGNAL);
 }
 
-/* children has each child's sheet by its pid. */
-static void reap(dc_id_map *children)
+long long dc_reap(long long pid, dc_ending *ending)
 {
     siginfo_t end = {0};
     /* Not reaped yet, so that no other process can get its group's number. */
-    while (waitid(P_ALL, 0, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid != 0) {
-        bool exited = end.si_code == CLD_EXITED;
-        /* One that exits has seen to its programs, and a healthy job may leave some running. */
-        if (!exited) {
-            kill(-end.si_pid, SIGKILL);
-        }
-        waitpid(end.si_pid, NULL, 0);
-        tell((dc_ending){(int)dc_id_map_get(children, end.si_pid), exited ? end.si_status : 0,
-                         exited ? 0 : end.si_status});
-        dc_id_map_set(children, end.si_pid, 0);
-        end.si_pid = 0;
+    if (waitid(pid == 0 ? P_ALL : P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        end.si_pid == 0) {
+        return 0;
+    }
+    bool exited = end.si_code == CLD_EXITED;
+    /* One that exits has seen to its programs, and a healthy job may leave some running. */
+    if (!exited) {
+        kill(-end.si_pid, SIGKILL);
+    }
+    waitpid(end.si_pid, NULL, 0);
+    *ending = (dc_ending){.exit_status = exited ? end.si_status : 0, .signal = exited ? 0 : end.si_status};
+    return end.si_pid;
+}
+
+/* children has each child's sheet by its pid. */
+static void reap(dc_id_map *children)
+{
+    dc_ending ending;
+    for (long long pid = 0; (pid = dc_reap(0, &ending)) != 0;) {
+        ending.sheet = (int)dc_id_map_get(children, pid);
+        tell(ending);
+        dc_id_map_set(children, pid, 0);
     }
 }
 
@@ -233,6 +243,12 @@ dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, int o
 void dc_fork_server_stop(dc_fork_server *server)
 {
     (void)server;
+}
+
+long long dc_reap(long long pid, dc_ending *ending)
+{
+    *ending = (dc_ending){0};
+    return pid;
 }
 
 int dc_fork_server_serve(void)

@@ -26,6 +26,10 @@ void dc_fork_server_kill(dc_fork_server *server, int sheet);
 dc_server_news dc_fork_server_listen(dc_fork_server *server, dc_time span, int other, dc_ending *ending);
 void dc_fork_server_stop(dc_fork_server *server);
 
+/* The pid of a child that has ended, or 0. With a pid, only that child. If a signal has ended it, so are its
+ * programs. */
+long long dc_reap(long long pid, dc_ending *ending);
+
 /* Returns only in a new child, with its sheet's descriptor; or with -1 if no supervisor has started this. */
 int dc_fork_server_serve(void);
 /* In a child: ends the supervisor's wait, so that it looks at the sheets. */

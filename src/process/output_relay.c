@@ -26,7 +26,8 @@ struct dc_stream_relay {
     int streams[2]; /* the same twice, unless both lead to one reader and must keep their order */
     int reader;
     int pipe[2];
-    int bell; /* rings when it is time to stop */
+    int bell;  /* rings when it is time to stop */
+    pid_t pid; /* that has the thread */
     dc_thread *thread;
     bool stalled; /* the thread's own */
 };
@@ -80,6 +81,7 @@ static dc_stream_relay *start_relay(int stream, int twin)
     *self = (dc_stream_relay){.streams = {stream, twin},
                               .reader = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
                               .pipe = {-1, -1},
+                              .pid = getpid(),
                               .bell = eventfd(0, EFD_CLOEXEC)};
     if (self->reader < 0 || self->bell < 0 || pipe2(self->pipe, O_CLOEXEC) != 0 ||
         (self->thread = dc_thread_start(relay, self)) == NULL) {
@@ -118,11 +120,19 @@ static void stop_relay(dc_stream_relay *self, bool for_good)
 void dc_output_relay_stop(dc_output_relay *relay, bool for_good)
 {
     for (size_t i = 0; i < 2; i++) {
-        if (relay->streams[i] != NULL) {
-            stop_relay(relay->streams[i], for_good);
-            relay->streams[i] = NULL;
+        dc_stream_relay *stream = relay->streams[i];
+        relay->streams[i] = NULL;
+        if (stream != NULL && stream->pid == getpid()) {
+            stop_relay(stream, for_good);
+        } else if (stream != NULL) {
+            free_relay(stream);
         }
     }
+}
+
+int dc_output_relay_reader(const dc_output_relay *relay, size_t stream)
+{
+    return relay->streams[stream] != NULL ? relay->streams[stream]->reader : -1;
 }
 
 #else
@@ -136,6 +146,11 @@ void dc_output_relay_stop(dc_output_relay *relay, bool for_good)
 {
     (void)relay;
     (void)for_good;
+}
+
+int dc_output_relay_reader(const dc_output_relay *relay, size_t stream)
+{
+    return relay->streams[stream] != NULL ? 0 : -1;
 }
 
 #endif

@@ -12,7 +12,10 @@ typedef struct {
 } dc_output_relay;
 
 dc_output_relay dc_output_relay_start(void);
-/* Puts the streams back. With for_good, one whose reader is stalled goes on losing what it gets. */
+/* Puts the streams back. With for_good, one whose reader is stalled goes on losing what it gets. A forked
+ * child goes on writing to its parent's relay. */
 void dc_output_relay_stop(dc_output_relay *relay, bool for_good);
+/* The descriptor through which it writes one of its two streams, or -1. */
+int dc_output_relay_reader(const dc_output_relay *relay, size_t stream);
 
 #endif

@@ -1,5 +1,7 @@
 #include "src/process/pool.h"
 
+#include "src/process/split.h"
+
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -117,7 +119,9 @@ void dc_pool_listen(dc_pool *pool, dc_time span)
     bool old_server_is_needed = false;
     for (size_t i = 0; i < pool->count; i++) {
         dc_child *child = pool->children[i];
-        child->ended |= child->server == NULL && !dc_sheet_is_held(child->descriptor);
+        child->ended =
+            child->ended || (child->is_own ? dc_reap(child->sheet->pid, &child->ending) != 0
+                                           : child->server == NULL && !dc_sheet_is_held(child->descriptor));
         old_server_is_needed |= child->server == pool->old_server && !child->ended;
         span = child->ended                                             ? 0
                : child->server != pool->server || child->server == NULL ? DC_MIN(span, LOOK_INTERVAL)
@@ -145,6 +149,8 @@ void dc_pool_kill(const dc_child *child)
     /* One without a server ends by itself, a little later. */
     if (child->server != NULL && !child->ended) {
         dc_fork_server_kill(child->server, child->descriptor);
+    } else if (child->is_own && !child->ended) {
+        dc_split_kill(child->sheet->pid);
     }
 }
 
@@ -157,7 +163,7 @@ void dc_pool_describe_end(const dc_child *child, char *text, size_t size)
         dc_format(text, size, "could not be forked: %s", strerror(-ending->exit_status));
     } else if (ending->signal != 0) {
         dc_format(text, size, "was ended by signal %d", ending->signal);
-    } else if (child->server == NULL) {
+    } else if (child->server == NULL && !child->is_own) {
         dc_format(text, size, "ended along with its fork server");
     } else {
         dc_format(text, size, "exited with status %d", ending->exit_status);

@@ -13,6 +13,7 @@ typedef struct {
     struct dc_supervisor *supervisor; /* of its site */
     dc_time born_at;
     dc_time reported_at;
+    bool is_own;            /* a fork of this process, and not of a server */
     dc_fork_server *server; /* NULL once that has gone */
     dc_step step;           /* what the scheduler gave it; only the time is set for other tasks */
     bool is_free;           /* that step has been reported, so the process waits for another or is leaving */
@@ -46,7 +47,7 @@ typedef struct {
 
 /* A child whose sheet the caller fills in, before dc_pool_start(). NULL if the system refuses. */
 dc_child *dc_pool_add(dc_pool *pool);
-/* If it cannot start, it has ended. One that has ended can be started again, on the same sheet. */
+/* If it cannot start, it has ended. */
 void dc_pool_start(dc_pool *pool, dc_child *child);
 void dc_pool_remove(dc_pool *pool, dc_child *child);
 /* Has later children come from a new server, which has compiled none of the old code. */

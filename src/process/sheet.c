@@ -110,12 +110,18 @@ void dc_sheet_enter_run(dc_sheet *sheet)
     sheet->left_at = 0;
 }
 
-void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time took)
+void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time limit, dc_time took)
 {
+    sheet->progress.time_limit = dc_limit_outside_calls(settings, limit);
     sheet->left_at = dc_monotonic();
     /* Modules put work off until the exit, and the more of it the longer the run was. */
-    sheet->end_by =
-        sheet->left_at + dc_limit_outside_calls(settings, sheet->time_limit) + settings->grace + took;
+    sheet->end_by = sheet->left_at + sheet->progress.time_limit + settings->grace + took;
+}
+
+dc_time dc_sheet_call_age(const dc_sheet *sheet, dc_time now)
+{
+    dc_time started = ((const volatile dc_turn_progress *)&sheet->progress)->call_started;
+    return started == 0 ? 0 : now - started;
 }
 
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size)

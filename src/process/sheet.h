@@ -16,7 +16,7 @@ typedef enum {
     DC_TASK_TURN,
     DC_TASK_SURVEY, /* rescues the dead and lists the jobs; then may stay, to count queues */
     DC_TASK_FINISH,
-    DC_TASK_FIRST,     /* a command goes on, and keeps a ledger of its run */
+    DC_TASK_FIRST,     /* chooses its own turns, and keeps a ledger of its run */
     DC_TASK_TAKE_OVER, /* supervises what that ledger has left */
 } dc_task;
 
@@ -36,7 +36,6 @@ typedef struct dc_sheet {
     _Atomic bool began;    /* it has booted, and turned to the job */
     _Atomic bool answered; /* the result is final, or the text is a survey's answer */
     dc_turn_progress progress;
-    dc_time time_limit; /* of the job's calls */
     bool portable;
     _Atomic dc_time left_at; /* when its run ended, and only the exit remained; else 0 */
     long long due_at;        /* the Unix time of a scheduled job's next run; 0 if it was not told */
@@ -73,7 +72,9 @@ void dc_sheet_wake(dc_sheet *sheet);
 
 void dc_sheet_enter_run(dc_sheet *sheet);
 /* Starts the time that the process has to exit. */
-void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time took);
+void dc_sheet_leave_run(dc_sheet *sheet, const dc_settings *settings, dc_time limit, dc_time took);
+/* How long the hook or item in hand has run; 0 without one. */
+dc_time dc_sheet_call_age(const dc_sheet *sheet, dc_time now);
 
 /* False if it is too long. */
 bool dc_sheet_set_text(dc_sheet *sheet, const char *text, size_t size);

@@ -1,16 +1,16 @@
 #include "src/process/split.h"
 
-#include "src/os/programs.h"
 #include "src/process/file_locks.h"
+#include "src/process/fork_server.h"
 #include "src/process/launch.h"
 
 #ifdef __linux__
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define LOOK_INTERVAL (100 * DC_MS)
@@ -27,7 +27,7 @@ typedef struct {
     sigset_t heard;
     bool stopping; /* a signal has asked for that */
     bool overdue;  /* the child was ended for that */
-    siginfo_t ending;
+    dc_ending ending;
 } parent;
 
 /* To whoever kills the command, that is the run. */
@@ -59,12 +59,10 @@ static void pass_on(parent *self, int number)
     }
 }
 
-/* Leaves the child unreaped, so that no other process can get its group's number. */
 static void await_child(parent *self)
 {
     dc_deadline deadline = {0};
-    while (waitid(P_PID, (id_t)self->child, &self->ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           self->ending.si_pid == 0) {
+    while (dc_reap(self->child, &self->ending) == 0) {
         if (!self->overdue && dc_deadline_has_passed(&deadline, self->sheet, self->db)) {
             self->overdue = true;
             kill(self->child, SIGKILL);
@@ -75,27 +73,22 @@ static void await_child(parent *self)
 
 static int exit_status(const parent *self)
 {
-    int status = self->ending.si_status;
-    return self->overdue ? DC_EXIT_OVER_LIMIT : self->ending.si_code == CLD_EXITED ? status : 128 + status;
+    int number = self->ending.signal;
+    return self->overdue ? DC_EXIT_OVER_LIMIT : number == 0 ? self->ending.exit_status : 128 + number;
 }
 
 static _Noreturn void supervise(parent *self, char *const *command, int descriptor)
 {
-    dc_sockets_close();
+    dc_sockets_close((int[]){-1, -1});
     setpgid(self->child, self->child);
     await_child(self);
-    bool signalled = self->ending.si_code != CLD_EXITED;
-    if (signalled) {
-        kill(-self->child, SIGKILL);
-    }
-    waitpid(self->child, NULL, 0);
 
     dc_sheet *sheet = self->sheet;
     if (self->overdue && sheet->left_at != 0) {
         (void)fputs("drucron: The process did not exit after its run, and was ended\n", stderr);
     }
     if (sheet->ledger.work_is_left && !self->stopping) {
-        dc_ledger_close(&sheet->ledger);
+        dc_ledger_close(&sheet->ledger, &sheet->progress.result, "");
         sheet->task = DC_TASK_TAKE_OVER;
         sheet->first_exit_status = exit_status(self);
         dc_launch_in_place(command, descriptor);
@@ -103,8 +96,8 @@ static _Noreturn void supervise(parent *self, char *const *command, int descript
         _exit(DC_MAX(sheet->first_exit_status, 1));
     }
     /* Shells and service managers tell a stop from a failure by this. */
-    int number = self->ending.si_status;
-    if (signalled && self->stopping && (number == SIGTERM || number == SIGINT || number == SIGHUP)) {
+    int number = self->ending.signal;
+    if (self->stopping && (number == SIGTERM || number == SIGINT || number == SIGHUP)) {
         (void)signal(number, SIG_DFL);
         (void)raise(number);
         sigprocmask(SIG_UNBLOCK, &self->heard, NULL);
@@ -115,8 +108,7 @@ static _Noreturn void supervise(parent *self, char *const *command, int descript
 dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_db *db)
 {
     int descriptor = -1;
-    /* Other extensions' threads, such as gRPC's, would be missing in the child. */
-    parent self = {.sheet = dc_thread_count() == 1 ? dc_sheet_create(&descriptor) : NULL, .db = db};
+    parent self = {.sheet = dc_split_is_safe() ? dc_sheet_create(&descriptor) : NULL, .db = db};
     if (self.sheet == NULL) {
         return NULL;
     }
@@ -148,7 +140,48 @@ dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const 
     return self.child == 0 ? self.sheet : NULL;
 }
 
+static void end_wait(int number)
+{
+    (void)number;
+}
+
+long long dc_split_off(const dc_output_relay *relay)
+{
+    struct sigaction usual_action;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = end_wait, .sa_flags = SA_RESTART}, &usual_action);
+    (void)fflush(NULL);
+    long long child = dc_fork_with_file_locks();
+    if (child > 0) {
+        dc_sockets_close((int[]){dc_output_relay_reader(relay, 0), dc_output_relay_reader(relay, 1)});
+        return child;
+    }
+    sigaction(SIGCHLD, &usual_action, NULL);
+    if (child == 0) {
+        dc_programs_gather();
+        int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+        dup2(nothing, STDIN_FILENO);
+        close(nothing);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+    return child;
+}
+
+void dc_split_kill(long long child)
+{
+    kill((pid_t)child, SIGKILL);
+}
+
 #else
+
+long long dc_split_off(const dc_output_relay *relay)
+{
+    return dc_output_relay_reader(relay, 0);
+}
+
+void dc_split_kill(long long child)
+{
+    (void)child;
+}
 
 dc_sheet *dc_split(char *const *command, const char *orders, size_t size, const dc_db *db)
 {

@@ -16,7 +16,7 @@ dc_stand_in *dc_stand_in_open(const dc_session *supervisor, const dc_sheet *shee
     dc_recorder_new_owner(self->owner.id);
     dc_recorder_open(&self->recorder, self->owner.id, supervisor->settings.site);
     self->recorder.flight->job_started_at = sheet->left_at;
-    self->recorder.flight->time_limit = dc_limit_outside_calls(&supervisor->settings, sheet->time_limit);
+    self->recorder.flight->time_limit = sheet->progress.time_limit;
     /* Only operators miss the row if this fails. */
     if (dc_owner_register(&self->owner, self->db) == DC_OK) {
         long long age = (dc_monotonic() - sheet->left_at) / DC_MS;

@@ -22,18 +22,16 @@ static dc_status add_lanes(dc_supervisor *self, const dc_survey *survey)
     dc_status status = dc_failures_last_jobs(self->session.db, &last_jobs);
     for (size_t i = 0; i < survey->count; i++) {
         const dc_planned_job *job = &survey->jobs[i];
-        dc_time spent = self->takes_over ? dc_ledger_spent(self->ledger, job->job.id) : 0;
-        /* A queue that has started is no longer due, and still has items. */
-        if (spent == DC_FOREVER || (spent == 0 && job->due > 0)) {
+        bool has_begun = self->takes_over && dc_ledger_has(self->ledger, job->job.id);
+        if (!has_begun && job->due > 0) {
             continue;
         }
         dc_lane *lane = dc_supervisor_add(self, job);
         dc_job_state state = DC_JOB_SUSPECT;
         lane->plan.suspect_rank = dc_failures_rank(&last_jobs, job->job.id, &state);
-        lane->spent = spent;
-        lane->started = spent > 0;
-        /* It was handed over with no budget left, so it is here for its suspects. */
-        lane->trials.waiting = job->plan.is_queue && spent >= job->plan.budget;
+        if (has_begun) {
+            dc_ledger_restore(self->ledger, lane);
+        }
     }
     dc_result_free(&last_jobs);
     return status;
@@ -100,6 +98,11 @@ dc_status dc_supervisor_run(dc_supervisor *self, const dc_survey *survey, dc_tim
                                      .time_limit = time_limit,
                                      .longest_slice = LONGEST_SLICE,
                                      .has_queues = true};
+    if (self->takes_over) {
+        self->scheduler.started_at = self->ledger->started_at;
+        self->scheduler.time_limit = self->ledger->time_limit > 0 ? self->ledger->time_limit : time_limit;
+        self->scheduler.has_given = self->has_had_turn = true;
+    }
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
     bool locks = session->mode != DC_LOCK_NONE;

@@ -14,8 +14,6 @@
 #define LONGEST_PAUSE_OF_A_SITE (60 * DC_SECOND)
 /* These last about 25 s, in which a cache server can restart. */
 #define MOST_FAILED_STARTS 9
-/* Time for a dismissed process's watchdog to note that its death will prove nothing. */
-#define NOTICE_TIME (150 * DC_MS)
 
 dc_lane *dc_supervisor_add(dc_supervisor *self, const dc_planned_job *job)
 {
@@ -153,12 +151,6 @@ dc_child *dc_supervisor_start(dc_supervisor *self, dc_task task, const dc_step *
     return child;
 }
 
-static dc_time call_age(const dc_child *child, dc_time now)
-{
-    dc_time started = ((volatile dc_turn_progress *)&child->sheet->progress)->call_started;
-    return started == 0 ? 0 : now - started;
-}
-
 long long dc_supervisor_workers(dc_supervisor *self)
 {
     dc_pool *pool = self->pool;
@@ -248,28 +240,23 @@ static void report(dc_supervisor *self, const dc_child *child, const dc_turn_res
 static void record(dc_supervisor *self, const dc_child *child, dc_job *job, const dc_turn_result *result,
                    char *error)
 {
-    dc_job_add_turn(job, child->step.orders.kind, result);
-    job->started |= result->started;
-    job->drain.used_portable |= child->sheet->portable;
-    if (error[0] != '\0') {
-        dc_replace_text(&job->error, error);
-    }
+    dc_job_add_result(job, child->step.orders.kind, result, child->sheet->portable, error);
     report(self, child, result, error[0] != '\0' ? error : NULL);
 }
 
-/* The result of a process that ended in the middle of its turn, from how far the sheet had got. */
-static void read_death(const dc_settings *settings, const dc_child *child, dc_turn_result *result,
-                       char error[DC_ERROR_SIZE])
+void dc_supervisor_read_death(const dc_settings *settings, const dc_child *child, dc_turn_result *result,
+                              char error[DC_ERROR_SIZE])
 {
     const dc_sheet *sheet = child->sheet;
     char how[DC_ERROR_SIZE];
     dc_pool_describe_end(child, how, sizeof how);
     dc_format(error, DC_ERROR_SIZE, "Process %lld %s", (long long)sheet->pid, how);
     result->stop = DC_STOP_DIED;
-    result->took += call_age(child, dc_monotonic());
+    result->took += dc_sheet_call_age(child->sheet, dc_monotonic());
     result->counts.failed += result->in_item;
     if (child->ending.exit_status == DC_EXIT_OVER_LIMIT) {
-        dc_describe_overrun(error, sheet->job, dc_limit_outside_calls(settings, sheet->time_limit), true);
+        dc_describe_overrun(error, sheet->job, dc_limit_outside_calls(settings, sheet->progress.time_limit),
+                            true);
         /* It has failed, and pauses like any failed item. */
         result->stop = result->in_item ? DC_STOP_BUDGET : DC_STOP_ERROR;
     }
@@ -296,7 +283,7 @@ static void end_turn(dc_supervisor *self, dc_child *child)
     if (sheet->answered) {
         dc_sheet_get_marks(sheet, &lane->marks);
     } else {
-        read_death(&self->session.settings, child, &result, error);
+        dc_supervisor_read_death(&self->session.settings, child, &result, error);
         self->saw_death = true;
     }
     /* Another supervisor has had the hook, and one survey tells how far that has got in the round. */
@@ -334,7 +321,7 @@ static void note_overdue_exit(dc_supervisor *self, const dc_child *child)
 static void note_item_time(const dc_child *child, dc_time now)
 {
     const dc_turn_result *so_far = &child->sheet->progress.result;
-    dc_time took = so_far->took + call_age(child, now);
+    dc_time took = so_far->took + dc_sheet_call_age(child->sheet, now);
     if (took > SAMPLE_TIME) {
         child->step.lane->item_time =
             DC_MAX(took / (dc_counts_moved(&so_far->counts) + so_far->counts.requeued + 1), 1);
@@ -344,14 +331,14 @@ static void note_item_time(const dc_child *child, dc_time now)
 /* A queue that another process has found empty may have items again. */
 static void note_slow_call(dc_child *child, dc_time now)
 {
-    dc_time age = call_age(child, now);
+    dc_time age = dc_sheet_call_age(child->sheet, now);
     if (age > GIVEN_BACK_AFTER && child->slow_call != now - age) {
         child->slow_call = now - age;
         child->step.lane->drained_at = 0;
     }
 }
 
-static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time now)
+void dc_supervisor_keep_deadline(const dc_supervisor *self, dc_child *child, dc_time now)
 {
     const dc_sheet *sheet = child->sheet;
     if (!child->ended && !child->overdue &&
@@ -363,7 +350,8 @@ static void keep_deadline(const dc_supervisor *self, dc_child *child, dc_time no
     }
     dc_time left_at = sheet->left_at;
     bool lingers = !child->ended && left_at != 0 && (child->overdue || now - left_at > SLOW_EXIT);
-    if (lingers && child->stand_in == NULL && sheet->task == DC_TASK_TURN) {
+    bool is_shown = sheet->task == DC_TASK_TURN || (child->is_own && sheet->job[0] != '\0');
+    if (lingers && child->stand_in == NULL && is_shown) {
         child->stand_in = dc_stand_in_open(&self->session, sheet);
     } else if (child->ended && child->stand_in != NULL) {
         dc_stand_in_close(child->stand_in, child->overdue);
@@ -378,7 +366,7 @@ static void follow_turn(dc_supervisor *self, dc_child *child, dc_time now)
     dc_time patience = child->step.orders.apart ? 0 : self->session.settings.lock_timeout;
     if (child->ended || child->sheet->waits) {
         end_turn(self, child);
-    } else if (!child->hung && call_age(child, now) > patience) {
+    } else if (!child->hung && dc_sheet_call_age(child->sheet, now) > patience) {
         child->hung = true;
         dc_scheduler_hang(&self->scheduler, &child->step, now);
     } else if (!self->scheduler.resident && child->sheet->began &&
@@ -398,7 +386,7 @@ void dc_supervisor_listen(dc_pool *pool, dc_time span)
         const dc_sheet *sheet = child->sheet;
         dc_supervisor *self = child->supervisor;
         self->is_stirred = true;
-        keep_deadline(self, child, now);
+        dc_supervisor_keep_deadline(self, child, now);
         if (sheet->task != DC_TASK_TURN) {
             continue;
         }
@@ -421,13 +409,14 @@ void dc_supervisor_wind_up(dc_pool *pool, bool dismisses)
 {
     dc_time dismissed_at = 0;
     while (pool->count > 0) {
-        dismissed_at =
-            dismissed_at == 0 && (dismisses || dc_stop_signalled()) ? dc_monotonic() : dismissed_at;
+        dc_host *host = pool->children[0]->supervisor->session.host;
+        dismisses |= dc_stop_signalled() || host->wants_stop(host);
+        dismissed_at = dismissed_at == 0 && dismisses ? dc_monotonic() : dismissed_at;
         for (size_t i = pool->count; i-- > 0 && dismissed_at != 0;) {
             dc_child *child = pool->children[i];
             dismiss(child);
             bool is_survey = child->sheet->task == DC_TASK_SURVEY && child->sheet->answered;
-            if (is_survey || (dc_stop_signalled_twice() && dc_monotonic() - dismissed_at > NOTICE_TIME)) {
+            if (is_survey || (dc_stop_signalled_twice() && dc_monotonic() - dismissed_at > DC_NOTICE_TIME)) {
                 dc_pool_kill(child);
             }
             if (child->ended && child->sheet->task != DC_TASK_TURN) {

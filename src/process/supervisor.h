@@ -10,6 +10,8 @@
 /* Once all workers have been with other sites for this long, a site gets a process beside them. Up to twice
  * as many sites as workers, so that a database which holds all of them up does not fill the machine. */
 #define DC_SITE_PATIENCE (3 * DC_SECOND)
+/* Time for a dismissed process's watchdog to note that its death will prove nothing. */
+#define DC_NOTICE_TIME (150 * DC_MS)
 
 /* A job as the application plans it. */
 typedef struct {
@@ -96,6 +98,11 @@ long long dc_supervisor_room(dc_supervisor *self);
 /* Waits for at most so long, and deals with turns that have ended or hang. Other children are the caller's.
  */
 void dc_supervisor_listen(dc_pool *pool, dc_time span);
+/* Ends a child that is overdue, and shows one that is slow to exit. */
+void dc_supervisor_keep_deadline(const dc_supervisor *self, dc_child *child, dc_time now);
+/* Completes the result of a process that ended in the middle of its turn, from how far the sheet had got. */
+void dc_supervisor_read_death(const dc_settings *settings, const dc_child *child, dc_turn_result *result,
+                              char error[DC_ERROR_SIZE]);
 /* Counts a child that ended before it had booted, and holds the next start back. */
 void dc_supervisor_note_failed_start(dc_supervisor *self, const dc_child *child);
 /* Whether every start has failed for so long that a new supervisor has the better chance. */

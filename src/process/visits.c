@@ -1,16 +1,30 @@
 #include "src/process/visits.h"
 
+#include "src/process/split.h"
+
 #include <stdlib.h>
 
 #define LOOK_INTERVAL (100 * DC_MS)
 
-static void start(const dc_visits *self, dc_child *child, dc_task task)
+static void start(dc_visits *self, dc_child *child, dc_task task)
 {
+    dc_supervisor *supervisor = self->supervisor;
     dc_sheet *sheet = child->sheet;
     sheet->task = task;
     sheet->end_by = dc_monotonic() + self->patience;
-    sheet->memory_limit = self->supervisor->memory_limit;
-    dc_pool_start(self->supervisor->pool, child);
+    sheet->memory_limit = supervisor->memory_limit;
+    sheet->ledger.makes_way = true;
+    long long pid = self->is_booted ? dc_split_off(self->relay) : -1;
+    self->is_booted = false;
+    if (pid == 0) {
+        self->inherited = sheet;
+    } else if (pid > 0) {
+        sheet->pid = pid;
+        child->is_own = true;
+        child->born_at = dc_monotonic();
+    } else {
+        dc_pool_start(supervisor->pool, child);
+    }
 }
 
 static bool has_room(dc_supervisor *supervisor)
@@ -24,38 +38,53 @@ static bool has_room(dc_supervisor *supervisor)
     return (long long)pool->count < (all_are_slow ? dc_supervisor_most_sites(supervisor) : workers);
 }
 
-static void take_over(const dc_visits *self, dc_child *child)
+/* Has another process go on with the run of one that has ended, or hangs. */
+static void take_over(dc_visits *self, const dc_child *first)
 {
-    dc_sheet *sheet = child->sheet;
-    dc_ledger_close(&sheet->ledger);
-    (void)dc_sheet_set_text(sheet, child->orders, child->orders_size);
-    sheet->answered = false;
-    sheet->left_at = 0;
-    sheet->progress = (dc_turn_progress){0};
-    child->overdue = false;
-    start(self, child, DC_TASK_TAKE_OVER);
+    const dc_sheet *sheet = first->sheet;
+    const dc_settings settings = {.lock_timeout = sheet->ledger.lock_timeout};
+    dc_turn_result result = sheet->progress.result;
+    char error[DC_ERROR_SIZE];
+    dc_supervisor_read_death(&settings, first, &result, error);
+    if (first->hung) {
+        result.stop = result.in_item ? DC_STOP_BUDGET : DC_STOP_ERROR;
+        dc_format(error, sizeof error, "It hung in process %lld, and the run went on without it",
+                  (long long)sheet->pid);
+    }
+    dc_child *child = dc_pool_add(self->supervisor->pool);
+    if (child != NULL) {
+        child->number = first->number;
+        (void)dc_sheet_set_text(child->sheet, first->orders, first->orders_size);
+        dc_ledger_copy(&child->sheet->ledger, &sheet->ledger);
+        dc_ledger_close(&child->sheet->ledger, &result, error);
+        start(self, child, DC_TASK_TAKE_OVER);
+    }
 }
 
-static void follow(dc_visits *self, dc_child *child, bool stops)
+static void follow(dc_visits *self, dc_child *child, dc_time stopped_at)
 {
-    dc_pool *pool = self->supervisor->pool;
+    dc_time now = dc_monotonic();
     dc_sheet *sheet = child->sheet;
-    sheet->dismissed = stops;
-    if (!child->ended) {
-        child->overdue |= dc_deadline_has_passed(&child->deadline, sheet, self->supervisor->session.db);
-        if (child->overdue || dc_stop_signalled_twice()) {
-            dc_pool_kill(child);
-        }
-        return;
+    sheet->dismissed = stopped_at != 0 || child->hung;
+    bool has_work = sheet->task == DC_TASK_FIRST && sheet->ledger.work_is_left && !sheet->dismissed;
+    memcpy(sheet->job, sheet->ledger.last.job, DC_JOB_SIZE - 1);
+    dc_supervisor_keep_deadline(self->supervisor, child, now);
+    if (dc_stop_signalled_twice() && stopped_at != 0 && now - stopped_at > DC_NOTICE_TIME) {
+        dc_pool_kill(child);
     }
-    char how[DC_ERROR_SIZE];
-    dc_pool_describe_end(child, how, sizeof how);
-    self->ended(self, child->number, sheet, how);
-    if (sheet->task == DC_TASK_FIRST && sheet->ledger.work_is_left && !stops) {
+    if (child->ended && !child->hung) {
+        char how[DC_ERROR_SIZE];
+        dc_pool_describe_end(child, how, sizeof how);
+        bool is_good = sheet->answered && child->ending.exit_status == 0 && child->ending.signal == 0;
+        self->ended(self, child->number, sheet, is_good ? NULL : how);
+    }
+    if (has_work && (child->ended || dc_sheet_call_age(sheet, now) > sheet->ledger.lock_timeout)) {
+        child->hung = !child->ended;
         take_over(self, child);
-    } else {
+    }
+    if (child->ended) {
         free(child->orders);
-        dc_pool_remove(pool, child);
+        dc_pool_remove(self->supervisor->pool, child);
     }
 }
 
@@ -66,8 +95,10 @@ dc_status dc_visits_make(dc_visits *self)
     volatile int stopping = 0;
     dc_signals_catch(&stopping, DC_SECOND_SIGNAL_COUNTS);
     bool has_more = true;
-    for (long long number = 0; has_more || pool->count > 0;) {
+    dc_time stopped_at = 0;
+    for (long long number = 0; self->inherited == NULL && (has_more || pool->count > 0);) {
         bool stops = dc_stop_signalled() || supervisor->session.host->ending;
+        stopped_at = stops && stopped_at == 0 ? dc_monotonic() : stopped_at;
         has_more &= !stops && pool->error[0] == '\0';
         if (has_more && has_room(supervisor)) {
             dc_child *child = dc_pool_add(pool);
@@ -84,8 +115,13 @@ dc_status dc_visits_make(dc_visits *self)
         }
         dc_pool_listen(pool, pool->count > 0 ? LOOK_INTERVAL : 0);
         for (size_t i = pool->count; i-- > 0;) {
-            follow(self, pool->children[i], stops);
+            follow(self, pool->children[i], stopped_at);
         }
+    }
+    if (self->inherited != NULL) {
+        /* The sheet stays mapped. */
+        free(pool->children[0]->orders);
+        free(pool->children[--pool->count]);
     }
     dc_status status = pool->error[0] != '\0' ? DC_BACKEND_ERROR
                        : dc_stop_signalled()  ? DC_INTERRUPTED

@@ -3,7 +3,7 @@
 /* Signals and lost locks are noticed between waits. */
 #define LONGEST_WAIT (50 * DC_MS)
 
-bool dc_all_lanes_are_over(const dc_scheduler *scheduler)
+static bool all_lanes_are_over(const dc_scheduler *scheduler)
 {
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         if (!dc_lane_is_over(scheduler, scheduler->lanes[i])) {
@@ -29,7 +29,7 @@ dc_status dc_execute(const dc_executor *executor)
     dc_status status = DC_OK;
     long long room = 0;
     while (status == DC_OK &&
-           !(scheduler->finished && (executor->ends_at_finish || dc_all_lanes_are_over(scheduler))) &&
+           !(scheduler->finished && (executor->ends_at_finish || all_lanes_are_over(scheduler))) &&
            (status = executor->check(executor->context, &room)) == DC_OK) {
         dc_step step = dc_scheduler_next(scheduler, dc_monotonic(), room);
         if (step.kind == DC_STEP_END) {

@@ -23,7 +23,5 @@ typedef struct {
 
 /* DC_OK when the run completed; otherwise why it did not. */
 dc_status dc_execute(const dc_executor *executor);
-/* Whether no job will get another turn. */
-bool dc_all_lanes_are_over(const dc_scheduler *scheduler);
 
 #endif

@@ -44,6 +44,17 @@ void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *resul
     job->spent += result->took;
 }
 
+void dc_job_add_result(dc_job *job, dc_turn_kind kind, const dc_turn_result *result, bool portable,
+                       const char *error)
+{
+    dc_job_add_turn(job, kind, result);
+    job->started |= result->started;
+    job->drain.used_portable |= portable;
+    if (error[0] != '\0') {
+        dc_replace_text(&job->error, error);
+    }
+}
+
 void dc_describe_overrun(char error[DC_ERROR_SIZE], const char *job, dc_time limit, bool ended)
 {
     /* Not as a float, which a locale can give a comma. */

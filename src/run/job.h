@@ -82,6 +82,9 @@ static inline bool dc_job_is_native(const dc_job *queue)
 
 /* Adds a turn's result to the job's. */
 void dc_job_add_turn(dc_job *job, dc_turn_kind kind, const dc_turn_result *result);
+/* The same for a turn in another process, with its error or "". */
+void dc_job_add_result(dc_job *job, dc_turn_kind kind, const dc_turn_result *result, bool portable,
+                       const char *error);
 /* The error of a job that is over its time limit. */
 void dc_describe_overrun(char error[DC_ERROR_SIZE], const char *job, dc_time limit, bool ended);
 

@@ -85,7 +85,7 @@ static size_t stage_of(const dc_lane *lane, dc_turn_kind kind)
                                        : STAGE_HOOKS;
 }
 
-static bool suspects_wait(const dc_scheduler *scheduler, const dc_lane *besides)
+bool dc_suspects_wait(const dc_scheduler *scheduler, const dc_lane *besides)
 {
     for (size_t i = 0; i < scheduler->lane_count; i++) {
         const dc_lane *lane = scheduler->lanes[i];
@@ -104,7 +104,7 @@ static dc_time deadline_of(const dc_scheduler *scheduler, const wish *wish)
         return DC_FOREVER;
     }
     bool yields =
-        wish->lane->plan.is_queue && wish->kind == DC_TURN_PLAIN && suspects_wait(scheduler, wish->lane);
+        wish->lane->plan.is_queue && wish->kind == DC_TURN_PLAIN && dc_suspects_wait(scheduler, wish->lane);
     return scheduler->started_at + scheduler->time_limit - (yields ? scheduler->time_limit / 4 : 0);
 }
 

@@ -83,6 +83,28 @@ static void keep_ledger(const dc_run *run, const dc_lane *lane)
     }
 }
 
+/* After a job's turn: whether the next would be as well off here as in a fresh process. */
+static bool is_fit(dc_run *run, const dc_job *job)
+{
+    dc_session *session = &run->worker.session;
+    dc_host *host = session->host;
+    if (session->call.timed_out || job->spent >= session->settings.slow_after || host->ending) {
+        return false;
+    }
+    dc_resources has = host->resources(host);
+    /* A transaction that a job has left open is committed only by the exit. */
+    return (has.memory_limit == 0 || has.memory < has.memory_limit / 2) &&
+           (run->worker.memory_cap == 0 || has.memory < run->worker.memory_cap) &&
+           !host->in_transaction(host);
+}
+
+static bool hands_over(dc_run *run, const dc_job *job, const dc_turn_result *result)
+{
+    bool must = result->stop == DC_STOP_EXHAUSTED || (!job->is_queue && run->worker.session.call.timed_out);
+    return run->worker.role == DC_ROLE_FIRST &&
+           (must || (run->ledger->makes_way && (run->ledger->is_outdated || !is_fit(run, job))));
+}
+
 static dc_status take_turn(void *context, const dc_step *turn)
 {
     dc_run *run = context;
@@ -93,18 +115,14 @@ static dc_status take_turn(void *context, const dc_step *turn)
     dc_status status = dc_worker_take_turn(&run->worker, job, &turn->orders, &result);
     dc_scheduler_report(&run->scheduler, turn, &result, dc_monotonic());
     keep_ledger(run, turn->lane);
-    bool is_spent =
-        result.stop == DC_STOP_EXHAUSTED || (!job->is_queue && run->worker.session.call.timed_out);
-    if (status == DC_OK && is_spent && run->worker.role == DC_ROLE_FIRST) {
-        return DC_EXHAUSTED;
-    }
     if (status == DC_EXHAUSTED && run->worker.role == DC_ROLE_ALONE) {
         run->exhausted = true;
         status = give_up_items(run, job);
     }
-    return status == DC_OK && dc_lane_is_over(&run->scheduler, turn->lane)
-               ? dc_worker_conclude(&run->worker, job)
-               : status;
+    if (status == DC_OK && dc_lane_is_over(&run->scheduler, turn->lane)) {
+        status = dc_worker_conclude(&run->worker, job);
+    }
+    return status == DC_OK && hands_over(run, job, &result) ? DC_EXHAUSTED : status;
 }
 
 static dc_status check(void *context, long long *room)
@@ -138,7 +156,8 @@ static dc_status run_steps(dc_run *run)
                                                  .wait = sleep_for});
     if (run->worker.role == DC_ROLE_FIRST) {
         bool died = run->worker.session.host->cause_of_death != NULL && run->scheduler.has_given;
-        bool has_suspects = status == DC_OK && !dc_all_lanes_are_over(&run->scheduler);
+        bool has_suspects = (status == DC_OK || status == DC_TIME_UP) && run->scheduler.finished &&
+                            dc_suspects_wait(&run->scheduler, NULL);
         run->ledger->work_is_left = (died || status == DC_EXHAUSTED || has_suspects) && !dc_stop_signalled();
         run->ledger->finished = run->scheduler.finished;
     }
@@ -156,6 +175,12 @@ dc_status dc_run_open(dc_run *run)
                                     .started_at = run->worker.started_at,
                                     .time_limit = run->time_limit,
                                     .longest_slice = DC_FOREVER};
+    if (run->worker.role == DC_ROLE_FIRST) {
+        run->ledger->started_at = run->worker.started_at;
+        run->ledger->time_limit = run->time_limit;
+        run->ledger->lock_timeout = session->settings.lock_timeout;
+        run->scheduler.longest_slice = run->ledger->makes_way ? session->settings.slow_after : DC_FOREVER;
+    }
     dc_status status = dc_session_open(session);
     return status == DC_OK ? dc_failures_last_jobs(session->db, &run->last_jobs) : status;
 }
@@ -230,18 +255,10 @@ dc_status dc_run_turn(dc_run *run, dc_status status, dc_job *job, const dc_turn_
 bool dc_run_can_go_on(dc_run *run, const dc_job *job)
 {
     dc_session *session = &run->worker.session;
-    dc_host *host = session->host;
     bool had_items = job->is_queue && job->started && dc_job_outcome(job) != DC_OUTCOME_EMPTY;
-    if (had_items || session->call.timed_out || job->spent >= session->settings.slow_after || host->ending) {
-        return false;
-    }
-    dc_resources has = host->resources(host);
-    /* A transaction that a job has left open is committed only by the exit. */
-    bool is_fit = (has.memory_limit == 0 || has.memory < has.memory_limit / 2) &&
-                  (run->worker.memory_cap == 0 || has.memory < run->worker.memory_cap) &&
-                  !host->in_transaction(host);
     /* In a run, the next turn or the dismissal comes at once, and frees the job's lock. */
-    return is_fit && (session->mode == DC_LOCK_NONE || dc_session_take_job(session, NULL) == DC_OK);
+    return !had_items && is_fit(run, job) &&
+           (session->mode == DC_LOCK_NONE || dc_session_take_job(session, NULL) == DC_OK);
 }
 
 void dc_run_abandon(dc_run *run)

@@ -148,6 +148,8 @@ void dc_scheduler_unhang(const dc_step *turn);
 
 /* One run: whether the job will get no more turns. */
 bool dc_lane_is_over(const dc_scheduler *scheduler, const dc_lane *lane);
+/* One run: whether a suspect item or job has yet to get its turn, but for the job of one lane. */
+bool dc_suspects_wait(const dc_scheduler *scheduler, const dc_lane *besides);
 /* One run, once it has ended: whether the job goes first in the next. */
 bool dc_lane_is_owed(const dc_scheduler *scheduler, const dc_lane *lane);
 /* Resident: a look has found so many claimable items, exactly or at least. */

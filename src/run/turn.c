@@ -365,6 +365,9 @@ dc_status dc_worker_take_turn(dc_worker *worker, dc_job *job, const dc_turn_orde
     worker->job = job;
     worker->held_back = false;
     worker->turn_started_at = dc_monotonic();
+    *worker->progress = (dc_turn_progress){.time_limit = job->time_limit};
+    worker->usage.exit_limit =
+        DC_MAX(worker->usage.exit_limit, dc_limit_outside_calls(&worker->session.settings, job->time_limit));
     dc_status status = job->is_queue ? work_queue(worker, job, orders, own) : run_hook(worker, job, own);
     worker->job = NULL;
     /* Between two ordered turns, other processes have had theirs. */

@@ -9,6 +9,7 @@
 typedef struct {
     dc_turn_result result;
     dc_time call_started; /* monotonic; 0 between calls */
+    dc_time time_limit;   /* of the job's calls; after the run, of the exit */
 } dc_turn_progress;
 
 /* Who chooses this process's turns, and who does what it leaves. */
@@ -26,8 +27,9 @@ typedef struct {
     long long memory_step;     /* what the last item added, unless it was its turn's first */
     long long memory;
     dc_time longest_call;
-    bool is_spoiled;  /* as in dc_drain, by any of its queues */
-    bool interrupted; /* a time limit has cut a call short, which may have left anything half done */
+    dc_time exit_limit; /* the longest of its jobs' limits, as any may have put work off until the exit */
+    bool is_spoiled;    /* as in dc_drain, by any of its queues */
+    bool interrupted;   /* a time limit has cut a call short, which may have left anything half done */
 } dc_usage;
 
 typedef struct {

@@ -17,9 +17,11 @@ final class SharedProcessTest extends JobCommandTestCase {
   private const RECALL = 'php return $GLOBALS["left"] ?? "nothing"';
 
   /**
-   * A run boots once for its hooks, and for queues that it cannot see into.
+   * A run's hooks share a boot with the queues that it cannot see into.
    */
   public function testRun(): void {
+    // So that the command keeps its Drupal, and supervises.
+    $this->site->configure(['native' => FALSE]);
     $boots = "{$this->stage->directory}/boots";
     $this->site->addSettings("
       \$settings['queue_service_drucron_test:a'] = \$settings['queue_service_drucron_test:b'] = 'queue.drucron_test';
@@ -31,7 +33,7 @@ final class SharedProcessTest extends JobCommandTestCase {
     $this->assertSame(['empty', 'empty'], [$jobs[self::A]['outcome'], $jobs[self::B]['outcome']]);
     $this->assertStringEqualsFile($boots, 'x');
 
-    // A process that has worked items takes no other job.
+    // Under a supervisor, a process that has worked items takes no other job.
     $this->site->enqueue('a', ['id' => 'one', 'do' => self::RECALL]);
     $this->site->enqueue('b', ['id' => 'other', 'do' => self::RECALL]);
     $this->report(0, 'run');

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Drupal\drucron\Command;
 
 use Drucron\Outcome;
-use Drucron\QueueReport;
 use Drucron\StopReason;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
@@ -64,16 +63,14 @@ final class DrainCommand extends JobCommand {
     $total = $output->errors->isDecorated() ? $this->get(QueueBuilder::class)->count($job) : 0;
     $progress = new Progress($output, min($total, $limits->items ?: $total), TRUE);
     $orders = new Orders(new RunRequest([$job->id], TRUE, Scope::Drain, limits: $limits, hooks: FALSE), $input->flag('force'));
-    $run = NULL;
-    $code = $this->runAndReport($output, $progress, function () use ($orders, $progress, &$run): RunResult {
-      return $run = $this->get(Dispatcher::class)->command($orders, 1, $progress);
-    }, TRUE);
-    $result = $run->jobs[$job->id] ?? NULL;
-    $isStuck = $result instanceof QueueReport && $result->outcome === Outcome::Unfinished && $result->stopReason === StopReason::Drained;
+    $report = $this->runJobs($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, 1, $progress));
+    $code = self::report($output, $report, TRUE);
+    $result = array_column($report['jobs'], NULL, 'job')[$job->id] ?? ['outcome' => NULL];
+    $isStuck = $result['outcome'] === Outcome::Unfinished->value && $result['stop_reason'] === StopReason::Drained->value;
     if ($isStuck) {
       $output->error($job->backlog !== NULL ? 'The backlog has items left, and its last batch did none of them.' : 'Items that keep asking to be requeued, without doing any work, are still in the queue.');
     }
-    return $code === self::SUCCESS && ($isStuck || $result?->outcome === Outcome::Suspended) ? self::FAILURE : $code;
+    return $code === self::SUCCESS && ($isStuck || $result['outcome'] === Outcome::Suspended->value) ? self::FAILURE : $code;
   }
 
 }

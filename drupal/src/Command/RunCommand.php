@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Drupal\drucron\Command;
 
 use Drucron\StartException;
+use Drupal\drucron\Console\ForkedRun;
 use Drupal\drucron\Console\Input;
 use Drupal\drucron\Console\JobCommand;
 use Drupal\drucron\Console\Output;
@@ -23,6 +24,7 @@ use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\Console\Attribute\AsCommand;
 use Symfony\Component\Console\Input\InputArgument;
 use Symfony\Component\Console\Input\InputOption;
+use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
  * Runs what is due, or the named jobs.
@@ -57,8 +59,18 @@ final class RunCommand extends JobCommand {
     // This builds every job, so only for a bar that is seen.
     $progress = new Progress($output, $output->errors->isDecorated() ? count($this->get(Selection::class)->due($request)) : 0);
     $orders = new Orders($request, $input->flag('force'));
-    $code = $this->runAndReport($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, $workers, $progress), (bool) $named);
-    return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
+    $conclude = function (array $report) use ($input, $output, $named): int {
+      $code = self::report($output, $report, (bool) $named);
+      return $code === self::LOCKED && $input->flag('ok-if-skipped') ? self::SUCCESS : $code;
+    };
+    // A script that has called this command wants its Drupal back.
+    $isWholeProcess = in_array($this->getName(), $_SERVER['argv'] ?? [], TRUE);
+    $forked = new ForkedRun($this->get(ContainerInterface::class), $orders);
+    if ($workers === 1 && $isWholeProcess && $forked->isPossible()) {
+      $forked->run($output, $progress, $conclude);
+      return self::SUCCESS;
+    }
+    return $conclude($this->runJobs($output, $progress, fn (): RunResult => $this->get(Dispatcher::class)->command($orders, $workers, $progress)));
   }
 
   /**

@@ -65,24 +65,31 @@ abstract class JobCommand extends DrucronCommand {
   }
 
   /**
-   * Runs jobs, reports what came of them, and returns the exit code.
-   *
-   * Where jobs were named, each of them matters.
+   * Runs jobs, and gives what Report::data() makes of that.
    *
    * @phpstan-param \Closure(): \Drupal\drucron\Run\RunResult $start
+   * @phpstan-return array<string, mixed>
    */
-  protected function runAndReport(Output $output, Progress $progress, \Closure $start, bool $named): int {
+  protected function runJobs(Output $output, Progress $progress, \Closure $start): array {
     $started = hrtime(TRUE);
     $run = $this->guard($output, $progress, $start);
-    $seconds = (hrtime(TRUE) - $started) / 1e9;
-    $output->isJson() ? Report::json($output, $run, $seconds) : Report::table($output, $run, $seconds, $named);
+    return Report::data($run, (hrtime(TRUE) - $started) / 1e9);
+  }
 
-    $outcomes = array_column($run->jobs, 'outcome');
+  /**
+   * Prints that, and gives the exit code. Each job that was named matters.
+   *
+   * @phpstan-param array<string, mixed> $report
+   */
+  protected static function report(Output $output, array $report, bool $named): int {
+    $output->isJson() ? $output->json($report) : Report::table($output, $report, $named);
+    $status = RunStatus::from($report['status']);
+    $outcomes = array_column($report['jobs'], 'outcome');
     return match (TRUE) {
-      $run->status === RunStatus::Interrupted, $run->status === RunStatus::LockLost => self::INTERRUPTED,
-      array_filter($run->jobs, Report::isFailure(...)) !== [] => self::FAILURE,
-      $run->status === RunStatus::Locked, $named && in_array(Outcome::Locked, $outcomes, TRUE) => self::LOCKED,
-      $named && in_array(Outcome::Paused, $outcomes, TRUE) => self::REFUSED,
+      $status === RunStatus::Interrupted, $status === RunStatus::LockLost => self::INTERRUPTED,
+      array_filter($report['jobs'], Report::isFailure(...)) !== [] => self::FAILURE,
+      $status === RunStatus::Locked, $named && in_array(Outcome::Locked->value, $outcomes, TRUE) => self::LOCKED,
+      $named && in_array(Outcome::Paused->value, $outcomes, TRUE) => self::REFUSED,
       default => self::SUCCESS,
     };
   }

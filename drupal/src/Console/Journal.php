@@ -29,8 +29,9 @@ final class Journal implements ObserverInterface {
     $hasRun = $soFar !== NULL && JobOutcome::from($soFar->outcome->value)->hasRun();
     $isRoutine = $soFar instanceof QueueReport && $soFar->outcome === Outcome::Succeeded;
     if ($hasRun && (!$isRoutine || $this->output->raw->isVerbose())) {
-      $text = "$job " . Report::outcome($soFar) . ' after ' . Duration::format($soFar->seconds) . ': ' . Report::details($soFar);
-      $this->notice(rtrim($text, ': '), Report::isFailure($soFar) ? 'red' : NULL);
+      $data = Report::job($soFar);
+      $text = "$job " . Report::outcome($data) . ' after ' . Duration::format($soFar->seconds) . ': ' . Report::details($data);
+      $this->notice(rtrim($text, ': '), Report::isFailure($data) ? 'red' : NULL);
     }
   }
 

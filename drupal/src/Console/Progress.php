@@ -84,6 +84,8 @@ final class Progress implements ObserverInterface {
    * Takes the bar off the screen.
    */
   public function clear(): void {
+    // It clears only what it has drawn, and a fork may have drawn it.
+    $this->bar->display();
     $this->bar->clear();
   }
 

@@ -15,53 +15,12 @@ use Drupal\drucron\Run\RunResult;
 use Drupal\drucron\Status\Words;
 
 /**
- * Prints what came of jobs.
+ * What came of jobs: as data, which scripts and other processes get, and words.
  */
 final class Report {
 
   /**
-   * Whether the job, or one of its items, failed.
-   */
-  public static function isFailure(HookReport|QueueReport $result): bool {
-    return JobOutcome::from($result->outcome->value)->isFailure();
-  }
-
-  /**
-   * A job's outcome, for people.
-   */
-  public static function outcome(HookReport|QueueReport $result): string {
-    return JobOutcome::from($result->outcome->value)->describe($result->succeeded ?? 0, $result->failed ?? 0);
-  }
-
-  /**
-   * A job's counts and its error, for people.
-   */
-  public static function details(HookReport|QueueReport $result): string {
-    $counts = $result instanceof HookReport ? '' : Words::counts([
-      'done' => $result->succeeded,
-      'failed' => $result->failed,
-      'set aside' => $result->setAside,
-      'delayed' => $result->delayed,
-      'passed over' => $result->passedOver,
-    ]);
-    $more = match ($result->stopReason ?? NULL) {
-      StopReason::Budget => 'more to do',
-      StopReason::Throttled => 'waiting for its rate limit',
-      StopReason::Outage => 'slowed down until an item succeeds',
-      default => NULL,
-    };
-    return implode(', ', array_filter([$counts, $more, $result->error]));
-  }
-
-  /**
-   * Prints the report for scripts.
-   */
-  public static function json(Output $output, RunResult $run, float $seconds): void {
-    $output->json(self::data($run, $seconds));
-  }
-
-  /**
-   * What that report holds.
+   * A run.
    *
    * @phpstan-return array<string, mixed>
    */
@@ -69,50 +28,101 @@ final class Report {
     return [
       'status' => $run->status->value,
       'seconds' => round($seconds, 6),
-      'jobs' => array_values(array_map(fn (HookReport|QueueReport $result): array => [
-        'job' => $result->id,
-        'outcome' => $result->outcome->value,
-        'seconds' => round($result->seconds, 6),
-        'error' => $result->error,
-      ] + ($result instanceof HookReport ? [] : [
-        'succeeded' => $result->succeeded,
-        'failed' => $result->failed,
-        'set_aside' => $result->setAside,
-        'delayed' => $result->delayed,
-        'passed_over' => $result->passedOver,
-        'stop_reason' => $result->stopReason->value,
-        'store' => $result->store->value,
-      ]), $run->jobs)),
+      'jobs' => array_values(array_map(self::job(...), $run->jobs)),
     ];
   }
 
   /**
-   * Prints the report for people.
+   * One of its jobs.
+   *
+   * @phpstan-return array<string, mixed>
    */
-  public static function table(Output $output, RunResult $run, float $seconds, bool $named): void {
-    $hidden = $named ? [] : [Outcome::Empty, Outcome::NotDue];
-    $shown = array_filter($run->jobs, fn (HookReport|QueueReport $result): bool => !in_array($result->outcome, $hidden, TRUE));
+  public static function job(HookReport|QueueReport $result): array {
+    return [
+      'job' => $result->id,
+      'outcome' => $result->outcome->value,
+      'seconds' => round($result->seconds, 6),
+      'error' => $result->error,
+    ] + ($result instanceof HookReport ? [] : [
+      'succeeded' => $result->succeeded,
+      'failed' => $result->failed,
+      'set_aside' => $result->setAside,
+      'delayed' => $result->delayed,
+      'passed_over' => $result->passedOver,
+      'stop_reason' => $result->stopReason->value,
+      'store' => $result->store->value,
+    ]);
+  }
+
+  /**
+   * Whether the job, or one of its items, failed.
+   *
+   * @phpstan-param array<string, mixed> $job
+   */
+  public static function isFailure(array $job): bool {
+    return JobOutcome::from($job['outcome'])->isFailure();
+  }
+
+  /**
+   * A job's outcome, for people.
+   *
+   * @phpstan-param array<string, mixed> $job
+   */
+  public static function outcome(array $job): string {
+    return JobOutcome::from($job['outcome'])->describe($job['succeeded'] ?? 0, $job['failed'] ?? 0);
+  }
+
+  /**
+   * A job's counts and its error, for people.
+   *
+   * @phpstan-param array<string, mixed> $job
+   */
+  public static function details(array $job): string {
+    $counts = !isset($job['stop_reason']) ? '' : Words::counts([
+      'done' => $job['succeeded'],
+      'failed' => $job['failed'],
+      'set aside' => $job['set_aside'],
+      'delayed' => $job['delayed'],
+      'passed over' => $job['passed_over'],
+    ]);
+    $more = match (StopReason::tryFrom($job['stop_reason'] ?? '')) {
+      StopReason::Budget => 'more to do',
+      StopReason::Throttled => 'waiting for its rate limit',
+      StopReason::Outage => 'slowed down until an item succeeds',
+      default => NULL,
+    };
+    return implode(', ', array_filter([$counts, $more, $job['error']]));
+  }
+
+  /**
+   * Prints a run for people.
+   *
+   * @phpstan-param array<string, mixed> $run
+   */
+  public static function table(Output $output, array $run, bool $named): void {
+    $hidden = $named ? [] : [Outcome::Empty->value, Outcome::NotDue->value];
+    $shown = array_filter($run['jobs'], fn (array $job): bool => !in_array($job['outcome'], $hidden, TRUE));
     if ($shown) {
-      $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (HookReport|QueueReport $result): array => [
-        $result->id,
-        self::outcome($result),
+      $output->table(['Job', 'Outcome', 'Time', 'Details'], array_map(fn (array $job): array => [
+        $job['job'],
+        self::outcome($job),
         // Several workers add up to more time than has passed.
-        $result->seconds > 0 ? Duration::format(min($result->seconds, $seconds)) : '',
-        match ($result->outcome) {
+        $job['seconds'] > 0 ? Duration::format(min($job['seconds'], $run['seconds'])) : '',
+        match (Outcome::from($job['outcome'])) {
           Outcome::Locked => 'Another process is running it.',
           Outcome::Paused => 'drucron:resume ends the pause.',
-          default => self::details($result),
+          default => self::details($job),
         },
       ], $shown));
     }
-    $failures = array_keys(array_filter($shown, fn (HookReport|QueueReport $result): bool => self::isFailure($result)));
-    $time = Duration::format($seconds);
-    match ($run->status) {
+    $failures = array_column(array_filter($shown, self::isFailure(...)), 'job');
+    $time = Duration::format($run['seconds']);
+    match (RunStatus::from($run['status'])) {
       RunStatus::Completed => $output->line($shown ? "Finished in $time." : 'Nothing was due.'),
       RunStatus::TimeLimit => $output->line("Stopped at the time limit, after $time."),
       RunStatus::Exhausted => $output->line("Stopped after $time, before memory ran out."),
       RunStatus::Locked => $output->note('Cron is running elsewhere. drucron:status tells where.'),
-      RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items are back in their queues."),
+      RunStatus::Interrupted => $output->error("Interrupted after $time. Unfinished items stay in their queues."),
       RunStatus::LockLost => $output->error('Another process took this one for dead or stuck, and took over.'),
     };
     if ($failures) {

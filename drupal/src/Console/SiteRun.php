@@ -9,10 +9,11 @@ use Drucron\Task;
 use Drucron\Turn;
 use Drupal\drucron\Event\Events;
 use Drupal\drucron\Event\ProcessTakenEvent;
+use Drupal\drucron\Process\Admission;
 use Drupal\drucron\Process\CoreCron;
 use Drupal\drucron\Process\Dispatcher;
 use Drupal\drucron\Process\Orders;
-use Drupal\drucron\Process\Release;
+use Drupal\drucron\Run\ObserverInterface;
 use Drupal\drucron\Run\Readiness;
 use Drupal\drucron\Run\RunRequest;
 use Drupal\drucron\Run\Scope;
@@ -20,7 +21,7 @@ use Drupal\drucron\Triage\JobFinder;
 use Symfony\Component\DependencyInjection\ContainerInterface;
 
 /**
- * The part of "drucron:run --sites" that is done in each site's own process.
+ * The part of drucron:run that is done in a site's first job process.
  */
 final class SiteRun {
 
@@ -31,33 +32,30 @@ final class SiteRun {
    * @phpstan-return array<string, mixed>
    *   What Report::data() gives, and perhaps a "reason".
    */
-  public static function visit(ContainerInterface $services, array $arguments, Turn $turn): array {
+  public static function visit(ContainerInterface $services, array $arguments, Turn $turn, ?ObserverInterface $observer = NULL): array {
     if (!$services->has(Dispatcher::class)) {
       return ['cron' => 'core'] + self::core(new CoreCron($services), $arguments, $turn);
     }
-    $readiness = $services->get(Readiness::class);
-    $reason = $readiness->obstacle() ?? match (TRUE) {
-      $arguments['force'] => NULL,
-      $readiness->inMaintenance() => Readiness::MAINTENANCE,
-      $services->get(Release::class)->hasPendingUpdates() => Readiness::UPDATES,
-      default => NULL,
-    };
+    $admission = $services->get(Admission::class);
+    $reason = $services->get(Readiness::class)->obstacle() ?? $admission->whyPaused(new Orders(new RunRequest(), $arguments['force']));
     if ($reason !== NULL) {
       return ['status' => 'refused', 'reason' => $reason];
     }
-    $named = $services->get(JobFinder::class)->ids($arguments['jobs']);
+    $named = $arguments['jobs'] ? $services->get(JobFinder::class)->ids($arguments['jobs']) : [];
+    $isFirst = $turn->task === Task::Visit;
     // A run that began on another host after this one has been here.
-    if (!$named && $turn->task === Task::Visit && $arguments['deadline'] !== NULL && $services->get('state')->get('system.cron_last') > $arguments['started']) {
+    $cronLast = $services->get('state')->get('system.cron_last');
+    if (!$named && $isFirst && $arguments['deadline'] !== NULL && $cronLast > $arguments['started'] && $cronLast <= time()) {
       return ['status' => RunStatus::Locked->value];
     }
     $services->get(Events::class)->dispatch(new ProcessTakenEvent());
     $left = $arguments['deadline'] === NULL ? 0 : max($arguments['deadline'] - microtime(TRUE), 0.001);
-    $orders = new Orders(new RunRequest($named ?: NULL, (bool) $named, $named ? Scope::Jobs : Scope::Cron, $left), $arguments['force']);
+    $request = new RunRequest($named ?: NULL, (bool) $named, $named ? Scope::Jobs : Scope::Cron, $left);
+    $orders = new Orders($request, $arguments['force'], $admission->booted());
+    $check = fn () => $admission->isOutdated() ? $turn->decline() : $admission->admit($turn, $orders);
     $turn->begin();
     $started = microtime(TRUE);
-    $dispatcher = $services->get(Dispatcher::class);
-    // Only a whole run keeps a ledger, from which another process can go on.
-    $run = $turn->task === Task::TakeOver ? $dispatcher->takeOver($orders) : $dispatcher->command($orders, $named ? 1 : 0);
+    $run = $services->get(Dispatcher::class)->command($orders, $isFirst ? $check : 1, $observer);
     return Report::data($run, microtime(TRUE) - $started);
   }
 

@@ -6,7 +6,6 @@ namespace Drupal\drucron\Console;
 
 use Drucron\RunStatus;
 use Drupal\drucron\Duration;
-use Drupal\drucron\Job\JobOutcome;
 use Drupal\drucron\Multisite\Rota;
 use Drupal\drucron\Multisite\Site;
 use Drupal\drucron\Process\Launch;
@@ -143,8 +142,9 @@ final class SitesRun {
     $this->interrupted = !$this->launch->visit($sites, SiteRun::class, $arguments, function (Site $site, ?array $answer, ?string $error, bool $began) use ($rota): void {
       $old = $this->results[$site->name];
       $answer ??= ['status' => self::FAILED, 'reason' => $error];
-      $answer['jobs'] = [...$old['jobs'], ...$answer['jobs'] ?? []];
-      // A process that takes over does not undo the death before it.
+      // A process that has taken over reports the whole run.
+      $answer['jobs'] ??= $old['jobs'];
+      // It does not undo the death before it.
       $this->results[$site->name] = ['began' => $began] + ($old['status'] === self::FAILED ? ['jobs' => $answer['jobs']] + $old : $answer + $old);
       // It was cut short because it came late, and not because it is slow.
       if ($answer['status'] === RunStatus::TimeLimit->value && $rota->takenAfter($site) > $this->timeLimit / 2) {
@@ -177,7 +177,7 @@ final class SitesRun {
    * @phpstan-return array<string>
    */
   private static function failures(array $result): array {
-    $failed = array_filter($result['jobs'], fn (array $job): bool => JobOutcome::from($job['outcome'])->isFailure());
+    $failed = array_filter($result['jobs'], Report::isFailure(...));
     return array_map(fn (array $job): string => rtrim("{$job['job']} {$job['outcome']}: {$job['error']}", ': '), $failed);
   }
 

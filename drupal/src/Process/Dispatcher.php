@@ -68,7 +68,7 @@ final class Dispatcher {
     if ($this->launcher->canStart() && $this->launcher->isCronCommand() && !$this->context->isOpen()) {
       $orders = new Orders($request, TRUE);
       $takeOver = ['orders' => serialize($orders), 'requestTime' => $this->time->getRequestMicroTime()];
-      if ($this->selection->hasDueCommand($request) || !Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()), $this->native->get())) {
+      if (!$this->suitsFirstProcess($request) || !Supervisor::split($this->launcher->command(), serialize($takeOver + $this->launcher->site()), $this->native->get())) {
         return $this->command($orders, 1)->status;
       }
     }
@@ -81,27 +81,31 @@ final class Dispatcher {
   }
 
   /**
-   * Has job processes do what a cron command's first process has left.
-   */
-  public function takeOver(Orders $orders): RunResult {
-    return $this->logged($orders->request, fn (): RunResult => ($this->processes)()->run($orders, 1));
-  }
-
-  /**
    * A command's run: so many jobs at once, in job processes.
    *
-   * With 0 workers this is a job process, and runs all but commands itself.
+   * @param \Drupal\drucron\Process\Orders $orders
+   *   What to run. In a process that takes over, only what is left of it is.
+   * @param int|\Closure $where
+   *   The number of workers. Or this is the run's first job process, which then
+   *   calls the closure to learn whether it is still fit for jobs.
+   * @param \Drupal\drucron\Run\ObserverInterface|null $observer
+   *   Who follows the run.
    */
-  public function command(Orders $orders, int $workers, ?ObserverInterface $observer = NULL): RunResult {
+  public function command(Orders $orders, int|\Closure $where, ?ObserverInterface $observer = NULL): RunResult {
     $request = $orders->request;
-    $first = $request->timeLimit > 0 ? array_values((array) $this->state->get(self::UNREACHED, [])) : [];
-    $result = $this->logged($request, fn (): RunResult => $this->inProcesses($orders, $workers, $observer, $first));
+    $first = $this->unreached($request);
+    $workers = is_int($where) ? $where : 1;
+    $result = $this->logged($request, fn (): RunResult => is_int($where) || !$this->suitsFirstProcess($request)
+      ? $this->inProcesses($orders, $workers, $observer, $first)
+      : $this->runner->run($request, $observer, check: $where));
     if ($result->status === RunStatus::Locked && $request->scope === Scope::Cron) {
       $beside = new RunRequest($this->besideOtherRun(TRUE), timeLimit: $request->timeLimit);
       $jobs = $this->inProcesses(new Orders($beside, $orders->force), $workers, $observer, $first)->jobs;
-      return new RunResult(RunStatus::Locked, array_filter($jobs, fn (HookReport|QueueReport $job): bool => $job->outcome !== Outcome::NotReached));
+      $hasRun = fn (HookReport|QueueReport $job): bool => $job->outcome !== Outcome::NotReached;
+      return new RunResult(RunStatus::Locked, array_filter($jobs, $hasRun));
     }
-    if ($request->timeLimit > 0 && in_array($result->status, [RunStatus::Completed, RunStatus::TimeLimit], TRUE)) {
+    $hasEnded = !$result->handedOver && in_array($result->status, [RunStatus::Completed, RunStatus::TimeLimit], TRUE);
+    if ($request->timeLimit > 0 && $hasEnded) {
       $waiting = [...($request->jobs === NULL ? [] : array_diff($first, $request->jobs)), ...$result->owed];
       if ($waiting !== $first) {
         $this->state->set(self::UNREACHED, $waiting);
@@ -111,14 +115,33 @@ final class Dispatcher {
   }
 
   /**
+   * Whether one job process can choose its turns itself, and keep a ledger.
+   *
+   * A command needs a process beside it. And a job that goes first may be a
+   * suspect, which needs a fresh one.
+   */
+  public function suitsFirstProcess(RunRequest $request): bool {
+    return $request->scope === Scope::Cron && !$this->unreached($request) && !$this->selection->hasDueCommand($request);
+  }
+
+  /**
+   * The jobs that go first, as the last run with a time limit left them out.
+   *
+   * @phpstan-return list<string>
+   */
+  private function unreached(RunRequest $request): array {
+    return $request->timeLimit > 0 ? array_values((array) $this->state->get(self::UNREACHED, [])) : [];
+  }
+
+  /**
    * Runs jobs in job processes, or here where there can be none.
    *
    * @phpstan-param list<string> $first
    */
   private function inProcesses(Orders $orders, int $workers, ?ObserverInterface $observer, array $first): RunResult {
     try {
-      if ($this->launcher->canStart() && ($workers > 0 || $this->selection->hasDueCommand($orders->request))) {
-        return ($this->processes)()->run($orders, max($workers, 1), $observer, $first);
+      if ($this->launcher->canStart()) {
+        return ($this->processes)()->run($orders, $workers, $observer, $first);
       }
     }
     catch (StartException $e) {

@@ -34,7 +34,7 @@ final class JobProcess {
     private readonly Selection $selection,
     private readonly Planner $planner,
     private readonly Readiness $readiness,
-    private readonly Release $release,
+    private readonly Admission $admission,
     private readonly ManualRuns $manualRuns,
     private readonly JobRepository $jobs,
     private readonly QueueBuilder $queues,
@@ -55,7 +55,7 @@ final class JobProcess {
     $this->events->dispatch(new ProcessTakenEvent());
     $this->pace->site = $orders->site;
     if ($turn->task === Task::TakeOver) {
-      ($this->dispatcher)()->takeOver($orders);
+      ($this->dispatcher)()->command($orders, 1);
     }
     elseif ($turn->task === Task::Survey) {
       $this->survey($turn, $orders);
@@ -63,7 +63,7 @@ final class JobProcess {
     elseif ($turn->task === Task::Job) {
       $this->runner->take($turn, $orders->request, $this->turns($turn, $orders));
     }
-    elseif ($this->admit($turn, $orders, $this->release->fingerprint()) && $this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
+    elseif ($this->admission->admit($turn, $orders) && $this->runner->run(new RunRequest([], scope: Scope::Resident, hooks: FALSE))->status === RunStatus::Completed) {
       $turn->answer();
     }
   }
@@ -75,9 +75,8 @@ final class JobProcess {
    */
   private function turns(Turn $first, Orders $orders): \Generator {
     $request = $orders->request;
-    $release = $this->release->fingerprint();
     $known = [];
-    for ($turn = $first; $turn !== NULL && $this->admit($turn, $orders, $release);) {
+    for ($turn = $first; $turn !== NULL && $this->admission->admit($turn, $orders);) {
       $byHand = in_array($turn->job, $orders->manual, TRUE) && ($this->manualRuns->take($turn->job) || $turn->continues);
       $known += isset($known[$turn->job]) ? [] : $this->jobs->ofKindOf($turn->job);
       $job = $known[$turn->job] ?? NULL;
@@ -89,20 +88,8 @@ final class JobProcess {
       }
       $jobs = $request->scope === Scope::Resident && $job !== NULL && $request->covers($job) ? [$job->id => $job] : [];
       $turn->setDue($this->keeper->retrying(fn (): array => $this->selection->dueTimes($request, $jobs))[$turn->job] ?? PHP_INT_MAX);
-      // Code that has been deployed meanwhile needs a new process.
-      $turn = $release === $this->release->fingerprint() ? $turn->next() : NULL;
+      $turn = $this->admission->isOutdated() ? NULL : $turn->next();
     }
-  }
-
-  /**
-   * Whether jobs may run now. If not, it tells the supervisor.
-   */
-  private function admit(Turn $turn, Orders $orders, string $release): bool {
-    $admitted = $this->keeper->retrying(fn (): ?string => $this->readiness->obstacle() ?? $this->whyPaused($orders, $orders->release !== $release)) === NULL;
-    if (!$admitted) {
-      $turn->decline();
-    }
-    return $admitted;
   }
 
   /**
@@ -115,12 +102,12 @@ final class JobProcess {
       $turn->answer(serialize($obstacle));
       return;
     }
-    if ($paused ??= $this->whyPaused($orders, TRUE)) {
+    if ($paused ??= ($reason = $this->admission->whyPaused($orders)) ? "$reason --force overrides this." : NULL) {
       $turn->answer(serialize(new SurveyAnswer(paused: $paused)));
       return;
     }
     $this->runner->rescue();
-    $release = $this->release->fingerprint();
+    $release = $this->admission->booted();
     $answer = $orders->site === NULL ? $this->planner->survey($orders->request, $release) : ($this->memberSurvey)()->take($orders, $release);
     $turn->answer(serialize($answer));
     $this->events->dispatch(new CronAliveEvent());
@@ -132,18 +119,6 @@ final class JobProcess {
     $jobs = $this->jobs->withItems();
     $unseen = array_filter($answer->plans, fn (array $plan): bool => !$plan['native'] && isset($jobs[$plan['job']]));
     $turn->count(array_map(fn (array $plan): \Closure => fn (): int => $this->queues->count($jobs[$plan['job']]), $unseen));
-  }
-
-  /**
-   * Why no job may run now, or NULL.
-   */
-  private function whyPaused(Orders $orders, bool $mayHaveUpdates): ?string {
-    return match (TRUE) {
-      $orders->force => NULL,
-      $this->readiness->inMaintenance() => Readiness::MAINTENANCE . ' --force overrides this.',
-      $mayHaveUpdates && $this->release->hasPendingUpdates() => Readiness::UPDATES . ' --force overrides this.',
-      default => NULL,
-    };
   }
 
 }

@@ -92,11 +92,11 @@ final class Launch {
       }
       return $waiting->valid() ? serialize(['visitor' => $visitor, 'arguments' => $arguments] + $this->site($started[] = $waiting->current())) : NULL;
     };
-    $hear = function (int $number, ?string $text, string $how, bool $began) use (&$started, $ended): void {
+    $hear = function (int $number, ?string $text, ?string $how, bool $began) use (&$started, $ended): void {
       $answer = $text === NULL ? "Its process $how." : unserialize($text, ['allowed_classes' => FALSE]);
       is_array($answer) ? $ended($started[$number], $answer[0], NULL, $began) : $ended($started[$number], NULL, $answer, $began);
     };
-    return Supervisor::visit($this->command(), $next, $hear, $workers, $patience);
+    return Supervisor::visit($this->command(), $next, $hear, $workers, $patience) === TRUE;
   }
 
 }

@@ -42,12 +42,15 @@ final class JobRunner {
    *
    * @phpstan-param list<string> $first
    *   The ids of the jobs that go first.
+   * @phpstan-param (\Closure(): mixed)|null $check
+   *   In a job process: is called after each job, and now and then in a queue.
    */
-  public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = []): RunResult {
-    return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first): RunResult {
+  public function run(RunRequest $request, ?ObserverInterface $observer = NULL, array $first = [], ?\Closure $check = NULL): RunResult {
+    return $this->context->isOpen() ? new RunResult(RunStatus::Locked) : $this->context->around(function () use ($request, $observer, $first, $check): RunResult {
       $host = $this->runners->host($request, $observer);
+      $host->check = $check;
       $runner = $this->runners->create($host, $request->scope, $request->force);
-      $hooks = array_map(fn (Job $job): Hook => new Hook($job->id, $job->callback, $job->options->timeLimit), $host->jobs = $this->selection->due($request, FALSE));
+      $hooks = array_map(fn (Job $job): Hook => self::hook($job, $check !== NULL), $host->jobs = $this->selection->due($request, FALSE));
       // After the hooks, as core does.
       $queues = fn (): array => $this->buildQueues($request, $host);
       $finish = $request->scope === Scope::Cron || $request->scope === Scope::Resident ? $host->finish(...) : NULL;
@@ -77,7 +80,7 @@ final class JobRunner {
         [$job, $byHand, $continues] = $turns->current();
         $host->request = $byHand || $continues ? new RunRequest(force: TRUE, scope: $request->scope) : $request;
         $host->jobs[$job->id] = $job;
-        return $job->kind->hasItems() ? $this->queues->build($job, $request, TRUE) : new Hook($job->id, fn () => HeldItems::during($job), $job->options->timeLimit);
+        return $job->kind->hasItems() ? $this->queues->build($job, $request, TRUE) : self::hook($job, TRUE);
       };
       $next = function (HookReport|QueueReport $report) use ($host, $turns, $define): Hook|Queue|Backlog|null {
         $this->context->enter(NULL);
@@ -105,6 +108,13 @@ final class JobRunner {
     $rescued = $this->withTables($host, fn (): int => $this->runners->create($host, Scope::Jobs)->rescue($force));
     $this->keeper->retrying(HeldItems::free(...));
     return $rescued;
+  }
+
+  /**
+   * Builds a hook. In a job process, its items are held until it has ended.
+   */
+  private static function hook(Job $job, bool $holdsItems): Hook {
+    return new Hook($job->id, $holdsItems ? fn () => HeldItems::during($job) : $job->callback, $job->options->timeLimit);
   }
 
   /**

@@ -37,6 +37,11 @@ final class RunHost extends Reporter {
   public array $started = [];
 
   /**
+   * Has a run's first job process make way, if it should.
+   */
+  public ?\Closure $check = NULL;
+
+  /**
    * The database's limit on connections, and how many were last in use.
    *
    * @var array{limit: int, used: int}
@@ -131,6 +136,7 @@ final class RunHost extends Reporter {
     // store would report no pause, and the next item would have to be repeated.
     if (isset($this->started[$job]) && !$this->keeper->inTransaction()) {
       $this->keeper->reconnectIfLost();
+      $this->check?->__invoke();
     }
     return $this->keeper->retrying(fn (): bool => $this->pauses->isPaused($job));
   }
@@ -180,6 +186,7 @@ final class RunHost extends Reporter {
   public function finished(HookReport|QueueReport $report): void {
     parent::finished($report);
     $this->observer?->show(0, $report->id, $report, TRUE);
+    $this->check?->__invoke();
   }
 
   /**
