@@ -69,6 +69,7 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('broken', 'never');
     $this->command('work', '--no-hooks');
     $this->awaitEnd('buried', 'brief');
+    $this->awaitStart('again', 5);
 
     [$first, $second] = $this->deliveries('brief');
     $this->assertGreaterThanOrEqual(2, $second['time'] - $first['time']);
@@ -250,13 +251,16 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->stage->setHook(self::LATE, 'php return (int) Drupal::database()->query("SELECT [mark] FROM {drucron_schedule} WHERE [job] = \'' . self::LATE . '\'")->fetchField()');
     $supervisors = array_map(fn () => $this->command('work'), range(1, 3));
     $this->awaitEnd(self::HOOK);
-    $this->site->enqueue('a', ...$alone = self::items('a', 150, 'sleep 0.01'));
+    $alone = self::items('a', 150, 'sleep 0.01');
+    $alone[19]['do'] = 'wait killed';
+    $this->site->enqueue('a', ...$alone);
     $this->site->enqueue('b', ...$shared = self::items('b', 300, 'sleep 0.01'));
     $this->awaitStart('a20');
     $pid = $this->deliveries('a20')[0]['pid'];
     $victim = current(array_filter($supervisors, fn ($supervisor) => in_array($pid, Process::descendants($supervisor->pid), TRUE)));
     $orphans = Process::descendants($victim->pid);
     $victim->kill();
+    $this->stage->cue('killed');
     Wait::until(fn () => !array_filter($orphans, self::isWorker(...)), 'the orphans to end');
 
     $this->awaitEnd(...array_column([...$alone, ...$shared], 'id'));
@@ -280,7 +284,7 @@ final class SupervisorTest extends JobCommandTestCase {
     }
     $supervisor = $this->command('work', '--no-hooks');
     $this->site->enqueue('a', 'before');
-    $this->awaitEnd('before');
+    Wait::until(fn () => $this->site->items('a') === [], 'the item to be deleted');
     $this->site->database('down');
     try {
       $this->awaitOutput($supervisor, 'The database does not answer');
