@@ -27,8 +27,9 @@ final class AlertsTest extends JobCommandTestCase {
    * {@inheritdoc}
    */
   protected function tearDown(): void {
-    $this->site->uninstall('drucron_alerts');
+    // First, or a supervisor's process could cache the old list of modules.
     parent::tearDown();
+    $this->site->uninstall('drucron_alerts');
   }
 
   /**

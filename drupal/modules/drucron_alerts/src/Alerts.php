@@ -118,8 +118,14 @@ final class Alerts implements EventSubscriberInterface {
    * @phpstan-return list<\Drupal\drucron\Status\Finding>|null
    */
   private function mailAlone(): ?array {
-    $acquire = fn (): bool => $this->lock->acquire(self::MAILED, 60);
-    if ($this->setting('mail') === '' || !($acquire() || (!$this->lock->wait(self::MAILED, 5) && $acquire()))) {
+    if ($this->setting('mail') === '') {
+      return NULL;
+    }
+    // Its wait sleeps before it looks.
+    if (!$this->lock->lockMayBeAvailable(self::MAILED)) {
+      $this->lock->wait(self::MAILED, 5);
+    }
+    if (!$this->lock->acquire(self::MAILED, 60)) {
       return NULL;
     }
     try {
