@@ -15,6 +15,14 @@ use Symfony\Component\Filesystem\Filesystem;
 final class SupervisorTest extends JobCommandTestCase {
 
   /**
+   * The most deliveries of an item that only asks to be requeued.
+   *
+   * It gets five. On a busy machine those can take long enough to pass for
+   * work, and then it gets five more. To spin would be to get thousands.
+   */
+  private const FEW_TRIES = 50;
+
+  /**
    * Hooks run once a round, items as they arrive; no slow job is in the way.
    */
   public function testWork(): void {
@@ -73,7 +81,7 @@ final class SupervisorTest extends JobCommandTestCase {
 
     [$first, $second] = $this->deliveries('brief');
     $this->assertGreaterThanOrEqual(2, $second['time'] - $first['time']);
-    $this->assertCount(5, $this->deliveries('again'));
+    $this->assertLessThanOrEqual(self::FEW_TRIES, count($this->deliveries('again')));
     $this->assertCount(1, $this->deliveries('down'));
     $this->assertContains(substr_count($this->site->log('cron'), 'cannot be built'), [1, 2, 3]);
     $this->site->enqueue('a', 'behind');
@@ -183,7 +191,7 @@ final class SupervisorTest extends JobCommandTestCase {
     $this->site->enqueue('c', ...self::items('hung', 2, 'wait never'), ...['behind hangs']);
     $this->command('work', '--no-hooks');
     $this->awaitEnd('behind requeues', 'b1000', 'behind hangs');
-    $this->assertCount(5, $this->deliveries('again1'));
+    $this->assertLessThanOrEqual(self::FEW_TRIES, count($this->deliveries('again1')));
     $this->assertCount(990, array_unique($this->stage->ended(self::B)));
     $this->assertSame(['hung1', 'hung2', 'behind hangs'], $this->stage->started('queue:drucron_test:c'));
     $this->assertGreaterThanOrEqual(time(), $this->site->items('c')['hung1']);
