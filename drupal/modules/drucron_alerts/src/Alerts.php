@@ -121,7 +121,7 @@ final class Alerts implements EventSubscriberInterface {
     if ($this->setting('mail') === '') {
       return NULL;
     }
-    // Its wait sleeps before it looks.
+    // Not a bare wait(), which sleeps even when the lock is free.
     if (!$this->lock->lockMayBeAvailable(self::MAILED)) {
       $this->lock->wait(self::MAILED, 5);
     }
