@@ -16,7 +16,10 @@ final class AdaptersTest extends AdapterTestCase {
    * Each backlog wakes the supervisor, and each item is done once.
    */
   public function testSupervisor(): void {
-    $this->site->configure(jobs: [self::JOBS => ['concurrency' => 4], self::MAILS => ['enabled' => TRUE, 'concurrency' => 4]]);
+    $this->site->configure(jobs: [
+      self::JOBS => ['concurrency' => 4],
+      self::MAILS => ['enabled' => TRUE, 'concurrency' => 4],
+    ]);
     $work = $this->idleSupervisor();
     $this->work('jobs', self::items('j', 400));
     $issue = $this->work('newsletter', 300);
@@ -44,14 +47,20 @@ final class AdaptersTest extends AdapterTestCase {
     $issue = $this->work('newsletter', 45);
     $this->work('article', 'due', ['status' => 0, 'publish_on' => time() - 5]);
     $waiting = $this->backlogs('ready');
-    $this->assertSame([2, 1, 45, 1], [$waiting[self::JOBS], $waiting[self::SCHEDULER], $waiting[self::MAILS], $waiting[self::INDEX]]);
+    $this->assertSame([2, 1, 45, 1], [
+      $waiting[self::JOBS],
+      $waiting[self::SCHEDULER],
+      $waiting[self::MAILS],
+      $waiting[self::INDEX],
+    ]);
 
     $hooks = ['advancedqueue_cron', 'purge_processor_cron_cron', 'scheduler_cron', 'search_api_cron', 'simplenews_cron'];
     $this->report(0, 'run', ...$hooks);
     $this->assertEachOnce(20, $this->stage->started(), "Only mails, at the hook's pace.");
     $this->assertSame(1, $this->backlogs('ready')[self::SCHEDULER]);
 
-    $this->site->configure(jobs: [self::MAILS => ['enabled' => TRUE]] + array_fill_keys([self::JOBS, self::PURGE, self::SCHEDULER, self::INDEX], ['enabled' => FALSE]));
+    $off = array_fill_keys([self::JOBS, self::PURGE, self::SCHEDULER, self::INDEX], ['enabled' => FALSE]);
+    $this->site->configure(jobs: [self::MAILS => ['enabled' => TRUE]] + $off);
     $this->report(0, 'run', ...$hooks);
     $this->report(0, 'run', 'search_api_cron');
     $this->assertSame([0, 0, 25, 0], array_values(array_diff_key($this->backlogs('ready'), [self::PURGE => 0])));
@@ -87,7 +96,11 @@ final class AdaptersTest extends AdapterTestCase {
     foreach (['r7@example.test', 't7', 'index n7'] as $id) {
       $this->stage->setHook($id, 'kill', 1);
     }
-    $this->work('jobs', [['id' => 'once', 'do' => 'kill', 'times' => 1], ['id' => 'always', 'do' => 'kill'], ['id' => 'last']]);
+    $this->work('jobs', [
+      ['id' => 'once', 'do' => 'kill', 'times' => 1],
+      ['id' => 'always', 'do' => 'kill'],
+      ['id' => 'last'],
+    ]);
     $issue = $this->work('newsletter', 30);
     $this->work('tags', 20);
     $this->work('articles', 10);
@@ -146,7 +159,7 @@ final class AdaptersTest extends AdapterTestCase {
   }
 
   /**
-   * Under a rate, an address that is refused twice fails, and holds up no other.
+   * Under a rate, an address that is refused twice fails and holds up no other.
    */
   public function testRefusedMail(): void {
     $this->site->configure(jobs: [self::MAILS => ['rate' => '100/s']]);
@@ -157,7 +170,10 @@ final class AdaptersTest extends AdapterTestCase {
     $report = $this->report(1, 'drain', self::MAILS)[self::MAILS];
     $this->assertSame([5, 3, 0], [$report['succeeded'], $report['failed'], $this->backlogs('failed')[self::MAILS]]);
     $this->assertEachOnce(8, $this->stage->started('mail'));
-    $this->assertSame([3, 3], [$this->report(1, 'drain', self::MAILS)[self::MAILS]['failed'], $this->backlogs('failed')[self::MAILS]]);
+    $this->assertSame([3, 3], [
+      $this->report(1, 'drain', self::MAILS)[self::MAILS]['failed'],
+      $this->backlogs('failed')[self::MAILS],
+    ]);
     $this->assertSame([5, TRUE], $this->work('newsletterState', $issue));
     $this->assertCount(11, $this->stage->started('mail'));
   }

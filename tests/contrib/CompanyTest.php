@@ -105,7 +105,8 @@ final class CompanyTest extends AdapterTestCase {
     ]);
     $hook = $this->command('run', self::HOOK);
     Wait::until(fn () => $this->stage->isCued('added'), $hook->describe(...));
-    $this->command('work', '--workers=4', '--queues=' . implode(',', [self::JOBS, self::MAILS, self::SCHEDULER, self::INDEX, self::PURGE]));
+    $queues = [self::JOBS, self::MAILS, self::SCHEDULER, self::INDEX, self::PURGE];
+    $this->command('work', '--workers=4', '--queues=' . implode(',', $queues));
     $this->work('tags', 1);
     $this->awaitEnd('t1');
     $this->assertSame([], array_intersect($added = ['job', 'r1@example.test', 'publish due', 'index due'], $this->stage->started()));

@@ -46,7 +46,10 @@ final class FailuresTest extends AdapterTestCase {
         $this->command('run', self::MAILS)->wait();
         $this->assertCount($refused, $this->stage->started('refused'));
       }
-      $this->assertSame([[100, TRUE], 0], [$this->work('newsletterState', $issue), $this->backlogs('failed')[self::MAILS]]);
+      $this->assertSame([[100, TRUE], 0], [
+        $this->work('newsletterState', $issue),
+        $this->backlogs('failed')[self::MAILS],
+      ]);
     }
   }
 
@@ -117,7 +120,7 @@ final class FailuresTest extends AdapterTestCase {
   }
 
   /**
-   * A tag that makes its whole call fail is found, although each takes capacity.
+   * A tag that makes its whole call fail is found, though each takes capacity.
    */
   public function testBadTag(): void {
     $this->stage->cue('refuse t17');
@@ -141,7 +144,9 @@ final class FailuresTest extends AdapterTestCase {
     $this->work('articles', 60);
     $node = $this->site->value("SELECT nid FROM node_field_data WHERE title = 'n3'");
     foreach ($triggers as $failure => $trigger) {
-      $this->site->configure(jobs: [self::INDEX => ['budget' => '1m', 'time_limit' => $failure === 'spin 30' ? '2s' : '1m']]);
+      $this->site->configure(jobs: [
+        self::INDEX => ['budget' => '1m', 'time_limit' => $failure === 'spin 30' ? '2s' : '1m'],
+      ]);
       array_map($this->site->sql(...), ['UPDATE search_api_item SET status = 1', 'DELETE FROM drucron_failure']);
       $this->stage->setHook('index n3', $failure);
       $trigger();

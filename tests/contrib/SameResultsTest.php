@@ -109,10 +109,16 @@ final class SameResultsTest extends ContribTestCase {
     // does under core's Drush. So only what was there before counts.
     $regenerated = array_values(preg_grep('/^n/', $this->work('results')['sitemap']));
 
+    // A supervisor works queues beside hooks, and the module's regeneration
+    // and rebuild write the same files under different locks.
+    $this->site->addSettings('$config["xmlsitemap.settings"]["disable_cron_regeneration"] = TRUE');
     // Only the rebuild brings these links back.
     $this->site->sql("UPDATE xmlsitemap SET access = 0 WHERE type = 'node'");
     $this->site->evaluate('Drupal::state()->set("xmlsitemap_rebuild_needed", TRUE)');
-    $this->site->enqueue('a', ['id' => 'rebuild', 'do' => 'php xmlsitemap_run_unprogressive_batch("xmlsitemap_rebuild_batch", ["node"], TRUE)']);
+    $this->site->enqueue('a', [
+      'id' => 'rebuild',
+      'do' => 'php xmlsitemap_run_unprogressive_batch("xmlsitemap_rebuild_batch", ["node"], TRUE)',
+    ]);
     $trigger();
     $problems = $this->site->sql('SELECT message, variables FROM watchdog WHERE severity <= 4 ORDER BY wid');
     $text = fn (array $row) => strtr($row['message'], array_filter((array) unserialize($row['variables'], ['allowed_classes' => FALSE]), is_scalar(...)));

@@ -15,7 +15,7 @@ project_files() {
 c_files() { project_files "$@" | grep -E '\.[ch]$' || true; }
 
 drupal_php_files() {
-    project_files "$@" | grep -E '^(drupal|prebuilt|tools|tests/(system|browser|platform|galera|upgrade))/.*\.(php|module|install|inc|yml)$' || true
+    project_files "$@" | grep -E '^(drupal|prebuilt|tools|tests/(system|browser|contrib|platform|galera|upgrade))/.*\.(php|module|install|inc|yml)$' || true
 }
 
 # Prints the folder of phpcs and phpcbf with Drupal's standards, or nothing if there is none.
