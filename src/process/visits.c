@@ -51,7 +51,9 @@ static void take_over(dc_visits *self, const dc_child *first)
         dc_format(error, sizeof error, "It hung in process %lld, and the run went on without it",
                   (long long)sheet->pid);
     }
-    dc_child *child = dc_pool_add(self->supervisor->pool);
+    /* A start that succeeded would wipe out the refusal, which must be told at the end. */
+    dc_pool *pool = self->supervisor->pool;
+    dc_child *child = pool->error[0] == '\0' ? dc_pool_add(pool) : NULL;
     if (child != NULL) {
         child->number = first->number;
         (void)dc_sheet_set_text(child->sheet, first->orders, first->orders_size);
