@@ -202,7 +202,8 @@ static bool send_script(mysql_link *self, const dc_sql *sql, dc_result *result)
         }
         state = mysql_errno(self->handle) != 0 ? 1 : mysql_next_result(self->handle);
     }
-    return state < 0;
+    /* Connector/C also says "no more results" when one is cut off in its header. */
+    return state < 0 && mysql_errno(self->handle) == 0;
 }
 
 /* Returns whether the script ran; if not, *error is the server's or the library's number. */

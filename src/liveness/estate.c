@@ -214,6 +214,17 @@ static dc_status free_locks(estate *self)
     return status;
 }
 
+/* The list goes in the same statement. Whoever takes the items next may get the very same expiry, and a
+ * repeat would free that lease too. */
+static dc_status free_batch(const estate *self)
+{
+    return dc_db_execute(self->db, NULL, DC_BIND(self->owner, self->rescuer->id),
+                         "UPDATE {drucron_owner} o LEFT JOIN {queue} q FORCE INDEX (PRIMARY) "
+                         "ON q.item_id IN (%s) AND q.expire = o.lease SET q.expire = 0, o.batch = NULL "
+                         "WHERE o.id = ? AND o.rescuer = ? AND o.batch IS NOT NULL",
+                         self->batch);
+}
+
 /* The row goes, unless the host cannot give its item back now. Then all of it goes but that item. */
 static dc_status remove_row(const estate *self)
 {
@@ -243,10 +254,7 @@ dc_status dc_estate_settle(const dc_owner *rescuer, dc_db *db, dc_host *host, co
         status = assign_blame(self);
     }
     if (status == DC_OK && self->batch != NULL) {
-        status = dc_db_execute(db, NULL, DC_BIND(owner, rescuer->id),
-                               "UPDATE {queue} SET expire = 0 WHERE item_id IN (%s) AND expire = "
-                               "(SELECT lease FROM {drucron_owner} WHERE id = ? AND rescuer = ?)",
-                               self->batch);
+        status = free_batch(self);
     }
     /* A dropped queue table leaves nothing to free, and must not leave the owner there for good. */
     if (status == DC_OK || status == DC_NO_TABLE) {

@@ -16,12 +16,13 @@ final class Proxy
     /**
      * Passes everything on until $stop says so.
      *
-     * $loses gets each statement that the server has answered. On true the client is cut off instead.
+     * $loses gets each statement that the server has answered. On true the client is cut off instead,
+     * and on a number, after so many bytes of the answer.
      * $swallows gets each statement as it is sent. On true nothing more passes on its connection, which stays open.
      */
     public function serve(Closure $loses, Closure $stop, ?Closure $swallows = null)
     {
-        $streams = $peers = $statements = $silent = [];
+        $streams = $peers = $statements = $silent = $bytesLeft = [];
         while (!$stop()) {
             $ready = [$this->listener, ...$streams];
             $none = null;
@@ -46,7 +47,10 @@ final class Proxy
                             continue;
                         }
                     }
-                    if ($bytes === '' || ($answered !== null && $loses($answered)) || !@fwrite($to, $bytes)) {
+                    $loss = $bytes !== '' && $answered !== null ? $loses($answered) : false;
+                    $left = $loss === true ? 0 : ($loss ?: $bytesLeft[(int) $from] ?? PHP_INT_MAX);
+                    $bytesLeft[(int) $from] = $left - strlen($bytes);
+                    if (!@fwrite($to, substr($bytes, 0, $left)) || $left <= strlen($bytes)) {
                         unset($streams[(int) $from], $streams[(int) $to]);
                         fclose($from);
                         fclose($to);
