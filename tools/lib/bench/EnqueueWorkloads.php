@@ -74,6 +74,26 @@ final class EnqueueWorkloads {
   }
 
   /**
+   * A unique queue that takes the supervisor many turns.
+   */
+  public function distinct(): array {
+    $this->site->query('TRUNCATE queue');
+    $this->site->enqueue(array_map(fn (int $n): string => str_pad("insert $n", 200), range(1, 1000000)));
+    $this->site->query('ANALYZE TABLE queue')->fetchAll();
+    $rates = $this->medians(['plain', 'unique'], function (string $case): float {
+      $this->site->configure([3600], ['queue:load:q0' => ['unique' => $case === 'unique']]);
+      $this->site->query('TRUNCATE load_sink');
+      $supervisor = $this->site->startCommand('drucron:work', '--workers=1', '--no-hooks');
+      sleep(20);
+      $rate = $this->site->query('SELECT COUNT(*) FROM load_sink')->fetchColumn() / 20;
+      $supervisor->stop();
+      return $rate;
+    });
+    $this->site->query('TRUNCATE queue');
+    return ['One INSERT an item, on a `unique` queue of a million' => self::share($rates['unique'], $rates['plain']) . ' without the option'];
+  }
+
+  /**
    * Calls a workload with the module, which the others are measured without.
    */
   private function withModule(\Closure $workload): array {

@@ -29,6 +29,7 @@ $workloads = [
   'recovered' => 'Cron',
   'enqueue' => 'Enqueue',
   'unique' => 'Enqueue',
+  'distinct' => 'Enqueue',
   'group' => 'Enqueue',
   'steps' => 'Step',
   'dormant' => 'Step',

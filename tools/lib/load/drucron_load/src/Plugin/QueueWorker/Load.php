@@ -14,9 +14,9 @@ use Drupal\node\Entity\Node;
 /**
  * Does what its payload says.
  *
- * A number is microseconds to sleep, "insert" is one INSERT, "node" saves a
- * node, a URL is fetched, and a pair is a name and microseconds for the
- * journal. Anything else is nothing to do.
+ * A number is microseconds to sleep, what starts with "insert" is one INSERT,
+ * "node" saves a node, a URL is fetched, and a pair is a name and microseconds
+ * for the journal. Anything else is nothing to do.
  */
 #[QueueWorker(id: 'load', deriver: LoadQueues::class)]
 final class Load extends QueueWorkerBase {
@@ -28,7 +28,7 @@ final class Load extends QueueWorkerBase {
     if (is_int($data)) {
       usleep($data);
     }
-    elseif ($data === 'insert') {
+    elseif (is_string($data) && str_starts_with($data, 'insert')) {
       Database::getConnection()->query('INSERT INTO {load_sink} (value) VALUES (1)');
     }
     elseif ($data === 'node') {
