@@ -59,6 +59,21 @@ final class ForkedRunTest extends JobCommandTestCase {
   }
 
   /**
+   * The fork and the command both outlast a restart of the database.
+   */
+  public function testDatabaseRestart(): void {
+    $this->site->enqueue('a', ['id' => 'cut off', 'do' => 'wait go'], 'behind');
+    $run = $this->command('run', '--format=json');
+    $this->awaitStart('cut off');
+    $this->site->database('down');
+    $this->stage->cue('go');
+    $this->site->database('up');
+    $this->assertSame('completed', json_decode($run->succeed(), TRUE, flags: JSON_THROW_ON_ERROR)['status']);
+    $this->assertSame(['cut off', 'behind'], $this->stage->started('queue:'));
+    $this->assertSame([[], []], [$this->site->items('a'), $this->site->sql('SELECT id FROM drucron_owner')]);
+  }
+
+  /**
    * The rest is done beside a hook that hangs, and the command waits for it.
    */
   public function testHungHook(): void {

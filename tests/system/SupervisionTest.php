@@ -213,11 +213,15 @@ final class SupervisionTest extends JobCommandTestCase {
   #[TestWith([FALSE])]
   #[TestWith([TRUE])]
   public function testDeletedRelease(bool $isLinked): void {
+    // Drupal 10 keeps its root in the cached container.
+    $this->site->addSettings('$settings["deployment_identifier"] = $app_root');
     mkdir($release = "{$this->site->directory}/release-" . hrtime(TRUE));
     foreach (['env', 'db', basename($this->stage->directory)] as $name) {
       symlink("{$this->site->directory}/$name", "$release/$name");
     }
-    (new Process(['cp', '-al', "{$this->site->directory}/web", "{$this->site->directory}/vendor", $release]))->succeed();
+    // Without its composer.json, Drush 12 hands over to the site around it.
+    $parts = array_map(fn (string $name) => "{$this->site->directory}/$name", ['web', 'vendor', 'composer.json']);
+    (new Process(['cp', '-al', ...$parts, $release]))->succeed();
     $module = "$release/web/modules/contrib/drucron";
     if (!$isLinked) {
       unlink($module);

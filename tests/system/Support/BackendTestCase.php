@@ -91,6 +91,18 @@ abstract class BackendTestCase extends PlatformTestCase {
   }
 
   /**
+   * Tests that drucron:run goes on with the queue after an item has killed it.
+   */
+  public function testRunAfterDeath(): void {
+    $this->site->configure(queues: ['a' => 3]);
+    $this->createItems(['before', ['id' => 'killer', 'do' => 'kill', 'times' => 1], 'after']);
+    $this->assertEnds(1, 'signal 9', $this->command('run'));
+    $this->assertContains('after', $this->stage->ended('queue:'));
+    $this->awaitEmptyQueue();
+    $this->assertEqualsCanonicalizing(['before', 'killer', 'after'], $this->stage->ended('queue:'));
+  }
+
+  /**
    * Tests that nobody starts a slow item again, until its process is killed.
    */
   public function testSlowItem(): void {
