@@ -76,6 +76,21 @@ final class DatabaseFaultsTest extends SystemTestCase {
   }
 
   /**
+   * Tests that the supervisor repeats no item which has not met the loss.
+   */
+  public function testLostBesideFirstItemOfTurn(): void {
+    // Drupal catches the error of a table that it has yet to make.
+    $this->site->sql('DROP TABLE IF EXISTS key_value_expire');
+    $this->site->enqueue('a', ['id' => 'item', 'do' => 'wait go']);
+    $this->site->start('php', __DIR__ . '/../../drupal/bin/drucron', "--root={$this->site->directory}/web", 'drucron:work', '--no-hooks');
+    $this->awaitStart('item');
+    $this->killConnections();
+    $this->stage->cue('go');
+    Wait::until(fn () => $this->site->items('a') === [], 'the item to be deleted');
+    $this->assertSame(['item'], $this->stage->started('queue:'));
+  }
+
+  /**
    * Tests that an item is repeated if its transaction went with the connection.
    */
   public function testLostTransaction(): void {

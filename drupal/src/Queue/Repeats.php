@@ -8,6 +8,7 @@ use Drupal\Component\Datetime\TimeInterface;
 use Drupal\Core\KeyValueStore\KeyValueExpirableFactoryInterface;
 use Drupal\Core\KeyValueStore\KeyValueStoreExpirableInterface;
 use Drupal\Core\Queue\DelayedRequeueException;
+use Drupal\drucron\Database\ConnectionKeeper;
 use Drupal\drucron\Job\HookPace;
 use Drupal\drucron\Job\Job;
 
@@ -36,10 +37,18 @@ final class Repeats {
    */
   private static array $added = [];
 
+  /**
+   * The rounds that were read for the first items, by job id.
+   *
+   * @var array<string, array<string, mixed>>
+   */
+  private array $readAhead = [];
+
   public function __construct(
     private readonly KeyValueExpirableFactoryInterface $keyValue,
     private readonly TimeInterface $time,
     private readonly HookPace $pace,
+    private readonly ConnectionKeeper $keeper,
   ) {}
 
   /**
@@ -49,6 +58,16 @@ final class Repeats {
     if ($queue === self::$working) {
       self::$added[self::digest($data)] = TRUE;
     }
+  }
+
+  /**
+   * Reads what a queue's first item needs.
+   *
+   * Inside the item's call, an error of that statement would pass for the
+   * worker's, and could have an item repeated that has succeeded.
+   */
+  public function prepare(Job $job): void {
+    $this->readAhead[$job->id] = $this->keeper->retrying(fn (): array => $this->roundOf($job));
   }
 
   /**
@@ -88,7 +107,8 @@ final class Repeats {
     // Beforehand, as a worker may change an object and queue that.
     $digest = self::digest($data);
     $started = $this->time->getCurrentMicroTime();
-    $round = $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
+    $round = $this->readAhead[$job->id] ?? $this->roundOf($job);
+    unset($this->readAhead[$job->id]);
     // Now, as the worker may throw. Reading this for each requeue would pass
     // for work.
     $isSuspect = (bool) $round['payloads'];
@@ -113,6 +133,15 @@ final class Repeats {
       $this->store()->setWithExpire($job->id, $round, 2 * $pace + (int) $job->options->budget);
       $isSuspect = (bool) $round['payloads'];
     }
+  }
+
+  /**
+   * A queue's present round.
+   *
+   * @phpstan-return array<string, mixed>
+   */
+  private function roundOf(Job $job): array {
+    return $this->store()->get($job->id) ?? ['payloads' => [], 'until' => 0];
   }
 
   /**

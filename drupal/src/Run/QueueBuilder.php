@@ -80,11 +80,17 @@ final class QueueBuilder {
         $this->settings->atomicQueues()->endItem($transaction);
       }
     };
+    $isWatched = $request->scope === Scope::Resident && $job->schedule === NULL;
 
     return new Queue(
       name: $name,
-      prepare: fn () => $built->worker = $this->workers->createInstance($name),
-      worker: $request->scope === Scope::Resident && $job->schedule === NULL ? $this->repeats->watch($job, $worker) : $worker,
+      prepare: function () use ($built, $name, $job, $isWatched): void {
+        $built->worker = $this->workers->createInstance($name);
+        if ($isWatched) {
+          $this->repeats->prepare($job);
+        }
+      },
+      worker: $isWatched ? $this->repeats->watch($job, $worker) : $worker,
       budget: $limits->budget ?? $job->options->budget,
       lease: $lease,
       backend: $items === NULL ? new QueueAdapter(...$adapted) : new RenewableAdapter($items, $job->options->backoff === '' ? $lease : 1, ...$adapted),
