@@ -84,6 +84,14 @@ static dc_status share_suspension(const dc_worker *worker, const dc_turn_orders 
                : DC_OK;
 }
 
+/* A hook may have held the queue, and added that very item, since the turn was admitted. */
+static bool has_first_portable_item(const dc_job *job)
+{
+    const dc_drain *drain = &job->drain;
+    return !job->native && drain->hand.next < drain->hand.batch.count &&
+           dc_counts_moved(&drain->result.counts) + drain->result.counts.requeued == 0;
+}
+
 static dc_status proceed(void *context)
 {
     dc_worker *worker = context;
@@ -105,7 +113,8 @@ static dc_status proceed(void *context)
         }
     }
     dc_status status = dc_session_check(&worker->session);
-    if (status == DC_OK && time - worker->pause_checked_at >= RECHECK_INTERVAL) {
+    if (status == DC_OK &&
+        (time - worker->pause_checked_at >= RECHECK_INTERVAL || has_first_portable_item(worker->job))) {
         worker->pause_checked_at = time;
         status = check_holds(worker, result);
     }
