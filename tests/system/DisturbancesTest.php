@@ -24,7 +24,7 @@ final class DisturbancesTest extends SystemTestCase {
       $this->site->enqueue('a', ['id' => "item$signal", 'do' => "wait go$signal"], 'rest');
       $cron = $hasDrush && $signal === SIGTERM ? $this->site->start('drush', 'cron') : $this->site->startCron();
       $this->awaitStart("item$signal");
-      $cron->signal($signal);
+      $cron->interrupt($signal);
       $this->stage->cue("go$signal");
       $cron->wait();
       $this->assertContains("item$signal", $this->stage->ended(), $cron->describe());

@@ -141,7 +141,7 @@ final class ProductionTest extends JobCommandTestCase {
     $this->site->enqueue('a', ['id' => 'in hand', 'do' => 'wait again'], 'left');
     $stopped = $run();
     $this->awaitStart('in hand');
-    $stopped->signal(SIGTERM);
+    $stopped->interrupt(SIGTERM);
     $this->stage->cue('again');
     $this->assertEnds(1, 'Interrupted', $stopped);
     $this->assertSame(['left' => 0], $this->site->items('a'));

@@ -58,7 +58,7 @@ final class RunCommandsTest extends JobCommandTestCase {
     $this->assertSame(['locked', 'succeeded'], [$beside[self::HOOK]['outcome'], $beside['system_cron']['outcome']]);
 
     $this->site->enqueue('a', 'a1');
-    $first->signal(SIGTERM);
+    $first->interrupt(SIGTERM);
     $this->stage->cue('go');
     $this->assertEnds(5, 'Interrupted', $first);
     $this->assertEqualsCanonicalizing([self::LATE, 'a0', self::HOOK], $this->stage->ended());

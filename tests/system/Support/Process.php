@@ -65,6 +65,19 @@ final class Process {
   }
 
   /**
+   * Sends a signal, and waits until it has taken that and sleeps again.
+   *
+   * By then a forked run has passed the signal on to the process of its jobs.
+   */
+  public function interrupt(int $signal): void {
+    $this->signal($signal);
+    Wait::until(
+      fn () => !$this->isRunning() || preg_match('/^State:\sS.*^ShdPnd:\s0+$/ms', file_get_contents("/proc/$this->pid/status")),
+      "process $this->pid to take signal $signal",
+    );
+  }
+
+  /**
    * Ends it at once.
    */
   public function kill(): void {
