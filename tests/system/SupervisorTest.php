@@ -15,14 +15,6 @@ use Symfony\Component\Filesystem\Filesystem;
 final class SupervisorTest extends JobCommandTestCase {
 
   /**
-   * The most deliveries of an item that only asks to be requeued.
-   *
-   * It gets five. On a busy machine those can take long enough to pass for
-   * work, and then it gets five more. To spin would be to get thousands.
-   */
-  private const FEW_TRIES = 50;
-
-  /**
    * Hooks run once a round, items as they arrive; no slow job is in the way.
    */
   public function testWork(): void {

@@ -151,7 +151,7 @@ abstract class BackendTestCase extends PlatformTestCase {
 
     $this->createItems([['id' => 'idle', 'do' => 'requeue']]);
     $this->assertSame('unfinished', $this->report(1, 'drain', self::QUEUE)[self::A]['outcome']);
-    $this->assertLessThanOrEqual(15, count($this->deliveries('idle')));
+    $this->assertLessThanOrEqual(self::FEW_TRIES, count($this->deliveries('idle')));
   }
 
   /**

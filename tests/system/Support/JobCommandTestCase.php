@@ -16,6 +16,14 @@ abstract class JobCommandTestCase extends SystemTestCase {
   protected const B = 'queue:drucron_test:b';
 
   /**
+   * The most deliveries of an item that only asks to be requeued.
+   *
+   * It gets five. On a busy machine those can take long enough to pass for
+   * work, and then it gets five more. To spin would be to get thousands.
+   */
+  protected const FEW_TRIES = 50;
+
+  /**
    * {@inheritdoc}
    */
   protected function tearDown(): void {
