@@ -73,7 +73,9 @@ void dc_pool_note_connections(dc_pool *pool, dc_connections seen)
 {
     long long connected = 0;
     for (size_t i = 0; i < pool->count; i++) {
-        connected += pool->children[i]->sheet->began || pool->children[i]->sheet->answered;
+        /* A survey, and a process that is leaving, may have hung up. Their share would hide others'. */
+        const dc_child *child = pool->children[i];
+        connected += child->sheet->began && child->sheet->left_at == 0 && !child->ended;
     }
     dc_connection_plan_note(&pool->connections, seen, (long long)pool->count, connected);
 }

@@ -155,10 +155,13 @@ long long dc_supervisor_workers(dc_supervisor *self)
 {
     dc_pool *pool = self->pool;
     const dc_connection_plan *plan = &pool->connections;
-    if (!pool->has_no_database && dc_monotonic() >= plan->noted_at + COUNT_LIFETIME) {
+    bool counts = !pool->has_no_database && dc_monotonic() >= plan->noted_at + COUNT_LIFETIME;
+    if (counts) {
         dc_pool_note_connections(pool, dc_connections_of(self->session.host, self->session.db));
     }
-    if (plan->noted_at != 0 && plan->workers <= dc_pool_booted(pool) && plan->workers < self->workers &&
+    /* A count from while processes were booting is a guess, and the notice is given only once. */
+    bool is_known = counts || (pool->has_no_database && plan->noted_at != 0);
+    if (is_known && plan->workers <= dc_pool_booted(pool) && plan->workers < self->workers &&
         pool->told_of_limit != plan->limit) {
         char text[DC_ERROR_SIZE];
         dc_format(

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "src/process/connection_plan.h"
+#include "src/process/pool.h"
 
 #include <limits.h>
 
@@ -34,6 +35,25 @@ TEST(processes_that_boot_neither_hide_others_nor_count_as_such)
     assert_int_equal(plan.others, 0);
 }
 
+TEST(processes_that_have_hung_up_hide_no_others)
+{
+    dc_pool pool = {0};
+    dc_pool_add(&pool)->sheet->began = true;
+    dc_sheet *survey = dc_pool_add(&pool)->sheet;
+    survey->task = DC_TASK_SURVEY;
+    survey->answered = true;
+    dc_sheet *leaving = dc_pool_add(&pool)->sheet;
+    leaving->began = leaving->answered = true;
+    leaving->left_at = 1;
+    dc_child *killed = dc_pool_add(&pool);
+    killed->sheet->began = killed->ended = true;
+
+    /* The supervisor and the first process hold two each. */
+    dc_pool_note_connections(&pool, (dc_connections){30, 9 + 4, true});
+    assert_int_equal(pool.connections.others, 9);
+    dc_pool_free(&pool);
+}
+
 TEST(the_tighter_of_two_servers_decides)
 {
     dc_connection_plan plan = {0};
@@ -48,6 +68,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_third_of_the_connections_stay_free_and_one_worker_always_starts),
         cmocka_unit_test(processes_that_boot_neither_hide_others_nor_count_as_such),
+        cmocka_unit_test(processes_that_have_hung_up_hide_no_others),
         cmocka_unit_test(the_tighter_of_two_servers_decides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
